@@ -1,0 +1,85 @@
+//! The only table of exit codes, and how an error ends a run.
+
+use std::process::ExitCode;
+use std::{env, fmt};
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::model::{Refusal, RefusalKind, text};
+use crate::report::{self, BAD, Format, Report};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Exit {
+    Ok = 0,
+    Error = 1,
+    Usage = 2,
+    /// A halt, a time-out, a held lock, or no scope.
+    Stopped = 3,
+    /// Red CI or a failed gate.
+    Failed = 4,
+    /// The dispatch was rejected.
+    Rejected = 5,
+    /// The scope or the ceiling was exceeded.
+    Exceeded = 6,
+}
+
+impl From<Exit> for ExitCode {
+    fn from(exit: Exit) -> Self {
+        Self::from(exit as u8)
+    }
+}
+
+/// A subcommand that could not do its job.
+#[derive(Serialize, JsonSchema)]
+pub struct Failure {
+    /// `error`, or a name for the refusal such as `no-scope`.
+    kind: &'static str,
+    /// The cause and the repair.
+    message: String,
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let lines: Vec<_> = self.message.lines().map(text::plain).collect();
+        // Indented, so that a quoted line cannot pass for one of ours.
+        write!(f, "{BAD}{}:{BAD:#} {}", self.kind, lines.join("\n  | "))
+    }
+}
+
+impl Report for Failure {
+    fn findings(&self) -> Vec<String> {
+        vec![self.to_string()]
+    }
+}
+
+/// Reports an error on stderr, and as JSON too where the caller reads that.
+pub fn fail(error: &anyhow::Error) -> Exit {
+    fail_in(if wants_json() { Format::Json } else { Format::Text }, error)
+}
+
+pub fn fail_in(format: Format, error: &anyhow::Error) -> Exit {
+    let refusal = error.downcast_ref::<Refusal>();
+    let failure = Failure { kind: refusal.map_or("error", |refusal| refusal.name), message: format!("{error:#}") };
+    match format {
+        Format::Json => drop(report::emit(format, &failure)),
+        Format::Text => report::warn(&failure),
+    }
+    match refusal.map(|refusal| refusal.kind) {
+        None => Exit::Error,
+        Some(RefusalKind::Usage) => Exit::Usage,
+        Some(RefusalKind::Stopped) => Exit::Stopped,
+        Some(RefusalKind::Failed) => Exit::Failed,
+        Some(RefusalKind::Exceeded) => Exit::Exceeded,
+    }
+}
+
+fn wants_json() -> bool {
+    let words: Vec<_> = env::args_os().map(|word| word.to_string_lossy().into_owned()).collect();
+    let chosen = words.iter().enumerate().find_map(|(index, word)| match word.as_str() {
+        "--json" => Some("json"),
+        "--format" => words.get(index + 1).map(String::as_str),
+        word => word.strip_prefix("--format="),
+    });
+    chosen.map_or(Format::for_stdout() == Format::Json, |format| format == "json")
+}

@@ -1,0 +1,95 @@
+//! The command line: one folder per job, one file per subcommand.
+
+mod check;
+mod exit;
+mod fire;
+mod gates;
+mod hook;
+mod parallel;
+mod policy;
+mod proof;
+mod setup;
+
+use std::process::ExitCode;
+
+use clap::{Args, Parser, Subcommand};
+
+use crate::report::{self, Format, Report};
+use exit::Exit;
+
+/// Keeps a coding agent inside the scope of its issue.
+#[derive(Parser)]
+#[command(name = "firegate", version, arg_required_else_help = true)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    #[command(flatten)]
+    Setup(setup::Command),
+    #[command(flatten)]
+    Fire(fire::Command),
+    #[command(flatten)]
+    Check(check::Command),
+    #[command(flatten)]
+    Policy(policy::Command),
+    #[command(flatten)]
+    Gates(gates::Command),
+    #[command(flatten)]
+    Parallel(parallel::Command),
+    #[command(flatten)]
+    Proof(proof::Command),
+    Hook(hook::Hook),
+}
+
+// The `--format` of every subcommand that prints a plain report.
+#[derive(Args, Debug, Clone, Copy)]
+struct Output {
+    /// Print text or JSON [default: text on a terminal, JSON in a pipe]
+    #[arg(long, value_enum)]
+    format: Option<Format>,
+}
+
+impl Output {
+    fn format(self) -> Format {
+        self.format.unwrap_or_else(Format::for_stdout)
+    }
+
+    /// Prints the report and ends with `exit`.
+    fn emit(self, report: &impl Report, exit: Exit) -> anyhow::Result<Exit> {
+        report::emit(self.format(), report).map(|()| exit)
+    }
+}
+
+pub fn main() -> ExitCode {
+    if let Some(exit) = hook::run_if_agent_hook() {
+        return exit;
+    }
+    let outcome = match Cli::parse().command {
+        Command::Setup(command) => command.run(),
+        Command::Fire(command) => command.run(),
+        Command::Check(command) => command.run(),
+        Command::Policy(command) => command.run(),
+        Command::Gates(command) => command.run(),
+        Command::Parallel(command) => command.run(),
+        Command::Proof(command) => command.run(),
+        Command::Hook(hook) => return hook.run(),
+    };
+    outcome.unwrap_or_else(|error| exit::fail(&error)).into()
+}
+
+/// The JSON Schema of every report and stored record, by file name.
+pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
+    let groups = [
+        setup::schemas(),
+        fire::schemas(),
+        check::schemas(),
+        policy::schemas(),
+        gates::schemas(),
+        parallel::schemas(),
+        proof::schemas(),
+    ];
+    groups.into_iter().flatten().chain([("error", report::schema::<exit::Failure>())]).collect()
+}

@@ -1,0 +1,16 @@
+//! Many fires at once.
+
+use super::Exit;
+
+#[derive(clap::Subcommand)]
+pub(super) enum Command {}
+
+impl Command {
+    pub(super) fn run(self) -> anyhow::Result<Exit> {
+        match self {}
+    }
+}
+
+pub(super) fn schemas() -> Vec<(&'static str, schemars::Schema)> {
+    Vec::new()
+}

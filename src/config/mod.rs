@@ -1,0 +1,52 @@
+//! Finding, checking, trusting and merging the layers of a policy.
+
+mod merge;
+mod parse;
+pub mod trust;
+
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
+
+use anyhow::Context;
+
+pub use merge::merge;
+pub use parse::parse;
+
+use crate::model::Layer;
+use crate::policy::{Policy, Source};
+use crate::store::Store;
+
+pub const PROJECT_FILE: &str = ".firegate.toml";
+
+/// Where the user's config is, or would be.
+pub fn user_file() -> Option<PathBuf> {
+    let absolute = |variable| env::var_os(variable).map(PathBuf::from).filter(|dir| dir.is_absolute());
+    let dir = absolute("XDG_CONFIG_HOME").or_else(|| Some(absolute("HOME")?.join(".config")))?;
+    Some(dir.join("firegate/config.toml"))
+}
+
+fn read(layer: Layer, file: &Path) -> anyhow::Result<Option<Source>> {
+    match fs::read(file) {
+        Ok(bytes) => parse(layer, &file.to_string_lossy(), &bytes).map(Some),
+        Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => Ok(None),
+        Err(error) => Err(error).with_context(|| format!("cannot read {}", file.display())),
+    }
+}
+
+pub fn user_source() -> anyhow::Result<Option<Source>> {
+    user_file().map_or(Ok(None), |file| read(Layer::User, &file))
+}
+
+/// The project's config as it is on disk in the work tree at `root`.
+pub fn project_source(root: &Path) -> anyhow::Result<Option<Source>> {
+    read(Layer::Project, &root.join(PROJECT_FILE))
+}
+
+/// The policy that the user's config and `project` give. `store` holds what has been trusted.
+pub fn load(project: Option<&Source>, store: Option<&Store>) -> anyhow::Result<Policy> {
+    let trusted = match project.zip(store) {
+        Some((project, store)) => trust::is_trusted(project, store)?,
+        None => false,
+    };
+    merge(user_source()?.as_ref(), project, trusted)
+}

@@ -1,0 +1,41 @@
+//! The parts of a project's config that take effect only once a person has pinned them.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::model::text;
+use crate::policy::Source;
+use crate::store::{Record, Store};
+
+/// The keys that run commands, pre-approve commands or redirect a token.
+const SENSITIVE: [&str; 4] = ["gate", "routine.commands", "tracker.api_url", "tracker.api_key_env"];
+
+/// The digests of the sensitive parts that a person has trusted in this repository.
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Trusted {
+    pub digests: Vec<String>,
+}
+
+impl Record for Trusted {
+    const NAME: &'static str = "trust";
+}
+
+/// The sensitive keys that `source` sets, with their values.
+pub fn sensitive_parts(source: &Source) -> Vec<(&'static str, &Value)> {
+    let value_of = |key: &str| key.split('.').try_fold(&source.content, |value, name| value.get(name));
+    let is_set = |value: &&Value| value.as_array().is_none_or(|list| !list.is_empty());
+    SENSITIVE.iter().filter_map(|key| Some((*key, value_of(key).filter(is_set)?))).collect()
+}
+
+/// One digest over the sensitive parts, whatever their order or layout in the file; `None` if there are none.
+pub fn digest(source: &Source) -> Option<String> {
+    let mut parts = Value::from_iter(sensitive_parts(source).into_iter().map(|(key, value)| (key, value.clone())));
+    parts.sort_all_objects();
+    parts.as_object().is_some_and(|parts| !parts.is_empty()).then(|| text::digest(parts.to_string()))
+}
+
+pub fn is_trusted(source: &Source, store: &Store) -> anyhow::Result<bool> {
+    let Some(digest) = digest(source) else { return Ok(true) };
+    Ok(store.shared().load::<Trusted>()?.is_some_and(|trusted| trusted.digests.contains(&digest)))
+}

@@ -1,0 +1,1 @@
+//! What a fire has changed, and the engine's verdict on it.

@@ -1,0 +1,1 @@
+//! `diff-verify` as a pull-request check.

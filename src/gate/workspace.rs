@@ -1,0 +1,116 @@
+//! One work tree with its state, its fire and the policy in force there.
+
+use std::cell::OnceCell;
+use std::path::Path;
+use std::{env, fs};
+
+use anyhow::Context;
+
+use crate::config;
+use crate::engine::{Armed, Judge};
+use crate::git::{Layout, Repo};
+use crate::model::{Case, IssueId, Refusal};
+use crate::policy::Policy;
+use crate::store::{Claim, Fire, Halt, Store};
+
+pub struct Workspace {
+    pub layout: Layout,
+    pub store: Store,
+    pub fire: Option<Fire>,
+    /// As frozen at arming while a fire is armed, else as on disk.
+    pub policy: Policy,
+    pub case: Case,
+    repo: OnceCell<Repo>,
+}
+
+impl Workspace {
+    /// The work tree around the current directory. Nothing in its state or config is read.
+    pub fn layout_here() -> anyhow::Result<Layout> {
+        let dir = env::current_dir().context("cannot tell the current directory")?;
+        Layout::discover(&dir)?
+            .with_context(|| format!("{} is not in a git work tree: change into one, or run `git init`", dir.display()))
+    }
+
+    pub fn here() -> anyhow::Result<Self> {
+        Self::open(Self::layout_here()?)
+    }
+
+    /// The work tree around `dir`, if there is one.
+    pub fn around(dir: &Path) -> anyhow::Result<Option<Self>> {
+        let dir = fs::canonicalize(dir).unwrap_or_else(|_| dir.to_owned());
+        Layout::discover(&dir)?.map(Self::open).transpose()
+    }
+
+    pub fn open(layout: Layout) -> anyhow::Result<Self> {
+        let store = Store::of(&layout)?;
+        let fire = store.fire(&layout)?;
+        let policy = match &fire {
+            Some(fire) => config::load(fire.policy.as_ref(), Some(&store))?,
+            None => config::load(config::project_source(&layout.root)?.as_ref(), Some(&store))?,
+        };
+        Self::with(layout, fire, policy)
+    }
+
+    /// A work tree under a fire and a policy of the caller's choosing, as in CI.
+    pub fn with(layout: Layout, fire: Option<Fire>, policy: Policy) -> anyhow::Result<Self> {
+        Ok(Self { store: Store::of(&layout)?, case: layout.case()?, layout, fire, policy, repo: OnceCell::new() })
+    }
+
+    /// The repository, opened on first use.
+    pub fn repo(&self) -> anyhow::Result<&Repo> {
+        if let Some(repo) = self.repo.get() {
+            return Ok(repo);
+        }
+        let repo = Repo::open(&self.layout)?;
+        Ok(self.repo.get_or_init(|| repo))
+    }
+
+    pub fn issue(&self) -> Option<&IssueId> {
+        self.fire.as_ref().map(|fire| &fire.issue)
+    }
+
+    /// The fire armed here, which must be `issue`'s if one is named.
+    pub fn armed(&self, issue: Option<&IssueId>) -> anyhow::Result<&Fire> {
+        match (&self.fire, issue) {
+            (Some(fire), Some(issue)) if fire.issue != *issue => Err(Refusal::stopped(
+                "no-scope",
+                format!("{} is armed here, not {issue}: change to the work tree of {issue}", fire.issue),
+            )),
+            (Some(fire), _) => Ok(fire),
+            (None, _) => Err(Refusal::stopped("no-scope", "no fire is armed here: run `firegate scope-arm ISSUE`")),
+        }
+    }
+
+    /// The engine, set up with this work tree's policy and fire.
+    pub fn judge(&self) -> Judge<'_> {
+        let armed = self.fire.as_ref().map(|fire| Armed {
+            issue: &fire.issue,
+            scope: &fire.scope,
+            waivers: &fire.waivers,
+            read_only: fire.read_only,
+        });
+        Judge::new(&self.policy, armed, self.case)
+    }
+
+    pub fn claim(&self) -> anyhow::Result<Option<Claim>> {
+        self.store.tree(&self.layout.tree_id()).load()
+    }
+
+    /// What halts `issue` on this machine, if anything does, in words that name the way to lift it.
+    pub fn halt(&self, issue: Option<&IssueId>) -> anyhow::Result<Option<String>> {
+        let main_root = self.layout.common_dir.parent().filter(|_| self.layout.is_linked());
+        let roots = [self.layout.root.as_path()].into_iter().chain(main_root);
+        let mut files = roots.map(|root| root.join(&self.policy.settings.pipeline.halt_file));
+        if let Some(file) = files.find(|file| fs::symlink_metadata(file).is_ok_and(|found| !found.is_dir())) {
+            return Ok(Some(format!("work is halted until a person removes {}", file.display())));
+        }
+        let shelves = [(self.store.shared(), "--all".to_owned())].into_iter();
+        for (shelf, argument) in shelves.chain(issue.map(|issue| (self.store.issue(issue), issue.to_string()))) {
+            if let Some(Halt { reason, .. }) = shelf.load()? {
+                let reason = if reason.is_empty() { reason } else { format!(" ({reason})") };
+                return Ok(Some(format!("work is halted{reason} until a person runs `firegate resume {argument}`")));
+            }
+        }
+        Ok(None)
+    }
+}

@@ -1,0 +1,1 @@
+//! Work that changes history or the work tree, done by the `git` program.

@@ -1,0 +1,106 @@
+//! Where a repository's parts lie, found with a few system calls instead of opening it.
+
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+use std::{fs, io};
+
+use anyhow::{Context, anyhow};
+use gix::config::{File as Config, Source};
+
+use crate::model::Case;
+
+/// The key in the repository's git config that moves firegate's state.
+pub const STATE_DIR_KEY: &str = "firegate.stateDir";
+
+/// The real paths of one work tree and its git directories.
+#[derive(Debug, Clone)]
+pub struct Layout {
+    /// The work tree; in a bare repository, the git directory.
+    pub root: PathBuf,
+    pub git_dir: PathBuf,
+    pub common_dir: PathBuf,
+    local: OnceLock<Result<LocalConfig, String>>,
+}
+
+/// The keys of the repository's own config file that every tool call needs.
+#[derive(Debug, Clone, Default)]
+struct LocalConfig {
+    ignore_case: bool,
+    state_dir: Option<PathBuf>,
+}
+
+impl Layout {
+    /// The nearest work tree at or above the real path `path`, which need not exist.
+    pub fn discover(path: &Path) -> anyhow::Result<Option<Self>> {
+        path.ancestors().find_map(|dir| Self::at(dir).transpose()).transpose()
+    }
+
+    /// The work tree whose root is the real path `root`, if it is one.
+    pub fn at(root: &Path) -> anyhow::Result<Option<Self>> {
+        let dot_git = root.join(".git");
+        let Ok(metadata) = fs::symlink_metadata(&dot_git) else { return Ok(None) };
+        let git_dir = if metadata.is_dir() {
+            Some(dot_git)
+        } else if dot_git.is_dir() {
+            Some(fs::canonicalize(&dot_git)?)
+        } else {
+            follow(&dot_git, b"gitdir: ").with_context(|| format!("cannot read {}", dot_git.display()))?
+        };
+        let is_repository = |git_dir: &PathBuf| fs::symlink_metadata(git_dir.join("HEAD")).is_ok();
+        git_dir.filter(is_repository).map(|git_dir| Self::new(root.to_owned(), git_dir)).transpose()
+    }
+
+    pub fn new(root: PathBuf, git_dir: PathBuf) -> anyhow::Result<Self> {
+        let pointer = git_dir.join("commondir");
+        let common_dir = follow(&pointer, b"").with_context(|| format!("cannot read {}", pointer.display()))?;
+        Ok(Self { root, common_dir: common_dir.unwrap_or_else(|| git_dir.clone()), git_dir, local: OnceLock::new() })
+    }
+
+    /// Whether this is a work tree that `git worktree add` made.
+    pub fn is_linked(&self) -> bool {
+        self.git_dir != self.common_dir
+    }
+
+    /// A name for this work tree that is unique in the repository and survives a move.
+    pub fn tree_id(&self) -> String {
+        match self.git_dir.file_name().filter(|_| self.is_linked()) {
+            Some(name) => format!("linked-{}", name.to_string_lossy()),
+            None => "main".into(),
+        }
+    }
+
+    /// Git probes the file system when it makes a repository, and keeps the answer as `core.ignoreCase`.
+    pub fn case(&self) -> anyhow::Result<Case> {
+        Ok(if self.local()?.ignore_case { Case::Insensitive } else { Case::Sensitive })
+    }
+
+    pub fn state_dir(&self) -> anyhow::Result<PathBuf> {
+        Ok(self.common_dir.join(self.local()?.state_dir.as_deref().unwrap_or(Path::new("firegate"))))
+    }
+
+    fn local(&self) -> anyhow::Result<&LocalConfig> {
+        let path = || self.common_dir.join("config");
+        let read = || {
+            let config = Config::from_path_no_includes(path(), Source::Local).map_err(|error| error.to_string())?;
+            Ok(LocalConfig {
+                ignore_case: matches!(config.boolean("core.ignoreCase"), Ok(Some(true))),
+                state_dir: config.string(STATE_DIR_KEY).map(|dir| OsStr::from_bytes(&dir).into()),
+            })
+        };
+        self.local.get_or_init(read).as_ref().map_err(|error| anyhow!("mend {}: {error}", path().display()))
+    }
+}
+
+/// The directory that a pointer file names after `prefix`; `None` if either is missing.
+fn follow(file: &Path, prefix: &[u8]) -> io::Result<Option<PathBuf>> {
+    let resolve = |content: Vec<u8>| {
+        let target = content.strip_prefix(prefix).ok_or(io::ErrorKind::NotFound)?.trim_ascii_end();
+        fs::canonicalize(file.with_file_name("").join(OsStr::from_bytes(target)))
+    };
+    match fs::read(file).and_then(resolve) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        outcome => outcome.map(Some),
+    }
+}

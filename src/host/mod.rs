@@ -1,0 +1,1 @@
+//! One small file per agent host: payload to call, verdict to reply.

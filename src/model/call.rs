@@ -1,0 +1,30 @@
+//! A tool call, in the one shape that every host's payload is mapped to.
+
+use std::path::PathBuf;
+
+use super::Effect;
+
+/// What an agent asks its host to do.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Call {
+    /// The host's name for the tool, for the audit log.
+    pub tool: String,
+    /// The absolute directory that the agent's session works in. Its fire governs the call.
+    pub cwd: PathBuf,
+    /// Where the session was started, if the host says. Its fire follows the agent into a nested work tree.
+    pub launch_dir: Option<PathBuf>,
+    pub actions: Vec<Action>,
+    /// Folders that the host keeps for this session (scratch files, plans), free to write.
+    pub host_dirs: Vec<PathBuf>,
+}
+
+/// One part of a call. Every path in it is absolute.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Action {
+    /// A bash script that starts in `dir`.
+    Shell { script: String, dir: PathBuf },
+    /// An `apply_patch` envelope, with paths relative to `dir`.
+    Patch { text: String, dir: PathBuf },
+    /// A tool whose arguments state its effect.
+    Direct(Effect),
+}

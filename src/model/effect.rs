@@ -1,0 +1,185 @@
+//! What a call does, independent of the tool or program that does it.
+
+use std::path::PathBuf;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// An effect with the part of the call that causes it.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Step {
+    /// The simple command or tool name, for messages.
+    pub source: String,
+    pub effect: Effect,
+}
+
+/// Paths are absolute but not yet real: the engine resolves `..` and symbolic links.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Effect {
+    /// Discloses a file's content. On a directory it is a recursive search, which reads no secret.
+    Read(PathBuf),
+    /// Looks at names or metadata only.
+    List(PathBuf),
+    /// Creates or changes a file, or with [`Extent::Tree`] every file that a directory holds.
+    Write {
+        path: PathBuf,
+        extent: Extent,
+        content: Content,
+        by: Writer,
+    },
+    /// Removes a path. `moved` says that the content lives on elsewhere.
+    Delete {
+        path: PathBuf,
+        extent: Extent,
+        moved: bool,
+    },
+    MakeDir(PathBuf),
+    /// Has git overwrite a file or a directory's files from the commit `from`, or from the index.
+    Restore {
+        path: PathBuf,
+        from: Option<String>,
+    },
+    /// Stages the changes at or under each path, less those under `except`. `untracked` says that
+    /// new files go along.
+    Stage {
+        paths: Vec<PathBuf>,
+        except: Vec<PathBuf>,
+        untracked: bool,
+    },
+    Push(Push),
+    /// Deletes or renames a local branch of the repository around `dir`.
+    DeleteBranch {
+        dir: PathBuf,
+        branch: String,
+    },
+    /// Something that a rule can name outright.
+    Act(Act),
+    /// A firegate subcommand whose verdict depends on the fire.
+    Control(Control),
+    /// Starts a program. Every command yields one, for itself and for each wrapper around it, beside
+    /// its other effects. A word that is not known stands as it was typed.
+    Run {
+        argv: Vec<String>,
+        kind: RunKind,
+    },
+    /// Something that cannot be resolved, and why. Never approved.
+    Unknown(String),
+}
+
+/// How far a write or delete reaches from its path.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Extent {
+    /// The directory entry itself: a symbolic link at the end is not followed (`rm`, `mv`, `ln`).
+    Entry,
+    /// The file that the path leads to, through any link (`>`, `tee`, an edit tool).
+    File,
+    /// The entry and, if it is a directory, all that it holds.
+    Tree,
+}
+
+/// What is known of a write's new content.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Content {
+    Unknown,
+    /// The whole new file.
+    Whole(String),
+    /// Text that goes into the file somewhere, with the rest unknown.
+    Fragment(String),
+    /// Replacements in the present file, applied in order. An empty `old` appends.
+    Edits(Vec<Replacement>),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Replacement {
+    pub old: String,
+    pub new: String,
+    pub all: bool,
+}
+
+/// Who writes: some files may be written by programs, but not by hand.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Writer {
+    /// A host's edit tool or a patch.
+    Tool,
+    Shell,
+}
+
+/// An update or deletion of one branch on a remote.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Push {
+    /// A directory in the pushing repository.
+    pub dir: PathBuf,
+    /// The remote's name, or its URL.
+    pub remote: String,
+    /// The branch on the remote, without `refs/heads/`.
+    pub branch: String,
+    pub delete: bool,
+    /// The branch that is checked out by then goes to its own name.
+    pub own: bool,
+}
+
+/// What is known of a program beyond the effects that are listed for it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum RunKind {
+    /// It changes nothing else: `ls`, `git status`, `cp`, a wrapper.
+    Inert,
+    /// Everyday work that is pre-approved, but may change files or history: a build, `git commit`.
+    Routine,
+    /// Nothing is known. Only a team's own list of routine commands approves it.
+    Opaque,
+}
+
+/// A deed that rules refer to by name, as `act = "force-push"`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Act {
+    ForcePush,
+    LeasePush,
+    /// Updating or deleting a protected branch on a remote. The engine derives it from a push.
+    ProtectedPush,
+    /// Deleting a protected local branch. The engine derives it.
+    ProtectedBranchDelete,
+    /// Merging a pull request, or `firegate finish --merge` into a protected branch.
+    Merge,
+    /// `--no-verify`, `core.hooksPath`, a hook manager's off switch.
+    HookBypass,
+    ResetHard,
+    Clean,
+    /// A `checkout`, `switch` or `restore` that discards the whole work tree's changes.
+    DiscardTree,
+    StashDrop,
+    WorktreeForceRemove,
+    AmendPublished,
+    RebasePublished,
+    /// A recursive delete of the repository's root. The engine derives it.
+    DeleteRoot,
+    /// A recursive delete outside the repository and the temp dirs. The engine derives it.
+    DeleteOutside,
+    /// A recursive delete of a target that cannot be resolved.
+    DeleteUnresolved,
+    /// A download fed to a shell or an interpreter as its program.
+    RemoteCode,
+    /// Approving, resuming, or changing a gate's label.
+    SelfApproval,
+    /// Pointing a hook at other state or config.
+    RedirectState,
+    /// Something that is a person's to decide: widening a scope, editing an issue, `init`, `trust`.
+    PersonsDecision,
+    /// Shell that does not parse, or whose parse cannot be trusted to show every command.
+    Unparsed,
+}
+
+/// firegate's own subcommands, where the verdict turns on the fire or the policy.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Control {
+    /// `scope-arm` from the tracker's text: free unless a fire is armed already.
+    Arm,
+    /// `scope-disarm`: free once the fire has ended.
+    Disarm,
+    /// `--profile NAME`: free unless looser than the configured one.
+    Profile(String),
+    /// `finish --merge`: free unless the base is protected.
+    MergeIntoBase,
+    /// `--add-label` or `--remove-label`: free unless the label is a gate.
+    Label { name: String, added: bool },
+}

@@ -1,0 +1,26 @@
+//! The vocabulary that every other module shares.
+
+mod call;
+mod change;
+mod effect;
+mod facts;
+mod issue;
+mod path;
+mod pattern;
+mod profile;
+mod refusal;
+pub mod text;
+mod time;
+mod verdict;
+
+pub use call::{Action, Call};
+pub use change::{ChangeKind, FileChange};
+pub use effect::{Act, Content, Control, Effect, Extent, Push, Replacement, RunKind, Step, Writer};
+pub use facts::{Facts, FileKind, RepoFacts};
+pub use issue::IssueId;
+pub use path::RepoPath;
+pub use pattern::{Case, Pattern, PatternError, name_matches};
+pub use profile::Profile;
+pub use refusal::{Refusal, RefusalKind};
+pub use time::Timestamp;
+pub use verdict::{Decision, Finding, Layer, Verdict};

@@ -1,0 +1,82 @@
+//! Users' text on its way in and out: read as typed, and kept as text in messages and commands.
+
+use std::borrow::Cow;
+use std::fmt::Write;
+
+use sha2::{Digest, Sha256};
+
+/// A text file's content without the byte-order mark that some editors add.
+pub fn without_bom(text: &str) -> &str {
+    text.strip_prefix('\u{feff}').unwrap_or(text)
+}
+
+fn is_unsafe(c: char) -> bool {
+    // Bidirectional overrides and line separators forge text as well as escape sequences do.
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// `text` on one line, with control characters spelled out so that it cannot steer a terminal.
+pub fn plain(text: &str) -> Cow<'_, str> {
+    if !text.contains(is_unsafe) {
+        return Cow::Borrowed(text);
+    }
+    let spell = |c: char| if is_unsafe(c) { c.escape_default().to_string() } else { c.to_string() };
+    Cow::Owned(text.chars().map(spell).collect())
+}
+
+/// At most `limit` characters of `text`, with an ellipsis where it was cut.
+pub fn clip(text: &str, limit: usize) -> Cow<'_, str> {
+    match text.char_indices().nth(limit) {
+        Some((end, _)) => Cow::Owned(format!("{}…", &text[..end])),
+        None => Cow::Borrowed(text),
+    }
+}
+
+/// `word` quoted for bash, on one line.
+pub fn shell_word(word: impl AsRef<[u8]>) -> String {
+    let word = word.as_ref();
+    if let Some(quoted) =
+        str::from_utf8(word).ok().filter(|text| !text.contains(is_unsafe)).and_then(|text| shlex::try_quote(text).ok())
+    {
+        return quoted.into_owned();
+    }
+    format!("$'{}'", word.escape_ascii())
+}
+
+/// The SHA-256 of `content`, as `sha256:` and hex digits.
+pub fn digest(content: impl AsRef<[u8]>) -> String {
+    Sha256::digest(content).iter().fold(String::from("sha256:"), |mut hex, byte| {
+        let _ = write!(hex, "{byte:02x}");
+        hex
+    })
+}
+
+/// The candidate that `typed` is most likely a slip for.
+pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let scored = candidates.into_iter().map(|name| (strsim::normalized_damerau_levenshtein(typed, name), name));
+    scored.filter(|(score, _)| *score >= 0.5).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name)| name)
+}
+
+/// `1 file`, `2 files`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn control_characters_are_spelled_out() {
+        assert_eq!(plain("a\n\u{1b}[2Jé\u{202e}"), "a\\n\\u{1b}[2Jé\\u{202e}");
+    }
+
+    #[test]
+    fn bash_reads_a_quoted_word_back() {
+        for word in [&b"a b"[..], b"it's $(x) `y`", b"one\ntwo'\\", b"caf\xe9", "認証".as_bytes()] {
+            let script = format!("printf %s {}", shell_word(word));
+            let printed = std::process::Command::new("bash").args(["-c", &script]).output().unwrap();
+            assert_eq!(printed.stdout, word);
+        }
+    }
+}

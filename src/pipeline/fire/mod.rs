@@ -1,0 +1,1 @@
+//! Arming, widening and disarming a fire.

@@ -1,0 +1,1 @@
+//! The gates between an issue and its merge.

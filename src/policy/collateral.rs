@@ -1,0 +1,133 @@
+//! Mappings from a file that travels with a change to the paths that it belongs to.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Examples;
+use crate::model::{Case, Layer, Pattern, name_matches};
+
+/// Files that may change because what they belong to is in scope.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Collateral {
+    /// The name in reports and in `[rules] off`.
+    pub id: String,
+    /// The travelling files. `<name>` captures part of a file's name; any other `<word>` that stands
+    /// between slashes captures any number of directories.
+    pub paths: Vec<Template>,
+    /// What they belong to, with the captures filled in. One must be in scope; one that ends in a slash
+    /// must be so as a whole directory.
+    pub owners: Vec<Template>,
+    /// Only a new file travels.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub new_only: bool,
+    /// The file travels only while the changed lines are this language's imports, re-exports, module
+    /// declarations, comments or blank.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub barrel: Option<Barrel>,
+    /// Each example is a travelling file and a scope entry, as `tests/a.test.ts with src/a.ts`.
+    #[serde(default, skip_serializing_if = "Examples::is_empty")]
+    pub examples: Examples,
+    #[serde(skip)]
+    pub layer: Layer,
+}
+
+/// The language of a file that only gathers its neighbours' exports.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Barrel {
+    JavaScript,
+    Python,
+    Rust,
+}
+
+/// A glob with `<captures>`.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(transparent)]
+pub struct Template(String);
+
+/// What each `<word>` of a template stood for.
+pub type Captures = Vec<(String, String)>;
+
+impl Collateral {
+    /// The key at fault and what is wrong with it, if the mapping makes no sense.
+    pub fn fault(&self) -> Option<(&'static str, String)> {
+        for (key, templates) in [("paths", &self.paths), ("owners", &self.owners)] {
+            if templates.is_empty() {
+                return Some((key, "list at least one pattern".into()));
+            }
+            if let Some(error) = templates.iter().find_map(|template| template.0.parse::<Pattern>().err()) {
+                return Some((key, error.to_string()));
+            }
+        }
+        let mut wanted = self.owners.iter().flat_map(Template::words);
+        let uncaptured = wanted.find(|word| !self.paths.iter().all(|path| path.0.contains(word)))?;
+        Some(("owners", format!("{uncaptured} must appear in each of `paths` too")))
+    }
+}
+
+impl Template {
+    fn words(&self) -> impl Iterator<Item = &str> {
+        self.0.match_indices('<').filter_map(|(start, _)| Some(&self.0[start..=start + self.0[start..].find('>')?]))
+    }
+
+    /// Every way in which `path` fits the template.
+    pub fn captures(&self, path: &str, case: Case) -> Vec<Captures> {
+        let names: Vec<_> = path.split('/').collect();
+        let mut found = Vec::new();
+        let Ok(pattern) = self.0.parse::<Pattern>() else { return found };
+        // A plain pattern also means the directory of that name; a template means only what it says.
+        let is_meant = |glob: &&String| self.0.ends_with(['/', '*']) || !glob.ends_with("**");
+        for glob in pattern.globs().iter().filter(is_meant) {
+            fit(&glob.split('/').collect::<Vec<_>>(), &names, case, &mut Vec::new(), &mut found);
+        }
+        found
+    }
+
+    /// The pattern with the captures filled in.
+    pub fn fill(&self, captures: &Captures) -> String {
+        let filled = captures.iter().fold(self.0.clone(), |text, (word, value)| match value.as_str() {
+            "" => text.replace(&format!("{word}/"), ""),
+            value => text.replace(word, value),
+        });
+        if filled.is_empty() { "./".into() } else { filled }
+    }
+}
+
+fn fit(segments: &[&str], names: &[&str], case: Case, captures: &mut Captures, found: &mut Vec<Captures>) {
+    let Some((&segment, rest)) = segments.split_first() else {
+        if names.is_empty() {
+            found.push(captures.clone());
+        }
+        return;
+    };
+    let mut descend = |taken: usize, capture: Option<(&str, String)>| {
+        let depth = captures.len();
+        captures.extend(capture.map(|(word, value)| (word.to_owned(), value)));
+        fit(rest, &names[taken..], case, captures, found);
+        captures.truncate(depth);
+    };
+    if segment == "**" {
+        (0..=names.len()).for_each(|taken| descend(taken, None));
+    } else if segment.starts_with('<') && segment.ends_with('>') && segment != "<name>" && !rest.is_empty() {
+        (0..names.len()).for_each(|taken| descend(taken, Some((segment, names[..taken].join("/")))));
+    } else if let Some(name) = names.first() {
+        match segment.split_once("<name>") {
+            Some((before, after)) => {
+                for value in name_captures(before, after, name, case) {
+                    descend(1, Some(("<name>", value.to_owned())));
+                }
+            }
+            None if name_matches(segment, name, case) => descend(1, None),
+            None => {}
+        }
+    }
+}
+
+/// The parts of `name` that leave the literal `before` ahead of them and a match of `after` behind.
+fn name_captures<'a>(before: &str, after: &'a str, name: &'a str, case: Case) -> impl Iterator<Item = &'a str> {
+    let rest = name.split_at_checked(before.len()).filter(|(start, _)| case.same(start, before));
+    let rest = rest.map_or("", |(_, rest)| rest);
+    let splits = (1..=rest.len()).filter_map(move |end| rest.split_at_checked(end));
+    splits.filter(move |(_, tail)| name_matches(after, tail, case)).map(|(value, _)| value)
+}

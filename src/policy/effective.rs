@@ -1,0 +1,85 @@
+//! The policy in force, once its layers are merged.
+
+use std::sync::OnceLock;
+
+use anyhow::bail;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{Collateral, PACK_ENTRIES, PackEntry, Rule, Settings, Subject};
+use crate::model::{Case, Layer, name_matches};
+
+/// One config file, as it was read.
+#[derive(Debug, Clone, Serialize, Deserialize, schemars::JsonSchema)]
+pub struct Source {
+    pub layer: Layer,
+    /// Where it came from, for messages.
+    pub origin: String,
+    pub content: Value,
+}
+
+/// The built-in packs with the user's and the project's config on top.
+#[derive(Debug, Default)]
+pub struct Policy {
+    /// Its rules, mappings and waivers are those of the config files; each knows its layer.
+    pub settings: Settings,
+    /// The project's keys that are left out until `firegate trust`, such as `gate` or `tracker.api_url`.
+    pub untrusted: Vec<&'static str>,
+    built_in_rules: [OnceLock<Vec<Rule>>; Subject::Collateral as usize],
+    built_in_collateral: OnceLock<Vec<Collateral>>,
+}
+
+impl Policy {
+    pub fn new(settings: Settings, untrusted: Vec<&'static str>) -> Self {
+        Self { settings, untrusted, ..Self::default() }
+    }
+
+    pub fn is_on(&self, entry: &PackEntry) -> bool {
+        let rules = &self.settings.rules;
+        (!entry.optional || rules.packs.iter().any(|pack| pack == entry.pack))
+            && !rules.off.iter().any(|id| id == entry.id)
+    }
+
+    fn built_in<T: serde::de::DeserializeOwned>(&self, subject: Subject) -> Vec<T> {
+        PACK_ENTRIES
+            .iter()
+            .filter(|entry| entry.subject == subject && self.is_on(entry))
+            .map(PackEntry::parse)
+            .collect()
+    }
+
+    /// The rules in force on one subject, the built-in ones first.
+    pub fn rules(&self, subject: Subject) -> impl Iterator<Item = &Rule> {
+        let built_in =
+            self.built_in_rules.get(subject as usize).map(|rules| rules.get_or_init(|| self.built_in(subject)));
+        built_in.into_iter().flatten().chain(self.settings.rule.iter().filter(move |rule| rule.subject() == subject))
+    }
+
+    pub fn collateral(&self) -> impl Iterator<Item = &Collateral> {
+        let built_in = self.built_in_collateral.get_or_init(|| self.built_in(Subject::Collateral));
+        built_in.iter().chain(&self.settings.collateral)
+    }
+
+    /// Whether a waiver lifts `rule` on `path`. A project cannot lift a user's rule.
+    pub fn waives(&self, rule: &Rule, path: &str, case: Case) -> bool {
+        self.settings.waiver.iter().any(|waiver| {
+            waiver.rule == rule.id
+                && (rule.layer != Layer::User || waiver.layer == Layer::User)
+                && waiver.paths.iter().any(|pattern| pattern.matches(path, case))
+        })
+    }
+
+    /// Whether `branch` is protected, given the remote's default branch.
+    pub fn protects(&self, branch: &str, remote_default: impl FnOnce() -> Option<String>) -> bool {
+        self.settings.git.protected.iter().any(|protected| name_matches(protected, branch, Case::Sensitive))
+            || remote_default().is_some_and(|default| default == branch)
+    }
+
+    /// Fails if the project sets `key`, or a key in that table, and it is not trusted.
+    pub fn require_trusted(&self, key: &str) -> anyhow::Result<()> {
+        if let Some(key) = self.untrusted.iter().find(|untrusted| untrusted.starts_with(key)) {
+            bail!("`{key}` in .firegate.toml is not trusted yet: a person reads it and runs `firegate trust`");
+        }
+        Ok(())
+    }
+}

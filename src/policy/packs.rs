@@ -1,0 +1,30 @@
+//! The built-in packs of `policies/`, embedded by `build.rs`.
+
+use serde::de::DeserializeOwned;
+
+use super::{Examples, Subject};
+
+/// One `[[rule]]` or `[[collateral]]` of a pack, parsed only when a call needs its kind.
+#[derive(Debug)]
+pub struct PackEntry {
+    pub pack: &'static str,
+    /// The pack is off until `[rules] packs` names it.
+    pub optional: bool,
+    pub id: &'static str,
+    pub subject: Subject,
+    json: &'static str,
+    examples: &'static str,
+}
+
+pub static PACK_ENTRIES: &[PackEntry] = include!(concat!(env!("OUT_DIR"), "/packs.rs"));
+
+impl PackEntry {
+    /// The entry as a [`super::Rule`] or a [`super::Collateral`], without its examples.
+    pub fn parse<T: DeserializeOwned>(&self) -> T {
+        serde_json::from_str(self.json).expect("a test loads every built-in entry")
+    }
+
+    pub fn examples(&self) -> Examples {
+        serde_json::from_str(self.examples).expect("a test loads every built-in example")
+    }
+}

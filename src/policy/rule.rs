@@ -1,0 +1,202 @@
+//! The rule language that the built-in packs and a team's own rules share.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::LineRegex;
+use crate::model::{Act, Case, Finding, Layer, Pattern, Verdict, name_matches};
+
+/// Stops a command, a path, a changed line or an oversized fire.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Rule {
+    /// The name in denials, in the audit log and in `[rules] off`.
+    pub id: String,
+    /// A program and the words that follow it, such as `terraform apply`. It matches the parsed command,
+    /// through wrappers and with options anywhere. A word may hold `*`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub command: Option<String>,
+    /// A deed that firegate recognises in any spelling.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub act: Option<Act>,
+    /// Files, directories or globs, relative to the repository's root or starting with `~/`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub paths: Vec<Pattern>,
+    /// File names, in any directory. They may hold `*`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub names: Vec<String>,
+    /// Paths that the rule leaves alone.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub except: Vec<Pattern>,
+    /// What a path rule stops. The default is `write` and `delete`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub on: Vec<Access>,
+    /// The path rule holds only for what git ignores.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub ignored: bool,
+    /// A regular expression that no added line may match.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub added: Option<LineRegex>,
+    /// A regular expression; a change may not leave a file with fewer lines that match it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub removed: Option<LineRegex>,
+    /// Texts one of which every matching line holds. They spare a hook the regular expression.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub keywords: Vec<String>,
+    /// The most files that a fire may change.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max_files: Option<usize>,
+    /// The most lines that a fire may add and remove.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max_lines: Option<usize>,
+    #[serde(default)]
+    pub binds: Binds,
+    /// `deny` or `ask`.
+    #[serde(default = "deny")]
+    #[schemars(extend("enum" = ["deny", "ask"]))]
+    pub verdict: Verdict,
+    /// Why, and what to do instead.
+    #[serde(default)]
+    pub message: String,
+    #[serde(default, skip_serializing_if = "Examples::is_empty")]
+    pub examples: Examples,
+    #[serde(skip)]
+    pub layer: Layer,
+}
+
+fn deny() -> Verdict {
+    Verdict::Deny
+}
+
+/// What an entry of a policy is about.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Subject {
+    Act,
+    Command,
+    Path,
+    Lines,
+    Budget,
+    Collateral,
+}
+
+/// A way to touch a path.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Access {
+    Read,
+    /// Any write, and committing the file.
+    Write,
+    /// A write by an edit tool or a patch, as against one by a program.
+    Edit,
+    Delete,
+    /// Deleting a file that git does not track, and so cannot give back.
+    Destroy,
+}
+
+/// Whom a rule holds for.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Binds {
+    /// Only work under an armed scope.
+    Fires,
+    /// Every tool call, and every commit or diff under a scope.
+    #[default]
+    Agents,
+    /// People's commits and pushes too.
+    Everyone,
+}
+
+/// Commands, paths or lines that `firegate policy test` tries against a rule.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Examples {
+    /// Each must match.
+    pub matches: Vec<String>,
+    /// None may match.
+    pub passes: Vec<String>,
+}
+
+impl Examples {
+    pub fn is_empty(&self) -> bool {
+        self.matches.is_empty() && self.passes.is_empty()
+    }
+}
+
+/// Lifts one rule on some paths: the way out of a false alarm.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Waiver {
+    /// The rule's id.
+    pub rule: String,
+    pub paths: Vec<Pattern>,
+    /// Why, for whoever reads the config later.
+    #[serde(default)]
+    pub reason: String,
+    #[serde(skip)]
+    pub layer: Layer,
+}
+
+impl Rule {
+    pub fn subject(&self) -> Subject {
+        match self {
+            Self { act: Some(_), .. } => Subject::Act,
+            Self { command: Some(_), .. } => Subject::Command,
+            Self { added: Some(_), .. } | Self { removed: Some(_), .. } => Subject::Lines,
+            Self { max_files: Some(_), .. } | Self { max_lines: Some(_), .. } => Subject::Budget,
+            _ => Subject::Path,
+        }
+    }
+
+    /// The key at fault and what is wrong with it, if the rule makes no sense.
+    pub fn fault(&self) -> Option<(&'static str, String)> {
+        let has_paths = !self.paths.is_empty() || !self.names.is_empty();
+        let has_lines = self.added.is_some() || self.removed.is_some();
+        let has_budget = self.max_files.is_some() || self.max_lines.is_some();
+        let subjects = [self.command.is_some(), self.act.is_some(), has_paths || has_lines, has_budget];
+        let mut regexes = [("added", &self.added), ("removed", &self.removed)].into_iter();
+        let fault = |key, text: &str| Some((key, text.to_owned()));
+        if self.id.is_empty() || !self.id.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c)) {
+            fault("id", "an id is made of letters, digits, dots, dashes and underscores")
+        } else if subjects.iter().filter(|given| **given).count() != 1 {
+            fault("id", "give a rule one of `command`, `paths`, `added` (with optional `paths`) or a budget")
+        } else if self.command.as_ref().is_some_and(|words| shlex::split(words).is_none_or(|words| words.is_empty())) {
+            fault("command", "write a program and the words after it, as in \"terraform apply\"")
+        } else if self.names.iter().any(|name| name.contains('/')) {
+            fault("names", "a name holds no slash: use `paths`")
+        } else if !self.verdict.stops() {
+            fault("verdict", "a rule says \"deny\" or \"ask\"; to pre-approve a command, list it under [routine]")
+        } else {
+            regexes.find_map(|(key, regex)| fault(key, regex.as_ref()?.fault()?))
+        }
+    }
+
+    pub fn stops(&self, access: Access) -> bool {
+        let on = if self.on.is_empty() { &[Access::Write, Access::Delete][..] } else { &self.on };
+        on.contains(&access)
+            || (access == Access::Edit && on.contains(&Access::Write))
+            || (access == Access::Destroy && on.contains(&Access::Delete))
+    }
+
+    /// Whether the rule is about `path`. One that lists no path is about all.
+    pub fn covers(&self, path: &str, case: Case) -> bool {
+        let name = path.rsplit('/').next().unwrap_or(path);
+        let listed = (self.paths.is_empty() && self.names.is_empty())
+            || self.names.iter().any(|wanted| name_matches(wanted, name, case))
+            || self.paths.iter().any(|pattern| pattern.matches(path, case));
+        listed && !self.except.iter().any(|pattern| pattern.matches(path, case))
+    }
+
+    /// False only if no line of `text` can match `regex`, which is one of this rule's.
+    pub fn might_match(&self, regex: &LineRegex, text: &[u8]) -> bool {
+        if self.keywords.is_empty() {
+            return regex.might_match(text);
+        }
+        self.keywords.iter().any(|keyword| memchr::memmem::find(text, keyword.as_bytes()).is_some())
+    }
+
+    pub fn finding(&self, subject: impl Into<String>) -> Finding {
+        let message = if self.message.is_empty() { "The policy stops this. Ask a person." } else { &self.message };
+        Finding::new(self.verdict, &self.id, subject, message).from_layer(self.layer)
+    }
+}

@@ -1,0 +1,127 @@
+//! The audit log: one JSON line per decision, in two files of bounded size.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use anyhow::Context;
+use bstr::ByteSlice;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{FORMAT_VERSION, Store};
+use crate::model::{Finding, IssueId, Timestamp, Verdict, text};
+
+/// The size at which the current file becomes the older one.
+const ROTATE_AT: u64 = 4 << 20;
+const MAX_SUBJECTS: usize = 20;
+const MAX_SUBJECT_LENGTH: usize = 200;
+
+/// One decision or pipeline outcome. It holds no file content and no command's arguments.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Entry {
+    pub version: u32,
+    pub at: Timestamp,
+    /// The checkpoint or subcommand: `pre-tool`, `pre-commit`, `scope-arm`.
+    pub event: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fire: Option<IssueId>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tool: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub verdict: Option<Verdict>,
+    /// How a subcommand ended: the `kind` of its report.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub outcome: Option<String>,
+    /// What decided.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub causes: Vec<Cause>,
+}
+
+/// A rule with the path, or the start of the command, that it decided on.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Cause {
+    pub rule: String,
+    pub subject: String,
+}
+
+impl Entry {
+    fn new(event: &str, fire: Option<&IssueId>) -> Self {
+        let (event, fire, causes) = (event.to_owned(), fire.cloned(), Vec::new());
+        Self {
+            version: FORMAT_VERSION,
+            at: Timestamp::now(),
+            event,
+            fire,
+            tool: None,
+            verdict: None,
+            outcome: None,
+            causes,
+        }
+    }
+
+    /// A checkpoint's verdict, with the findings that carry it.
+    pub fn decision<'a>(
+        event: &str,
+        fire: Option<&IssueId>,
+        verdict: Verdict,
+        findings: impl IntoIterator<Item = &'a Finding>,
+    ) -> Self {
+        let entry = Self { verdict: Some(verdict), ..Self::new(event, fire) };
+        findings
+            .into_iter()
+            .take(MAX_SUBJECTS)
+            .fold(entry, |entry, finding| entry.because(&finding.rule, &finding.subject))
+    }
+
+    /// How a subcommand ended.
+    pub fn outcome(event: &str, issue: Option<&IssueId>, outcome: &str) -> Self {
+        Self { outcome: Some(outcome.to_owned()), ..Self::new(event, issue) }
+    }
+
+    pub fn because(mut self, rule: &str, subject: &str) -> Self {
+        let cause = Cause { rule: rule.to_owned(), subject: text::clip(subject, MAX_SUBJECT_LENGTH).into_owned() };
+        if self.causes.len() < MAX_SUBJECTS && !self.causes.contains(&cause) {
+            self.causes.push(cause);
+        }
+        self
+    }
+}
+
+impl Store {
+    /// The older file, then the current one.
+    pub fn log_files(&self) -> [PathBuf; 2] {
+        ["log.1.jsonl", "log.jsonl"].map(|name| self.dir.join(name))
+    }
+
+    /// Appends to the log. A log that cannot be written changes no verdict, so failure is silent.
+    pub fn log(&self, entry: &Entry) {
+        let _ = self.append(entry);
+    }
+
+    fn append(&self, entry: &Entry) -> io::Result<()> {
+        let [older, current] = self.log_files();
+        let open = || File::options().create(true).append(true).open(&current);
+        let mut file = open().or_else(|_| fs::create_dir_all(&self.dir).and_then(|()| open()))?;
+        let mut line = serde_json::to_vec(entry)?;
+        line.push(b'\n');
+        // One append-mode write, so that concurrent writers never interleave.
+        file.write_all(&line)?;
+        // The second look, under the lock, keeps two writers from rotating one after the other.
+        if file.metadata()?.len() > ROTATE_AT && file.try_lock().is_ok() && fs::metadata(&current)?.len() > ROTATE_AT {
+            fs::rename(&current, older)?;
+        }
+        Ok(())
+    }
+
+    /// Every entry, oldest first. A line that a crash cut short is passed over.
+    pub fn log_entries(&self) -> anyhow::Result<Vec<Entry>> {
+        let mut entries = Vec::new();
+        for path in self.log_files().iter().filter(|path| path.exists()) {
+            let bytes = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+            entries.extend(bytes.lines().filter_map(|line| serde_json::from_slice::<Entry>(line).ok()));
+        }
+        Ok(entries)
+    }
+}

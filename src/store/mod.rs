@@ -1,0 +1,76 @@
+//! What firegate remembers about a repository: fires, halts, locks and the audit log.
+
+pub mod audit;
+mod fire;
+mod halt;
+mod shelf;
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+
+pub use fire::{Base, Ending, Fire, ScopeSource, Widening};
+pub use halt::{Claim, Halt};
+pub use shelf::{FORMAT_VERSION, Record, Shelf, Stored, write_atomically};
+
+use crate::git::Layout;
+use crate::model::IssueId;
+
+/// The state directory. Nothing is created until something is saved.
+#[derive(Debug, Clone)]
+pub struct Store {
+    dir: PathBuf,
+}
+
+impl Store {
+    pub fn of(layout: &Layout) -> anyhow::Result<Self> {
+        Ok(Self { dir: layout.state_dir()? })
+    }
+
+    pub fn dir(&self) -> &Path {
+        &self.dir
+    }
+
+    /// Records of the whole repository.
+    pub fn shared(&self) -> Shelf {
+        Shelf::new(self.dir.clone())
+    }
+
+    /// Records of one work tree, by [`Layout::tree_id`], that outlast its fires.
+    pub fn tree(&self, tree_id: &str) -> Shelf {
+        Shelf::new(self.dir.join("trees").join(tree_id))
+    }
+
+    /// Records of the fire in one work tree. They go when it is disarmed.
+    pub fn fire_shelf(&self, tree_id: &str) -> Shelf {
+        Shelf::new(self.dir.join("fires").join(tree_id))
+    }
+
+    /// Records of one issue.
+    pub fn issue(&self, issue: &IssueId) -> Shelf {
+        Shelf::new(self.dir.join("issues").join(issue.as_str()))
+    }
+
+    /// Every work tree that has a fire's records, whether or not it still exists.
+    pub fn fire_trees(&self) -> anyhow::Result<Vec<String>> {
+        Shelf::new(self.dir.join("fires")).children()
+    }
+
+    /// Every issue that has records.
+    pub fn issues(&self) -> anyhow::Result<Vec<IssueId>> {
+        let names = Shelf::new(self.dir.join("issues")).children()?;
+        Ok(names.iter().filter_map(|name| name.parse().ok()).collect())
+    }
+
+    /// Waits for the mutex `name`, which is held until the file is dropped or the process ends.
+    pub fn lock(&self, name: &str) -> anyhow::Result<File> {
+        let path = self.dir.join(format!("{name}.mutex"));
+        let open = || {
+            fs::create_dir_all(&self.dir)?;
+            let file = File::options().create(true).append(true).open(&path)?;
+            file.lock().map(|()| file)
+        };
+        open().map_err(shelf::explain_write).with_context(|| format!("cannot lock {}", path.display()))
+    }
+}

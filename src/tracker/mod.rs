@@ -1,0 +1,1 @@
+//! Issues, labels and pull requests, wherever they are kept.

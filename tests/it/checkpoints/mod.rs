@@ -1,0 +1,1 @@
+//! Diffs, git hooks and the check after a tool call.

@@ -1,0 +1,1 @@
+//! Verdicts on edit tools and paths.

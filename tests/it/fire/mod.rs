@@ -1,0 +1,1 @@
+//! Reading a scope, and a fire's life.

@@ -1,0 +1,1 @@
+//! Agent hosts and set-up.

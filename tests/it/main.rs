@@ -1,0 +1,14 @@
+//! Black-box tests of the binary on real git repositories, in one test program.
+
+mod checkpoints;
+mod ci;
+mod engine;
+mod fire;
+mod hosts;
+mod parallel;
+mod pipeline;
+mod policy;
+mod programs;
+mod proof;
+mod shell;
+mod support;

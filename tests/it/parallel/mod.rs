@@ -1,0 +1,1 @@
+//! Many fires at once.

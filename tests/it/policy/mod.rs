@@ -1,0 +1,1 @@
+//! Config layers, own rules, trust and the log.

@@ -1,0 +1,1 @@
+//! What file utilities and tool chains do.

@@ -1,0 +1,1 @@
+//! Proof before done, checkpoints and landing.

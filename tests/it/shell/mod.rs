@@ -1,0 +1,1 @@
+//! Bash's grammar, and git and gh on the command line.
