@@ -1,5 +1,7 @@
 //! What programs do.
 
+pub(super) mod options;
+
 use super::command::{Command, Shell, Stream};
 use crate::model::Effect;
 
