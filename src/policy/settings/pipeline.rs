@@ -1,5 +1,8 @@
 //! Settings of the issue-to-merge pipeline and its tracker.
 
+use std::collections::BTreeMap;
+use std::time::Duration;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -11,11 +14,54 @@ pub struct PipelineSettings {
     pub profile: Profile,
     /// A file, relative to the repository's root, whose presence halts every fire.
     pub halt_file: String,
+    /// How long a run may show no sign of life before another may take its lock, such as `90m`.
+    pub lock_stale_after: Span,
+    /// A pull request's title. `{issue}` and `{title}` stand for the issue's name and title.
+    pub pr_title_template: String,
+    /// The folder, relative to the repository's root, in which `build-team` keeps the personas for `/work`.
+    pub personas_dir: String,
+    /// Skills of your own that `/work` uses, by the step that they serve: `review = "security-review"`.
+    pub skills: BTreeMap<String, String>,
+}
+
+/// A length of time: `30s`, `90m`, `2h`.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize, JsonSchema)]
+#[serde(try_from = "String", into = "String")]
+pub struct Span(#[schemars(with = "String")] pub Duration);
+
+impl std::str::FromStr for Span {
+    type Err = String;
+
+    fn from_str(typed: &str) -> Result<Self, String> {
+        let length = typed.parse().map(Duration::from_secs).or_else(|_| humantime::parse_duration(typed));
+        length.map(Self).map_err(|_| format!("{typed:?} is no length of time: write it as 30s, 90m or 2h"))
+    }
+}
+
+impl TryFrom<String> for Span {
+    type Error = String;
+
+    fn try_from(typed: String) -> Result<Self, String> {
+        typed.parse()
+    }
+}
+
+impl From<Span> for String {
+    fn from(span: Span) -> Self {
+        humantime::format_duration(span.0).to_string()
+    }
 }
 
 impl Default for PipelineSettings {
     fn default() -> Self {
-        Self { profile: Profile::default(), halt_file: ".firegate-halt".into() }
+        Self {
+            profile: Profile::default(),
+            halt_file: ".firegate-halt".into(),
+            lock_stale_after: Span(Duration::from_secs(2 * 3_600)),
+            pr_title_template: "{issue}: {title}".into(),
+            personas_dir: "docs/team".into(),
+            skills: BTreeMap::new(),
+        }
     }
 }
 
@@ -23,6 +69,10 @@ impl Default for PipelineSettings {
 #[serde(default, deny_unknown_fields)]
 pub struct TrackerSettings {
     pub kind: TrackerKind,
+    /// The key of the Linear team: the `ACME` of `ACME-42`.
+    pub team: Option<String>,
+    /// The GitHub repository, as `owner/name`. The default is the one that the `origin` remote points to.
+    pub repository: Option<String>,
     /// Another address for the tracker's API. A project's needs `firegate trust`.
     pub api_url: Option<String>,
     /// The variable that holds the tracker's token. A project's needs `firegate trust`.
@@ -69,6 +119,21 @@ impl Default for LabelSettings {
 }
 
 impl LabelSettings {
+    pub fn all(&self) -> [&str; 8] {
+        let Self {
+            dispatch_ok,
+            dispatch_reject,
+            dispatch_pending_review,
+            halt,
+            halt_all,
+            in_flight,
+            merge_ok,
+            no_scope,
+        } = self;
+        [dispatch_ok, dispatch_reject, dispatch_pending_review, halt, halt_all, in_flight, merge_ok, no_scope]
+            .map(String::as_str)
+    }
+
     /// Whether applying (`added`) or removing the label opens a gate that is a person's.
     pub fn opens_gate(&self, name: &str, added: bool) -> bool {
         let gates: &[&String] =
