@@ -6,7 +6,8 @@ mod interface;
 pub use interface::{Blocker, Child, Comment, Issue, IssueState, NoSuchIssue, Tracker};
 
 use crate::git::Layout;
-use crate::policy::{Policy, TrackerKind};
+use crate::policy::Policy;
+use crate::policy::settings::TrackerKind;
 use crate::store::Store;
 
 /// The tracker that `policy` chooses.
