@@ -1,0 +1,120 @@
+//! Claude Code.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use super::fields::Fields;
+use super::tools::{self, Table, Tool};
+use super::{Answer, Event, Host, Protocol, dir_from_env, user_dir};
+use crate::model::{Call, Verdict};
+
+const TOOLS: &Table = &[
+    (&["Bash", "Monitor"], Tool::Shell { dir: &[] }),
+    (&["Write"], Tool::Write { path: "file_path", content: "content" }),
+    (
+        &["Edit", "MultiEdit"],
+        Tool::Edit { path: "file_path", old: "old_string", new: "new_string", all: "replace_all" },
+    ),
+    (&["NotebookEdit"], Tool::Insert { path: "notebook_path", text: "new_source" }),
+    (&["Read"], Tool::Read("file_path")),
+    (&["Grep"], Tool::Search("path")),
+    (&["Glob"], Tool::List("path")),
+    (&["PowerShell"], Tool::PowerShell),
+];
+
+pub(super) struct Claude;
+
+/// Copilot and Cursor run the hooks in Claude Code's settings too, with payloads of their own.
+pub(super) fn real_caller(payload: &Fields) -> Host {
+    if payload.has("cursor_version") {
+        Host::Cursor
+    } else if payload.has("timestamp") && !payload.has("permission_mode") {
+        Host::Copilot
+    } else {
+        Host::Claude
+    }
+}
+
+/// The event of a payload that uses Claude Code's names.
+pub(super) fn named_event(payload: &Fields) -> Option<Event> {
+    match payload.text("hook_event_name").as_deref() {
+        Some("PreToolUse") | None => Some(Event::PreTool),
+        Some("PostToolUse" | "PostToolUseFailure") => Some(Event::PostTool),
+        Some("Stop" | "SubagentStop") => first_stop(payload),
+        Some("SessionStart" | "SubagentStart") => Some(Event::Start),
+        Some(_) => None,
+    }
+}
+
+/// A stop is refused once: the next one carries this flag.
+pub(super) fn first_stop(payload: &Fields) -> Option<Event> {
+    (!payload.is_true("stop_hook_active")).then_some(Event::Stop)
+}
+
+/// The reply that gives the agent `text`.
+pub(super) fn context(payload: &Fields, text: String) -> Value {
+    let event = payload.text("hook_event_name");
+    json!({"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}})
+}
+
+/// The reply in Claude Code's shape, which has no word for `pass`.
+pub(super) fn reply(payload: &Fields, answer: Answer) -> Option<Value> {
+    match answer {
+        Answer::Nothing => None,
+        Answer::Verdict { verdict: Verdict::Pass, note, .. } => note.map(|note| context(payload, note)),
+        Answer::Verdict { verdict, reason, note } => {
+            let mut output = json!({"hookEventName": "PreToolUse", "permissionDecision": verdict, "permissionDecisionReason": reason});
+            if let Some(note) = note {
+                output["additionalContext"] = note.into();
+            }
+            Some(json!({"hookSpecificOutput": output}))
+        }
+        Answer::Context(text) => Some(context(payload, text)),
+        Answer::Continue(reason) => Some(json!({"decision": "block", "reason": reason})),
+    }
+}
+
+impl Protocol for Claude {
+    fn event(&self, payload: &Fields) -> Option<Event> {
+        named_event(payload)
+    }
+
+    fn session(&self, payload: &Fields) -> anyhow::Result<Call> {
+        let (cwd, launch_dir) = (payload.absolute("cwd")?, dir_from_env("CLAUDE_PROJECT_DIR"));
+        let mut host_dirs = Vec::from_iter(payload.absolute("scratchpad_dir"));
+        if let Some(own) = user_dir("CLAUDE_CONFIG_DIR", ".claude") {
+            let projects = own.join("projects");
+            let transcript = payload.absolute("transcript_path").ok().filter(|path| path.starts_with(&projects));
+            host_dirs.extend(transcript.map(|path| path.with_file_name("memory")));
+            // Memory belongs to the repository, which may lie above where the session began.
+            let roots = launch_dir.as_ref().unwrap_or(&cwd).ancestors();
+            host_dirs.extend(roots.map(|root| projects.join(slug(root)).join("memory")));
+            host_dirs.push(own.join("plans"));
+        }
+        Ok(Call { cwd, launch_dir, host_dirs, ..Call::default() })
+    }
+
+    fn read_tool(&self, payload: &Fields, call: &mut Call) -> anyhow::Result<bool> {
+        let is_monitor = payload.text("tool_name").is_some_and(|name| name == "Monitor");
+        if is_monitor && !payload.object("tool_input").has("command") {
+            return Ok(false);
+        }
+        let is_known = tools::read_named(TOOLS, payload, call)?;
+        let is_shell = is_monitor || call.tool == "Bash";
+        Ok(is_known && !(is_shell && payload.object("tool_input").is_true("dangerouslyDisableSandbox")))
+    }
+
+    fn can_ask(&self) -> bool {
+        true
+    }
+
+    fn reply(&self, payload: &Fields, answer: Answer) -> Option<Value> {
+        reply(payload, answer)
+    }
+}
+
+/// The name of a project's folder under `~/.claude/projects`.
+fn slug(root: &Path) -> PathBuf {
+    root.to_string_lossy().replace(|c: char| !c.is_ascii_alphanumeric(), "-").into()
+}

@@ -1,0 +1,55 @@
+//! Codex CLI. A reply with a key or a decision that it does not know fails open.
+
+use std::env;
+
+use serde_json::{Value, json};
+
+use super::fields::Fields;
+use super::tools::{self, Table, Tool};
+use super::{Answer, Event, Protocol, claude};
+use crate::model::{Call, Verdict};
+
+const TOOLS: &Table = &[
+    (&["Bash"], Tool::Shell { dir: &[] }),
+    (&["apply_patch"], Tool::Patch("command")),
+    (&["view_image"], Tool::Read("path")),
+];
+
+pub(super) struct Codex;
+
+fn is_permission_request(payload: &Fields) -> bool {
+    payload.text("hook_event_name").is_some_and(|name| name == "PermissionRequest")
+}
+
+impl Protocol for Codex {
+    fn event(&self, payload: &Fields) -> Option<Event> {
+        if is_permission_request(payload) { Some(Event::Permission) } else { claude::named_event(payload) }
+    }
+
+    /// `cwd` follows a command's `workdir`, but the hook itself runs in the session's directory.
+    fn session(&self, payload: &Fields) -> anyhow::Result<Call> {
+        let launch_dir = payload.absolute("workspace_cwd").ok().or_else(|| env::current_dir().ok());
+        Ok(Call { cwd: payload.absolute("cwd")?, launch_dir, ..Call::default() })
+    }
+
+    fn read_tool(&self, payload: &Fields, call: &mut Call) -> anyhow::Result<bool> {
+        let is_known = tools::read_named(TOOLS, payload, call)?;
+        Ok(is_known && is_permission_request(payload) && !payload.is_true("tool_target_is_remote"))
+    }
+
+    fn can_ask(&self) -> bool {
+        false
+    }
+
+    fn reply(&self, payload: &Fields, answer: Answer) -> Option<Value> {
+        if !is_permission_request(payload) {
+            return claude::reply(payload, answer);
+        }
+        let decision = match answer {
+            Answer::Verdict { verdict: Verdict::Allow, .. } => json!({"behavior": "allow"}),
+            Answer::Verdict { verdict: Verdict::Deny, reason, .. } => json!({"behavior": "deny", "message": reason}),
+            _ => return None,
+        };
+        Some(json!({"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": decision}}))
+    }
+}

@@ -1,0 +1,103 @@
+//! Gemini CLI. It tidies a path after the hook has seen it, so the same is done here first.
+
+use std::collections::VecDeque;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+use percent_encoding::percent_decode_str;
+use serde_json::{Value, json};
+
+use super::fields::Fields;
+use super::tools::{self, Table, Tool};
+use super::{Answer, Event, Protocol, claude, dir_from_env};
+use crate::model::{Call, Verdict};
+
+const TOOLS: &Table = &[
+    (&["run_shell_command"], Tool::Shell { dir: &["dir_path"] }),
+    (&["write_file"], Tool::Write { path: "file_path", content: "content" }),
+    (&["replace"], Tool::Edit { path: "file_path", old: "old_string", new: "new_string", all: "allow_multiple" }),
+    (&["read_file"], Tool::Read("file_path")),
+    (&["read_many_files"], Tool::Search("include")),
+    (&["grep_search", "search_file_content"], Tool::Search("dir_path")),
+    (&["glob", "list_directory"], Tool::List("dir_path")),
+];
+
+/// The directories that the search for a misplaced file looks into.
+const SEARCHED_DIRS: usize = 2000;
+
+pub(super) struct Gemini;
+
+impl Protocol for Gemini {
+    fn event(&self, payload: &Fields) -> Option<Event> {
+        match payload.text("hook_event_name").as_deref() {
+            Some("BeforeTool") | None => Some(Event::PreTool),
+            Some("AfterTool") => Some(Event::PostTool),
+            Some("AfterAgent") => claude::first_stop(payload),
+            Some("SessionStart") => Some(Event::Start),
+            Some(_) => None,
+        }
+    }
+
+    fn session(&self, payload: &Fields) -> anyhow::Result<Call> {
+        // The transcript lies in `chats/`, in the folder that the host keeps for this project.
+        let transcript = payload.absolute("transcript_path").unwrap_or_default();
+        let own = transcript.parent().filter(|dir| dir.ends_with("chats")).and_then(Path::parent);
+        Ok(Call {
+            cwd: payload.absolute("cwd")?,
+            launch_dir: dir_from_env("GEMINI_PROJECT_DIR"),
+            host_dirs: own.map(Path::to_owned).into_iter().chain(dir_from_env("GEMINI_PLANS_DIR")).collect(),
+            ..Call::default()
+        })
+    }
+
+    fn read_tool(&self, payload: &Fields, call: &mut Call) -> anyhow::Result<bool> {
+        let (name, cwd) = (payload.required("tool_name")?, call.cwd.clone());
+        let searches = name == "replace";
+        tools::read(TOOLS, name, payload.raw("tool_input"), &|typed| locate(typed, &cwd, searches), call)?;
+        Ok(false)
+    }
+
+    /// With no terminal, a question ends the run and the model never hears why.
+    fn can_ask(&self) -> bool {
+        File::open("/dev/tty").is_ok()
+    }
+
+    fn reply(&self, payload: &Fields, answer: Answer) -> Option<Value> {
+        match answer {
+            Answer::Nothing => None,
+            Answer::Verdict { verdict: Verdict::Deny, reason, .. } | Answer::Continue(reason) => {
+                Some(json!({"decision": "deny", "reason": reason}))
+            }
+            Answer::Verdict { verdict: Verdict::Ask, reason, .. } => {
+                Some(json!({"decision": "ask", "reason": reason, "systemMessage": reason}))
+            }
+            Answer::Verdict { note, .. } => note.map(|note| json!({"systemMessage": note})),
+            Answer::Context(text) => Some(claude::context(payload, text)),
+        }
+    }
+}
+
+fn locate(typed: &str, cwd: &Path, searches: bool) -> PathBuf {
+    let bare = typed.strip_prefix('@').filter(|_| !cwd.join(typed).exists()).unwrap_or(typed);
+    let decoded = percent_decode_str(bare).decode_utf8().unwrap_or(bare.into());
+    let path = cwd.join(&*decoded);
+    let is_misplaced = searches && Path::new(bare).is_relative() && !path.exists();
+    is_misplaced.then(|| only_file_ending_in(bare, cwd)).flatten().unwrap_or(path)
+}
+
+fn only_file_ending_in(typed: &str, cwd: &Path) -> Option<PathBuf> {
+    let name = Path::new(typed).file_name()?;
+    let (mut queue, mut found) = (VecDeque::from([cwd.to_owned()]), Vec::new());
+    for _ in 0..SEARCHED_DIRS {
+        let Some(dir) = queue.pop_front() else { break };
+        for entry in fs::read_dir(dir).into_iter().flatten().flatten() {
+            let path = entry.path();
+            if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                queue.extend((!path.ends_with(".git") && !path.ends_with("node_modules")).then_some(path));
+            } else if entry.file_name() == name && path.to_string_lossy().ends_with(typed) {
+                found.push(path);
+            }
+        }
+    }
+    found.pop().filter(|_| found.is_empty())
+}
