@@ -1,13 +1,13 @@
 //! Claude Code.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use serde_json::{Value, json};
 
 use super::fields::Fields;
 use super::tools::{self, Table, Tool};
 use super::{Answer, Event, Host, Protocol, dir_from_env, user_dir};
-use crate::model::{Call, Verdict};
+use crate::model::{Action, Call, Effect, Verdict};
 
 const TOOLS: &Table = &[
     (&["Bash", "Monitor"], Tool::Shell { dir: &[] }),
@@ -87,9 +87,6 @@ impl Protocol for Claude {
             let projects = own.join("projects");
             let transcript = payload.absolute("transcript_path").ok().filter(|path| path.starts_with(&projects));
             host_dirs.extend(transcript.map(|path| path.with_file_name("memory")));
-            // Memory belongs to the repository, which may lie above where the session began.
-            let roots = launch_dir.as_ref().unwrap_or(&cwd).ancestors();
-            host_dirs.extend(roots.map(|root| projects.join(slug(root)).join("memory")));
             host_dirs.push(own.join("plans"));
         }
         Ok(Call { cwd, launch_dir, host_dirs, ..Call::default() })
@@ -101,6 +98,9 @@ impl Protocol for Claude {
             return Ok(false);
         }
         let is_known = tools::read_named(TOOLS, payload, call)?;
+        if let [Action::Direct(Effect::Write { path, .. })] = call.actions.as_slice() {
+            call.host_dirs.extend(memory_around(path));
+        }
         let is_shell = is_monitor || call.tool == "Bash";
         Ok(is_known && !(is_shell && payload.object("tool_input").is_true("dangerouslyDisableSandbox")))
     }
@@ -114,7 +114,10 @@ impl Protocol for Claude {
     }
 }
 
-/// The name of a project's folder under `~/.claude/projects`.
-fn slug(root: &Path) -> PathBuf {
-    root.to_string_lossy().replace(|c: char| !c.is_ascii_alphanumeric(), "-").into()
+/// The memory folder that holds `path`, if one does. In a subfolder or a linked work tree it is not
+/// the one beside the transcript, and the payload does not name it.
+fn memory_around(path: &Path) -> Option<PathBuf> {
+    let projects = user_dir("CLAUDE_CONFIG_DIR", ".claude")?.join("projects");
+    let Component::Normal(project) = path.strip_prefix(&projects).ok()?.components().next()? else { return None };
+    Some(projects.join(project).join("memory"))
 }

@@ -21,7 +21,7 @@ use serde_json::Value;
 
 use crate::config;
 use crate::model::{Call, Decision, Verdict};
-use crate::policy::RiskyHost;
+use crate::policy::settings::RiskyHost;
 use fields::Fields;
 
 /// The size past which a payload is refused unread.
