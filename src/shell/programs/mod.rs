@@ -1,6 +1,7 @@
 //! What programs do.
 
 pub(super) mod options;
+pub(super) mod patch;
 
 use super::command::{Command, Shell, Stream};
 use crate::model::Effect;
