@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
-use std::{fs, io};
+use std::{env, fs, io};
 
 use anyhow::{Context, anyhow};
 use gix::config::{File as Config, Source};
@@ -56,6 +56,47 @@ impl Layout {
         let pointer = git_dir.join("commondir");
         let common_dir = follow(&pointer, b"").with_context(|| format!("cannot read {}", pointer.display()))?;
         Ok(Self { root, common_dir: common_dir.unwrap_or_else(|| git_dir.clone()), git_dir, local: OnceLock::new() })
+    }
+
+    /// The repository that git runs a hook for, if git names it. The hook starts at the work tree's root,
+    /// or on the receiving side in the git directory.
+    pub fn from_environment() -> anyhow::Result<Option<Self>> {
+        let Some(git_dir) = env::var_os("GIT_DIR") else { return Ok(None) };
+        let git_dir = fs::canonicalize(&git_dir).with_context(|| format!("cannot find {}", git_dir.display()))?;
+        Self::new(env::current_dir().context("cannot tell the current directory")?, git_dir).map(Some)
+    }
+
+    /// The checked-out branch, without `refs/heads/`; `None` on a detached head. It may have no commit yet.
+    pub fn branch(&self) -> anyhow::Result<Option<String>> {
+        let file = self.git_dir.join("HEAD");
+        let head = fs::read(&file).with_context(|| format!("cannot read {}", file.display()))?;
+        let target = match String::from_utf8_lossy(&head).trim_end().strip_prefix("ref: ") {
+            // The placeholder that a reftable repository keeps for older tools.
+            Some("refs/heads/.invalid") => self.git().args(["symbolic-ref", "-q", "HEAD"]).answer()?,
+            target => target.map(str::to_owned),
+        };
+        Ok(target.and_then(|target| target.strip_prefix("refs/heads/").map(str::to_owned)))
+    }
+
+    /// Every work tree of the repository that still exists, the main one first.
+    pub fn worktrees(&self) -> anyhow::Result<Vec<Self>> {
+        let registry = self.common_dir.join("worktrees");
+        let entries = match fs::read_dir(&registry) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
+            entries => entries.with_context(|| format!("cannot list {}", registry.display()))?.collect(),
+        };
+        let mut linked = Vec::new();
+        for entry in entries.into_iter().flatten().filter(|entry| entry.path().is_dir()) {
+            let dot_git = follow(&entry.path().join("gitdir"), b"")?;
+            linked.extend(dot_git.as_deref().and_then(Path::parent).map(Path::to_owned));
+        }
+        linked.sort();
+        let main = if self.is_linked() { self.common_dir.parent() } else { Some(self.root.as_path()) };
+        let mut found = Vec::new();
+        for root in main.into_iter().chain(linked.iter().map(PathBuf::as_path)) {
+            found.extend(Self::at(root)?.filter(|layout| layout.common_dir == self.common_dir));
+        }
+        Ok(found)
     }
 
     /// Whether this is a work tree that `git worktree add` made.

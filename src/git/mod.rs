@@ -1,16 +1,28 @@
 //! The only code that touches gix or runs git.
 
+mod diff;
+mod history;
+mod ignores;
+mod index;
 pub mod landing;
 mod layout;
+mod objects;
+mod oid;
+mod program;
+mod refs;
+mod repo;
+mod snapshot;
+mod status;
+mod trees;
 pub mod worktrees;
 
+pub use diff::Delta;
+pub use history::Commit;
+pub use ignores::Ignores;
 pub use layout::{Layout, STATE_DIR_KEY};
-
-/// An open repository.
-pub struct Repo;
-
-impl Repo {
-    pub fn open(_layout: &Layout) -> anyhow::Result<Self> {
-        Ok(Self)
-    }
-}
+pub use oid::Oid;
+pub use program::Git;
+pub use repo::Repo;
+pub use snapshot::{KEPT_REF, MAX_UNTRACKED_SIZE};
+pub use status::{Dirty, Disk, PendingStatus};
+pub use trees::{Entry, Mode};

@@ -1,0 +1,123 @@
+//! Questions about the graph of commits.
+
+use anyhow::Context;
+use gix::objs::{CommitRef, CommitRefIter, Data, Find, Kind, WriteTo};
+use gix::revision::plumbing::{Graph, merge_base};
+use gix::traverse::commit::Simple;
+
+use super::objects::Objects;
+use super::{Oid, Repo};
+
+/// A commit with its parents, of which a shallow clone's oldest commits have none.
+#[derive(Debug, Clone)]
+pub struct Commit {
+    pub id: Oid,
+    pub parents: Vec<Oid>,
+}
+
+/// The objects as a walk must see them: a commit at which a shallow clone is cut off has no parents.
+struct Walkable<'a> {
+    objects: &'a Objects,
+    cut: Vec<Oid>,
+}
+
+impl Find for Walkable<'_> {
+    fn try_find<'a>(&self, id: &gix::oid, buffer: &'a mut Vec<u8>) -> gix::Result<Option<Data<'a>>> {
+        if self.cut.binary_search(&Oid(id.to_owned())).is_err() {
+            return self.objects.try_find(id, buffer);
+        }
+        let mut stored = Vec::new();
+        let Some(object) = self.objects.try_find(id, &mut stored)? else { return Ok(None) };
+        let mut commit = CommitRef::from_bytes(object.data, id.kind())?;
+        commit.parents.clear();
+        buffer.clear();
+        commit.write_to(buffer).map_err(gix::Error::from_error)?;
+        Ok(Some(Data { kind: Kind::Commit, object_hash: id.kind(), data: buffer }))
+    }
+}
+
+impl Repo {
+    /// The commits at which a shallow clone's history is cut off, sorted; none in a full clone.
+    pub fn shallow_commits(&self) -> anyhow::Result<Vec<Oid>> {
+        let commits = self.gix.shallow_commits()?;
+        let mut cut: Vec<_> = commits.iter().flat_map(|commits| commits.iter()).copied().map(Oid).collect();
+        cut.sort_unstable();
+        Ok(cut)
+    }
+
+    pub fn tree_of(&self, commit: Oid) -> anyhow::Result<Oid> {
+        Ok(Oid(CommitRefIter::from_bytes(&self.read(commit, Kind::Commit)?, commit.0.kind()).tree_id()?))
+    }
+
+    /// The best common ancestors of `one` and a merge of all `others`.
+    pub fn merge_bases(&self, one: Oid, others: &[Oid]) -> anyhow::Result<Vec<Oid>> {
+        if others.is_empty() {
+            return Ok(Vec::new());
+        }
+        let (objects, cache) = self.walkable()?;
+        let others: Vec<_> = others.iter().map(|other| other.0).collect();
+        let bases = merge_base(one.0, &others, &mut Graph::new(&objects, cache.as_ref()))?;
+        Ok(bases.into_iter().flatten().map(Oid).collect())
+    }
+
+    pub fn merge_base(&self, one: Oid, other: Oid) -> anyhow::Result<Option<Oid>> {
+        Ok(self.merge_bases(one, &[other])?.first().copied())
+    }
+
+    /// A commit counts as its own ancestor.
+    pub fn is_ancestor(&self, ancestor: Oid, descendant: Oid) -> anyhow::Result<bool> {
+        Ok(ancestor == descendant || self.merge_bases(ancestor, &[descendant])?.contains(&ancestor))
+    }
+
+    /// The commits that `tips` hold and `hidden` do not, roughly the newest first.
+    pub fn commits(&self, tips: &[Oid], hidden: &[Oid]) -> anyhow::Result<Vec<Commit>> {
+        let (objects, cache) = self.walkable()?;
+        let walk = Simple::new(tips.iter().map(|tip| tip.0), &objects).commit_graph(cache);
+        let commits = walk.hide(hidden.iter().map(|tip| tip.0))?.map(|info| {
+            let info = info.context("cannot walk the history: run `git fsck`")?;
+            Ok(Commit { id: Oid(info.id), parents: info.parent_ids.into_iter().map(Oid).collect() })
+        });
+        commits.collect()
+    }
+
+    /// Whether a remote-tracking branch holds the commit `rev`.
+    pub fn is_published(&self, rev: &str) -> anyhow::Result<bool> {
+        let Some(commit) = self.resolve(rev)? else { return Ok(false) };
+        Ok(self.merge_bases(commit, &self.tips("refs/remotes/")?)?.contains(&commit))
+    }
+
+    /// Whether rebasing `head` on `upstream` would rewrite a commit that a remote already holds.
+    pub fn rebase_rewrites_published(&self, upstream: &str, head: &str) -> anyhow::Result<bool> {
+        let Some((upstream, head)) = self.resolve(upstream)?.zip(self.resolve(head)?) else { return Ok(false) };
+        let mut hidden = self.tips("refs/remotes/")?;
+        hidden.push(upstream);
+        Ok(self.commits(&[head], &hidden)?.len() < self.commits(&[head], &[upstream])?.len())
+    }
+
+    /// The tree that merging two commits gives, conflict markers included. It is readable through this
+    /// handle only: the repository gains no object.
+    pub fn merged_tree(&self, one: Oid, other: Oid) -> anyhow::Result<Oid> {
+        let scratch = tempfile::tempdir().context("cannot make a temporary directory")?;
+        std::fs::create_dir(scratch.path().join("info"))?;
+        let objects = self.layout.common_dir.join("objects");
+        std::fs::write(scratch.path().join("info/alternates"), objects.as_os_str().as_encoded_bytes())?;
+        let git = self.layout.git().env("GIT_OBJECT_DIRECTORY", scratch.path());
+        let git = git.args(["merge-tree", "--write-tree", "--allow-unrelated-histories"]);
+        let output = git.args([one.to_string(), other.to_string()]).output()?;
+        let tree = String::from_utf8_lossy(&output.stdout).lines().next().and_then(|line| line.parse().ok());
+        let tree = tree.with_context(|| {
+            format!(
+                "`git merge-tree`, which needs git 2.38, failed: {}",
+                String::from_utf8_lossy(&output.stderr).trim()
+            )
+        })?;
+        self.objects.add_temporary(scratch)?;
+        Ok(tree)
+    }
+
+    fn walkable(&self) -> anyhow::Result<(Walkable<'_>, Option<gix::commitgraph::Graph>)> {
+        // The commit-graph file only saves time, so one that cannot be read is done without.
+        let cache = self.gix.commit_graph_if_enabled().ok().flatten();
+        Ok((Walkable { objects: &self.objects, cut: self.shallow_commits()? }, cache))
+    }
+}

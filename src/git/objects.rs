@@ -1,0 +1,141 @@
+//! Reading objects wherever they lie, and files on disk as git would store them.
+
+use std::cell::RefCell;
+use std::fs;
+use std::io::Read;
+use std::os::unix::ffi::OsStringExt;
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context, bail};
+use gix::objs::{Data, Exists, Find, Kind};
+use gix::worktree::stack::state::attributes::Source;
+use tempfile::TempDir;
+
+use super::{Entry, Layout, Mode, Oid, Repo};
+use crate::model::RepoPath;
+
+/// The repository's object store, with any that lie beside it for now.
+#[derive(Clone)]
+pub(super) struct Objects {
+    main: gix::OdbHandle,
+    hash: gix::hash::Kind,
+    beside: RefCell<Vec<gix::odb::Handle>>,
+    /// Keeps the temporary ones among them on disk.
+    temporary: RefCell<Vec<Arc<TempDir>>>,
+}
+
+/// Line-ending and clean filters, with the attributes that choose them.
+pub(super) type Filters = (gix::filter::plumbing::Pipeline, gix::worktree::Stack);
+
+impl Objects {
+    pub(super) fn new(gix: &gix::Repository) -> Self {
+        let (beside, temporary) = Default::default();
+        Self { main: gix.objects.clone(), hash: gix.object_hash(), beside, temporary }
+    }
+
+    pub(super) fn add_directory(&self, dir: &Path) -> anyhow::Result<()> {
+        let store = gix::odb::at(dir, self.hash).with_context(|| format!("cannot read {}", dir.display()))?;
+        let store = store.with_pack_cache(|| Box::new(gix::odb::pack::cache::lru::StaticLinkedList::<64>::default()));
+        self.beside.borrow_mut().push(store);
+        Ok(())
+    }
+
+    pub(super) fn add_temporary(&self, dir: TempDir) -> anyhow::Result<()> {
+        self.add_directory(dir.path())?;
+        self.temporary.borrow_mut().push(Arc::new(dir));
+        Ok(())
+    }
+}
+
+impl Find for Objects {
+    fn try_find<'a>(&self, id: &gix::oid, buffer: &'a mut Vec<u8>) -> gix::Result<Option<Data<'a>>> {
+        match self.beside.borrow().iter().find(|store| store.exists(id)) {
+            Some(store) => store.try_find(id, buffer),
+            None => self.main.try_find(id, buffer),
+        }
+    }
+}
+
+impl Repo {
+    /// An object's kind and content, if it is here.
+    pub(super) fn try_read(&self, id: Oid) -> anyhow::Result<Option<(Kind, Vec<u8>)>> {
+        let mut buffer = Vec::new();
+        let found = self.objects.try_find(&id.0, &mut buffer).with_context(|| format!("cannot read object {id}"))?;
+        let Some((kind, length)) = found.map(|object| (object.kind, object.data.len())) else { return Ok(None) };
+        buffer.truncate(length);
+        Ok(Some((kind, buffer)))
+    }
+
+    /// An object's content. In a partial clone git fetches one that is missing.
+    pub(super) fn read(&self, id: Oid, kind: Kind) -> anyhow::Result<Vec<u8>> {
+        match self.try_read(id)? {
+            Some((found, content)) if found == kind => Ok(content),
+            Some((found, _)) => bail!("object {id} is a {found}, not a {kind}"),
+            None if id.0.is_empty_tree() || id.0.is_empty_blob() => Ok(Vec::new()),
+            None => self.layout.git().args(["cat-file", &kind.to_string(), &id.to_string()]).bytes().with_context(|| {
+                format!("the {kind} {id} is missing: run `git fetch --refetch --no-filter` where the remote can be reached")
+            }),
+        }
+    }
+
+    /// Whether the object is here, without fetching it.
+    pub fn has(&self, id: Oid) -> bool {
+        self.objects.beside.borrow().iter().any(|store| store.exists(&id.0)) || self.objects.main.exists(&id.0)
+    }
+
+    /// A file's content, a link's target, or nothing for a submodule.
+    pub fn content(&self, entry: Entry) -> anyhow::Result<Vec<u8>> {
+        if entry.mode == Mode::Submodule { Ok(Vec::new()) } else { self.read(entry.id, Kind::Blob) }
+    }
+
+    /// As [`Self::content`], for what `git add` would store of the path in the work tree.
+    pub fn content_on_disk(&self, path: &RepoPath, mode: Mode) -> anyhow::Result<Vec<u8>> {
+        let file = self.layout.root.join(path.as_path());
+        let content = match mode {
+            Mode::Submodule => Ok(Vec::new()),
+            // Without `core.symlinks`, a link is checked out as a plain file.
+            Mode::Link if file.is_symlink() => Ok(fs::read_link(&file)?.into_os_string().into_vec()),
+            _ => self.filtered(path, &file),
+        };
+        content.with_context(|| format!("cannot read {path}"))
+    }
+
+    /// What `git add` would stage for the path. Nothing is stored.
+    pub fn entry_on_disk(&self, path: &RepoPath, mode: Mode) -> anyhow::Result<Entry> {
+        let id = if mode == Mode::Submodule {
+            let nested = Layout::at(&self.layout.root.join(path.as_path()))?;
+            let head = nested.map(|layout| Self::open(&layout)?.head()).transpose()?.flatten();
+            head.unwrap_or(Oid(self.gix.object_hash().null()))
+        } else {
+            Oid(gix::objs::compute_hash(self.gix.object_hash(), Kind::Blob, &self.content_on_disk(path, mode)?)?)
+        };
+        Ok(Entry { mode, id })
+    }
+
+    fn filtered(&self, path: &RepoPath, file: &Path) -> anyhow::Result<Vec<u8>> {
+        let mut slot = self.filters.borrow_mut();
+        let (pipeline, attributes) = match &mut *slot {
+            Some(filters) => filters,
+            empty => empty.insert(self.load_filters()?),
+        };
+        let chosen = attributes.at_path(path.as_path(), None, &self.objects)?;
+        let mut content = Vec::new();
+        let mut choose = |_: &bstr::BStr, wanted: &mut gix::attrs::search::Outcome| {
+            chosen.matching_attributes(wanted);
+        };
+        pipeline
+            .convert_to_git(fs::File::open(file)?, path.as_path(), &mut choose, &mut |_| Ok(None))?
+            .read_to_end(&mut content)?;
+        Ok(content)
+    }
+
+    fn load_filters(&self) -> anyhow::Result<Filters> {
+        let no_index = gix::index::State::new(self.gix.object_hash());
+        let attributes = self.gix.attributes_only(&no_index, Source::WorktreeThenIdMapping)?.detach();
+        let mut options = gix::filter::Pipeline::options(&self.gix)?;
+        options.crlf_roundtrip_check = gix::filter::plumbing::pipeline::CrlfRoundTripCheck::Skip;
+        let context = self.gix.command_context()?;
+        Ok((gix::filter::plumbing::Pipeline::new(context, self.gix.object_hash(), options), attributes))
+    }
+}
