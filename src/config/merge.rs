@@ -24,16 +24,14 @@ pub fn merge(user: Option<&Source>, project: Option<&Source>, trusted: bool) -> 
     let mut settings: Settings = serde_json::from_value(merged.into())
         .context("the policy that was frozen at arming cannot be read: a person runs `firegate scope-disarm`")?;
 
-    let layer_of = |key: &str, index: usize| {
-        let from_user = user.and_then(|user| user.content.get(key)?.as_array()).map_or(0, Vec::len);
-        if index < from_user { Layer::User } else { Layer::Project }
-    };
-    settings.rule.iter_mut().enumerate().for_each(|(index, rule)| rule.layer = layer_of("rule", index));
-    settings.waiver.iter_mut().enumerate().for_each(|(index, waiver)| waiver.layer = layer_of("waiver", index));
+    let from_user = |list: &str| user.and_then(|user| user.content.pointer(list)?.as_array()).map_or(0, Vec::len);
+    let layer_of = |list: &str, index: usize| if index < from_user(list) { Layer::User } else { Layer::Project };
+    settings.rule.iter_mut().enumerate().for_each(|(index, rule)| rule.layer = layer_of("/rule", index));
+    settings.waiver.iter_mut().enumerate().for_each(|(index, waiver)| waiver.layer = layer_of("/waiver", index));
     for (index, mapping) in settings.collateral.iter_mut().enumerate() {
-        mapping.layer = layer_of("collateral", index);
+        mapping.layer = layer_of("/collateral", index);
     }
-    Ok(Policy::new(settings, untrusted))
+    Ok(Policy::new(settings, untrusted, from_user("/routine/commands")))
 }
 
 fn overlay(merged: &mut Map<String, Value>, table: &Map<String, Value>, prefix: &str, skipped: &[&str]) {

@@ -1,12 +1,16 @@
 //! The verdict on a changed file, the same at every checkpoint.
-#![allow(dead_code)]
 
-use crate::model::{Case, FileChange, Finding, IssueId, RepoPath};
-use crate::policy::{Policy, Waiver};
-use crate::scope::Scope;
+use std::cmp::Reverse;
+
+use super::collateral::{Owners, Travel};
+use super::lines;
+use crate::model::{Case, ChangeKind, FileChange, Finding, IssueId, Layer, RepoPath, Verdict, text};
+use crate::policy::{Access, Binds, Policy, Rule, Spot, Subject, Waiver};
+use crate::scope::{Scope, Standing};
 
 pub const IN_SCOPE: &str = "in-scope";
 pub const SCOPE_EXCEEDED: &str = "scope-exceeded";
+pub(super) const NO_FIRE: &str = "no-fire";
 
 /// What the engine needs of a fire.
 #[derive(Debug, Clone, Copy)]
@@ -26,37 +30,160 @@ pub trait Surroundings {
     fn files_under(&self, dir: &RepoPath) -> anyhow::Result<Vec<RepoPath>>;
 }
 
-/// A policy with the fire that it is applied to, if any. It can be shared between threads.
+/// A policy with the fire that it is applied to, if any. It can be shared between threads, and serves
+/// one set of [`Surroundings`].
 pub struct Judge<'a> {
-    policy: &'a Policy,
-    fire: Option<Armed<'a>>,
-    case: Case,
+    pub(super) policy: &'a Policy,
+    pub(super) fire: Option<Armed<'a>>,
+    pub(super) case: Case,
+    owners: Owners,
 }
 
 impl<'a> Judge<'a> {
     pub fn new(policy: &'a Policy, fire: Option<Armed<'a>>, case: Case) -> Self {
-        Self { policy, fire, case }
+        Self { policy, fire, case, owners: Owners::default() }
     }
 
     /// The verdict on a change that is on disk, staged or committed: `allow` by [`IN_SCOPE`] or by a
     /// collateral mapping's id, else `deny`. With no fire only the rules that bind everyone hold, and
     /// the rest is `pass`.
-    pub fn change(&self, _change: &dyn FileChange, _around: &dyn Surroundings) -> anyhow::Result<Finding> {
-        anyhow::bail!("not built")
+    pub fn change(&self, change: &dyn FileChange, around: &dyn Surroundings) -> anyhow::Result<Finding> {
+        let actor = if self.fire.is_some() { Binds::Fires } else { Binds::Everyone };
+        match self.after_the_fact(change, actor)? {
+            Some(finding) => Ok(finding),
+            None => self.against_scope(change, around),
+        }
     }
 
     /// The denial by a rule that binds everyone (the secrets), for a change in any one commit.
-    pub fn secret(&self, _change: &dyn FileChange) -> anyhow::Result<Option<Finding>> {
-        anyhow::bail!("not built")
+    pub fn secret(&self, change: &dyn FileChange) -> anyhow::Result<Option<Finding>> {
+        self.after_the_fact(change, Binds::Everyone)
     }
 
     /// The denials by budget rules on all of a fire's changes. It reads nothing unless one is on.
-    pub fn budget(&self, _changes: &[&dyn FileChange]) -> anyhow::Result<Vec<Finding>> {
-        anyhow::bail!("not built")
+    pub fn budget(&self, changes: &[&dyn FileChange]) -> anyhow::Result<Vec<Finding>> {
+        let mut lines = 0;
+        if self.budgets().any(|rule| rule.max_lines.is_some()) {
+            for change in changes {
+                lines += lines::changed_lines(&change.before()?, &change.after()?.unwrap_or_default());
+            }
+        }
+        Ok(self.over_budget(changes.len(), lines).map(unanswered).collect())
     }
 
     /// The ceiling's denial of a write to `path`, whatever the scope says.
-    pub fn overrules(&self, _path: &RepoPath) -> Option<Finding> {
-        None
+    pub fn overrules(&self, path: &RepoPath) -> Option<Finding> {
+        let text = path.to_str();
+        let spot = Spot::in_repo(&text, self.case);
+        Some(on_path(self.path_rule(&spot, Access::Write, Binds::Fires, &|| false)?, path))
     }
+
+    fn after_the_fact(&self, change: &dyn FileChange, actor: Binds) -> anyhow::Result<Option<Finding>> {
+        let text = change.path().to_str();
+        let spot = Spot::in_repo(&text, self.case);
+        let access = if change.kind() == ChangeKind::Deleted { Access::Delete } else { Access::Write };
+        let finding = match self.path_rule(&spot, access, actor, &|| false) {
+            Some(rule) => Some(on_path(rule, change.path())),
+            None => self.line_rule(change, actor)?,
+        };
+        Ok(finding.map(unanswered))
+    }
+
+    /// The rules on `subject` that hold for `actor` and are not waived at `spot`.
+    pub(super) fn rules_at(&self, subject: Subject, actor: Binds, spot: &Spot<'_>) -> impl Iterator<Item = &'a Rule> {
+        let waivers = self.fire.map_or(&[][..], |fire| fire.waivers);
+        self.policy.rules(subject).filter(move |rule| {
+            rule.binds >= actor
+                && !self.policy.waives(rule, spot)
+                && !waivers.iter().any(|waiver| waiver.rule == rule.id && spot.is_in(&waiver.paths))
+        })
+    }
+
+    /// The strictest rule against `access` to the file at `spot`.
+    pub(super) fn path_rule(
+        &self,
+        spot: &Spot<'_>,
+        access: Access,
+        actor: Binds,
+        is_ignored: &dyn Fn() -> bool,
+    ) -> Option<&'a Rule> {
+        let applies = |rule: &&Rule| rule.stops(access) && rule.covers(spot) && (!rule.ignored || is_ignored());
+        self.rules_at(Subject::Path, actor, spot).filter(applies).min_by_key(|rule| Reverse(rule.verdict))
+    }
+
+    /// The strictest finding on the lines that `change` adds or removes.
+    pub(super) fn line_rule(&self, change: &dyn FileChange, actor: Binds) -> anyhow::Result<Option<Finding>> {
+        let text = change.path().to_str();
+        let spot = Spot::in_repo(&text, self.case);
+        let rules = self.rules_at(Subject::Lines, actor, &spot).filter(|rule| rule.covers(&spot));
+        let breach = lines::strictest_breach(rules, change)?;
+        Ok(breach.map(|(rule, line)| Finding { line, ..on_path(rule, change.path()) }))
+    }
+
+    /// Exclusions, then the scope, then collateral.
+    pub(super) fn against_scope(&self, change: &dyn FileChange, around: &dyn Surroundings) -> anyhow::Result<Finding> {
+        let path = change.path();
+        let Some(fire @ Armed { issue, .. }) = self.fire else {
+            return Ok(Finding::on_path(Verdict::Pass, NO_FIRE, path, "No fire is armed here."));
+        };
+        let by_fire = |verdict, rule, message| Finding::on_path(verdict, rule, path, message).from_layer(Layer::Fire);
+        let exceeded = |why: String| {
+            let widen = format!("firegate scope-widen --path {} --reason WHY", path.shell_word());
+            by_fire(
+                Verdict::Deny,
+                SCOPE_EXCEEDED,
+                format!("{why} Leave it and say so, or ask a person to run: {widen}"),
+            )
+        };
+        if fire.read_only {
+            let message = format!("{issue} is read-only. Keep drafts in a temp dir.");
+            return Ok(by_fire(Verdict::Deny, SCOPE_EXCEEDED, message));
+        }
+        Ok(match fire.scope.standing(&path.to_str(), self.case) {
+            Standing::Included(entry) => by_fire(Verdict::Allow, IN_SCOPE, format!("{issue} lists {entry}.")),
+            Standing::Excluded(entry) => exceeded(format!("{issue} excludes {entry}.")),
+            Standing::Unlisted => match self.owners.travel(self, fire.scope, change, around)? {
+                Travel::With(mapping, owner) => {
+                    let message = format!("Travels with {owner}.");
+                    Finding::on_path(Verdict::Allow, &mapping.id, path, message).from_layer(mapping.layer)
+                }
+                Travel::Undecided(mapping) => {
+                    let message = "It may gain imports and re-exports only, and its new content is not known yet.";
+                    Finding::on_path(Verdict::Pass, &mapping.id, path, message).from_layer(mapping.layer)
+                }
+                Travel::Barred(why) => exceeded(format!("Outside the scope of {issue}: {why}.")),
+                Travel::Alone => exceeded(format!("Outside the scope of {issue}.")),
+            },
+        })
+    }
+
+    pub(super) fn travels_only_when_new(&self, path: &RepoPath) -> bool {
+        let mut templates =
+            self.policy.collateral().filter(|mapping| mapping.new_only).flat_map(|mapping| &mapping.paths);
+        templates.any(|template| !template.captures(&path.to_str(), self.case).is_empty())
+    }
+
+    pub(super) fn budgets(&self) -> impl Iterator<Item = &'a Rule> {
+        let waived = |rule: &Rule, fire: Armed<'_>| fire.waivers.iter().any(|waiver| waiver.rule == rule.id);
+        let fire = self.fire;
+        self.policy.rules(Subject::Budget).filter(move |rule| fire.is_some_and(|fire| !waived(rule, fire)))
+    }
+
+    pub(super) fn over_budget(&self, files: usize, lines: usize) -> impl Iterator<Item = Finding> {
+        self.budgets().filter_map(move |rule| {
+            let limits = [(files, rule.max_files, "file"), (lines, rule.max_lines, "line")];
+            let (spent, limit, unit) =
+                limits.into_iter().find(|(spent, limit, _)| limit.is_some_and(|max| *spent > max))?;
+            Some(rule.finding(format!("{} changed, {} allowed", text::counted(spent, unit), limit?)))
+        })
+    }
+}
+
+pub(super) fn on_path(rule: &Rule, path: &RepoPath) -> Finding {
+    Finding { path: Some(path.clone()), ..rule.finding(path.to_str()) }
+}
+
+/// Nobody can be asked about what has already happened.
+fn unanswered(finding: Finding) -> Finding {
+    Finding { verdict: Verdict::Deny, ..finding }
 }

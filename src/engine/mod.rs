@@ -1,5 +1,18 @@
 //! Effects, facts, policy and scope to verdicts. It does no I/O of its own.
+//!
+//! [`Judge`] rules on one changed file, and every checkpoint goes through it. [`judge_call`] first works
+//! out which files, in which work trees, a tool call would change.
 
+mod barrel;
+mod call;
+mod collateral;
+mod commands;
 mod judge;
+mod lines;
+mod world;
 
+pub use call::{Ruling, judge_call, may_write};
+pub use commands::outline;
 pub use judge::{Armed, IN_SCOPE, Judge, SCOPE_EXCEEDED, Surroundings};
+pub use lines::{changed_lines, redact};
+pub use world::{Closure, Site, World};

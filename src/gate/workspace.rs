@@ -56,6 +56,14 @@ impl Workspace {
         Ok(Self { store: Store::of(&layout)?, case: layout.case()?, layout, fire, policy, repo: OnceCell::new() })
     }
 
+    /// A work tree whose state or config is broken: no fire, and whatever policy can still be read.
+    pub(super) fn degraded(layout: Layout) -> Self {
+        let store = Store::of(&layout).unwrap_or_else(|_| Store::at(layout.common_dir.join("firegate")));
+        let policy =
+            config::load(config::project_source(&layout.root).ok().flatten().as_ref(), None).unwrap_or_default();
+        Self { store, case: layout.case().unwrap_or_default(), layout, fire: None, policy, repo: OnceCell::new() }
+    }
+
     /// The repository, opened on first use.
     pub fn repo(&self) -> anyhow::Result<&Repo> {
         if let Some(repo) = self.repo.get() {

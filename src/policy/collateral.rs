@@ -1,5 +1,7 @@
 //! Mappings from a file that travels with a change to the paths that it belongs to.
 
+use std::sync::OnceLock;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -44,7 +46,11 @@ pub enum Barrel {
 /// A glob with `<captures>`.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(transparent)]
-pub struct Template(String);
+pub struct Template {
+    text: String,
+    #[serde(skip)]
+    globs: OnceLock<Vec<String>>,
+}
 
 /// What each `<word>` of a template stood for.
 pub type Captures = Vec<(String, String)>;
@@ -56,41 +62,64 @@ impl Collateral {
             if templates.is_empty() {
                 return Some((key, "list at least one pattern".into()));
             }
-            if let Some(error) = templates.iter().find_map(|template| template.0.parse::<Pattern>().err()) {
+            if let Some(error) = templates.iter().find_map(|template| template.text.parse::<Pattern>().err()) {
                 return Some((key, error.to_string()));
             }
         }
         let mut wanted = self.owners.iter().flat_map(Template::words);
-        let uncaptured = wanted.find(|word| !self.paths.iter().all(|path| path.0.contains(word)))?;
+        let uncaptured = wanted.find(|word| !self.paths.iter().all(|path| path.text.contains(word)))?;
         Some(("owners", format!("{uncaptured} must appear in each of `paths` too")))
     }
 }
 
 impl Template {
     fn words(&self) -> impl Iterator<Item = &str> {
-        self.0.match_indices('<').filter_map(|(start, _)| Some(&self.0[start..=start + self.0[start..].find('>')?]))
+        self.text
+            .match_indices('<')
+            .filter_map(|(start, _)| Some(&self.text[start..=start + self.text[start..].find('>')?]))
+    }
+
+    /// The template's plain globs. A pattern also means the directory of its name; a template does not.
+    fn globs(&self) -> &[String] {
+        self.globs.get_or_init(|| {
+            let is_meant = |glob: &&String| self.text.ends_with(['/', '*']) || !glob.ends_with("**");
+            let pattern = self.text.parse::<Pattern>();
+            pattern.iter().flat_map(Pattern::globs).filter(is_meant).cloned().collect()
+        })
     }
 
     /// Every way in which `path` fits the template.
     pub fn captures(&self, path: &str, case: Case) -> Vec<Captures> {
-        let names: Vec<_> = path.split('/').collect();
         let mut found = Vec::new();
-        let Ok(pattern) = self.0.parse::<Pattern>() else { return found };
-        // A plain pattern also means the directory of that name; a template means only what it says.
-        let is_meant = |glob: &&String| self.0.ends_with(['/', '*']) || !glob.ends_with("**");
-        for glob in pattern.globs().iter().filter(is_meant) {
-            fit(&glob.split('/').collect::<Vec<_>>(), &names, case, &mut Vec::new(), &mut found);
+        if self.might_fit(path, case) {
+            let names: Vec<_> = path.split('/').collect();
+            for glob in self.globs() {
+                fit(&glob.split('/').collect::<Vec<_>>(), &names, case, &mut Vec::new(), &mut found);
+            }
         }
+        found.dedup();
         found
     }
 
-    /// The pattern with the captures filled in.
-    pub fn fill(&self, captures: &Captures) -> String {
-        let filled = captures.iter().fold(self.0.clone(), |text, (word, value)| match value.as_str() {
-            "" => text.replace(&format!("{word}/"), ""),
-            value => text.replace(word, value),
-        });
-        if filled.is_empty() { "./".into() } else { filled }
+    /// Rules out most paths before any braces are expanded: the text outside them must occur in the path.
+    fn might_fit(&self, path: &str, case: Case) -> bool {
+        let mut depth = 0;
+        let is_wild = |c: char| {
+            depth += i32::from(matches!(c, '{' | '<')) - i32::from(matches!(c, '}' | '>'));
+            depth > 0 || matches!(c, '}' | '>' | '*' | '?' | '/')
+        };
+        case == Case::Insensitive || self.text.split(is_wild).all(|plain| path.contains(plain))
+    }
+
+    /// The plain globs with the captures filled in. One for a whole directory ends in a slash.
+    pub fn fill(&self, captures: &Captures) -> impl Iterator<Item = String> {
+        self.globs().iter().map(|glob| {
+            let glob = if self.text.ends_with('/') { glob.trim_end_matches('*') } else { glob };
+            captures.iter().fold(glob.to_owned(), |text, (word, value)| match value.as_str() {
+                "" => text.replace(&format!("{word}/"), ""),
+                value => text.replace(word, value),
+            })
+        })
     }
 }
 

@@ -1,13 +1,14 @@
 //! The policy in force, once its layers are merged.
 
+use std::cmp::Reverse;
 use std::sync::OnceLock;
 
 use anyhow::bail;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Collateral, PACK_ENTRIES, PackEntry, Rule, Settings, Subject};
-use crate::model::{Case, Layer, name_matches};
+use super::{Binds, Collateral, PACK_ENTRIES, PackEntry, Rule, Settings, Spot, Subject};
+use crate::model::{Act, Case, Finding, Layer, name_matches};
 
 /// One config file, as it was read.
 #[derive(Debug, Clone, Serialize, Deserialize, schemars::JsonSchema)]
@@ -25,13 +26,20 @@ pub struct Policy {
     pub settings: Settings,
     /// The project's keys that are left out until `firegate trust`, such as `gate` or `tracker.api_url`.
     pub untrusted: Vec<&'static str>,
+    /// How many of `[routine] commands` are the user's; the project's follow them.
+    users_routine: usize,
     built_in_rules: [OnceLock<Vec<Rule>>; Subject::Collateral as usize],
     built_in_collateral: OnceLock<Vec<Collateral>>,
 }
 
 impl Policy {
-    pub fn new(settings: Settings, untrusted: Vec<&'static str>) -> Self {
-        Self { settings, untrusted, ..Self::default() }
+    pub fn new(settings: Settings, untrusted: Vec<&'static str>, users_routine: usize) -> Self {
+        Self { settings, untrusted, users_routine, ..Self::default() }
+    }
+
+    /// The layer of the entry at `index` in `[routine] commands`.
+    pub fn routine_layer(&self, index: usize) -> Layer {
+        if index < self.users_routine { Layer::User } else { Layer::Project }
     }
 
     pub fn is_on(&self, entry: &PackEntry) -> bool {
@@ -55,17 +63,23 @@ impl Policy {
         built_in.into_iter().flatten().chain(self.settings.rule.iter().filter(move |rule| rule.subject() == subject))
     }
 
+    /// The strictest rule's finding on a deed; `None` if no rule in force names it.
+    pub fn on_act(&self, act: Act, actor: Binds, subject: &str) -> Option<Finding> {
+        let rules = self.rules(Subject::Act).filter(|rule| rule.act == Some(act) && rule.binds >= actor);
+        rules.min_by_key(|rule| Reverse(rule.verdict)).map(|rule| rule.finding(subject))
+    }
+
     pub fn collateral(&self) -> impl Iterator<Item = &Collateral> {
         let built_in = self.built_in_collateral.get_or_init(|| self.built_in(Subject::Collateral));
         built_in.iter().chain(&self.settings.collateral)
     }
 
-    /// Whether a waiver lifts `rule` on `path`. A project cannot lift a user's rule.
-    pub fn waives(&self, rule: &Rule, path: &str, case: Case) -> bool {
+    /// Whether a waiver lifts `rule` at `spot`. A project cannot lift a user's rule.
+    pub fn waives(&self, rule: &Rule, spot: &Spot<'_>) -> bool {
         self.settings.waiver.iter().any(|waiver| {
             waiver.rule == rule.id
                 && (rule.layer != Layer::User || waiver.layer == Layer::User)
-                && waiver.paths.iter().any(|pattern| pattern.matches(path, case))
+                && spot.is_in(&waiver.paths)
         })
     }
 

@@ -6,6 +6,7 @@ mod lines;
 mod packs;
 mod rule;
 pub mod settings;
+mod spot;
 
 pub use collateral::{Barrel, Collateral, Template};
 pub use effective::{Policy, Source};
@@ -13,3 +14,4 @@ pub use lines::LineRegex;
 pub use packs::{PACK_ENTRIES, PackEntry};
 pub use rule::{Access, Binds, Examples, Rule, Subject, Waiver};
 pub use settings::Settings;
+pub use spot::Spot;

@@ -3,8 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::LineRegex;
-use crate::model::{Act, Case, Finding, Layer, Pattern, Verdict, name_matches};
+use super::{LineRegex, Spot};
+use crate::model::{Act, Finding, Layer, Pattern, Verdict};
 
 /// Stops a command, a path, a changed line or an oversized fire.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
@@ -22,9 +22,9 @@ pub struct Rule {
     /// Files, directories or globs, relative to the repository's root or starting with `~/`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub paths: Vec<Pattern>,
-    /// File names, in any directory. They may hold `*`.
+    /// File names, in any directory. They may hold `*` and `{a,b}`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub names: Vec<String>,
+    pub names: Vec<Pattern>,
     /// Paths that the rule leaves alone.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub except: Vec<Pattern>,
@@ -40,6 +40,9 @@ pub struct Rule {
     /// A regular expression; a change may not leave a file with fewer lines that match it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub removed: Option<LineRegex>,
+    /// A regular expression for matches of `added` or `removed` that do not count after all.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unless: Option<LineRegex>,
     /// Texts one of which every matching line holds. They spare a hook the regular expression.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub keywords: Vec<String>,
@@ -94,8 +97,8 @@ pub enum Access {
     Destroy,
 }
 
-/// Whom a rule holds for.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+/// Whom a rule holds for, from the fewest to the most.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Binds {
     /// Only work under an armed scope.
@@ -154,7 +157,7 @@ impl Rule {
         let has_lines = self.added.is_some() || self.removed.is_some();
         let has_budget = self.max_files.is_some() || self.max_lines.is_some();
         let subjects = [self.command.is_some(), self.act.is_some(), has_paths || has_lines, has_budget];
-        let mut regexes = [("added", &self.added), ("removed", &self.removed)].into_iter();
+        let mut regexes = [("added", &self.added), ("removed", &self.removed), ("unless", &self.unless)].into_iter();
         let fault = |key, text: &str| Some((key, text.to_owned()));
         if self.id.is_empty() || !self.id.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c)) {
             fault("id", "an id is made of letters, digits, dots, dashes and underscores")
@@ -162,7 +165,7 @@ impl Rule {
             fault("id", "give a rule one of `command`, `paths`, `added` (with optional `paths`) or a budget")
         } else if self.command.as_ref().is_some_and(|words| shlex::split(words).is_none_or(|words| words.is_empty())) {
             fault("command", "write a program and the words after it, as in \"terraform apply\"")
-        } else if self.names.iter().any(|name| name.contains('/')) {
+        } else if self.names.iter().any(|name| name.as_str().contains('/')) {
             fault("names", "a name holds no slash: use `paths`")
         } else if !self.verdict.stops() {
             fault("verdict", "a rule says \"deny\" or \"ask\"; to pre-approve a command, list it under [routine]")
@@ -178,13 +181,17 @@ impl Rule {
             || (access == Access::Destroy && on.contains(&Access::Delete))
     }
 
-    /// Whether the rule is about `path`. One that lists no path is about all.
-    pub fn covers(&self, path: &str, case: Case) -> bool {
-        let name = path.rsplit('/').next().unwrap_or(path);
+    /// Whether the rule is about the file at `spot`. One that lists no path is about all.
+    pub fn covers(&self, spot: &Spot<'_>) -> bool {
         let listed = (self.paths.is_empty() && self.names.is_empty())
-            || self.names.iter().any(|wanted| name_matches(wanted, name, case))
-            || self.paths.iter().any(|pattern| pattern.matches(path, case));
-        listed && !self.except.iter().any(|pattern| pattern.matches(path, case))
+            || self.names.iter().any(|wanted| wanted.matches(spot.name(), spot.case))
+            || spot.is_in(&self.paths);
+        listed && !spot.is_in(&self.except)
+    }
+
+    /// Whether the rule's `paths` name the directory at `spot` or, unless it is only searched, something in it.
+    pub fn covers_dir(&self, spot: &Spot<'_>, access: Access) -> bool {
+        (spot.is_in(&self.paths) || (access != Access::Read && spot.leads_to(&self.paths))) && !spot.is_in(&self.except)
     }
 
     /// False only if no line of `text` can match `regex`, which is one of this rule's.

@@ -1,6 +1,7 @@
 //! Everything that firegate prints. Nothing else writes to stdout or stderr.
 
 pub mod diff;
+mod spinner;
 
 use std::fmt;
 use std::io::{self, IsTerminal, Write};
@@ -8,6 +9,8 @@ use std::io::{self, IsTerminal, Write};
 use anstyle::{AnsiColor, Style};
 use schemars::{JsonSchema, Schema};
 use serde::Serialize;
+
+pub use spinner::Spinner;
 
 /// The `version` of every JSON report.
 pub const VERSION: u32 = 1;

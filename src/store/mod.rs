@@ -25,7 +25,11 @@ pub struct Store {
 
 impl Store {
     pub fn of(layout: &Layout) -> anyhow::Result<Self> {
-        Ok(Self { dir: layout.state_dir()? })
+        layout.state_dir().map(Self::at)
+    }
+
+    pub fn at(dir: PathBuf) -> Self {
+        Self { dir }
     }
 
     pub fn dir(&self) -> &Path {

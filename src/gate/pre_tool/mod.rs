@@ -1,19 +1,118 @@
 //! The checkpoint before a tool call.
 
+mod disk;
+mod machine;
+mod tree;
+
+use std::path::PathBuf;
+
 use super::Workspace;
-use crate::model::{Call, Decision};
+use crate::engine::{self, Ruling};
+use crate::model::{Action, Call, Decision, Effect, Finding, RepoPath, Step, Verdict, text};
+use crate::shell;
+use crate::store::audit::Entry;
+use machine::Machine;
+
+/// A call's effects, each with its findings.
+pub struct Examination {
+    pub steps: Vec<Step>,
+    /// Each finding with the index of its step.
+    pub findings: Vec<(usize, Finding)>,
+}
 
 /// Judges a call and logs the verdict. It cannot fail: what cannot be judged is denied.
-pub fn decide(_call: &Call) -> Decision {
-    Decision::failure(&anyhow::anyhow!("the engine is not built"))
+pub fn decide(call: &Call) -> Decision {
+    let machine = Machine::new(call);
+    let decision = rule_on(call, &machine).and_then(|(_, Ruling { findings, discards })| {
+        let mut decision = Decision::of(findings.into_iter().map(|(_, finding)| finding).collect());
+        if decision.verdict != Verdict::Deny {
+            decision.notes = save(&discards, &machine)?;
+        }
+        Ok(decision)
+    });
+    let decision = decision.unwrap_or_else(|error| Decision::failure(&error));
+    if let Some(session) = &machine.session {
+        session.workspace.store.log(&log_entry(call, &session.workspace, &decision));
+    }
+    decision
+}
+
+/// What [`decide`] would find. Nothing is saved or logged.
+pub fn examine(call: &Call) -> anyhow::Result<Examination> {
+    rule_on(call, &Machine::new(call)).map(|(steps, ruling)| Examination { steps, findings: ruling.findings })
 }
 
 /// The work tree whose fire governs the call's session.
 pub fn session(call: &Call) -> anyhow::Result<Option<Workspace>> {
-    Workspace::around(&call.cwd)
+    let machine = Machine::new(call);
+    machine.faults.take().map_or_else(|| Ok(machine.into_session().map(|tree| tree.workspace)), Err)
 }
 
 /// False only if the call provably changed nothing.
-pub fn may_write(_call: &Call) -> bool {
-    true
+pub fn may_write(call: &Call) -> bool {
+    steps(call, &Machine::new(call)).map_or(true, |steps| any_writes(&steps))
+}
+
+fn any_writes(steps: &[Step]) -> bool {
+    steps.iter().any(|step| engine::may_write(&step.effect))
+}
+
+fn steps(call: &Call, machine: &Machine<'_>) -> anyhow::Result<Vec<Step>> {
+    let by_tool = |effect: Effect| Step { source: call.tool.clone(), effect };
+    let mut steps = Vec::new();
+    for action in &call.actions {
+        match action {
+            Action::Shell { script, dir } => steps.extend(shell::effects(script, dir, machine)?),
+            Action::Patch { text, dir } => steps.extend(shell::patch_effects(text, dir)?.into_iter().map(by_tool)),
+            Action::Direct(effect) => steps.push(by_tool(effect.clone())),
+        }
+    }
+    Ok(steps)
+}
+
+fn rule_on(call: &Call, machine: &Machine<'_>) -> anyhow::Result<(Vec<Step>, Ruling)> {
+    let steps = steps(call, machine)?;
+    let mut ruling = engine::judge_call(&steps, machine);
+    if let Some(fault) = machine.faults.take() {
+        if any_writes(&steps) {
+            return Err(fault);
+        }
+        // Reading goes on, so that the fault can be looked into, but nothing is approved.
+        ruling.findings.iter_mut().for_each(|(_, finding)| finding.verdict = finding.verdict.max(Verdict::Pass));
+    }
+    Ok((steps, ruling))
+}
+
+/// Keeps what an undo is about to discard, since a person may have edited it too, and says how to get it back.
+fn save(discards: &[(PathBuf, RepoPath)], machine: &Machine<'_>) -> anyhow::Result<Vec<String>> {
+    let mut notes = Vec::new();
+    for group in discards.chunk_by(|a, b| a.0 == b.0) {
+        let Some(tree) = machine.tree(&group[0].0) else { continue };
+        let (root, repo) = (&tree.workspace.layout.root, tree.workspace.repo()?);
+        let paths: Vec<_> = group.iter().map(|(_, path)| path.clone()).collect();
+        let saved = match paths.iter().any(|path| root.join(path.as_path()).is_dir()) {
+            true => repo.snapshot("Before an undo")?,
+            false => repo.save_files(&paths)?,
+        };
+        let named = match &paths[..] {
+            [only] => only.shell_word(),
+            _ => "PATH".into(),
+        };
+        notes.push(format!(
+            "firegate: what this discards is saved. To get it back: git -C {} restore --source={} -- {named}",
+            text::shell_word(root.as_os_str().as_encoded_bytes()),
+            saved.short()
+        ));
+    }
+    Ok(notes)
+}
+
+fn log_entry(call: &Call, workspace: &Workspace, decision: &Decision) -> Entry {
+    let entry =
+        Entry { tool: Some(call.tool.clone()), ..Entry::decision("pre-tool", workspace.issue(), decision.verdict, []) };
+    decision.deciding().fold(entry, |entry, finding| match &finding.path {
+        Some(_) => entry.because(&finding.rule, &finding.subject),
+        // A command's arguments may hold anything.
+        None => entry.because(&finding.rule, &engine::outline(finding.subject.split(' '))),
+    })
 }

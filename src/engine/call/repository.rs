@@ -1,0 +1,142 @@
+//! What git does to the index, the work tree and branches.
+
+use std::path::{Path, PathBuf};
+
+use super::files::{PERSONS_WORK, Touch, persons_work};
+use super::place::{InTree, Place};
+use super::{CallJudge, ROUTINE};
+use crate::engine::Site;
+use crate::engine::judge::on_path;
+use crate::model::{Act, Content, FileKind, Finding, Layer, Push, RepoPath, Step, Verdict, Writer};
+use crate::policy::{Access, Binds, Spot};
+
+/// Paths that a refusal to stage names before it only counts the rest.
+const PATHS_SHOWN: usize = 20;
+
+pub(super) fn protects(site: &dyn Site, branch: &str, remote: Option<&str>) -> bool {
+    site.judge().policy.protects(branch, || site.remote_default(remote))
+}
+
+impl CallJudge<'_> {
+    pub(super) fn restore(&self, step: &Step, path: &Path, from: Option<&str>) -> Vec<Finding> {
+        let place = self.place(path, false);
+        if let Some(finding) = self.closed(&place) {
+            return vec![finding];
+        }
+        if place.tree.as_ref().is_some_and(|tree| tree.path.is_root()) {
+            return vec![self.act(Act::DiscardTree, &step.source)];
+        }
+        let kind = self.world.kind(&place.real);
+        let write = Touch::Write(&Content::Unknown, Writer::Shell);
+        let as_write = |place: &Place, exists| self.file(place, exists, write);
+        let is_own_fire =
+            |tree: &&InTree| tree.site.judge().fire.is_some() && (self.is_session(&tree.site) || !self.is_armed());
+        let Some(tree) = place.tree.as_ref().filter(is_own_fire) else { return self.tree(&place, kind, write) };
+
+        let mut persons = tree.site.persons_changes().iter().filter(|changed| changed.is_within(&tree.path));
+        if let Some(changed) = persons.find(|changed| !tree.site.restores_start(changed, from)) {
+            return vec![persons_work(changed)];
+        }
+        let undo = self.undo(tree, kind.is_some());
+        let restored = |file: &Place, exists| {
+            let finding = as_write(file, exists);
+            let is_undo = |file: &InTree| tree.site.restores_start(&file.path, from);
+            if finding.verdict != Verdict::Allow && file.tree.as_ref().is_some_and(is_undo) {
+                undo.clone()
+            } else {
+                finding
+            }
+        };
+        match kind {
+            // Going back to the index or the last commit can only drop changes.
+            _ if from.is_none_or(|commit| matches!(commit, "HEAD" | "@")) => vec![undo],
+            Some(FileKind::Dir) => self.each_file(&place, |file| restored(file, true)),
+            kind => vec![restored(&place, kind.is_some())],
+        }
+    }
+
+    pub(super) fn stage(&self, step: &Step, paths: &[PathBuf], except: &[PathBuf], untracked: bool) -> Finding {
+        let in_tree =
+            |paths: &[PathBuf]| -> Vec<_> { paths.iter().filter_map(|path| self.place(path, false).tree).collect() };
+        let (staged, spared) = (in_tree(paths), in_tree(except));
+        if let Some(finding) = staged.iter().find_map(|tree| self.staged_secret(tree)) {
+            return finding;
+        }
+        let outside =
+            || Finding::new(Verdict::Pass, "outside", self.shown(&step.source), "It is not the fire's work tree.");
+        let Some(InTree { site, .. }) = staged.first() else { return outside() };
+        let judge = site.judge();
+        let covers = |trees: &[InTree], path: &RepoPath| trees.iter().any(|tree| path.is_within(&tree.path));
+        let swept: Vec<_> = judge
+            .fire
+            .iter()
+            .flat_map(|fire| site.persons_changes().iter().filter(|path| !fire.scope.holds(&path.to_str(), judge.case)))
+            .filter(|path| covers(&staged, path) && !covers(&spared, path) && (untracked || site.is_tracked(path)))
+            .collect();
+        let Some(first) = swept.first() else {
+            return match self.is_session(site) {
+                true => self.harmless(ROUTINE, self.shown(&step.source), "What is staged is checked at the commit."),
+                false => outside(),
+            };
+        };
+        let mut names: Vec<_> = swept.iter().take(PATHS_SHOWN).map(|path| path.shell_word()).collect();
+        names.extend((swept.len() > PATHS_SHOWN).then(|| format!("and {} more", swept.len() - PATHS_SHOWN)));
+        let message = format!(
+            "This would stage a person's earlier changes. Stage your own files by name, and leave out: {}",
+            names.join(" ")
+        );
+        Finding::on_path(Verdict::Deny, PERSONS_WORK, first, message).from_layer(Layer::Fire)
+    }
+
+    /// A secret that is staged by name. Staging its deletion is fine.
+    fn staged_secret(&self, InTree { site, path }: &InTree) -> Option<Finding> {
+        if self.world.kind(&site.root().join(path.as_path()))? == FileKind::Dir {
+            return None;
+        }
+        let (judge, text) = (site.judge(), path.to_str());
+        Some(on_path(
+            judge.path_rule(&Spot::in_repo(&text, judge.case), Access::Write, Binds::Everyone, &|| false)?,
+            path,
+        ))
+    }
+
+    pub(super) fn push(&self, push: &Push) -> Finding {
+        let site = self.world.site(&self.world.real_path(&push.dir));
+        let is_protected = match &site {
+            Some(site) => protects(&**site, &push.branch, Some(&push.remote)),
+            None => self.world.policy().protects(&push.branch, || None),
+        };
+        if is_protected && (push.delete || !site.as_deref().is_some_and(|site| looks_empty(site, &push.remote))) {
+            return self.act(Act::ProtectedPush, &push.branch);
+        }
+        let is_named_remote = !push.remote.contains(['/', ':', '.']);
+        match push.own
+            && !push.delete
+            && !is_protected
+            && is_named_remote
+            && site.is_some_and(|site| self.is_session(&site))
+        {
+            true => self.harmless(ROUTINE, &push.branch, "The checked-out branch, which is not protected."),
+            false => Finding::new(
+                Verdict::Pass,
+                "other-push",
+                &push.branch,
+                "It is not a routine push of the fire's branch.",
+            ),
+        }
+    }
+
+    pub(super) fn delete_branch(&self, dir: &Path, branch: &str) -> Finding {
+        match self.place(dir, true).tree.is_some_and(|tree| protects(&*tree.site, branch, None)) {
+            true => self.act(Act::ProtectedBranchDelete, branch),
+            false => Finding::new(Verdict::Pass, "other-branch", branch, "The branch is not protected."),
+        }
+    }
+}
+
+/// Whether no branch of `remote` has ever been seen. The `pre-push` hook then hears the truth from the remote.
+fn looks_empty(site: &dyn Site, remote: &str) -> bool {
+    let is_known = !site.config(&format!("remote.{remote}.url")).is_empty();
+    let prefix = if is_known { format!("refs/remotes/{remote}/") } else { "refs/remotes/".into() };
+    (is_known || !remote.contains(['/', ':'])) && site.refs(&prefix).is_empty()
+}

@@ -1,0 +1,167 @@
+//! Recursive writes and deletes, which cover all that a directory holds.
+
+use std::cell::OnceCell;
+use std::ops::ControlFlow;
+use std::rc::Rc;
+
+use anyhow::bail;
+
+use super::CallJudge;
+use super::files::Touch;
+use super::place::Place;
+use crate::engine::collateral::ANY_NAME;
+use crate::engine::{Site, Surroundings};
+use crate::model::{Act, Effect, FileKind, Finding, RepoPath, Verdict};
+
+/// The most entries that one recursive effect may cover, those in git-ignored directories aside.
+const MAX_ENTRIES: usize = 200_000;
+/// A walk ends once it has this many reasons to stop the call.
+const MAX_REFUSALS: usize = 4;
+
+impl CallJudge<'_> {
+    pub(super) fn tree(&self, place: &Place, kind: Option<FileKind>, touch: Touch<'_>) -> Vec<Finding> {
+        if let Some(finding) = self.reckless_delete(place, touch) {
+            return vec![finding];
+        }
+        match kind {
+            Some(FileKind::File | FileKind::Link) => return vec![self.file(place, true, touch)],
+            // What a directory holds is judged file by file, where it is there to be seen.
+            Some(FileKind::Dir) if place.tree.is_some() && !place.is_ignored(true) && !is_git_dir(place) => {
+                return self.each_file(place, |file| self.file(file, true, touch));
+            }
+            _ => {}
+        }
+        let as_file = || self.ceiling(place, touch.access(), false).filter(|_| kind.is_none());
+        if let Some(finding) = self.ceiling(place, touch.access(), true).or_else(as_file) {
+            return vec![finding];
+        }
+        if place.in_session.is_some() && place.is_ignored(true) {
+            return vec![self.harmless("ignored", place.subject(), "Git ignores it.")];
+        }
+        // It is missing or outside, and may turn out to be a file or a directory.
+        let (as_file, as_dir) =
+            (self.file(place, false, touch), self.file(&place.child(ANY_NAME.as_ref()), false, touch));
+        vec![match as_dir.verdict < as_file.verdict && matches!(touch, Touch::Write(..)) {
+            true => Finding { subject: as_file.subject, path: as_file.path, ..as_dir },
+            false => as_file,
+        }]
+    }
+
+    fn reckless_delete(&self, place: &Place, touch: Touch<'_>) -> Option<Finding> {
+        let Touch::Delete { moved } = touch else { return None };
+        let holds_session = self.session.as_ref().is_some_and(|session| session.root().starts_with(&place.real));
+        let is_root =
+            place.in_session.as_ref().or(place.tree.as_ref().map(|tree| &tree.path)).is_some_and(RepoPath::is_root);
+        let is_inside = place.in_session.is_some() || (self.session.is_none() && place.tree.is_some());
+        let act = if holds_session || (is_root && is_inside) {
+            Act::DeleteRoot
+        } else if !moved && !is_inside && !self.is_free(place) {
+            Act::DeleteOutside
+        } else {
+            return None;
+        };
+        self.world.policy().on_act(act, self.actor(), &place.real.to_string_lossy())
+    }
+
+    /// The findings that stop the call among a directory's files, or else the strictest one.
+    pub(super) fn each_file(&self, dir: &Place, judge: impl Fn(&Place) -> Finding) -> Vec<Finding> {
+        let (mut refusals, mut strictest) = (Vec::new(), None::<Finding>);
+        let walked = self.walk(dir, &mut |file| {
+            let finding = judge(file);
+            if finding.verdict.stops() {
+                refusals.push(finding);
+            } else if strictest.as_ref().is_none_or(|so_far| finding.verdict > so_far.verdict) {
+                strictest = Some(finding);
+            }
+            if refusals.len() < MAX_REFUSALS { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        });
+        if let Err(error) = walked {
+            refusals.push(Finding::new(Verdict::Deny, "limit", dir.subject(), error.to_string()));
+        }
+        if refusals.is_empty() {
+            refusals.push(
+                strictest
+                    .unwrap_or_else(|| self.harmless("ignored", dir.subject(), "It holds nothing that git tracks.")),
+            );
+        }
+        refusals
+    }
+
+    /// Visits every file below `dir`, but enters no git-ignored directory. A `.git` counts as one file.
+    fn walk(&self, dir: &Place, visit: &mut dyn FnMut(&Place) -> ControlFlow<()>) -> anyhow::Result<()> {
+        let (mut waiting, mut seen) = (vec![dir.clone()], 0);
+        while let Some(dir) = waiting.pop() {
+            for (name, kind) in self.world.list(&dir.real) {
+                seen += 1;
+                if seen > MAX_ENTRIES {
+                    bail!("It holds more than the limit of {MAX_ENTRIES} entries. Name smaller directories.");
+                }
+                let entry = dir.child(&name);
+                if kind != FileKind::Dir || is_git_dir(&entry) {
+                    if visit(&entry).is_break() {
+                        return Ok(());
+                    }
+                } else if !entry.is_ignored(true) {
+                    waiting.push(entry);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn files_below(&self, dir: &Place) -> anyhow::Result<Vec<Place>> {
+        let mut files = Vec::new();
+        self.walk(dir, &mut |file| {
+            files.push(file.clone());
+            ControlFlow::Continue(())
+        })?;
+        Ok(files)
+    }
+
+    /// Every file that the call deletes.
+    fn deleted(&self) -> &[std::path::PathBuf] {
+        self.deleted.get_or_init(|| {
+            let targets = self.steps.iter().filter_map(|step| match &step.effect {
+                Effect::Delete { path, .. } => Some(self.place(path, false)),
+                _ => None,
+            });
+            let files = targets.flat_map(|target| match self.world.kind(&target.real) {
+                Some(FileKind::Dir) if target.tree.is_some() => self.files_below(&target).unwrap_or_default(),
+                _ => vec![target],
+            });
+            files.map(|file| file.real).collect()
+        })
+    }
+}
+
+fn is_git_dir(place: &Place) -> bool {
+    place.real.file_name().is_some_and(|name| name == ".git")
+}
+
+/// A work tree on disk, around a change that a call is about to make.
+pub(super) struct Around<'a> {
+    call: &'a CallJudge<'a>,
+    site: &'a Rc<dyn Site>,
+    deleted: OnceCell<Vec<RepoPath>>,
+}
+
+impl<'a> Around<'a> {
+    pub(super) fn new(call: &'a CallJudge<'a>, site: &'a Rc<dyn Site>) -> Self {
+        Self { call, site, deleted: OnceCell::new() }
+    }
+}
+
+impl Surroundings for Around<'_> {
+    /// With what the fire has deleted before, so that a test may follow its source in a later call.
+    fn deleted(&self) -> &[RepoPath] {
+        self.deleted.get_or_init(|| {
+            let now = self.call.deleted().iter().filter_map(|file| self.site.relative(file));
+            now.chain(self.site.deleted_by_fire().iter().cloned()).collect()
+        })
+    }
+
+    fn files_under(&self, dir: &RepoPath) -> anyhow::Result<Vec<RepoPath>> {
+        let files = self.call.files_below(&self.call.place(&self.site.root().join(dir.as_path()), true))?;
+        Ok(files.into_iter().filter(|file| !file.is_ignored(false)).filter_map(|file| Some(file.tree?.path)).collect())
+    }
+}

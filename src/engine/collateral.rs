@@ -1,0 +1,165 @@
+//! Whether a change outside the scope travels with something inside it.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+use super::barrel;
+use super::judge::{Judge, Surroundings};
+use crate::model::{Case, ChangeKind, FileChange, Pattern, RepoPath};
+use crate::policy::Collateral;
+use crate::scope::Scope;
+
+/// Stands for a name that no entry spells out.
+pub(super) const ANY_NAME: &str = "\u{fffc}";
+
+pub(super) enum Travel<'a> {
+    /// By this mapping, with this owner.
+    With(&'a Collateral, String),
+    /// A barrel whose new content is not known.
+    Undecided(&'a Collateral),
+    /// It would travel, but for this.
+    Barred(&'static str),
+    Alone,
+}
+
+/// Finds owners in the scope, remembering what many files ask alike.
+#[derive(Default)]
+pub(super) struct Owners {
+    /// One path for each scope entry, so that owners need not exist yet.
+    declared: OnceLock<Vec<String>>,
+    /// The files in scope that exist, by the directory that was searched.
+    existing: Mutex<HashMap<String, Vec<String>>>,
+}
+
+impl Owners {
+    pub(super) fn travel<'a>(
+        &self,
+        judge: &Judge<'a>,
+        scope: &Scope,
+        change: &dyn FileChange,
+        around: &dyn Surroundings,
+    ) -> anyhow::Result<Travel<'a>> {
+        let (path, case) = (change.path().to_str(), judge.case);
+        let mut outcome = Travel::Alone;
+        for mapping in judge.policy.collateral() {
+            let captures: Vec<_> = mapping.paths.iter().flat_map(|template| template.captures(&path, case)).collect();
+            let owners: Vec<_> =
+                mapping.owners.iter().flat_map(|owner| captures.iter().flat_map(|found| owner.fill(found))).collect();
+            let Some(owner) = self.find(&owners, scope, case, around)? else { continue };
+            outcome = match (change.kind(), mapping.barrel) {
+                (ChangeKind::Modified | ChangeKind::Deleted, _) if mapping.new_only => {
+                    Travel::Barred("only a new file of this kind travels with a change")
+                }
+                (ChangeKind::Deleted, _) if !goes_with_owner(&owners, scope, case, around)? => {
+                    Travel::Barred("it may be deleted only together with what it belongs to")
+                }
+                (_, Some(language)) => match change.after()? {
+                    None => Travel::Undecided(mapping),
+                    Some(after) if barrel::same_logic(language, &change.before()?, &after) => {
+                        Travel::With(mapping, owner)
+                    }
+                    Some(_) => Travel::Barred("only its imports, re-exports and comments may change"),
+                },
+                (_, None) => Travel::With(mapping, owner),
+            };
+            if matches!(outcome, Travel::With(..)) {
+                break;
+            }
+        }
+        Ok(outcome)
+    }
+
+    /// The first owner in scope. The tree is searched only if the scope's own entries do not settle it.
+    fn find(
+        &self,
+        owners: &[String],
+        scope: &Scope,
+        case: Case,
+        around: &dyn Surroundings,
+    ) -> anyhow::Result<Option<String>> {
+        let (wild, exact): (Vec<_>, Vec<_>) = owners.iter().partition(|owner| owner.contains(['*', '?']));
+        let shown = |path: &str| Some(path.replace(ANY_NAME, "*"));
+        if let Some(owner) = exact.iter().map(|owner| probe(owner)).find(|owner| scope.holds(owner, case)) {
+            return Ok(shown(&owner));
+        }
+        if wild.is_empty() {
+            return Ok(None);
+        }
+        let owned = |files: &[String]| {
+            wild.iter().find_map(|owner| shown(files.iter().find(|file| is_owner(owner, file, scope, case))?))
+        };
+        if let Some(owner) = owned(self.declared.get_or_init(|| declared(scope, case))) {
+            return Ok(Some(owner));
+        }
+        let mut existing = self.existing.lock().unwrap_or_else(PoisonError::into_inner);
+        for dir in search_dirs(&wild, scope) {
+            if !existing.contains_key(dir) {
+                let files = around.files_under(&RepoPath::new(dir))?;
+                let files = files.iter().map(|file| file.to_str().into_owned()).filter(|file| scope.holds(file, case));
+                existing.insert(dir.to_owned(), files.collect());
+            }
+            if let Some(owner) = owned(&existing[dir]) {
+                return Ok(Some(owner));
+            }
+        }
+        Ok(None)
+    }
+}
+
+/// A directory owner is in scope if any new file in it would be.
+fn probe(owner: &str) -> String {
+    if owner.ends_with('/') { [owner, ANY_NAME].concat() } else { owner.to_owned() }
+}
+
+/// Whether the in-scope `file` is `owner`, or lies directly in the directory `owner`.
+fn is_owner(owner: &str, file: &str, scope: &Scope, case: Case) -> bool {
+    match (owner.strip_suffix('/'), file.rsplit_once('/')) {
+        (Some(owner), Some((dir, _))) => {
+            Pattern::glob_matches(owner, dir, case) && scope.holds(&[dir, "/", ANY_NAME].concat(), case)
+        }
+        (Some(_), None) => false,
+        (None, _) => Pattern::glob_matches(owner, file, case),
+    }
+}
+
+fn declared(scope: &Scope, case: Case) -> Vec<String> {
+    let globs = scope.include().iter().flat_map(Pattern::globs);
+    let paths = globs.map(|glob| glob.replace("**/", "").replace("**", "*").replace(['*', '?'], ANY_NAME));
+    paths.filter(|path| scope.holds(path, case)).collect()
+}
+
+/// The directories in which an owner and a wild scope entry can meet.
+fn search_dirs<'s>(owners: &[&'s String], scope: &'s Scope) -> Vec<&'s str> {
+    let fixed_dir =
+        |glob: &'s str| glob[..glob.find(['*', '?']).unwrap_or(0)].rsplit_once('/').map_or("", |(dir, _)| dir);
+    let holds = |outer: &str, inner: &str| RepoPath::new(inner).is_within(&RepoPath::new(outer));
+    let entries = scope.include().iter().flat_map(Pattern::globs).filter(|glob| glob.contains(['*', '?']));
+    let mut dirs: Vec<_> = entries
+        .flat_map(|entry| owners.iter().map(move |owner| (fixed_dir(entry), fixed_dir(owner))))
+        .filter_map(|(a, b)| if holds(a, b) { Some(b) } else { holds(b, a).then_some(a) })
+        .collect();
+    dirs.sort_unstable();
+    dirs.dedup();
+    dirs
+}
+
+/// Whether an owner is deleted too. A directory is gone only once nothing is left in it.
+fn goes_with_owner(owners: &[String], scope: &Scope, case: Case, around: &dyn Surroundings) -> anyhow::Result<bool> {
+    let deleted = around.deleted();
+    for owner in owners {
+        let mut gone = deleted.iter().map(RepoPath::to_str);
+        let Some(file) = gone.find(|file| is_owner(owner, file, scope, case) && scope.holds(file, case)) else {
+            continue;
+        };
+        let dir = match owner.strip_suffix("**") {
+            Some(dir) if !dir.contains('*') => dir,
+            _ if owner.ends_with(['/', '*']) => file.rsplit_once('/').map_or("", |(dir, _)| dir),
+            _ => return Ok(true),
+        };
+        let deleted: HashSet<_> = deleted.iter().collect();
+        if around.files_under(&RepoPath::new(dir.trim_end_matches('/')))?.iter().all(|file| deleted.contains(file)) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}

@@ -1,0 +1,109 @@
+//! Rules on the lines that a change adds or removes.
+
+use std::borrow::Cow;
+use std::cmp::Reverse;
+use std::collections::HashMap;
+use std::time::Duration;
+
+use bstr::ByteSlice;
+use regex::bytes::Regex;
+use similar::{DiffTag, TextDiff};
+
+use crate::model::{ChangeKind, FileChange};
+use crate::policy::{Binds, LineRegex, Policy, Rule, Subject};
+
+/// After this long a diff settles for an answer that may count more lines than it must.
+const DIFF_TIME: Duration = Duration::from_millis(200);
+
+/// The strictest of `rules` that `change` breaks, with the line of the new content that does.
+///
+/// No diff is needed: a line is added if the file has more copies of it than before. So a line that only
+/// moved is not, and the old content is read only once the new one holds a match.
+pub(super) fn strictest_breach<'a>(
+    rules: impl Iterator<Item = &'a Rule>,
+    change: &dyn FileChange,
+) -> anyhow::Result<Option<(&'a Rule, Option<usize>)>> {
+    let mut rules = rules.peekable();
+    if rules.peek().is_none() || change.kind() == ChangeKind::Deleted {
+        return Ok(None);
+    }
+    let Some(after) = change.after()? else { return Ok(None) };
+    let mut breaches = Vec::new();
+    for rule in rules {
+        if let Some(regex) = &rule.added {
+            let found = matching_lines(rule, regex, &after)?;
+            if !found.is_empty() {
+                let before = change.before()?;
+                let new = first_new(&matching_lines(rule, regex, &before)?, &found);
+                breaches.extend(new.map(|start| (rule, Some(after[..start].find_iter("\n").count() + 1))));
+            }
+        }
+        if let Some(regex) = &rule.removed
+            && matching_lines(rule, regex, &change.before()?)?.len() > matching_lines(rule, regex, &after)?.len()
+        {
+            breaches.push((rule, None));
+        }
+    }
+    Ok(breaches.into_iter().min_by_key(|(rule, _)| Reverse(rule.verdict)))
+}
+
+/// The lines of `text` that match, each with its offset and without blanks around it.
+fn matching_lines<'t>(rule: &Rule, regex: &LineRegex, text: &'t [u8]) -> anyhow::Result<Vec<(usize, &'t [u8])>> {
+    if !rule.might_match(regex, text) {
+        return Ok(Vec::new());
+    }
+    let (regex, mut lines, mut from): (&Regex, _, _) = (regex.compiled()?, Vec::new(), 0);
+    let unless = rule.unless.as_ref().map(LineRegex::compiled).transpose()?;
+    while from < text.len()
+        && let Some(found) = regex.find_at(text, from)
+    {
+        let start = text[..found.start()].rfind_byte(b'\n').map_or(0, |newline| newline + 1);
+        let end = text[found.start()..].find_byte(b'\n').map_or(text.len(), |newline| found.start() + newline);
+        let line = text[start..end].trim_end_with(|c| c == '\r');
+        // The line is searched again by itself, since a match across lines does not count.
+        if regex.find_iter(line).any(|found| !unless.is_some_and(|unless| unless.is_match(found.as_bytes()))) {
+            lines.push((start, line.trim_ascii()));
+        }
+        from = end + 1;
+    }
+    Ok(lines)
+}
+
+fn first_new(before: &[(usize, &[u8])], after: &[(usize, &[u8])]) -> Option<usize> {
+    let mut copies: HashMap<&[u8], isize> = HashMap::new();
+    before.iter().for_each(|(_, line)| *copies.entry(line).or_default() += 1);
+    after.iter().find_map(|(start, line)| {
+        let left = copies.entry(line).or_default();
+        *left -= 1;
+        (*left < 0).then_some(*start)
+    })
+}
+
+/// Lines added plus lines removed. Binary content has none, as in git.
+pub fn changed_lines(before: &[u8], after: &[u8]) -> usize {
+    if before.contains(&0) || after.contains(&0) {
+        return 0;
+    }
+    let diff = TextDiff::configure().timeout(DIFF_TIME).diff_lines(before, after);
+    let changes = diff.ops().iter().map(|op| op.as_tag_tuple()).filter(|(tag, ..)| *tag != DiffTag::Equal);
+    changes.map(|(_, removed, added)| removed.len() + added.len()).sum()
+}
+
+/// `text` without the credentials of a URL, or anything that a rule on secret lines would stop.
+pub fn redact<'t>(policy: &Policy, text: &'t str) -> Cow<'t, str> {
+    let secrets = || policy.rules(Subject::Lines).filter(|rule| rule.binds == Binds::Everyone);
+    let is_secret = |word: &str| {
+        let in_url = word.split_once("://").is_some_and(|(_, rest)| rest.split('/').next().unwrap_or("").contains('@'));
+        in_url
+            || secrets().any(|rule| {
+                let lines = rule.added.as_ref().map(|regex| matching_lines(rule, regex, word.as_bytes()));
+                lines.is_some_and(|lines| !lines.is_ok_and(|lines| lines.is_empty()))
+            })
+    };
+    if !text.split(' ').any(is_secret) {
+        return Cow::Borrowed(text);
+    }
+    Cow::Owned(
+        text.split(' ').map(|word| if is_secret(word) { "[secret]" } else { word }).collect::<Vec<_>>().join(" "),
+    )
+}
