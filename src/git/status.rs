@@ -49,13 +49,14 @@ impl Layout {
         Ok(PendingStatus { layout: self, running: self.git().arg("status").args(options).start()? })
     }
 
-    /// `None` for what is gone by now, and for another work tree of this repository.
-    fn untracked_mode(&self, path: &RepoPath) -> Option<Mode> {
+    /// What kind of entry git would make of a path. A plain directory is none, nor is another work tree
+    /// of this repository.
+    pub fn mode_on_disk(&self, path: &RepoPath) -> Option<Mode> {
         let file = self.root.join(path.as_path());
         let metadata = fs::symlink_metadata(&file).ok()?;
         if metadata.is_dir() {
-            let is_sibling = matches!(Self::at(&file), Ok(Some(nested)) if nested.common_dir == self.common_dir);
-            return (!is_sibling).then_some(Mode::Submodule);
+            let is_repository = matches!(Self::at(&file), Ok(Some(nested)) if nested.common_dir != self.common_dir);
+            return is_repository.then_some(Mode::Submodule);
         }
         Some(match (metadata.is_symlink(), metadata.permissions().mode() & 0o100 != 0) {
             (true, _) => Mode::Link,
@@ -77,7 +78,7 @@ impl PendingStatus<'_> {
                 continue;
             };
             let path = RepoPath::new(path.strip_suffix(b"/").unwrap_or(path));
-            if let Some(mode) = self.layout.untracked_mode(&path) {
+            if let Some(mode) = self.layout.mode_on_disk(&path) {
                 // After `git rm --cached`, git lists the path twice.
                 let head = dirty.get(&path).and_then(|removed: &Dirty| removed.head);
                 dirty.insert(path.clone(), Dirty { path, head, index: None, disk: Disk::Unhashed(mode) });

@@ -1,0 +1,152 @@
+//! How things stood at arming, and the questions that compare with it.
+
+use std::collections::HashMap;
+use std::fs;
+
+use super::base::{self, Base};
+use super::earlier::{Earlier, is_on_disk};
+use super::file::File;
+use crate::gate::Workspace;
+use crate::git::{Dirty, Ignores, Oid, Repo};
+use crate::model::RepoPath;
+use crate::store::{self, Fire};
+
+/// The fields of a [`Fire`] that come from git.
+#[derive(Debug, Clone)]
+pub struct Baseline {
+    pub base: store::Base,
+    pub start: Option<String>,
+    pub snapshot: Option<String>,
+}
+
+/// Settles the base, and saves what is uncommitted as a person's. It writes to the fire's shelf.
+pub fn record(workspace: &Workspace, base: Option<&str>) -> anyhow::Result<Baseline> {
+    let repo = workspace.repo()?;
+    let start = repo.head()?;
+    let base = settle_base(workspace, base, start)?;
+    let dirty = workspace.layout.status()?;
+    let shelf = workspace.store.fire_shelf(&workspace.layout.tree_id());
+    let snapshot = if dirty.is_empty() {
+        shelf.remove::<Earlier>()?;
+        start
+    } else {
+        let earlier = Earlier::new(repo, &dirty)?;
+        shelf.save(&earlier)?;
+        Some(repo.snapshot_of(&worth_saving(workspace, dirty, &earlier)?, "firegate: the work tree at arming")?)
+    };
+    Ok(Baseline { base, start: start.map(String::from), snapshot: snapshot.map(String::from) })
+}
+
+fn settle_base(workspace: &Workspace, given: Option<&str>, start: Option<Oid>) -> anyhow::Result<store::Base> {
+    let repo = workspace.repo()?;
+    let branch = workspace.layout.branch()?;
+    let name = match given {
+        Some(given) => Some(base::local_or_remote(repo, given)?.unwrap_or_else(|| given.to_owned())),
+        None => base::default_base(repo, &workspace.policy)?,
+    };
+    // With no branch to land on, the fire is judged from where it starts. Its own branch will not do
+    // once that is on a remote, since each push would move the base.
+    let own_branch = branch.clone().filter(|_| start.is_none() || repo.remotes().is_empty());
+    let name = name.or(own_branch).unwrap_or_else(|| "HEAD".into());
+    let Some(commit) = base::resolve(repo, &name)? else {
+        return match start {
+            None if Some(&name) == branch.as_ref() || given.is_none() => Ok(store::Base { name, commit: None }),
+            _ => Err(base::missing(repo, &name)?),
+        };
+    };
+    // `HEAD` and `main~2` will mean something else tomorrow.
+    let is_ref = repo.full_ref(&name)?.is_some_and(|full| full.ends_with(&name));
+    Ok(store::Base { name: if is_ref { name } else { commit.to_string() }, commit: Some(commit.to_string()) })
+}
+
+/// Leaves out untracked files that hold a secret, or that cannot be read.
+fn worth_saving(workspace: &Workspace, dirty: Vec<Dirty>, earlier: &Earlier) -> anyhow::Result<Vec<Dirty>> {
+    let judge = workspace.judge();
+    let wanted = workspace.repo()?.map_parallel(&dirty, |repo, file| {
+        let was_read = earlier.get(&file.path).is_some_and(|earlier| earlier.disk.is_some());
+        let is_tracked = file.head.or(file.index).is_some();
+        Ok(is_tracked || was_read && judge.secret(&File::new(repo, &file.path, None, file.disk))?.is_none())
+    })?;
+    Ok(dirty.into_iter().zip(wanted).filter_map(|(file, is_wanted)| is_wanted.then_some(file)).collect())
+}
+
+/// A commit that a fire names, unless git has dropped it since.
+pub(super) fn kept(repo: &Repo, commit: Option<&String>) -> anyhow::Result<Option<Oid>> {
+    commit.map_or(Ok(None), |commit| repo.resolve(commit))
+}
+
+impl Workspace {
+    /// The paths that had uncommitted changes at arming, and still have.
+    pub fn persons_changes(&self) -> anyhow::Result<Vec<RepoPath>> {
+        let earlier = Earlier::of(self)?;
+        let Some(fire) = self.fire.as_ref().filter(|_| !earlier.is_empty()) else { return Ok(Vec::new()) };
+        let repo = self.repo()?;
+        let committed = repo.changes_under(kept(repo, fire.start.as_ref())?, repo.head()?, &RepoPath::default())?;
+        let committed: HashMap<_, _> = committed.into_iter().map(|delta| (delta.path, delta.new)).collect();
+        let mut paths = Vec::new();
+        for (path, file) in earlier.iter() {
+            let is_uncommitted = match committed.get(&path) {
+                None => file.is_untouched(repo, &path) || !is_on_disk(repo, &path, file.head)?,
+                Some(head) => !is_on_disk(repo, &path, *head)?,
+            };
+            if is_uncommitted {
+                paths.push(path);
+            }
+        }
+        Ok(paths)
+    }
+
+    /// False only for a file or directory that the fire brought into being.
+    pub fn existed_before_fire(&self, path: &RepoPath) -> anyhow::Result<bool> {
+        let Some(fire) = &self.fire else { return Ok(true) };
+        let repo = self.repo()?;
+        for commit in self.origins(fire)? {
+            if repo.exists_at(commit, path)? {
+                return Ok(true);
+            }
+        }
+        if Earlier::of(self)?.iter().any(|(earlier, file)| file.existed() && earlier.is_within(path)) {
+            return Ok(true);
+        }
+        // Nothing is recorded of what git ignores or of an empty directory, so their age must tell.
+        let Ok(found) = fs::symlink_metadata(self.layout.root.join(path.as_path())) else { return Ok(false) };
+        let is_unrecorded = found.is_dir() || Ignores::new(&self.layout).is_ignored(path, false)?;
+        Ok(is_unrecorded && found.created().map_or(!found.is_dir(), |birth| birth < fire.armed_at.0))
+    }
+
+    /// Whether restoring a file or directory from the revision `from`, or from `HEAD`, gives its content
+    /// from before the fire: the person's where they had changed it, else the base's.
+    pub fn restores_start(&self, path: &RepoPath, from: Option<&str>) -> anyhow::Result<bool> {
+        let Some(fire) = &self.fire else { return Ok(false) };
+        let repo = self.repo()?;
+        let Some(source) = repo.resolve(from.unwrap_or("HEAD"))? else { return Ok(false) };
+        let mut originals = Vec::from_iter(kept(repo, fire.snapshot.as_ref())?);
+        if !self.persons_changes()?.iter().any(|changed| changed.is_within(path)) {
+            originals.extend(self.origins(fire)?);
+        }
+        for original in originals {
+            if repo.changes_under(Some(original), Some(source), path)?.is_empty() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// A file's content before the fire: the person's where they had changed it, else the base's.
+    pub fn content_before_fire(&self, path: &RepoPath) -> anyhow::Result<Option<Vec<u8>>> {
+        let Some(fire) = &self.fire else { return Ok(None) };
+        let repo = self.repo()?;
+        if let Some(earlier) = Earlier::of(self)?.get(path) {
+            return earlier.disk.filter(|_| earlier.is_saved(repo)).map(|entry| repo.content(entry)).transpose();
+        }
+        self.origins(fire)?.last().map_or(Ok(None), |commit| repo.file_at(*commit, path))
+    }
+
+    /// The commits that hold none of the fire's work: where it started, and its merge bases.
+    fn origins(&self, fire: &Fire) -> anyhow::Result<Vec<Oid>> {
+        let repo = self.repo()?;
+        let heads: Vec<_> = repo.head()?.into_iter().chain(repo.merge_heads()?).collect();
+        let merge_bases = Base::of(self, None)?.merge_bases(repo, &heads)?;
+        Ok(kept(repo, fire.start.as_ref())?.into_iter().chain(merge_bases).collect())
+    }
+}
