@@ -1,6 +1,6 @@
 //! The seam between bash, which finds and expands commands, and the programs, which say what each does.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::model::{Effect, Facts};
 
@@ -44,10 +44,19 @@ pub enum Stream {
     File(PathBuf),
     /// Something fetched from the network, however it was filtered on the way.
     Download,
+    /// The names that this `find` prints. The disk is walked only if they are asked for.
+    Found(Box<Command>),
+}
+
+impl Stream {
+    /// One line of text, if it is known.
+    pub fn line(text: Option<&str>) -> Self {
+        text.map_or(Self::Unknown, |text| Self::Text(format!("{text}\n")))
+    }
 }
 
 /// A simple command that is no function and no builtin that changes the shell.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Command {
     /// The program, then its arguments. Never empty.
     pub words: Vec<Word>,
@@ -75,6 +84,12 @@ pub trait Shell {
 
     /// Notes that `link` will be a symbolic link to `target`, or to something unknown.
     fn note_link(&mut self, link: PathBuf, target: Option<PathBuf>);
+
+    /// Notes what the file that the command writes will hold.
+    fn note_content(&mut self, path: PathBuf, content: Stream);
+
+    /// What an earlier command of the script put into a file or a pipe; else [`Stream::File`].
+    fn content(&self, path: &Path) -> Stream;
 
     /// What earlier git commands of the script have changed.
     fn git_state(&mut self) -> &mut super::vcs::State;

@@ -1,11 +1,11 @@
 //! What git, `gh` and firegate itself do.
 
+mod state;
+
 use super::command::{Command, Shell, Stream};
 use crate::model::RunKind;
 
-/// What earlier git commands of a script have changed.
-#[derive(Debug, Default)]
-pub struct State {}
+pub use state::State;
 
 /// If `program` (a bare name) is one of these, emits its effects other than its `Run`, and gives that
 /// effect's kind and the program's output.

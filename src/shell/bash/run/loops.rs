@@ -1,0 +1,104 @@
+//! Loops: round by round where the words are known, else until nothing new is learnt.
+
+use super::{Interpreter, gather};
+use crate::shell::bash::expand::unknown_value;
+use crate::shell::bash::limits::Resource;
+use crate::shell::bash::state::{Outcome, Reach, State};
+use crate::shell::bash::syntax::{self, Node};
+use crate::shell::command::Word;
+
+/// The states at a loop's `break` and `continue` commands.
+#[derive(Default)]
+pub struct Jumps {
+    broken: Option<State>,
+    continued: Option<State>,
+}
+
+impl Interpreter<'_> {
+    pub(super) fn for_loop(&mut self, name: &str, words: Option<&[syntax::Word]>, body: &Node) -> Outcome {
+        let values = match words {
+            Some(words) => words.iter().flat_map(|word| self.expand(word)).collect(),
+            None => self.state.scope.arguments.to_vec(),
+        };
+        self.frame.loops.push(Jumps::default());
+        if values.is_empty() {
+            let before = self.state.clone();
+            self.state.reach = self.state.reach.min(Reach::Dead);
+            self.round_with(name, unknown_value(format!("${name}")), body);
+            self.resume(before);
+        }
+        for value in values {
+            let is_last = self.budget.is_running_low();
+            if value.may_split || is_last {
+                let value = Word { downloaded: value.downloaded, ..unknown_value(format!("${name}")) };
+                self.settle(|this| this.round_with(name, value.clone(), body));
+            } else {
+                self.round_with(name, value, body);
+            }
+            if is_last {
+                break;
+            }
+        }
+        self.leave_loop()
+    }
+
+    pub(super) fn while_loop(&mut self, condition: &Node, body: &Node) -> Outcome {
+        self.frame.loops.push(Jumps::default());
+        self.settle(|this| {
+            let Outcome { ok, failed } = this.condition(condition);
+            if let Some(jumps) = this.frame.loops.last_mut() {
+                gather(&mut jumps.broken, failed);
+            }
+            this.resume(ok);
+            this.round(body);
+        });
+        self.leave_loop()
+    }
+
+    fn round_with(&mut self, name: &str, value: Word, body: &Node) {
+        self.set_variable(name, vec![value]);
+        self.round(body);
+    }
+
+    fn round(&mut self, body: &Node) {
+        self.budget.spend(Resource::Commands, 1);
+
+        let mut end = self.node(body).either();
+        if let Some(continued) = self.frame.loops.last_mut().and_then(|jumps| jumps.continued.take()) {
+            end = end.merge(continued);
+        }
+        self.resume(end);
+    }
+
+    /// Follows any number of rounds. Each can only turn known things into unknown ones, so this ends.
+    fn settle(&mut self, round: impl Fn(&mut Self)) {
+        loop {
+            let before = self.state.clone();
+            round(self);
+            self.state.reach = if before.reach == Reach::Live { self.state.reach } else { Reach::Skipped };
+            self.resume(self.state.clone().merge(before.clone()));
+            if self.state.is_like(&before) || self.budget.exceeded().is_some() {
+                return;
+            }
+        }
+    }
+
+    fn leave_loop(&mut self) -> Outcome {
+        if let Some(broken) = self.frame.loops.pop().and_then(|jumps| jumps.broken) {
+            self.resume(self.state.clone().merge(broken));
+        }
+        self.either_way()
+    }
+
+    /// `break` and `continue`.
+    pub(super) fn jump(&mut self, is_break: bool, levels: Option<&Word>) -> Outcome {
+        let levels = levels.map_or(Some(1), |levels| levels.known()?.parse::<usize>().ok());
+        let Some(levels @ 1..) = levels.filter(|_| !self.frame.loops.is_empty()) else { return self.either_way() };
+        let target = self.frame.loops.len().saturating_sub(levels);
+        let jumps = &mut self.frame.loops[target];
+        gather(if is_break { &mut jumps.broken } else { &mut jumps.continued }, self.state.clone());
+        // The rest of the round is left out for this value, as is an arm whose test fails.
+        self.state.reach = Reach::Skipped;
+        self.either_way()
+    }
+}

@@ -1,0 +1,230 @@
+//! Follows a script's tree, and gathers what its commands do.
+
+mod builtins;
+mod declare;
+mod directory;
+mod flow;
+mod loops;
+mod programs;
+mod redirect;
+mod scripts;
+mod simple;
+mod variables;
+
+use std::collections::BTreeMap;
+use std::mem;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use super::limits::{Budget, Resource};
+use super::overlay::{Made, Overlay};
+use super::state::{Hidden, Outcome, Reach, Scope, State, blend};
+use super::syntax::Node;
+use crate::model::{Effect, Facts, RunKind, Step};
+use crate::shell::command::{Stream, Word};
+
+pub struct Interpreter<'a> {
+    pub budget: &'a Budget,
+    pub overlay: Overlay<'a>,
+    pub state: State,
+    /// What the latest process substitution carries.
+    pub pipe: Stream,
+    steps: Vec<Step>,
+    /// How many of the steps the overlay has taken in.
+    noted: usize,
+    /// The command that effects are put down to.
+    source: String,
+    stdin: Stream,
+    frame: Frame,
+    /// The functions that are being followed, the innermost last.
+    calls: Vec<Call>,
+    /// The functions that were defined and not yet called.
+    uncalled: Vec<Rc<Node>>,
+    exported_functions: Vec<String>,
+    aliases: BTreeMap<String, Word>,
+    /// A program has run whose writes are not known, so the disk may hold more than it seems to.
+    has_unseen_writes: bool,
+    /// A variable was exported, and no program has been given it yet.
+    has_idle_export: bool,
+    /// The links and contents that the command being described leaves behind.
+    told: Vec<(PathBuf, Made)>,
+}
+
+/// What does not reach into a sub-shell, or out of it.
+#[derive(Default)]
+struct Frame {
+    loops: Vec<loops::Jumps>,
+    /// How many conditions this is inside of, in which `set -e` does not count.
+    conditions: usize,
+    /// The state at each `exit` so far, merged.
+    exited: Option<State>,
+    traps: Vec<Word>,
+}
+
+struct Call {
+    body: Rc<Node>,
+    /// What each local variable hides.
+    hidden: Vec<Hidden>,
+    returned: Option<State>,
+}
+
+impl<'a> Interpreter<'a> {
+    pub fn new(dir: &Path, facts: &'a dyn Facts, budget: &'a Budget) -> Self {
+        let arguments = Rc::new(vec![Word::unknown("$@")]);
+        let scope = Scope { dir: Some(dir.to_owned()), arguments, ..Scope::default() };
+        Self {
+            budget,
+            overlay: Overlay::new(facts),
+            state: State { scope, ..State::default() },
+            pipe: Stream::Unknown,
+            steps: Vec::new(),
+            source: String::new(),
+            stdin: Stream::Unknown,
+            frame: Frame::default(),
+            calls: Vec::new(),
+            uncalled: Vec::new(),
+            exported_functions: Vec::new(),
+            noted: 0,
+            aliases: BTreeMap::new(),
+            has_unseen_writes: false,
+            has_idle_export: false,
+            told: Vec::new(),
+        }
+    }
+
+    pub fn follow(mut self, script: &str) -> Vec<Step> {
+        let outcome = self.script(script);
+        self.resume(outcome.either());
+        self.end_shell();
+        // Some hosts keep one shell for a whole session, so what is set up here may serve a later call.
+        while let Some(body) = self.uncalled.pop() {
+            let outcome = self.call(&body, vec![Word::unknown("$@")]);
+            self.resume(outcome.either());
+        }
+        if self.has_idle_export {
+            self.record(Effect::Unknown("an exported variable may change what later commands do".into()));
+        }
+        self.steps
+    }
+
+    pub fn record(&mut self, mut effect: Effect) {
+        let touches_file = matches!(effect, Effect::Read(_) | Effect::Write { .. } | Effect::Delete { .. });
+        if !(touches_file && self.state.reach == Reach::Skipped) && self.budget.spend(Resource::Words, 1) {
+            self.reroute(&mut effect);
+            self.steps.push(Step { source: self.source.clone(), effect });
+        }
+    }
+
+    fn record_unknown(&mut self, why: &str) {
+        self.record(Effect::Unknown(why.to_owned()));
+    }
+
+    fn record_run(&mut self, words: &[Word], kind: RunKind) {
+        self.record(Effect::Run { argv: words.iter().map(|word| word.text.clone()).collect(), kind });
+    }
+
+    /// Goes on from `state`. What was done to the disk since may not have happened.
+    fn resume(&mut self, mut state: State) {
+        self.overlay.doubt_after(state.changes);
+        state.changes = self.overlay.changes();
+        self.state = state;
+    }
+
+    /// The outcome of a command that may succeed or fail.
+    fn either_way(&self) -> Outcome {
+        Outcome { ok: self.state.clone(), failed: self.state.clone() }
+    }
+
+    fn success(&self) -> Outcome {
+        Outcome { ok: self.state.clone(), failed: self.state.clone().at_most(Reach::Dead) }
+    }
+
+    /// The outcome of a command after which bash goes on elsewhere.
+    fn jumped(&mut self) -> Outcome {
+        self.state.reach = self.state.reach.min(Reach::Dead);
+        self.either_way()
+    }
+
+    fn print(&mut self, more: Stream) {
+        let output = &mut self.state.output;
+        match (&**output, more) {
+            (_, Stream::Text(more)) if more.is_empty() => {}
+            (Stream::Text(text), more) if text.is_empty() => *output = Rc::new(more),
+            (Stream::Text(text), Stream::Text(more))
+                if self.budget.spend(Resource::Text, text.len() / 16 + more.len()) =>
+            {
+                *output = Rc::new(Stream::Text(format!("{text}{more}")));
+            }
+            (printed, more) => *output = Rc::new(blend(printed, &more)),
+        }
+    }
+
+    /// Follows `body`, and gives what it prints apart from the rest.
+    fn divert(&mut self, body: impl FnOnce(&mut Self) -> Outcome) -> (Outcome, Stream) {
+        let before = mem::replace(&mut self.state.output, Rc::new(Stream::Text(String::new())));
+        let mut outcome = body(self);
+        let printed = outcome.clone().either().output;
+        for state in [&mut outcome.ok, &mut outcome.failed, &mut self.state] {
+            state.output = before.clone();
+        }
+        (outcome, Rc::unwrap_or_clone(printed))
+    }
+
+    /// Follows `body` in a shell of its own, whose changes to variables and directory are then lost.
+    fn subshell(&mut self, body: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
+        let (scope, reach) = (self.state.scope.clone(), self.state.reach);
+        let (frame, calls) = (Frame { conditions: self.frame.conditions, ..Frame::default() }, self.calls.len());
+        let outer = mem::replace(&mut self.frame, frame);
+        let returned = self.calls.last_mut().and_then(|call| call.returned.take());
+        let mut outcome = body(self);
+        let left = self.calls[..calls].last_mut().and_then(|call| mem::replace(&mut call.returned, returned));
+        if let Some(left) = left {
+            outcome = outcome.merge(Outcome { ok: left.clone(), failed: left });
+        }
+        self.resume(outcome.either());
+        self.end_shell();
+        self.frame = outer;
+        (self.state.scope, self.state.reach) = (scope, reach);
+        self.either_way()
+    }
+
+    fn end_shell(&mut self) {
+        for handler in mem::take(&mut self.frame.traps) {
+            let outcome = self.script_word(&handler);
+            self.resume(outcome.either());
+        }
+        if let Some(exited) = self.frame.exited.take() {
+            self.resume(self.state.clone().merge(exited));
+        }
+    }
+
+    /// What a substitution prints.
+    pub fn capture(&mut self, body: &Node) -> Stream {
+        let source = self.source.clone();
+        let (_, printed) = self.divert(|this| this.subshell(|this| this.node(body)));
+        self.source = source;
+        printed
+    }
+
+    /// Follows the commands of `>( )`, which read what is not known.
+    pub fn feed(&mut self, body: &Node) -> Stream {
+        let stdin = mem::take(&mut self.stdin);
+        self.capture(body);
+        self.stdin = stdin;
+        Stream::Unknown
+    }
+
+    /// The input for one command. What it leaves for the next is not known.
+    fn take_stdin(&mut self) -> Stream {
+        let rest = blend(&self.stdin, &Stream::Unknown);
+        mem::replace(&mut self.stdin, rest)
+    }
+}
+
+/// Adds one more way of getting somewhere.
+fn gather(so_far: &mut Option<State>, state: State) {
+    *so_far = Some(match so_far.take() {
+        Some(known) => known.merge(state),
+        None => state,
+    });
+}

@@ -1,0 +1,121 @@
+//! Redirections.
+
+use std::mem;
+use std::path::PathBuf;
+
+use super::Interpreter;
+use crate::model::{Content, Effect, Extent, Writer};
+use crate::shell::bash::expand::PIPE_PATH;
+use crate::shell::bash::state::Outcome;
+use crate::shell::bash::syntax::{Redirect, RedirectKind};
+use crate::shell::command::{Shell, Stream, Word};
+
+/// Where a command's redirections leave its input and output.
+#[derive(Default)]
+struct Plumbing {
+    input: Option<Stream>,
+    /// Standard output no longer goes to the caller.
+    is_diverted: bool,
+    /// The step that writes standard output to a file, and whether it appends.
+    sink: Option<(usize, bool)>,
+    /// Errors go where the output goes.
+    is_mixed: bool,
+}
+
+impl Interpreter<'_> {
+    pub(super) fn redirected(&mut self, redirects: &[Redirect], body: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
+        if redirects.is_empty() {
+            return body(self);
+        }
+        let mut plumbing = Plumbing::default();
+        let command = self.source.clone();
+        for redirect in redirects {
+            self.source.clone_from(&redirect.source);
+            self.redirect(redirect, &mut plumbing);
+        }
+        self.source = command;
+        let outer = plumbing.input.map(|input| mem::replace(&mut self.stdin, input));
+        let (mut outcome, printed) =
+            if plumbing.is_diverted { self.divert(body) } else { (body(self), Stream::Unknown) };
+        if let Some(outer) = outer {
+            self.stdin = outer;
+        }
+        if let Some((step, appends)) = plumbing.sink
+            && let Effect::Write { path, content, .. } = &mut self.steps[step].effect
+        {
+            let path = path.clone();
+            match printed {
+                Stream::Text(text) if appends || plumbing.is_mixed => *content = Content::Fragment(text),
+                Stream::Text(text) => *content = Content::Whole(text),
+                Stream::Download => self.note_content(path, printed),
+                _ => {}
+            }
+            let before = self.overlay.changes();
+            self.note_changes(step..step + 1);
+            for state in [&mut outcome.ok, &mut outcome.failed].into_iter().filter(|state| state.changes == before) {
+                state.changes = self.overlay.changes();
+            }
+        }
+        outcome
+    }
+
+    fn redirect(&mut self, redirect: &Redirect, plumbing: &mut Plumbing) {
+        let (is_input, is_output) = (redirect.fd == Some(0), redirect.fd == Some(1));
+        if redirect.kind == RedirectKind::Text {
+            let text = self.expand_value(&redirect.target);
+            let stream = match text.unknown_from {
+                None => Stream::Text(text.text),
+                Some(_) if text.downloaded => Stream::Download,
+                Some(_) => Stream::Unknown,
+            };
+            plumbing.input = Some(stream).filter(|_| is_input).or(plumbing.input.take());
+            return;
+        }
+        if is_output {
+            (plumbing.is_diverted, plumbing.sink) = (true, None);
+        }
+        // Bash refuses a target of several words, but zsh opens them all.
+        for target in self.expand(&redirect.target) {
+            let is_descriptor =
+                target.known().is_some_and(|text| text.bytes().all(|byte| b"0123456789-".contains(&byte)));
+            let mut input = Stream::Unknown;
+            if redirect.kind == RedirectKind::Duplicate && is_descriptor {
+                plumbing.is_mixed |= target.text == "1";
+            } else if target.known() == Some(PIPE_PATH) {
+                input = mem::take(&mut self.pipe);
+            } else if let Some(path) = self.redirect_path(&target) {
+                if matches!(redirect.kind, RedirectKind::Read | RedirectKind::ReadWrite) {
+                    self.record(Effect::Read(path.clone()));
+                    input = self.overlay.content(&path);
+                }
+                if redirect.kind != RedirectKind::Read {
+                    let step = self.steps.len();
+                    self.record(Effect::Write {
+                        path,
+                        extent: Extent::File,
+                        content: Content::Unknown,
+                        by: Writer::Shell,
+                    });
+                    self.note_changes(step..self.steps.len());
+                    if is_output && step < self.steps.len() {
+                        plumbing.sink = Some((step, redirect.kind != RedirectKind::Write));
+                    }
+                }
+            }
+            plumbing.input = Some(input).filter(|_| is_input).or(plumbing.input.take());
+        }
+        self.report_doubt();
+    }
+
+    fn redirect_path(&mut self, target: &Word) -> Option<PathBuf> {
+        let path = self.path(target);
+        if path.as_ref().is_some_and(|path| path.starts_with("/dev/tcp") || path.starts_with("/dev/udp")) {
+            self.record_unknown("a redirection opens a network connection");
+            return None;
+        }
+        if path.is_none() {
+            self.record_unknown(&format!("the redirection's target `{}` cannot be resolved", target.text));
+        }
+        path
+    }
+}

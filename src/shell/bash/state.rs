@@ -1,0 +1,211 @@
+//! What is known of the shell at one point of a script.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use super::syntax::Node;
+use crate::shell::command::{Stream, Word};
+use crate::shell::vcs;
+
+/// Whether bash can get here. Code that it cannot reach is still described.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reach {
+    /// A test on a loop's value leaves this out in this round.
+    Skipped,
+    Dead,
+    #[default]
+    Live,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Variable {
+    /// An array's elements, a scalar's one value, or none if it is unset. One that may split stands for
+    /// any number of elements.
+    pub values: Vec<Word>,
+    pub is_exported: bool,
+    /// An attribute such as `-i` or `-n` changes whatever is assigned.
+    pub is_opaque: bool,
+}
+
+/// A name, and what it stood for before.
+pub type Hidden = (String, Option<Rc<Variable>>);
+
+/// The options that change what a script does. Each holds `None` if it may be on or off.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Options(BTreeMap<&'static str, Option<bool>>);
+
+impl Options {
+    const FOLLOWED: &[&str] = &[
+        "errexit",
+        "allexport",
+        "noglob",
+        "physical",
+        "nullglob",
+        "dotglob",
+        "globstar",
+        "nocaseglob",
+        "nocasematch",
+        "lastpipe",
+    ];
+
+    pub fn get(&self, name: &str) -> Option<bool> {
+        self.0.get(name).copied().unwrap_or(Some(false))
+    }
+
+    pub fn set(&mut self, name: &str, is_on: bool) {
+        self.0.extend(Self::FOLLOWED.iter().find(|known| **known == name).map(|name| (*name, Some(is_on))));
+    }
+}
+
+/// What a sub-shell keeps to itself. Cloning is cheap, as each branch takes a copy.
+#[derive(Debug, Clone, Default)]
+pub struct Scope {
+    pub dir: Option<PathBuf>,
+    /// The stack of `pushd`, as far down as it is known.
+    pub pushed: Vec<Option<PathBuf>>,
+    /// Those that the script has set or unset.
+    pub variables: Rc<BTreeMap<String, Rc<Variable>>>,
+    /// `$1` and the rest, with the same convention as [`Variable::values`].
+    pub arguments: Rc<Vec<Word>>,
+    /// Every body that a name may have, `None` among them if it may be no function.
+    pub functions: Rc<BTreeMap<String, Vec<Option<Rc<Node>>>>>,
+    pub options: Options,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct State {
+    pub reach: Reach,
+    pub scope: Scope,
+    /// What has been printed so far.
+    pub output: Rc<Stream>,
+    pub git: vcs::State,
+    /// How many of the overlay's changes lie on the way here.
+    pub changes: usize,
+}
+
+/// The states after a command that succeeded and one that failed.
+#[derive(Debug, Clone)]
+pub struct Outcome {
+    pub ok: State,
+    pub failed: State,
+}
+
+impl Outcome {
+    pub fn either(self) -> State {
+        self.ok.merge(self.failed)
+    }
+
+    pub fn merge(self, other: Self) -> Self {
+        Self { ok: self.ok.merge(other.ok), failed: self.failed.merge(other.failed) }
+    }
+
+    /// Gives back what temporary or local variables have hidden.
+    pub fn uncovering(mut self, hidden: &[Hidden]) -> Self {
+        for state in [&mut self.ok, &mut self.failed] {
+            for (name, variable) in hidden.iter().rev() {
+                let variables = Rc::make_mut(&mut state.scope.variables);
+                match variable {
+                    Some(variable) => variables.insert(name.clone(), variable.clone()),
+                    None => variables.remove(name),
+                };
+            }
+        }
+        self
+    }
+
+    pub fn negated(self) -> Self {
+        Self { ok: self.failed, failed: self.ok }
+    }
+}
+
+impl State {
+    pub fn at_most(mut self, reach: Reach) -> Self {
+        self.reach = self.reach.min(reach);
+        self
+    }
+
+    /// What is known if bash may have come either way.
+    pub fn merge(mut self, other: Self) -> Self {
+        if self.reach != other.reach {
+            return if self.reach > other.reach { self } else { other };
+        }
+        if !Rc::ptr_eq(&self.output, &other.output) && self.output != other.output {
+            self.output = Rc::new(blend(&self.output, &other.output));
+        }
+        self.scope.merge(&other.scope);
+        self.git.merge(&other.git);
+        self.changes = self.changes.min(other.changes);
+        self
+    }
+
+    /// Whether another round of a loop from here would find nothing new.
+    pub fn is_like(&self, other: &Self) -> bool {
+        let (ours, theirs) = (&self.scope, &other.scope);
+        (&ours.dir, &ours.variables, &ours.arguments) == (&theirs.dir, &theirs.variables, &theirs.arguments)
+            && ours.options == theirs.options
+            && ours.functions.len() == theirs.functions.len()
+            && self.git == other.git
+    }
+}
+
+/// What is known of a stream that holds some of both.
+pub fn blend(one: &Stream, other: &Stream) -> Stream {
+    if *one == Stream::Download || *other == Stream::Download { Stream::Download } else { Stream::Unknown }
+}
+
+impl Scope {
+    pub fn merge(&mut self, other: &Self) {
+        if self.dir != other.dir {
+            self.dir = None;
+        }
+        if self.pushed != other.pushed {
+            self.pushed.clear();
+        }
+        if !Rc::ptr_eq(&self.arguments, &other.arguments) && self.arguments != other.arguments {
+            self.arguments = Rc::new(vec![Word::unknown("$@")]);
+        }
+        for name in Options::FOLLOWED {
+            if self.options.get(name) != other.options.get(name) {
+                self.options.0.insert(name, None);
+            }
+        }
+        if !Rc::ptr_eq(&self.variables, &other.variables) {
+            self.merge_variables(other);
+        }
+        if !Rc::ptr_eq(&self.functions, &other.functions) {
+            self.merge_functions(other);
+        }
+    }
+
+    fn merge_variables(&mut self, other: &Self) {
+        let names = self.variables.keys().chain(other.variables.keys());
+        let merged = names.filter_map(|name| {
+            let both = [self.variables.get(name), other.variables.get(name)];
+            let any = |test: fn(&Variable) -> bool| both.iter().flatten().any(|variable| test(variable));
+            let is_same = matches!(both, [Some(ours), Some(theirs)] if Rc::ptr_eq(ours, theirs) || ours == theirs);
+            (!is_same).then(|| {
+                let downloaded = any(|variable| variable.values.iter().any(|value| value.downloaded));
+                let values = vec![Word { downloaded, ..Word::unknown(format!("${name}")) }];
+                let (is_exported, is_opaque) = (any(|it| it.is_exported), any(|it| it.is_opaque));
+                (name.clone(), Rc::new(Variable { values, is_exported, is_opaque }))
+            })
+        });
+        let merged: Vec<_> = merged.collect();
+        Rc::make_mut(&mut self.variables).extend(merged);
+    }
+
+    fn merge_functions(&mut self, other: &Self) {
+        let functions = Rc::make_mut(&mut self.functions);
+        for name in other.functions.keys() {
+            functions.entry(name.clone()).or_insert_with(|| vec![None]);
+        }
+        for (name, bodies) in functions {
+            for body in other.functions.get(name).map_or(&[None][..], Vec::as_slice) {
+                if !bodies.iter().any(|known| known.as_ref().map(Rc::as_ptr) == body.as_ref().map(Rc::as_ptr)) {
+                    bodies.push(body.clone());
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! Calls to the parser, within the budget.
+
+use std::borrow::Cow;
+
+use shuck_ast::{Command, CompoundCommand, StmtSeq};
+use shuck_parser::parser::{Parser, ShellDialect, ShellProfile};
+
+use super::{Node, Parsed, commands};
+use crate::shell::bash::limits::{Budget, MAX_COMMANDS, MAX_NESTING, Resource};
+
+/// What starting a parser costs, in bytes of source.
+const START_COST: usize = 256;
+
+pub fn parse(script: &str, budget: &Budget) -> Parsed<StmtSeq> {
+    if !budget.spend(Resource::Source, script.len() + START_COST) {
+        return Err("past a limit".into());
+    }
+    // On seeing this option the parser would expand aliases itself, and its spans would point astray.
+    let script = if script.contains("expand_aliases") {
+        Cow::Owned(script.replace("expand_aliases", "expand-aliases"))
+    } else {
+        Cow::Borrowed(script)
+    };
+    let profile = ShellProfile::native(ShellDialect::Bash);
+    let result = Parser::with_limits_and_profile(&script, MAX_NESTING, 4 * MAX_COMMANDS, profile).parse();
+    if result.is_ok() {
+        return Ok(result.file.body);
+    }
+    let cause = result.strict_error().to_string();
+    if cause.contains("fuel exhausted") {
+        budget.spend(Resource::Commands, usize::MAX);
+    } else if cause.contains("too deep") || cause.contains("too long") {
+        budget.exceed_nesting();
+    }
+    Err(cause)
+}
+
+/// The commands of a substitution, and their length with the closing `)`. `rest` follows its `(`.
+///
+/// It ends at the one `)` that makes it a whole sub-shell, which spares a second reader of quotes,
+/// comments, `case` patterns and here-documents.
+pub fn substitution(rest: &str, budget: &Budget) -> Parsed<(Node, usize)> {
+    let closers = || rest.match_indices(')').map(|(at, _)| at);
+    let first = closers().next().ok_or("a substitution is not closed")?;
+    // A here-document may hold thousands of them, but the one after it starts a line.
+    let has_heredoc = rest[..first].contains("<<") && rest[..first].contains('\n');
+    let starts_line = |at: &usize| rest[..*at].trim_end_matches([' ', '\t']).ends_with('\n');
+    for end in closers().take_while(|_| has_heredoc).filter(starts_line).chain(closers()) {
+        // A sub-shell may not be empty, though a substitution may.
+        let script = format!("(:\n{})", &rest[..end]);
+        match parse(&script, budget) {
+            Ok(tree) if is_one_subshell(&tree, script.len()) => {
+                return Ok((without_placeholder(commands::lower(&tree, &script, budget)?), end + 1));
+            }
+            Err(cause) if budget.exceeded().is_some() => return Err(cause),
+            _ => {}
+        }
+    }
+    Err("a substitution does not parse".into())
+}
+
+fn is_one_subshell(tree: &StmtSeq, len: usize) -> bool {
+    let [only] = tree.as_slice() else { return false };
+    let is_subshell = matches!(only.command, Command::Compound(CompoundCommand::Subshell(_)));
+    is_subshell && only.redirects.is_empty() && only.span.end.offset() == len
+}
+
+fn without_placeholder(subshell: Node) -> Node {
+    match subshell {
+        Node::Subshell(body) => match *body {
+            Node::Sequence(nodes) => Node::Sequence(nodes.into_iter().skip(1).collect()),
+            _ => Node::Sequence(Vec::new()),
+        },
+        other => other,
+    }
+}
