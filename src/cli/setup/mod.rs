@@ -1,16 +1,33 @@
 //! Installing, checking and removing firegate.
 
+mod changes;
+mod init;
+mod uninstall;
+
 use super::Exit;
+use crate::report;
+use crate::setup::Installed;
+use crate::store::Stored;
 
 #[derive(clap::Subcommand)]
-pub(super) enum Command {}
+pub(super) enum Command {
+    Init(init::Arguments),
+    Uninstall(uninstall::Arguments),
+}
 
 impl Command {
     pub(super) fn run(self) -> anyhow::Result<Exit> {
-        match self {}
+        match self {
+            Self::Init(arguments) => arguments.run(),
+            Self::Uninstall(arguments) => arguments.run(),
+        }
     }
 }
 
 pub(super) fn schemas() -> Vec<(&'static str, schemars::Schema)> {
-    Vec::new()
+    vec![
+        ("init", report::schema::<changes::Changes>()),
+        ("uninstall", report::schema::<changes::Changes>()),
+        ("state-installed", schemars::schema_for!(Stored<Installed>)),
+    ]
 }

@@ -1,0 +1,1 @@
+if has_earlier; then run_earlier "$@" || exit; fi

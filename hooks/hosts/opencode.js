@@ -1,0 +1,46 @@
+// Installed by firegate. It passes OpenCode's callbacks to `firegate hook opencode` and does what the reply says.
+import { spawnSync } from "node:child_process"
+
+const PROGRAM = "firegate"
+
+export const Firegate = async ({ client, directory }) => {
+  const ask = (payload) => {
+    const input = JSON.stringify({ directory, ...payload })
+    const run = spawnSync(PROGRAM, ["hook", "opencode"], { input, encoding: "utf8", timeout: 60000 })
+    if (run.status === 0) return JSON.parse(run.stdout)
+    return { deny: "firegate did not answer, so this call is refused: a person puts firegate on the PATH and runs firegate doctor." }
+  }
+  const replies = new Map() // by call
+  const contexts = new Map() // by session
+  const sentBack = new Set() // sessions
+
+  return {
+    "tool.execute.before": async (input, output) => {
+      const reply = ask({ input, output })
+      if (reply.deny) throw new Error(reply.deny)
+      replies.set(input.callID, reply)
+    },
+    "tool.execute.after": async (input, output) => {
+      const notes = [replies.get(input.callID)?.context, ask({ input }).context].filter(Boolean)
+      replies.delete(input.callID)
+      if (notes.length) output.output = [output.output, ...notes].join("\n\n")
+    },
+    "experimental.chat.system.transform": async ({ sessionID }, output) => {
+      if (!contexts.has(sessionID)) contexts.set(sessionID, ask({ input: { event: { type: "session.created" } } }).context)
+      if (contexts.get(sessionID)) output.system.push(contexts.get(sessionID))
+    },
+    event: async ({ event }) => {
+      const { id, sessionID, permission, tool } = event.properties ?? {}
+      if (event.type === "session.compacted") contexts.delete(sessionID)
+      if (event.type === "permission.asked" && replies.get(tool?.callID)?.approve?.includes(permission)) {
+        await client.postSessionIdPermissionsPermissionId({ path: { id: sessionID, permissionID: id }, body: { response: "once" } })
+      }
+      if (event.type === "session.idle") {
+        const { prompt } = ask({ input: { event }, stop_hook_active: sentBack.delete(sessionID) })
+        if (!prompt) return
+        sentBack.add(sessionID)
+        await client.session.promptAsync({ path: { id: sessionID }, body: { parts: [{ type: "text", text: prompt }] } })
+      }
+    },
+  }
+}

@@ -1,0 +1,89 @@
+//! `firegate init`.
+
+use std::io::{self, IsTerminal};
+use std::path::{self, PathBuf};
+
+use super::changes::{Changes, Consent};
+use crate::cli::{self, Exit, Output};
+use crate::gate::Workspace;
+use crate::host::Host;
+use crate::report;
+use crate::setup::{self, Choice, Init, Options};
+
+/// Write .firegate.toml and install the agent and git hooks
+///
+/// It needs no account, keeps every hook and setting that is there, and can be run again at any time.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  firegate init --yes --host claude --host codex")]
+pub(in crate::cli) struct Arguments {
+    #[command(flatten)]
+    consent: Consent,
+    /// An agent host to set up [default: those in use here, or else claude]
+    #[arg(long = "host", value_name = "NAME", value_delimiter = ',', ignore_case = true)]
+    hosts: Vec<Host>,
+    /// Write the hosts' hooks into files for the team to commit, instead of this user's
+    #[arg(long)]
+    shared: bool,
+    /// Let the subcommands that save state run outside Codex's sandbox with no prompt
+    #[arg(long)]
+    codex_rules: bool,
+    /// Keep the state in this directory, and move what there is to it
+    #[arg(long, value_name = "DIR")]
+    state_dir: Option<PathBuf>,
+    #[command(flatten)]
+    output: Output,
+}
+
+impl Arguments {
+    pub(super) fn run(self) -> anyhow::Result<Exit> {
+        let layout = Workspace::layout_here()?;
+        let schema = cli::schemas().into_iter().find(|(name, _)| *name == "config");
+        let mut options = Options {
+            hosts: setup::chosen_hosts(&layout, &self.hosts),
+            shared: self.shared,
+            codex_rules: self.codex_rules,
+            state_dir: self.state_dir.map(path::absolute).transpose()?,
+            choices: Vec::new(),
+            schema: schema.map(|(_, schema)| format!("{:#}\n", schema.as_value())),
+        };
+        let may_ask = !self.consent.yes && !self.consent.dry_run && io::stdin().is_terminal();
+        if may_ask && setup::starts_afresh(&layout) {
+            options.choices = ask_about_the_pipeline()?;
+            if options.hosts.contains(&Host::Codex) && !options.codex_rules {
+                options.codex_rules =
+                    report::confirm("Let firegate save its state from Codex's sandbox with no prompt?")?;
+            }
+        }
+        let init = Init::new(&layout, &options)?;
+        let mut changes = Changes {
+            kind: "",
+            hosts: init.hosts.clone(),
+            changes: init.plan.changes(&layout.root),
+            commit: init.commit.clone(),
+            notes: init.notes.clone(),
+            problems: init.plan.problems.clone(),
+            shown: false,
+        };
+        let exit = changes.carry_out(self.consent, "installed", || init.apply(&layout))?;
+        self.output.emit(&changes, exit)
+    }
+}
+
+/// An empty answer keeps the default.
+fn ask_about_the_pipeline() -> anyhow::Result<Vec<Choice>> {
+    let tracker = loop {
+        let answer = report::ask("Where are your issues: files, github or linear? [files]")?.to_lowercase();
+        if ["", "files", "github", "linear"].contains(&answer.as_str()) {
+            break answer;
+        }
+    };
+    let team =
+        if tracker == "linear" { report::ask("The key of your Linear team, as in ACME-42:")? } else { String::new() };
+    let choices = [
+        ("tracker", "kind", tracker),
+        ("tracker", "team", team),
+        ("git", "branch_prefix", report::ask("What do the names of issue branches start with? [feat/]")?),
+        ("git", "signoff_email", report::ask("The address to sign commits off with: [none]")?),
+    ];
+    Ok(choices.into_iter().filter(|(_, _, value)| !value.is_empty()).collect())
+}

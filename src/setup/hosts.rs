@@ -1,0 +1,196 @@
+//! The files that each agent host gets in a work tree: its hook, the skills, and Codex's rules.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::plan::{PLAIN, Plan, entries, exists, mentions};
+use super::{Installed, binary, settings};
+use crate::git::{Layout, Repo};
+use crate::host::registration::parse_settings;
+use crate::host::{self, Host};
+use crate::model::{RepoPath, text};
+
+const CODEX_RULES: &str = ".codex/rules/firegate.rules";
+
+const SKILLS: &[(&str, &str)] = &[];
+
+/// The hosts that the project, the user's home or the path shows signs of.
+pub(super) fn detect(root: &Path) -> BTreeSet<Host> {
+    let is_used = |host: &Host| {
+        let registration = host.registration();
+        registration.signs.iter().any(|sign| exists(&root.join(sign)))
+            || host.user_dir().is_some_and(|dir| dir.is_dir())
+            || binary::on_path(registration.program).is_some()
+    };
+    Host::ALL.into_iter().filter(is_used).collect()
+}
+
+/// The files from which `host` reads hooks in `tree`, and that name firegate.
+pub(super) fn registered_in(host: Host, tree: &Layout) -> Vec<PathBuf> {
+    let registration = host.registration();
+    let main = tree.common_dir.parent().filter(|_| tree.is_linked());
+    // In a linked work tree Codex reads the main one's file, and Claude Code reads its personal one too.
+    let root = main.filter(|_| host == Host::Codex).unwrap_or(&tree.root);
+    let inherited = main.filter(|_| host == Host::Claude).map(|main| main.join(registration.personal));
+    let mut files = vec![root.join(registration.personal), root.join(registration.shared)];
+    files.dedup();
+    files
+        .into_iter()
+        .chain(inherited)
+        .chain(host.user_file())
+        .filter(|file| mentions(file, &format!("hook {}", host.name())))
+        .collect()
+}
+
+/// The registration's content. A file for one user names the binary in full if it is not on the path.
+fn content(host: Host, is_shared: bool) -> anyhow::Result<String> {
+    let template = host.registration().template;
+    if is_shared || binary::on_path("firegate").is_some() {
+        return Ok(template.to_owned());
+    }
+    let program = binary::location()?;
+    if host == Host::OpenCode {
+        return Ok(template.replace("\"firegate\"", &Value::from(program.to_string_lossy()).to_string()));
+    }
+    let start = Value::from(binary::quoted(&program)?).to_string();
+    Ok(template.replace("\"firegate hook", &format!("{} hook", start.strip_suffix('"').unwrap_or(&start))))
+}
+
+/// One work tree, with what is planned for it so far.
+pub(super) struct Tree<'a> {
+    pub layout: &'a Layout,
+    repo: Repo,
+    /// Whether the team's files are written here.
+    is_shared: bool,
+    /// The files to keep out of git.
+    pub personal: BTreeSet<String>,
+    /// The files to commit.
+    pub shared: BTreeSet<String>,
+}
+
+impl<'a> Tree<'a> {
+    pub fn new(layout: &'a Layout, is_shared: bool) -> anyhow::Result<Self> {
+        Ok(Self { layout, repo: Repo::open(layout)?, is_shared, personal: BTreeSet::new(), shared: BTreeSet::new() })
+    }
+
+    pub fn is_tracked(&self, file: &str) -> anyhow::Result<bool> {
+        self.repo.is_tracked(&RepoPath::new(file))
+    }
+
+    fn list(&mut self, file: &str) {
+        if self.is_shared { &mut self.shared } else { &mut self.personal }.insert(file.to_owned());
+    }
+
+    pub fn install(&mut self, host: Host, installed: &mut Installed, plan: &mut Plan) -> anyhow::Result<()> {
+        self.register(host, plan)?;
+        for (name, content) in SKILLS {
+            self.offer(&format!("{}/{name}", host.registration().skills), content, "agent skill", installed, plan)?;
+        }
+        if host == Host::Codex && installed.codex_rules {
+            let purpose = "lets firegate save its state from Codex's sandbox";
+            self.offer(CODEX_RULES, include_str!("../../hooks/hosts/codex.rules"), purpose, installed, plan)?;
+        }
+        Ok(())
+    }
+
+    fn register(&mut self, host: Host, plan: &mut Plan) -> anyhow::Result<()> {
+        let registration = host.registration();
+        let name = if self.is_shared { registration.shared } else { registration.personal };
+        let mut file = self.layout.root.join(name);
+        if !self.is_shared && self.is_tracked(name)? {
+            // The file is the team's, and only `--shared` changes it.
+            if mentions(&file, &format!("hook {}", host.name())) {
+                return Ok(());
+            }
+            if let Some(own) = host.user_file() {
+                let purpose = format!("notes that this repository needs {}", own.display());
+                plan.write(
+                    &claim(host, self.layout)?,
+                    self.layout.common_dir.to_string_lossy().as_bytes(),
+                    PLAIN,
+                    &purpose,
+                )?;
+                file = own;
+            }
+        } else {
+            self.list(name);
+        }
+        let content = content(host, self.is_shared)?;
+        if registration.is_own_file {
+            return plan.write(&file, content, PLAIN, &format!("{host} hooks"));
+        }
+        settings::add(host, &file, &parse_settings(content.as_bytes())?, self.layout, plan)
+    }
+
+    /// Writes a file unless the user has one of their own there, or has changed ours.
+    pub fn offer(
+        &mut self,
+        name: &str,
+        content: &str,
+        purpose: &str,
+        installed: &mut Installed,
+        plan: &mut Plan,
+    ) -> anyhow::Result<()> {
+        let file = self.layout.root.join(name);
+        let present = plan.read(&file)?;
+        let is_ours = present.as_ref().is_none_or(|present| present == content.as_bytes() || installed.wrote(present));
+        if !self.is_shared && self.is_tracked(name)? {
+            return Ok(());
+        }
+        if is_ours {
+            installed.digests.insert(text::digest(content));
+            plan.write(&file, content, PLAIN, purpose)?;
+        }
+        if is_ours || super::exclude::lists(self.layout, name) {
+            self.list(name);
+        }
+        Ok(())
+    }
+}
+
+/// The file by which a repository says that it relies on the hook in the user's own settings for `host`.
+fn claim(host: Host, layout: &Layout) -> anyhow::Result<PathBuf> {
+    let state = anyhow::Context::context(host::user_dir("XDG_STATE_HOME", ".local/state"), "HOME is not set")?;
+    let name = text::digest(layout.common_dir.to_string_lossy().as_bytes());
+    Ok(state.join("firegate").join(host.name()).join(name.trim_start_matches("sha256:")))
+}
+
+/// Removes every host's files from `tree`. The team's files go only from the work tree at hand.
+pub(super) fn uninstall(tree: &Tree, installed: &Installed, plan: &mut Plan) -> anyhow::Result<()> {
+    let may_go = |name: &str| anyhow::Ok(tree.is_shared || !tree.is_tracked(name)?);
+    for host in Host::ALL {
+        let registration = host.registration();
+        for name in BTreeSet::from([registration.personal, registration.shared]) {
+            let file = tree.layout.root.join(name);
+            if may_go(name)? && registration.is_own_file {
+                plan.remove(&file, &format!("{host} hooks"));
+            } else if may_go(name)? {
+                settings::remove(host, &file, tree.layout, plan)?;
+            }
+        }
+        let skills = SKILLS.iter().map(|(name, content)| (format!("{}/{name}", registration.skills), *content));
+        for (name, content) in skills.chain([(CODEX_RULES.to_owned(), include_str!("../../hooks/hosts/codex.rules"))]) {
+            let file = tree.layout.root.join(&name);
+            if may_go(&name)?
+                && plan.read(&file)?.is_some_and(|found| found == content.as_bytes() || installed.wrote(&found))
+            {
+                plan.remove(&file, "installed for the agent");
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Takes the hooks out of the user's own settings, once no other repository relies on them.
+pub(super) fn release_user_files(layout: &Layout, plan: &mut Plan) -> anyhow::Result<()> {
+    for (host, file) in Host::ALL.into_iter().filter_map(|host| Some((host, host.user_file()?))) {
+        let claim = claim(host, layout)?;
+        if exists(&claim) && claim.parent().is_some_and(|claims| entries(claims).len() == 1) {
+            settings::remove(host, &file, layout, plan)?;
+        }
+        plan.remove(&claim, &format!("notes that this repository needs {}", file.display()));
+    }
+    Ok(())
+}

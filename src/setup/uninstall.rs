@@ -1,0 +1,60 @@
+//! `uninstall`: the plan that takes out what `init` put in.
+
+use super::hosts::{self, Tree};
+use super::plan::{Plan, entries};
+use super::project::SCHEMA_FILE;
+use super::{Installed, exclude, git_hooks};
+use crate::config::PROJECT_FILE;
+use crate::git::Layout;
+use crate::store::Store;
+use crate::store::audit::Entry;
+
+pub struct Uninstall {
+    pub plan: Plan,
+    /// What stays, and why.
+    pub notes: Vec<String>,
+}
+
+impl Uninstall {
+    pub fn new(layout: &Layout) -> anyhow::Result<Self> {
+        let (mut plan, mut notes) = (Plan::default(), Vec::new());
+        let (installed, trees) = (Installed::load(layout).unwrap_or_default(), layout.worktrees()?);
+        git_hooks::uninstall(layout, &trees, &mut plan)?;
+        for tree in &trees {
+            let is_here = tree.root == layout.root;
+            let tree = Tree::new(tree, is_here)?;
+            hosts::uninstall(&tree, &installed, &mut plan)?;
+            if !tree.is_tracked(SCHEMA_FILE)? {
+                plan.remove(&tree.layout.root.join(SCHEMA_FILE), "the settings' schema");
+            }
+            let config = tree.layout.root.join(PROJECT_FILE);
+            match plan.read(&config)? {
+                Some(content) if installed.wrote(&content) && !tree.is_tracked(PROJECT_FILE)? => {
+                    plan.remove(&config, "the project's settings, never changed or committed");
+                }
+                Some(_) if is_here => notes.push(format!("{PROJECT_FILE} stays: it is the project's.")),
+                _ => {}
+            }
+        }
+        hosts::release_user_files(layout, &mut plan)?;
+        let store = Store::of(layout)?;
+        // A state directory in the work tree stays, so it stays ignored.
+        exclude::edit(layout, &mut plan, |paths| paths.retain(|path| layout.root.join(path) == store.dir()))?;
+        plan.remove(&store.shared().path::<Installed>(), "the list of what was installed");
+        if !entries(store.dir()).is_empty() {
+            notes.push(format!(
+                "The audit log and any fires stay in {}; delete it to forget them.",
+                store.dir().display()
+            ));
+        }
+        Ok(Self { plan, notes })
+    }
+
+    pub fn apply(&self, layout: &Layout) -> anyhow::Result<()> {
+        self.plan.apply(layout)?;
+        if !self.plan.is_empty() {
+            Store::of(layout)?.log(&Entry::outcome("uninstall", None, "uninstalled"));
+        }
+        Ok(())
+    }
+}
