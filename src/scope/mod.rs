@@ -1,7 +1,13 @@
 //! A fire's scope: reading it from an issue, matching paths against it, and comparing two.
 
+mod read;
+mod tree;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+
+pub use read::{MAX_TEXT, Origin, Reading, Resolved, criteria, read, read_entry};
+pub use tree::{Kind, Listing, Tree};
 
 use crate::model::{Case, Pattern};
 

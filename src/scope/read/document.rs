@@ -1,0 +1,286 @@
+//! An issue's Markdown as a flat list of blocks, with the characters that belong to paths put back.
+
+use std::mem;
+use std::ops::Range;
+
+use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
+
+use super::{html, vocabulary};
+use crate::model::text;
+
+/// Stands on both sides of a code span in a line's text.
+pub const CODE: char = '\u{1}';
+/// How far to look for the ends of a word, so that a huge one costs no more than a long one.
+const WORD_REACH: usize = 256;
+
+#[derive(Debug)]
+pub struct Block {
+    pub shape: Shape,
+    pub text: String,
+    /// How many lists it lies in.
+    pub depth: usize,
+    pub quoted: bool,
+    /// The length of the bold text that it starts with.
+    pub bold: usize,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Shape {
+    Heading(usize),
+    /// The first line of a list item.
+    Item,
+    /// The first line of any other paragraph.
+    Paragraph,
+    /// A further line of an item or a paragraph.
+    Continuation,
+    Row { cells: Vec<String>, is_header: bool },
+    /// A code block, with the first word after its fence.
+    Code(String),
+    Rule,
+}
+
+pub fn blocks(markdown: &str) -> Vec<Block> {
+    let clean = text::without_bom(markdown).replace("\r\n", "\n").replace('\r', "\n").replace('\u{a0}', " ");
+    let clean = clean.replace([CODE, '\0', '\u{200b}', '\u{feff}'], "");
+    let mut reader = Reader::default();
+    reader.read(without_front_matter(&clean));
+    reader.blocks
+}
+
+fn without_front_matter(text: &str) -> &str {
+    let body = |fence: &str, sign: char| {
+        let (matter, body) = text.strip_prefix(fence)?.strip_prefix('\n')?.split_once(&format!("\n{fence}"))?;
+        let (key, _) = matter.lines().find(|line| !line.starts_with('#'))?.split_once(sign)?;
+        key.trim_end().chars().all(|c| c.is_ascii_lowercase() || "_-".contains(c)).then_some(body)
+    };
+    body("---", ':').or_else(|| body("+++", '=')).unwrap_or(text)
+}
+
+#[derive(Default)]
+struct Reader {
+    blocks: Vec<Block>,
+    shape: Option<Shape>,
+    text: String,
+    bold: usize,
+    depth: usize,
+    quotes: usize,
+    cells: Option<Vec<String>>,
+    spans: Vec<Span>,
+    /// Where each open `<del>` starts in the text.
+    struck: Vec<usize>,
+    in_html: bool,
+}
+
+/// An open inline element, by what its end does to the text since `start`.
+struct Span {
+    start: usize,
+    end: SpanEnd,
+}
+
+enum SpanEnd {
+    Write(&'static str),
+    Bold,
+    Erase,
+    Link(String),
+}
+
+impl Reader {
+    fn read(&mut self, source: &str) {
+        let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
+        let (mut html_block, mut text_end) = (String::new(), 0);
+        for (event, range) in Parser::new_ext(source, options).into_offset_iter() {
+            match event {
+                Event::Start(tag) => self.start(tag, source, range),
+                Event::End(TagEnd::HtmlBlock) if !self.in_html => {
+                    self.in_html = true;
+                    self.read(&html::to_markdown(&mem::take(&mut html_block)));
+                    self.in_html = false;
+                }
+                Event::End(tag) => self.end(tag),
+                Event::Text(text) => {
+                    if range.start > text_end && may_be_separator(source, range.start) {
+                        self.text.push('\\');
+                    }
+                    text_end = range.end;
+                    self.text.push_str(&text);
+                }
+                Event::Code(code) => self.text.extend([CODE].into_iter().chain(code.chars()).chain([CODE])),
+                Event::Html(html) => html_block.push_str(&html),
+                Event::InlineHtml(html) => self.inline_html(&html),
+                Event::SoftBreak | Event::HardBreak => self.break_line(),
+                Event::Rule => {
+                    self.open(Shape::Rule);
+                    self.flush();
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn start(&mut self, tag: Tag, source: &str, range: Range<usize>) {
+        let end = match tag {
+            Tag::Emphasis | Tag::Strong => match literal_delimiter(source, range, tag == Tag::Strong) {
+                None if tag == Tag::Strong => SpanEnd::Bold,
+                delimiter => SpanEnd::Write(delimiter.unwrap_or_default()),
+            },
+            Tag::Strikethrough if source[range].starts_with("~/") => SpanEnd::Write("~"),
+            Tag::Strikethrough | Tag::Image { .. } => SpanEnd::Erase,
+            Tag::Link { dest_url, .. } => SpanEnd::Link(dest_url.into_string()),
+            block => return self.start_block(&block),
+        };
+        if let SpanEnd::Write(delimiter) = end {
+            self.text.push_str(delimiter);
+        }
+        self.spans.push(Span { start: self.text.len(), end });
+    }
+
+    fn start_block(&mut self, tag: &Tag) {
+        match tag {
+            Tag::Paragraph if self.shape == Some(Shape::Item) && self.text.is_empty() => {}
+            Tag::Paragraph => self.open(Shape::Paragraph),
+            Tag::Heading { level, .. } => self.open(Shape::Heading(*level as usize)),
+            Tag::Item => self.open(Shape::Item),
+            Tag::CodeBlock(CodeBlockKind::Fenced(info)) => {
+                self.open(Shape::Code(info.split_whitespace().next().unwrap_or_default().to_lowercase()));
+            }
+            Tag::CodeBlock(CodeBlockKind::Indented) => self.open(Shape::Code(String::new())),
+            Tag::TableHead | Tag::TableRow => self.cells = Some(Vec::new()),
+            _ => self.flush(),
+        }
+        self.depth += usize::from(matches!(tag, Tag::List(_)));
+        self.quotes += usize::from(matches!(tag, Tag::BlockQuote(_)));
+    }
+
+    fn end(&mut self, tag: TagEnd) {
+        match tag {
+            TagEnd::Emphasis | TagEnd::Strong | TagEnd::Strikethrough | TagEnd::Link | TagEnd::Image => self.end_span(),
+            TagEnd::TableCell => {
+                self.erase_struck();
+                self.cells.get_or_insert_default().push(mem::take(&mut self.text));
+            }
+            TagEnd::TableHead | TagEnd::TableRow => {
+                let cells = self.cells.take().unwrap_or_default();
+                self.shape = Some(Shape::Row { cells, is_header: tag == TagEnd::TableHead });
+                self.flush();
+            }
+            _ => self.flush(),
+        }
+        self.depth -= usize::from(matches!(tag, TagEnd::List(_)));
+        self.quotes -= usize::from(matches!(tag, TagEnd::BlockQuote(_)));
+    }
+
+    fn end_span(&mut self) {
+        let Some(Span { start, end }) = self.spans.pop() else { return };
+        let Some((before, inside)) = self.text.split_at_checked(start) else { return };
+        match end {
+            SpanEnd::Write(delimiter) => self.text.push_str(delimiter),
+            SpanEnd::Bold if start <= WORD_REACH && !before.contains(char::is_alphabetic) => self.bold = self.text.len(),
+            SpanEnd::Bold => {}
+            SpanEnd::Erase => self.text.truncate(start),
+            SpanEnd::Link(address) => {
+                let stands_alone = before.is_empty() || before.ends_with([' ', '(']);
+                if let Some(path) = linked_path(inside.trim_matches(CODE), &address).filter(|_| stands_alone) {
+                    self.text.replace_range(start.., &format!("{CODE}{path}{CODE}"));
+                }
+            }
+        }
+    }
+
+    fn inline_html(&mut self, html: &str) {
+        let (name, closes) = html::tag(html);
+        match name.as_str() {
+            "br" | "li" => self.break_line(),
+            "code" | "tt" | "kbd" => self.text.push(CODE),
+            "del" | "s" | "strike" if closes => self.erase_struck(),
+            "del" | "s" | "strike" => self.struck.push(self.text.len()),
+            "b" | "strong" if closes => self.bold = self.text.len(),
+            // A placeholder such as `src/<name>.ts`: without it the path would name something else.
+            _ if self.text.ends_with(['/', '_', '-']) && !closes && !name.is_empty() => self.text.push_str(html),
+            _ => {}
+        }
+    }
+
+    fn erase_struck(&mut self) {
+        if let Some(start) = self.struck.pop().filter(|start| self.text.is_char_boundary(*start)) {
+            self.text.truncate(start);
+        }
+    }
+
+    fn break_line(&mut self) {
+        match self.shape {
+            _ if self.cells.is_some() => self.text.push_str(", "),
+            _ if !self.spans.is_empty() && self.spans.iter().any(Span::needs_its_text) => self.text.push(' '),
+            // The lines above an underlined heading are text that lacks a blank line after it.
+            Some(Shape::Heading(level)) => {
+                self.shape = Some(Shape::Paragraph);
+                self.open(Shape::Heading(level));
+            }
+            _ => self.open(Shape::Continuation),
+        }
+    }
+
+    fn open(&mut self, shape: Shape) {
+        self.flush();
+        self.shape = Some(shape);
+    }
+
+    fn flush(&mut self) {
+        self.erase_struck();
+        let (text, bold) = (mem::take(&mut self.text), mem::take(&mut self.bold));
+        let shape = self.shape.take().unwrap_or(Shape::Paragraph);
+        if !text.trim().is_empty() || matches!(shape, Shape::Row { .. } | Shape::Rule | Shape::Item) {
+            let bold = if text.is_char_boundary(bold) { bold } else { 0 };
+            self.blocks.push(Block { shape, text, depth: self.depth, quoted: self.quotes > 0, bold });
+        }
+    }
+}
+
+impl Span {
+    fn needs_its_text(&self) -> bool {
+        !matches!(self.end, SpanEnd::Write(_))
+    }
+}
+
+/// Whether the escape that ends at `at` may be the back-slash of a Windows path, as in `src\_app`.
+fn may_be_separator(source: &str, at: usize) -> bool {
+    let Some(before) = source[..at].strip_suffix('\\') else { return false };
+    let in_word = |byte: &u8| !byte.is_ascii_whitespace();
+    let left = before.bytes().rev().take(WORD_REACH).take_while(in_word).count();
+    let right = source[at..].bytes().take(WORD_REACH).take_while(in_word).count();
+    let word = &source.as_bytes()[before.len() - left..at + right];
+    left > 0 && !word.contains(&b'/') && !word.windows(2).any(|pair| pair == br"\\")
+}
+
+/// The delimiter to write back where Markdown took part of a path for emphasis, as in `src/*.ts lib/*.ts`.
+fn literal_delimiter(source: &str, range: Range<usize>, strong: bool) -> Option<&'static str> {
+    let width = 1 + usize::from(strong);
+    let inside = source.get(range.start + width..range.end - width)?;
+    let delimiter = &(if source[range.start..].starts_with('*') { "**" } else { "__" })[..width];
+    let (before, after) = (&source[..range.start], &source[range.end..]);
+    let is_path_char = |c: char| c.is_alphanumeric() || c == '/';
+    let glued_before = before.strip_suffix(['.', '-', '_']).unwrap_or(before).ends_with(is_path_char);
+    let glued_after = after.strip_prefix(['.', '-', '_']).unwrap_or(after).starts_with(is_path_char);
+    if strong && inside.chars().all(char::is_alphanumeric) {
+        // A tracker writes `__init__.py` back as `**init**.py`.
+        let is_dunder = vocabulary::DUNDERS.has(inside) || after.starts_with(".py");
+        let is_name = glued_before || glued_after;
+        return (is_dunder && (is_name || delimiter == "__") || is_name && delimiter == "__").then_some("__");
+    }
+    let starts_a_glob = inside.starts_with('/') || (delimiter == "*" && inside.starts_with(['.', '_', '-']));
+    let is_label = inside.ends_with(':');
+    (glued_before || (glued_after && !is_label) || starts_a_glob).then_some(delimiter)
+}
+
+/// The path that a link leads to, where that says more than its text does.
+fn linked_path(text: &str, address: &str) -> Option<String> {
+    let address = percent_encoding::percent_decode_str(address.split(['#', '?']).next()?).decode_utf8().ok()?;
+    let is_bare = !text.contains('/');
+    let Some((_, hosted)) = address.split_once(':') else {
+        let path = address.trim_start_matches("../");
+        let is_other_file = text.contains('.') && !text.contains(' ') && !path.ends_with(text);
+        return (is_bare && !is_other_file && path.contains(['/', '.'])).then(|| path.to_owned());
+    };
+    // Another repository's address looks the same, so it only completes a name that the text gives.
+    let (_, path) = hosted.split_once("/blob/")?.1.split_once('/')?;
+    (is_bare && path.rsplit('/').next() == Some(text)).then(|| path.to_owned())
+}

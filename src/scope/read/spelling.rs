@@ -1,0 +1,186 @@
+//! Whether a word is a path, and its clean form.
+
+use super::vocabulary::{CAPITAL_FILES, DOMAINS, EXTENSIONS, LOOK_ALIKES, MEDIA, PLAIN_FILES, SYSTEM_FOLDERS};
+use crate::scope::tree::Lookup;
+
+/// How much a word looks like a path.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Likeness {
+    None,
+    /// Only where nothing but paths may stand, as on a line of a `files` block.
+    Listed,
+    /// Only as an item of its own: `packages/mailer` is one, "input/output" in a sentence is not.
+    Alone,
+    /// An ordinary word that also names something in the repository: `docs`.
+    Named,
+    Sure,
+}
+
+/// `word` with slashes for back-slashes, and without a line number, an anchor or the repository's root.
+pub fn clean(word: &str, lookup: &Lookup) -> String {
+    if lookup.exists(word) && !word.starts_with("./") {
+        return word.to_owned();
+    }
+    let mut path = with_slashes(word, lookup);
+    let from = if has_drive(&path) { 2 } else { 1 };
+    let is_suffix = |(at, c): &(usize, char)| *at >= from && matches!(c, ':' | '#') && !path[..*at].ends_with('/');
+    if let Some((at, _)) = path.char_indices().find(is_suffix).filter(|_| !path.contains("://")) {
+        path.truncate(at);
+    }
+    if let Some(dir) = ["/...", "/…"].iter().find_map(|rest| path.strip_suffix(rest)) {
+        path.truncate(dir.len() + 1);
+    }
+    let inside = lookup.root().and_then(|root| path.strip_prefix(root)).filter(|rest| rest.starts_with('/'));
+    match inside.or(Some(path.as_str()).filter(|path| starts_at_root(path, lookup))) {
+        Some(rooted) => format!(".{rooted}"),
+        None => path,
+    }
+}
+
+/// Tells the back-slash of `src\_app` from that of `my\_file.py`.
+fn with_slashes(word: &str, lookup: &Lookup) -> String {
+    let mut parts = word.split('\\');
+    let mut path = parts.next().unwrap_or_default().to_owned();
+    let is_name = |part: &str| part.is_empty() || part.starts_with(char::is_alphanumeric);
+    let is_windows = !word.contains('/')
+        && word.contains('\\')
+        && (parts.clone().any(is_name) || lookup.is_directory(&path) && !lookup.exists(&word.replace('\\', "")));
+    for part in parts {
+        if (is_windows || is_name(part)) && !path.ends_with('/') {
+            path.push('/');
+        }
+        path.push_str(part);
+    }
+    path
+}
+
+/// Whether a leading slash means the repository's root, as in `.gitignore`, and not the machine's.
+fn starts_at_root(path: &str, lookup: &Lookup) -> bool {
+    let Some(rest) = path.strip_prefix('/') else { return false };
+    match rest.split_once('/') {
+        _ if lookup.exists(rest) => true,
+        Some((first, _)) => lookup.is_directory(first) && !SYSTEM_FOLDERS.has(&first.to_lowercase()),
+        None => has_known_extension(rest),
+    }
+}
+
+fn has_drive(path: &str) -> bool {
+    matches!(path.as_bytes(), [letter, b':', b'/', ..] if letter.is_ascii_alphabetic())
+}
+
+/// Whether a clean path starts somewhere else than in the repository.
+pub fn is_elsewhere(path: &str) -> bool {
+    let first = path.split('/').next().unwrap_or_default();
+    let is_variable = |name: &str| name.contains(char::is_uppercase) && !name.contains(char::is_lowercase);
+    path.starts_with('/')
+        || has_drive(path)
+        || path.starts_with("file://")
+        || (first.starts_with('~') && (first == "~" || first != path))
+        || (first.starts_with(['$', '%']) && is_variable(first))
+}
+
+fn extension(path: &str) -> Option<&str> {
+    let (stem, extension) = path.rsplit('/').next()?.rsplit_once('.')?;
+    let is_extension = extension.chars().all(char::is_alphanumeric) && extension.contains(char::is_alphabetic);
+    (is_extension && !stem.is_empty()).then_some(extension)
+}
+
+pub fn has_known_extension(path: &str) -> bool {
+    extension(path).is_some_and(|extension| EXTENSIONS.has(&extension.to_lowercase()))
+}
+
+pub fn is_glob(path: &str) -> bool {
+    path.contains(['*', '?']) || path.split_once('{').is_some_and(|(_, rest)| rest.contains(','))
+}
+
+/// Weighs a clean word. `in_code` says that it stood between back-ticks.
+pub fn likeness(path: &str, in_code: bool, lookup: &Lookup) -> Likeness {
+    let lower = path.to_lowercase();
+    if !path.contains(char::is_alphanumeric) {
+        return match path {
+            "**" | "**/*" | "*" | "." | "./" | ".." | "../" | "/" | "~" | "~/" if in_code => Likeness::Alone,
+            "**" | "**/*" | "../" | "~/" => Likeness::Alone,
+            "*" | "." | "./" | ".." | "/" => Likeness::Listed,
+            _ => Likeness::None,
+        };
+    }
+    if lookup.exists(path) {
+        let is_marked = path.contains(['/', '.']) || is_plain_file(path, &lower);
+        return if is_marked { Likeness::Sure } else { Likeness::Named };
+    }
+    let is_code = path.contains(['=', '"', '|', ';', '`']) || (path.ends_with(')') && !path.contains("/("));
+    if is_code || LOOK_ALIKES.has(&lower) || path.starts_with('-') || (path.contains("://") && !is_elsewhere(path)) {
+        return if is_code || path.contains("://") { Likeness::None } else { Likeness::Listed };
+    }
+    match path.split_once('/') {
+        _ if path.contains(' ') => likeness_with_spaces(path, lookup),
+        Some((first, _)) => likeness_with_slash(path, first, in_code, lookup),
+        None => likeness_of_name(path, &lower, in_code, lookup),
+    }
+}
+
+fn is_plain_file(name: &str, lower: &str) -> bool {
+    PLAIN_FILES.has(lower.split('.').next().unwrap_or_default())
+        || (CAPITAL_FILES.has(lower) && !name.contains(char::is_lowercase))
+}
+
+/// `docs/User Guide.md` is a path and `cat docs/guide.md` is a command.
+fn likeness_with_spaces(path: &str, lookup: &Lookup) -> Likeness {
+    let first = path.split(' ').next().unwrap_or_default();
+    let starts_well = match path.split_once('/') {
+        Some((dir, _)) => !dir.contains(' ') || lookup.is_directory(dir),
+        None => path.starts_with(char::is_uppercase) || !lookup.named(path).is_empty(),
+    };
+    let ends_well = has_known_extension(path) || path.ends_with(['/', '*']);
+    let is_command = extension(first).is_some() || path.contains(" --") || lookup.exists(first);
+    if (starts_well && ends_well && !is_command) || (path.contains('{') && is_glob(path) && first.contains('/')) {
+        Likeness::Sure
+    } else {
+        Likeness::None
+    }
+}
+
+fn likeness_with_slash(path: &str, first: &str, in_code: bool, lookup: &Lookup) -> Likeness {
+    let is_marked = has_known_extension(path) || path.ends_with('/') || is_glob(path);
+    if is_elsewhere(path) {
+        // `/api/login` and `/users/:id` are routes far more often than files.
+        let top = path.split('/').nth(1).unwrap_or_default();
+        let is_system = top == "Users" || (top != "users" && SYSTEM_FOLDERS.has(&top.to_lowercase()));
+        let is_route = path.starts_with('/') && !is_system && !has_known_extension(path);
+        return if is_route { Likeness::Alone } else { Likeness::Sure };
+    }
+    if matches!(first, "." | "..") || lookup.is_directory(first) {
+        return Likeness::Sure;
+    }
+    let is_host = first.starts_with("www.") || extension(first).is_some_and(|ending| DOMAINS.has(ending));
+    if is_host || first.contains('@') || !path.contains(char::is_alphabetic) || (MEDIA.has(first) && !is_marked) {
+        Likeness::Listed
+    } else if is_marked || (in_code && extension(path).is_some()) || first.starts_with('.') {
+        Likeness::Sure
+    } else if in_code {
+        Likeness::Named
+    } else if first.contains(char::is_uppercase) {
+        Likeness::Listed
+    } else {
+        Likeness::Alone
+    }
+}
+
+fn likeness_of_name(name: &str, lower: &str, in_code: bool, lookup: &Lookup) -> Likeness {
+    let is_dotfile = lower.strip_prefix('.').is_some_and(|rest| rest.starts_with(char::is_alphabetic));
+    if name.contains('@') && !has_known_extension(name) {
+        Likeness::None
+    } else if is_dotfile {
+        if EXTENSIONS.has(&lower[1..]) { Likeness::Listed } else { Likeness::Sure }
+    } else if has_known_extension(name) || is_plain_file(name, lower) || (is_glob(name) && name.contains('.')) {
+        Likeness::Sure
+    } else if extension(name).is_some() && name.len() > 3 && !lookup.named(name).is_empty() {
+        Likeness::Sure
+    } else if is_glob(name) || (in_code && lower == name && !name.contains(['_', '.'])) {
+        Likeness::Alone
+    } else if extension(name).is_some_and(|ending| lower == name && name.len() > 3 && !DOMAINS.has(ending)) {
+        Likeness::Alone
+    } else {
+        Likeness::Listed
+    }
+}
