@@ -1,21 +1,47 @@
 //! A fire's scope: reading it from an issue, matching paths against it, and comparing two.
 
+mod index;
+mod overlap;
 mod read;
 mod tree;
+
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use overlap::{Footprint, Overlap};
 pub use read::{MAX_TEXT, Origin, Reading, Resolved, criteria, read, read_entry};
 pub use tree::{Kind, Listing, Tree};
 
 use crate::model::{Case, Pattern};
+use index::Index;
+
+/// An index pays for itself only over many questions, and a hook asks one or two.
+const QUESTIONS_BEFORE_INDEX: usize = 32;
+const ENTRIES_WORTH_INDEX: usize = 8;
 
 /// The paths that a fire may change, less those that it may not.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Scope {
     include: Vec<Pattern>,
     exclude: Vec<Pattern>,
+    #[serde(skip)]
+    cache: Cache,
+}
+
+#[derive(Debug, Default)]
+struct Cache {
+    questions: AtomicUsize,
+    /// Of `include`, then of `exclude`.
+    indices: OnceLock<Box<[Index; 2]>>,
+}
+
+impl Clone for Cache {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
 }
 
 /// Where a path stands, with the entry that puts it there.
@@ -28,7 +54,7 @@ pub enum Standing<'a> {
 
 impl Scope {
     pub fn new(include: Vec<Pattern>, exclude: Vec<Pattern>) -> Self {
-        Self { include, exclude }
+        Self { include, exclude, cache: Cache::default() }
     }
 
     pub fn include(&self) -> &[Pattern] {
@@ -40,10 +66,23 @@ impl Scope {
     }
 
     pub fn standing(&self, path: &str, case: Case) -> Standing<'_> {
-        if let Some(entry) = self.exclude.iter().find(|entry| entry.matches(path, case)) {
-            return Standing::Excluded(entry);
+        let indices = self.indices();
+        let find = |list: usize, entries| match indices {
+            Some(indices) => indices[list].find(entries, path, case),
+            None => entries.iter().find(|entry| entry.matches(path, case)),
+        };
+        match find(1, &self.exclude[..]) {
+            Some(entry) => Standing::Excluded(entry),
+            None => find(0, &self.include[..]).map_or(Standing::Unlisted, Standing::Included),
         }
-        self.include.iter().find(|entry| entry.matches(path, case)).map_or(Standing::Unlisted, Standing::Included)
+    }
+
+    fn indices(&self) -> Option<&[Index; 2]> {
+        let Cache { questions, indices } = &self.cache;
+        let is_due = indices.get().is_some()
+            || (self.include.len() + self.exclude.len() >= ENTRIES_WORTH_INDEX
+                && questions.fetch_add(1, Ordering::Relaxed) >= QUESTIONS_BEFORE_INDEX);
+        is_due.then(|| &**indices.get_or_init(|| Box::new([Index::new(&self.include), Index::new(&self.exclude)])))
     }
 
     pub fn holds(&self, path: &str, case: Case) -> bool {

@@ -1,0 +1,60 @@
+use std::path::PathBuf;
+
+use crate::cli::{Exit, Output};
+use crate::gate::Workspace;
+use crate::model::IssueId;
+use crate::pipeline::fire::{self, IssueText, Request};
+
+/// Arm this work tree with an issue's scope
+///
+/// With neither --from-description nor --path, the issue is read from the tracker.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  firegate scope-arm ACME-42 --path src/auth/ --exclude src/auth/legacy.ts")]
+pub struct ScopeArm {
+    #[command(flatten)]
+    arming: Arming,
+    #[command(flatten)]
+    output: Output,
+}
+
+// The arguments that `scope-arm` and `start` share.
+#[derive(clap::Args)]
+pub struct Arming {
+    /// The issue: ACME-42, 42, #42 or a slug
+    issue: IssueId,
+    /// Read the scope from this Markdown file, or from stdin for -
+    #[arg(long, value_name = "FILE")]
+    from_description: Option<PathBuf>,
+    /// Add a file, directory or glob, relative to the repository's root
+    #[arg(long = "path", value_name = "GLOB")]
+    paths: Vec<String>,
+    /// Take a file, directory or glob out of the scope
+    #[arg(long = "exclude", value_name = "GLOB")]
+    excludes: Vec<String>,
+    /// The branch that the work will land on [default: the remote's default branch]
+    #[arg(long, value_name = "REF")]
+    base: Option<String>,
+    /// Allow no change to the repository, as for a review or an investigation
+    #[arg(long, conflicts_with_all = ["paths", "excludes"])]
+    read_only: bool,
+    /// Deny whatever would need a person's answer
+    #[arg(long)]
+    unattended: bool,
+    /// Arm even if another live fire's scope overlaps this one
+    #[arg(long)]
+    allow_overlap: bool,
+}
+
+impl Arming {
+    pub fn request(self) -> anyhow::Result<Request> {
+        let Self { issue, from_description, paths, excludes, base, read_only, unattended, allow_overlap } = self;
+        let text = from_description.as_deref().map(IssueText::from_file).transpose()?;
+        Ok(Request { issue, text, paths, excludes, base, read_only, unattended, allow_overlap })
+    }
+}
+
+impl ScopeArm {
+    pub fn run(self) -> anyhow::Result<Exit> {
+        self.output.emit(&fire::arm(&Workspace::layout_here()?, self.arming.request()?)?, Exit::Ok)
+    }
+}
