@@ -24,8 +24,11 @@ fn fold(text: &str) -> String {
 
 impl Index {
     pub fn new(entries: &[Pattern]) -> Self {
-        let globs = || entries.iter().enumerate().flat_map(|(at, entry)| entry.globs().iter().map(move |g| (at, fold(g))));
-        let names = |glob: &str| glob.split('/').filter(|name| !name.contains(['*', '?'])).map(str::to_owned).collect::<Vec<_>>();
+        let globs =
+            || entries.iter().enumerate().flat_map(|(at, entry)| entry.globs().iter().map(move |g| (at, fold(g))));
+        let names = |glob: &str| {
+            glob.split('/').filter(|name| !name.contains(['*', '?'])).map(str::to_owned).collect::<Vec<_>>()
+        };
         let mut uses = HashMap::<_, usize>::new();
         for name in globs().flat_map(|(_, glob)| names(&glob)) {
             *uses.entry(name).or_default() += 1;

@@ -48,7 +48,8 @@ impl<'a> Footprint<'a> {
                     continue;
                 }
                 let text = fold(glob);
-                let prefix = if literal_prefix(&text) == text { format!("{text}\0") } else { literal_prefix(&text).into() };
+                let prefix =
+                    if literal_prefix(&text) == text { format!("{text}\0") } else { literal_prefix(&text).into() };
                 let sample = text.replace("**/", "").replace("**", "*").replace(['*', '?'], "x");
                 globs.push(Glob { entry, text, prefix, sample });
             }

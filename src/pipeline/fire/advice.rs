@@ -52,9 +52,14 @@ impl Advice {
         };
         for (index, entry) in granted.iter().chain(excluded).enumerate() {
             let mut files = matching(entry, &tree.tracked, workspace.case).peekable();
-            let is_there = files.peek().is_some() || matches!(tree.kind(entry.as_str().trim_end_matches('/')), Ok(Some(_)));
+            let is_there =
+                files.peek().is_some() || matches!(tree.kind(entry.as_str().trim_end_matches('/')), Ok(Some(_)));
             // An entry is overruled if nothing in it may be written, be it there or new.
-            let samples = entry.globs().iter().take(1).map(|glob| RepoPath::new(glob.replace("**", "*").replace(['*', '?'], "x")));
+            let samples = entry
+                .globs()
+                .iter()
+                .take(1)
+                .map(|glob| RepoPath::new(glob.replace("**", "*").replace(['*', '?'], "x")));
             let rules: Option<Vec<_>> = samples.chain(files.cloned()).map(|path| overruling(&path)).collect();
             if let Some(rule) = rules.and_then(|mut rules| rules.pop()).filter(|_| index < granted.len()) {
                 self.overruled.push(Overruled { entry: entry.clone(), rule });
@@ -78,7 +83,12 @@ impl Advice {
         });
         let mentioned = Some(&self.mentioned).filter(|paths| !paths.is_empty());
         let mentioned = mentioned.map(|paths| format!("only mentioned, so not granted: {}", paths.join(", ")));
-        resolved.chain(unmatched).chain(overruled).chain(mentioned).map(|line| text::plain(&line).into_owned()).collect()
+        resolved
+            .chain(unmatched)
+            .chain(overruled)
+            .chain(mentioned)
+            .map(|line| text::plain(&line).into_owned())
+            .collect()
     }
 }
 
@@ -105,10 +115,12 @@ fn nearest(entry: &str, tracked: &Listing) -> Option<String> {
         let is_near = |sibling: &&str| slips(sibling) <= MAX_SLIPS.min(name.len() / 3);
         match siblings.get(name).copied().or_else(|| siblings.iter().copied().filter(is_near).min_by_key(slips)) {
             Some(sibling) => path.extend([sibling, "/"]),
-            None => return elsewhere(fixed, tracked).or_else(|| {
-                let sibling = text::nearest(name, siblings).filter(|_| fixed.ends_with(name))?;
-                Some(path + sibling)
-            }),
+            None => {
+                return elsewhere(fixed, tracked).or_else(|| {
+                    let sibling = text::nearest(name, siblings).filter(|_| fixed.ends_with(name))?;
+                    Some(path + sibling)
+                });
+            }
         }
     }
     path.pop();

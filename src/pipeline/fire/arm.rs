@@ -63,7 +63,16 @@ pub struct Armed {
 impl Request {
     pub fn new(issue: IssueId) -> Self {
         let (paths, excludes) = (Vec::new(), Vec::new());
-        Self { issue, text: None, paths, excludes, base: None, read_only: false, unattended: false, allow_overlap: false }
+        Self {
+            issue,
+            text: None,
+            paths,
+            excludes,
+            base: None,
+            read_only: false,
+            unattended: false,
+            allow_overlap: false,
+        }
     }
 
     /// Fills in the text from the tracker, unless the request has its own or lists paths.
@@ -149,7 +158,12 @@ pub fn arm(layout: &Layout, request: Request) -> anyhow::Result<Armed> {
 }
 
 /// Takes the lock on the scope and stores the fire. Returns it, and whether it carries on an earlier one.
-fn save(workspace: &Workspace, request: &Request, scope: Scope, policy: Option<Source>) -> anyhow::Result<(Fire, bool)> {
+fn save(
+    workspace: &Workspace,
+    request: &Request,
+    scope: Scope,
+    policy: Option<Source>,
+) -> anyhow::Result<(Fire, bool)> {
     let Workspace { layout, store, .. } = workspace;
     let _held = store.lock("fires")?;
     let old = store.fire(layout)?;
@@ -173,7 +187,9 @@ fn save(workspace: &Workspace, request: &Request, scope: Scope, policy: Option<S
     let remote_default = repo.remote_default(None)?;
     let branch = layout.branch()?.filter(|branch| !workspace.policy.protects(branch, || remote_default));
     let named_base = |name: &String| {
-        let commit = repo.resolve(name)?.with_context(|| format!("--base {name} names no commit here: fetch it, or name another"))?;
+        let commit = repo
+            .resolve(name)?
+            .with_context(|| format!("--base {name} names no commit here: fetch it, or name another"))?;
         anyhow::Ok(Base { name: name.clone(), commit: Some(commit.to_string()) })
     };
     let named_base = request.base.as_ref().map(named_base).transpose()?;
@@ -238,7 +254,11 @@ impl fmt::Display for Armed {
         }
         if self.kind == "started" {
             let branch = text::plain(self.branch.as_deref().unwrap_or_default());
-            writeln!(f, "The work is on {branch}: cd {}", text::shell_word(self.worktree.as_os_str().as_encoded_bytes()))?;
+            writeln!(
+                f,
+                "The work is on {branch}: cd {}",
+                text::shell_word(self.worktree.as_os_str().as_encoded_bytes())
+            )?;
         }
         Ok(())
     }

@@ -39,7 +39,8 @@ impl IssueText {
     pub fn from_file(file: &Path) -> anyhow::Result<Self> {
         let origin = if file == Path::new("-") { "stdin".into() } else { file.display().to_string() };
         let read = || {
-            let source: Box<dyn Read> = if file == Path::new("-") { Box::new(io::stdin()) } else { Box::new(File::open(file)?) };
+            let source: Box<dyn Read> =
+                if file == Path::new("-") { Box::new(io::stdin()) } else { Box::new(File::open(file)?) };
             let mut bytes = Vec::new();
             source.take(MAX_TEXT as u64 + 8).read_to_end(&mut bytes).map(|_| bytes)
         };

@@ -37,7 +37,8 @@ pub fn footprint<'a>(scope: &'a Scope, root: &Path, case: Case) -> Footprint<'a>
 /// Refuses a scope that shares a path with a live fire, other than the one in the work tree `own`.
 pub fn require_free(workspace: &Workspace, scope: &Scope, own: Option<&Layout>) -> anyhow::Result<()> {
     let ours = footprint(scope, &workspace.layout.root, workspace.case);
-    for Holder { layout, fire } in holders(workspace, |layout| own.is_none_or(|own| own.tree_id() != layout.tree_id()))? {
+    for Holder { layout, fire } in holders(workspace, |layout| own.is_none_or(|own| own.tree_id() != layout.tree_id()))?
+    {
         let shared = ours.shared_with(&footprint(&fire.scope, &layout.root, workspace.case), OVERLAPS_SHOWN);
         if shared.is_empty() {
             continue;

@@ -33,7 +33,10 @@ pub enum Shape {
     Paragraph,
     /// A further line of an item or a paragraph.
     Continuation,
-    Row { cells: Vec<String>, is_header: bool },
+    Row {
+        cells: Vec<String>,
+        is_header: bool,
+    },
     /// A code block, with the first word after its fence.
     Code(String),
     Rule,
@@ -174,7 +177,9 @@ impl Reader {
         let Some((before, inside)) = self.text.split_at_checked(start) else { return };
         match end {
             SpanEnd::Write(delimiter) => self.text.push_str(delimiter),
-            SpanEnd::Bold if start <= WORD_REACH && !before.contains(char::is_alphabetic) => self.bold = self.text.len(),
+            SpanEnd::Bold if start <= WORD_REACH && !before.contains(char::is_alphabetic) => {
+                self.bold = self.text.len()
+            }
             SpanEnd::Bold => {}
             SpanEnd::Erase => self.text.truncate(start),
             SpanEnd::Link(address) => {

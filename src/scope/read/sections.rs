@@ -148,7 +148,11 @@ impl<'a> Walker<'a, '_> {
             Topic::OutOfScope => Role::Excludes,
             Topic::Scope => Role::Declares(Origin::Section),
             _ if around == Role::Excludes && self.frames.last().is_some_and(|frame| frame.level < title.level) => {
-                if topic == Topic::Aside && title.level < LABEL_LEVEL { Role::Talks } else { around }
+                if topic == Topic::Aside && title.level < LABEL_LEVEL {
+                    Role::Talks
+                } else {
+                    around
+                }
             }
             _ if is_callout && topic != Topic::Aside && topic != Topic::Ban => Role::Declares(Origin::Callout),
             Topic::Files => Role::Declares(Origin::Section),
@@ -192,7 +196,9 @@ impl<'a> Walker<'a, '_> {
                 for line in block.text.lines().map(str::trim).filter(|line| !line.starts_with(['#', '<'])) {
                     let (role, line) = line.strip_prefix('!').map_or((role, line), |line| (Role::Excludes, line));
                     let tokens = tokens(&listed(line), info == "files", self.lookup);
-                    if !line.starts_with("//") && tokens.first().is_some_and(Token::is_path) || line.contains(' ') && !line.starts_with("//") && info == "files" {
+                    if !line.starts_with("//") && tokens.first().is_some_and(Token::is_path)
+                        || line.contains(' ') && !line.starts_with("//") && info == "files"
+                    {
                         self.lines.push(Line { role, section: 0, block, tokens, is_titled: true });
                     }
                 }

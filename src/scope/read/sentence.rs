@@ -204,7 +204,9 @@ impl<'a> Lead<'a> {
             Voice::Exclusion => return Stance::Restricts,
             Voice::Entry if self.is_first => true,
             Voice::Entry => is_work || self.is_container(),
-            Voice::Prose => is_work || (is_bare && (stands_alone(after) || said_after.iter().take(4).any(|w| writes(w)))),
+            Voice::Prose => {
+                is_work || (is_bare && (stands_alone(after) || said_after.iter().take(4).any(|w| writes(w))))
+            }
             Voice::Remark => (self.gap.is_empty() && stands_alone(after)) || self.adds_work(true),
         };
         if grants { Stance::Grants } else { Stance::Mentions }
@@ -262,7 +264,8 @@ fn forbidden<'a, 'w>(words: &'a [&'w str]) -> Option<&'a [&'w str]> {
 
 /// Whether `words` forbid changes and say nothing else, so that they can only be about the path beside them.
 pub fn is_ban(words: &[&str]) -> bool {
-    let Some(start) = (0..words.len().min(REACH)).find(|at| BANS.leading(&words[*at..]).is_some() || !FILLERS.has(words[*at]))
+    let Some(start) =
+        (0..words.len().min(REACH)).find(|at| BANS.leading(&words[*at..]).is_some() || !FILLERS.has(words[*at]))
     else {
         return false;
     };

@@ -2,8 +2,8 @@
 
 use super::document::CODE;
 use super::spelling::{self, Likeness};
-use super::vocabulary::{CLAUSE_STARTS, CONTAINERS, EDITS, FILLERS, FOLDER_NOUNS, JOINERS, NEGATIONS};
 use super::vocabulary::{BANS_BEFORE, EXCEPTIONS, MOVES, WRITES};
+use super::vocabulary::{CLAUSE_STARTS, CONTAINERS, EDITS, FILLERS, FOLDER_NOUNS, JOINERS, NEGATIONS};
 use crate::scope::tree::Lookup;
 
 /// The most words in a path that stands outside back-ticks.
@@ -174,7 +174,8 @@ fn path_with_spaces(pieces: &[Piece], lookup: &Lookup) -> Option<(String, usize)
     for (index, word) in words.enumerate() {
         joined.extend([" ", word]);
         let lower = word.to_lowercase();
-        may_be_new &= !word.contains('/') && ![&JOINERS, &FILLERS, &EXCEPTIONS, &BANS_BEFORE].iter().any(|w| w.has(&lower));
+        may_be_new &=
+            !word.contains('/') && ![&JOINERS, &FILLERS, &EXCEPTIONS, &BANS_BEFORE].iter().any(|w| w.has(&lower));
         if word.contains(['.', '/']) {
             let path = spelling::clean(&joined, lookup);
             let is_new = || {

@@ -74,9 +74,8 @@ pub static EXCEPTIONS: Words = words(
 pub static BEYOND: Words = words("outside beyond besides anything_but everything_but nothing_but not_in not_under");
 
 /// They forbid the path that comes right after them.
-pub static BANS_BEFORE: Words = words(
-    "not no never without avoid skip ignore leave leaving hands_off stay_out_of keep_out_of stay_away_from nor",
-);
+pub static BANS_BEFORE: Words =
+    words("not no never without avoid skip ignore leave leaving hands_off stay_out_of keep_out_of stay_away_from nor");
 
 /// They say of a path that it stays as it is.
 pub static BANS: Words = words(
@@ -86,9 +85,8 @@ pub static BANS: Words = words(
 );
 
 /// With one of these, a ban is on a quality of a file and not on the file.
-pub static ASPECTS: Words = words(
-    "api apis signature signatures behavior behaviour interface interfaces exports semantics output contract",
-);
+pub static ASPECTS: Words =
+    words("api apis signature signatures behavior behaviour interface interfaces exports semantics output contract");
 
 /// They add nothing to a ban or a declaration.
 pub static FILLERS: Words = words(
