@@ -11,7 +11,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-use super::interface::{Blocker, Child, Comment, Issue, IssueState, NoSuchIssue, Tracker};
+use super::interface::{Blocker, Child, Comment, Issue, IssueState, NoSuchIssue, Tracker, tidy};
 use crate::git::Layout;
 use crate::model::{IssueId, Timestamp, text};
 use crate::store::{Record, Store};
@@ -56,7 +56,7 @@ pub fn parse(id: &IssueId, origin: &str, bytes: &[u8]) -> anyhow::Result<Issue> 
 
 fn decode(origin: &str, bytes: &[u8]) -> anyhow::Result<String> {
     let content = str::from_utf8(bytes).with_context(|| format!("save {origin} as UTF-8"))?;
-    Ok(text::without_bom(content).replace("\r\n", "\n"))
+    Ok(tidy(content))
 }
 
 fn issue_of(id: &IssueId, origin: &str, front: &FrontMatter, body: &str) -> Issue {

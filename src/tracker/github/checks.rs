@@ -1,0 +1,168 @@
+//! The checks on a pull request's head, folded into one state.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{GitHub, PullRequest};
+use crate::model::Timestamp;
+use crate::tracker::Passing;
+
+const FAILED: [&str; 7] = ["FAILURE", "ERROR", "TIMED_OUT", "ACTION_REQUIRED", "CANCELLED", "STARTUP_FAILURE", "STALE"];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum CiState {
+    /// No check has reported.
+    None,
+    Running,
+    Red,
+    Green,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
+pub struct Check {
+    pub name: String,
+    /// GitHub's word for it, such as `TIMED_OUT`.
+    pub result: String,
+    pub url: Option<String>,
+}
+
+/// The latest run of each check.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, JsonSchema)]
+pub struct Checks {
+    pub failed: Vec<Check>,
+    /// Those that are running, and required ones that have not reported.
+    pub pending: Vec<String>,
+    pub passed: Vec<String>,
+    pub skipped: Vec<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "__typename", rename_all_fields = "camelCase")]
+enum Node {
+    CheckRun {
+        name: String,
+        status: String,
+        conclusion: Option<String>,
+        started_at: Option<Timestamp>,
+        details_url: Option<String>,
+        check_suite: Suite,
+    },
+    /// The older kind of check, which has a `state` and no `conclusion`.
+    StatusContext { context: String, state: String, created_at: Timestamp, target_url: Option<String> },
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Suite {
+    created_at: Timestamp,
+    app: Value,
+    workflow_run: Value,
+}
+
+struct Run {
+    check: Check,
+    /// The app, workflow and event. Runs of one name are the same check only if this is the same too.
+    source: [Option<String>; 3],
+    suite_at: Timestamp,
+    /// One that still waits for its start is the newest.
+    recency: (bool, Timestamp),
+}
+
+impl From<Node> for Run {
+    fn from(node: Node) -> Self {
+        match node {
+            Node::StatusContext { context, state, created_at, target_url } => Self {
+                check: Check { name: context, result: state, url: target_url },
+                source: Default::default(),
+                suite_at: created_at,
+                recency: (false, created_at),
+            },
+            Node::CheckRun { name, status, conclusion, started_at, details_url, check_suite: suite } => {
+                let is_over = status == "COMPLETED";
+                let source = [&suite.app["slug"], &suite.workflow_run["workflow"]["id"], &suite.workflow_run["event"]];
+                Self {
+                    check: Check { name, result: conclusion.filter(|_| is_over).unwrap_or(status), url: details_url },
+                    source: source.map(|part| part.as_str().map(str::to_owned)),
+                    suite_at: suite.created_at,
+                    recency: (!is_over && started_at.is_none(), started_at.unwrap_or(suite.created_at)),
+                }
+            }
+        }
+    }
+}
+
+impl Checks {
+    fn fold(mut runs: Vec<Run>) -> Self {
+        runs.sort_by_key(|run| (run.recency, run.check.result != "CANCELLED"));
+        let mut newest_suites = BTreeMap::new();
+        for run in runs.iter().filter(|run| run.source[1].is_some()) {
+            let newest = newest_suites.entry(&run.source[1]).or_insert(run.suite_at);
+            *newest = run.suite_at.max(*newest);
+        }
+        // A later run of the workflow cancels this one, whose jobs need not have the same names or event.
+        let is_superseded = |run: &&Run| {
+            run.check.result == "CANCELLED" && newest_suites.get(&run.source[1]).is_some_and(|at| *at > run.suite_at)
+        };
+        let latest: BTreeMap<_, _> = runs
+            .iter()
+            .filter(|run| !is_superseded(run))
+            .map(|run| ((&run.check.name, &run.source), &run.check))
+            .collect();
+        let mut checks = Self::default();
+        for check in latest.into_values().cloned() {
+            match check.result.as_str() {
+                "SUCCESS" | "NEUTRAL" => checks.passed.push(check.name),
+                "SKIPPED" => checks.skipped.push(check.name),
+                result if FAILED.contains(&result) => checks.failed.push(check),
+                _ => checks.pending.push(check.name),
+            }
+        }
+        checks
+    }
+
+    pub fn state(&self) -> CiState {
+        if !self.pending.is_empty() {
+            CiState::Running
+        } else if !self.failed.is_empty() {
+            CiState::Red
+        } else if self.passed.is_empty() && self.skipped.is_empty() {
+            CiState::None
+        } else {
+            CiState::Green
+        }
+    }
+}
+
+impl GitHub {
+    /// The checks on the very commit that `pull` had as its head when it was read.
+    pub fn checks(&self, pull: &PullRequest) -> anyhow::Result<Checks> {
+        let pointer = "/repository/object/statusCheckRollup/contexts";
+        let nodes: Vec<Node> = self.client.list("Checks", self.about("commit", pull.head.as_str()), pointer)?;
+        let mut checks = Checks::fold(nodes.into_iter().map(Run::from).collect());
+        if checks.state() == CiState::Green {
+            let required = self.required_checks(pull.number)?.into_iter();
+            checks.pending =
+                required.filter(|name| !checks.passed.contains(name) && !checks.skipped.contains(name)).collect();
+        }
+        Ok(checks)
+    }
+
+    fn required_checks(&self, number: u64) -> anyhow::Result<BTreeSet<String>> {
+        let (variables, base) = (self.about("number", number), "/repository/pullRequest/baseRef");
+        let pointer = format!("{base}/refUpdateRule/requiredStatusCheckContexts");
+        let protected: Option<Vec<String>> = if_visible(self.client.ask("Protection", &variables, &pointer))?;
+        let rules: Vec<Value> = if_visible(self.client.list("Rules", variables, &format!("{base}/rules")))?;
+        let ruled = rules.iter().filter_map(|rule| rule["parameters"]["requiredStatusChecks"].as_array()).flatten();
+        let ruled = ruled.filter_map(|check| check["context"].as_str().map(str::to_owned));
+        Ok(ruled.chain(protected.into_iter().flatten()).collect())
+    }
+}
+
+/// A weak token or an older server cannot read a branch's rules. GitHub still enforces them at the merge.
+fn if_visible<T: Default>(outcome: anyhow::Result<T>) -> anyhow::Result<T> {
+    outcome.or_else(|error| if error.is::<Passing>() { Err(error) } else { Ok(T::default()) })
+}
