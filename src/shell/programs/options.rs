@@ -11,7 +11,7 @@
 //! | `--fix!write` | any entry may end in a mark |
 //! | `-NUM` | a number such as `-5` |
 //!
-//! Labels and marks are the caller's to interpret.
+//! The mark `last` ends the options, as Python's `-m` does. Other marks and labels are the caller's.
 
 use crate::shell::command::Word;
 
@@ -176,6 +176,9 @@ impl<'a> Syntax<'a> {
                 self.read_long(word, &mut rest, &mut args);
             } else {
                 self.read_cluster(word, &mut rest, &mut args);
+            }
+            if args.options.last().is_some_and(|option| option.mark() == Some("last")) {
+                break;
             }
         }
         args.operands.extend(rest.cloned());

@@ -1,0 +1,226 @@
+//! One command while it is being described, and the effects that its words can have.
+
+use std::path::{Path, PathBuf};
+
+use crate::model::{Act, Content, Effect, Extent, Facts, RunKind, Writer, text};
+use crate::shell::command::{Command, Shell, Stream, Word};
+
+pub struct Call<'a> {
+    pub command: &'a Command,
+    pub shell: &'a mut dyn Shell,
+    /// The program's name without its directory.
+    pub name: &'a str,
+    /// Where relative paths start, after options such as `-C`.
+    pub dir: Option<PathBuf>,
+    pub kind: RunKind,
+    pub output: Stream,
+    /// Writes and deletes cover all that a directory holds.
+    pub is_recursive: bool,
+    /// The suffix of the copy that an edit in place leaves behind.
+    pub backup: Option<Word>,
+    /// The variables that a wrapper adds for the command that it starts.
+    pub exports: Vec<(String, Word)>,
+}
+
+/// Whether a file name stands for standard input.
+pub fn is_stdin(word: &Word) -> bool {
+    matches!(word.known(), Some("-" | "/dev/stdin" | "/dev/fd/0"))
+}
+
+impl<'a> Call<'a> {
+    pub fn new(command: &'a Command, shell: &'a mut dyn Shell) -> Self {
+        let is_filter = command.stdin == Stream::Download || command.words.iter().any(|word| word.downloaded);
+        Self {
+            command,
+            shell,
+            name: command.words.first().map_or("", super::call_name),
+            dir: command.dir.clone(),
+            kind: RunKind::Inert,
+            output: if is_filter { Stream::Download } else { Stream::Unknown },
+            is_recursive: false,
+            backup: None,
+            exports: Vec::new(),
+        }
+    }
+
+    pub fn facts(&self) -> &dyn Facts {
+        self.shell.facts()
+    }
+
+    /// Withholds approval because of `word`. `why` completes "`word` ...".
+    pub fn doubt(&mut self, word: &str, why: &str) {
+        self.shell.emit(Effect::Unknown(format!("`{}` {why}", text::clip(word, 80))));
+    }
+
+    pub fn act(&mut self, act: Act) {
+        self.shell.emit(Effect::Act(act));
+    }
+
+    /// Where `word` leads, if that is known.
+    pub fn locate(&self, word: &Word) -> Option<PathBuf> {
+        let path = Path::new(word.known().filter(|text| !text.is_empty())?);
+        if path.is_absolute() { Some(path.to_owned()) } else { Some(self.dir.as_ref()?.join(path)) }
+    }
+
+    /// As [`Self::locate`], and says so where it is not known. An empty word names nothing.
+    pub fn path(&mut self, word: &Word) -> Option<PathBuf> {
+        let path = self.locate(word);
+        if path.is_none() && word.known() != Some("") {
+            self.doubt(&word.text, "is a path that cannot be resolved");
+        }
+        path
+    }
+
+    /// Emits an effect on the path that `word` names.
+    pub fn touch(&mut self, word: &Word, effect: impl FnOnce(PathBuf) -> Effect) {
+        if let Some(path) = self.path(word) {
+            self.shell.emit(effect(path));
+        }
+    }
+
+    /// What reading `word` gives.
+    pub fn content(&self, word: &Word) -> Stream {
+        match self.locate(word) {
+            _ if word.downloaded => Stream::Download,
+            _ if is_stdin(word) => self.stdin(),
+            Some(path) => self.shell.content(&path),
+            None => Stream::Unknown,
+        }
+    }
+
+    pub fn stdin(&self) -> Stream {
+        match &self.command.stdin {
+            Stream::File(path) => self.shell.content(path),
+            other => other.clone(),
+        }
+    }
+
+    /// The text of a stream, from the disk if it is a file's.
+    pub fn text_of(&self, stream: Stream) -> Option<String> {
+        match stream {
+            Stream::Text(text) => Some(text),
+            Stream::File(path) => Some(String::from_utf8_lossy(&self.facts().read(&path)?).into_owned()),
+            _ => None,
+        }
+    }
+
+    pub fn read(&mut self, word: &Word) {
+        if self.content(word) == Stream::Download {
+            self.output = Stream::Download;
+        }
+        if !is_stdin(word) {
+            self.touch(word, Effect::Read);
+        }
+    }
+
+    /// Writes the file that `word` names, unless it stands for standard output.
+    pub fn write(&mut self, word: &Word) {
+        if word.known() != Some("-")
+            && let Some(path) = self.path(word)
+        {
+            self.write_path(path, if self.is_recursive { Extent::Tree } else { Extent::File });
+        }
+    }
+
+    pub fn write_path(&mut self, path: PathBuf, extent: Extent) {
+        self.shell.emit(Effect::Write { path, extent, content: Content::Unknown, by: Writer::Shell });
+    }
+
+    /// Writes a file, and remembers a download in it in case the line goes on to run it.
+    pub fn save(&mut self, word: &Word) {
+        self.write(word);
+        if self.output == Stream::Download
+            && let Some(path) = self.locate(word)
+        {
+            self.shell.note_content(path, Stream::Download);
+        }
+    }
+
+    /// Replaces a file with an edited copy, as `sed -i` does: a link at its end is replaced, not followed.
+    pub fn edit(&mut self, word: &Word) {
+        let Some(path) = self.path(word) else { return };
+        self.shell.emit(Effect::Read(path.clone()));
+        self.write_path(path, Extent::Entry);
+        match self.backup.clone() {
+            Some(suffix) if suffix.known().is_none_or(|suffix| suffix.contains(['*', '/'])) => {
+                self.doubt(&suffix.text, "names backups that cannot be resolved");
+            }
+            Some(suffix) if !suffix.text.is_empty() => self.write(&Word::literal(word.text.clone() + &suffix.text)),
+            _ => {}
+        }
+    }
+
+    /// Writes files whose names are not known into a directory. `*` stands for them.
+    pub fn write_into(&mut self, word: &Word) {
+        let Some(dir) = self.path(word) else { return };
+        let real = self.facts().real_path(&dir);
+        // At the root, names in and out of the scope are equally likely.
+        if self.facts().repo(&real).is_some_and(|repo| repo.root() == real) {
+            self.doubt(self.name, "writes files whose names are not known");
+        } else {
+            self.write_path(dir.join("*"), Extent::File);
+        }
+    }
+
+    pub fn delete(&mut self, word: &Word) {
+        let Some(path) = self.path(word) else {
+            if self.is_recursive && word.known() != Some("") {
+                self.act(Act::DeleteUnresolved);
+            }
+            return;
+        };
+        let extent = if self.is_recursive { Extent::Tree } else { Extent::Entry };
+        self.shell.emit(Effect::Delete { path, extent, moved: false });
+    }
+
+    /// Whether `path` is in the work tree in which the command starts.
+    pub fn is_in_project(&self, path: &Path) -> bool {
+        let repo = self.command.dir.as_ref().and_then(|dir| self.facts().repo(dir));
+        repo.is_some_and(|repo| self.facts().real_path(path).starts_with(repo.root()))
+    }
+
+    /// A tool runs or loads what `word` names. That is routine for the project's own files only, and so
+    /// not for those in a temp dir.
+    pub fn loads(&mut self, word: &Word) {
+        let Some(path) = self.path(word) else { return };
+        if !self.is_in_project(&path) || word.text.contains("://") {
+            self.doubt(&word.text, "is outside the project");
+        }
+        self.shell.emit(Effect::List(path));
+    }
+
+    /// Runs a file, or standard input, as a program.
+    pub fn runs_file(&mut self, word: &Word) {
+        self.kind = RunKind::Opaque;
+        if self.content(word) == Stream::Download
+            || word.text.starts_with("https://")
+            || word.text.starts_with("http://")
+        {
+            self.act(Act::RemoteCode);
+        }
+    }
+
+    /// The command that this one would start with `words`.
+    pub fn inner(&self, words: Vec<Word>) -> Command {
+        let env = self.command.env.iter().chain(&self.exports).cloned().collect();
+        Command { words, env, dir: self.dir.clone(), stdin: self.command.stdin.clone() }
+    }
+
+    pub fn run(&mut self, words: &[Word]) {
+        if !words.is_empty() {
+            self.output = self.shell.run(self.inner(words.to_vec()));
+        }
+    }
+
+    /// Has a shell run `script`. One that is partly unknown is read as typed, and not approved.
+    pub fn run_script(&mut self, script: &Word, arguments: &[Word]) {
+        if script.downloaded {
+            return self.act(Act::RemoteCode);
+        }
+        if script.known().is_none() {
+            self.doubt(&script.text, "is a script that cannot be resolved");
+        }
+        let outer = self.inner(self.command.words.clone());
+        self.output = self.shell.run_script(&script.text, arguments, &outer);
+    }
+}

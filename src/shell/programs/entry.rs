@@ -1,0 +1,146 @@
+//! Reads a command's arguments by its table entry.
+
+use std::borrow::Cow;
+
+use super::call::Call;
+use super::options::{Args, Syntax};
+use super::roles::{self, Role};
+use super::table::{self, Entry, Kind, Others, Style};
+use crate::model::RunKind;
+use crate::shell::command::Word;
+
+/// Emits the effects of `words`, the arguments of the entry `name`. `inherited` are its parents' options.
+pub fn describe(call: &mut Call, entry: &Entry, name: &str, inherited: &str, words: &[Word]) {
+    if is_query(entry, words) {
+        return;
+    }
+    call.kind = call.kind.max(match entry.kind {
+        Kind::Inert => RunKind::Inert,
+        Kind::Routine => RunKind::Routine,
+        Kind::Opaque | Kind::Privileged => RunKind::Opaque,
+    });
+    if entry.kind == Kind::Privileged {
+        call.doubt(call.name, "runs as another user");
+    }
+    let options = table::expand(&entry.options) + " " + inherited;
+    let syntax = Syntax {
+        abbreviates: matches!(entry.style, Style::Gnu | Style::Tar),
+        single_dash: entry.style == Style::Go,
+        stops_at_operand: roles::takes_the_rest(&entry.operands) || entry.grammar.is_some_and(|code| code.wraps()),
+        ..Syntax::new(&options)
+    };
+    if let Some(grammar) = entry.grammar.filter(|grammar| grammar.reads_options()) {
+        return grammar.describe(call, &Args { operands: words.to_vec(), ..Args::default() });
+    }
+    let mut args = syntax.read(&normalised(entry, syntax, words));
+    apply_options(call, entry, &mut args);
+    match (entry.grammar, operand_roles(entry, &args).split_ascii_whitespace().collect::<Vec<_>>().as_slice()) {
+        (Some(grammar), _) => grammar.describe(call, &args),
+        (None, [skipped @ .., "subcommand"]) => {
+            subcommand(call, entry, name, &options, args.operands.get(skipped.len()..).unwrap_or_default());
+        }
+        (None, ["module"]) => module(call, entry, &args.operands),
+        (None, roles) => roles::assign(call, entry, roles, &args.operands),
+    }
+    if call.kind != RunKind::Opaque {
+        judge_unlisted(call, entry, &args);
+    }
+    if entry.kind == Kind::Routine {
+        call.loads(&Word::literal("."));
+    }
+}
+
+fn is_query(entry: &Entry, words: &[Word]) -> bool {
+    let [word] = words else { return false };
+    let mut queries = ["--version", "--help"].into_iter().chain(entry.queries.split_ascii_whitespace());
+    queries.any(|query| word.known() == Some(query))
+}
+
+/// `words` without a `--` that only forwards, and with `tar`'s dashless cluster spelled out.
+fn normalised<'w>(entry: &Entry, syntax: Syntax, words: &'w [Word]) -> Cow<'w, [Word]> {
+    if entry.forwards {
+        return words.iter().filter(|word| word.known() != Some("--")).cloned().collect();
+    }
+    let cluster = words.first().and_then(Word::known).filter(|first| !first.starts_with('-'));
+    let Some(cluster) = cluster.filter(|_| entry.style == Style::Tar) else { return words.into() };
+    let mut rest = words[1..].iter().cloned();
+    let mut spelled = Vec::new();
+    for option in cluster.chars().map(|letter| Word::literal(format!("-{letter}"))) {
+        let takes_value = syntax.read(&[option.clone(), Word::literal("")]).operands.is_empty();
+        spelled.push(option);
+        spelled.extend(rest.by_ref().take(takes_value.into()));
+    }
+    spelled.into_iter().chain(rest).collect()
+}
+
+fn apply_options(call: &mut Call, entry: &Entry, args: &mut Args) {
+    let values = args.options.iter().flat_map(|option| option.labelled_values());
+    let mut values: Vec<_> = values.filter_map(|(label, value)| Some((Role::named(label)?, value))).collect();
+    // A change of directory holds for the options before it too.
+    values.sort_by_key(|(role, _)| *role != Role::Dir);
+    for (role, value) in values {
+        role.apply(call, entry, value);
+    }
+    for option in &args.options {
+        match option.mark() {
+            Some("tree") => call.is_recursive = true,
+            Some("unknown") => call.doubt(option.name(), "runs or writes something that is not known"),
+            Some("last") => drop(args.operands.splice(..0, option.values.iter().cloned())),
+            _ => {}
+        }
+    }
+}
+
+fn operand_roles<'e>(entry: &'e Entry, args: &Args) -> &'e str {
+    let is_met = |condition: &str| condition.split('+').all(|option| args.has(option));
+    let mut lines = entry.when.iter().filter_map(|line| line.split_once(':'));
+    lines.find(|(conditions, _)| conditions.split(' ').any(is_met)).map_or(&entry.operands, |(_, roles)| roles.trim())
+}
+
+fn subcommand(call: &mut Call, parent: &Entry, name: &str, options: &str, words: &[Word]) {
+    // `cargo +nightly test` names an installed tool chain.
+    let is_channel = |word: &Word| word.known().is_some_and(|text| text.starts_with('+') && !text.contains('/'));
+    let words = &words[words.first().is_some_and(is_channel).into()..];
+    let Some((first, rest)) = words.split_first() else { return call.kind = RunKind::Opaque };
+    let key = format!("{} {}", parent.family.as_deref().unwrap_or(name), first.text);
+    if let Some(entry) = first.known().and_then(|_| table::entry(&key)) {
+        describe(call, &entry, &key, options, rest);
+    } else if table::list(&parent.known).holds(&first.text) {
+        call.run(words);
+    } else if let Some(entry) = parent.fallback.as_deref().and_then(table::entry) {
+        describe(call, &entry, name, options, words);
+    } else {
+        call.kind = RunKind::Opaque;
+    }
+}
+
+fn module(call: &mut Call, python: &Entry, words: &[Word]) {
+    let name = words.first().and_then(Word::known).unwrap_or_default();
+    match table::entry(&format!("python -m {name}")) {
+        Some(entry) => describe(call, &entry, name, "", &words[1..]),
+        None if table::list(&python.known).holds(name) => call.run(words),
+        None => call.kind = RunKind::Opaque,
+    }
+}
+
+fn judge_unlisted(call: &mut Call, entry: &Entry, args: &Args) {
+    if args.uncertain && !entry.any_words {
+        call.doubt(call.name, "has an argument that cannot be resolved, and may be an option");
+    }
+    let is_harmless = |option: &&Word| match entry.others {
+        Others::Unknown => false,
+        Others::Harmless => true,
+        Others::Wary => looks_harmless(option),
+    };
+    if let Some(option) = args.unlisted.iter().find(|option| !is_harmless(option)) {
+        call.doubt(&option.text, "is an option whose effect is not known");
+    }
+}
+
+fn looks_harmless(option: &Word) -> bool {
+    let Some(text) = option.known().filter(|text| text.len() > 2) else { return false };
+    let (name, value) = text.split_once('=').unwrap_or((text, ""));
+    let (wary, words) = (table::list("@wary"), roles::name_words(name));
+    let is_suspect = words.first().is_none_or(|first| first != "no") && words.iter().any(|word| wary.holds(word));
+    !is_suspect && !value.starts_with(['/', '~']) && !value.contains("..") && !value.contains("://")
+}

@@ -1,0 +1,83 @@
+//! Archivers and compressors. What an archive holds is not looked at.
+
+use crate::model::{Effect, Extent};
+use crate::shell::command::Word;
+use crate::shell::programs::call::{Call, is_stdin};
+use crate::shell::programs::options::Args;
+
+pub fn tar(call: &mut Call, args: &Args) {
+    let creates = args.has_any(&["-c", "-r", "-u", "-A", "--delete"]);
+    match args.value("-f") {
+        Some(archive) if creates => call.write(archive),
+        Some(archive) => call.read(archive),
+        None => {}
+    }
+    for dir in args.values("-C") {
+        call.dir = call.path(dir);
+    }
+    if args.has("-x") && !args.has("-O") {
+        let are_named = !args.has_any(&["--strip-components", "--transform", "--wildcards"]);
+        extract(call, args.has("-C"), if are_named { &args.operands } else { &[] });
+    } else if creates && !args.has("--delete") {
+        args.operands.iter().for_each(|member| call.read(member));
+        if args.has("--remove-files") {
+            call.is_recursive = true;
+            args.operands.iter().for_each(|member| call.delete(member));
+        }
+    }
+}
+
+pub fn unzip(call: &mut Call, args: &Args) {
+    let [archive, members @ ..] = &args.operands[..] else { return };
+    call.read(archive);
+    if !args.has("-l") {
+        if let Some(dir) = args.value("-d") {
+            call.dir = call.path(dir);
+        }
+        let are_named = !args.has_any(&["-j", "-x"]) && !members.iter().any(|word| word.text.contains(['*', '?', '[']));
+        extract(call, args.has("-d"), if are_named { members } else { &[] });
+    }
+}
+
+fn extract(call: &mut Call, has_destination: bool, members: &[Word]) {
+    call.doubt(call.name, "extracts files whose names are not known");
+    if members.is_empty() && has_destination {
+        call.write_into(&Word::literal("."));
+    }
+    for member in members {
+        match call.locate(member).filter(|path| call.facts().is_dir(path)) {
+            Some(_) => call.write_into(member),
+            None => call.write(member),
+        }
+    }
+}
+
+/// `gzip` and its kin replace a file with one that has a suffix more, or less.
+pub fn compress(call: &mut Call, args: &Args) {
+    let suffix = match call.name {
+        "gzip" | "gunzip" | "pigz" => ".gz",
+        "bzip2" | "bunzip2" => ".bz2",
+        "xz" | "unxz" => ".xz",
+        _ => ".zst",
+    };
+    let expands = args.has("-d") || call.name.contains("un");
+    let keeps = args.has("-k") || suffix == ".zst" && !args.has("--rm");
+    for file in args.operands.iter().filter(|file| !is_stdin(file)) {
+        call.read(file);
+        let Some(path) = call.locate(file).filter(|_| !args.has_any(&["-c", "-o"])) else { continue };
+        match file.text.strip_suffix(suffix) {
+            _ if call.facts().is_dir(&path) => {
+                if call.is_recursive {
+                    call.write_path(path, Extent::Tree);
+                }
+                continue;
+            }
+            _ if !expands => call.save(&Word::literal(file.text.clone() + suffix)),
+            Some(stem) => call.save(&Word::literal(stem)),
+            None => call.doubt(&file.text, "expands to a name that is not known"),
+        }
+        if !keeps {
+            call.shell.emit(Effect::Delete { path, extent: Extent::Entry, moved: true });
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! `awk`, whose programs can redirect and run commands.
+
+use super::sed::after_part;
+use crate::model::Extent;
+use crate::shell::command::Word;
+use crate::shell::programs::call::Call;
+use crate::shell::programs::options::Args;
+use crate::shell::programs::roles::{self, Role};
+use crate::shell::programs::table::Entry;
+
+pub fn awk(call: &mut Call, args: &Args) {
+    let mut operands = &args.operands[..];
+    let mut programs: Vec<&Word> = args.values("-e").collect();
+    if !args.has_any(&["-e", "-f"]) {
+        programs.extend(operands.split_off_first());
+    }
+    for program in programs {
+        let mut found = Vec::new();
+        if program.known().and_then(|text| scan(text, &mut found)) != Some(true) {
+            call.doubt(call.name, "has a program that may run, read or write anything");
+        }
+        for (role, text) in found {
+            role.apply(call, &Entry::default(), &Word::literal(text));
+        }
+    }
+    let is_inplace = |library: &Word| matches!(library.known(), Some("inplace" | "inplace.awk"));
+    if let Some(library) = args.values("-i").find(|library| !is_inplace(library)) {
+        call.doubt(&library.text, "is a library that may do anything");
+    }
+    let is_name = |name: &str| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    for file in operands.iter().filter(|word| !roles::assignment(word).is_some_and(|(name, _)| is_name(&name))) {
+        call.read(file);
+        if args.values("-i").any(is_inplace)
+            && let Some(path) = call.locate(file)
+        {
+            call.write_path(path, Extent::Entry);
+        }
+    }
+}
+
+/// Collects the files and commands that a program names in plain strings, and says whether those are all.
+fn scan<'p>(program: &'p str, found: &mut Vec<(Role, &'p str)>) -> Option<bool> {
+    let (mut rest, mut is_complete) = (program, true);
+    // The last token's last character, and the depth at which a `print` or a `getline` is open.
+    let (mut previous, mut depth, mut print, mut getline) = (';', 0_i32, None, None);
+    while let Some(mut c) = rest.chars().next() {
+        let name = &rest[..rest.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(rest.len())];
+        rest = &rest[name.len().max(c.len_utf8())..];
+        let mut names = |role, text: &'p str| match plain_string(text) {
+            Some(text) => found.push((role, text)),
+            None => is_complete = false,
+        };
+        match (c, name) {
+            (_, "print" | "printf") => (print, c) = (Some(depth), ','),
+            (_, "getline") => getline = Some(depth),
+            (_, "system") => names(Role::Script, rest.trim_start().strip_prefix('(').unwrap_or_default()),
+            (_, "ARGV" | "SYMTAB") | ('@', _) => is_complete = false,
+            (' ' | '\t' | '\r', _) => continue,
+            ('\\', _) => {
+                rest = rest.strip_prefix('\n').unwrap_or(rest);
+                continue;
+            }
+            ('#', _) => {
+                rest = rest.trim_start_matches(|c| c != '\n');
+                continue;
+            }
+            ('"', _) => rest = after_part(rest, '"', false)?,
+            ('+' | '-', _) if rest.starts_with(c) => (rest, c) = (&rest[1..], ')'),
+            ('/', _) if !previous.is_alphanumeric() && !")]\"_$.".contains(previous) => {
+                (rest, c) = (after_part(rest, '/', true)?, '"');
+            }
+            ('(' | '[', _) => depth += 1,
+            (')' | ']', _) => depth -= 1,
+            ('|', _) if rest.starts_with('|') => rest = &rest[1..],
+            ('|', _) => is_complete = false,
+            ('>', _) if print == Some(depth) => {
+                rest = rest.trim_start_matches('>');
+                names(Role::Write, rest);
+            }
+            ('<', _) if getline == Some(depth) => names(Role::Read, rest),
+            ('\n', _) if ",&|?:".contains(previous) => continue,
+            (';' | '}' | '\n', _) => (print, getline) = (None, None),
+            _ => {}
+        }
+        previous = c;
+    }
+    Some(is_complete)
+}
+
+/// The string at the start of `text`, if it has no escapes and nothing is joined to it.
+fn plain_string(text: &str) -> Option<&str> {
+    let (string, after) = text.trim_start().strip_prefix('"')?.split_once('"')?;
+    let is_whole = after.trim_start_matches(' ').chars().next().is_none_or(|c| ";})\n".contains(c));
+    (is_whole && !string.contains('\\') && !string.starts_with("/inet")).then_some(string)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(program: &str) -> (Option<bool>, Vec<(Role, &str)>) {
+        let mut found = Vec::new();
+        (scan(program, &mut found), found)
+    }
+
+    #[test]
+    fn comparisons_and_patterns_are_no_redirections() {
+        for program in ["$1 > 2 || /a|b/ { print ($1 > $2), \"|>\" }\n$2 > 1", "{ print a / b; c = d > 1 / e } # > |"] {
+            assert_eq!(read(program), (Some(true), vec![]), "{program}");
+        }
+    }
+
+    #[test]
+    fn redirections_and_commands_are_found() {
+        assert_eq!(read("{ print a,\n b >> \"x\" }"), (Some(true), vec![(Role::Write, "x")]));
+        assert_eq!(read("BEGIN { while ((getline l < \"x\") > 0) n++ }"), (Some(true), vec![(Role::Read, "x")]));
+        for program in
+            ["{ print > $1 }", "{ print > \"a\" $1 }", "{ print | \"sh\" }", "{ i++ / 2; system($0); a / 2 }"]
+        {
+            assert_eq!(read(program).0, Some(false), "{program}");
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! Runs a search's tests against the disk.
+
+use std::path::{Path, PathBuf};
+
+use super::expression::{Action, Expression, Search};
+use crate::model::{Facts, FileKind};
+use crate::shell::programs::grammars::printing::split_name;
+use crate::shell::programs::walk::MAX_ENTRIES;
+
+#[derive(Debug, Clone)]
+pub struct Found {
+    /// The path as `find` prints it.
+    pub shown: String,
+    pub path: PathBuf,
+    pub kind: FileKind,
+    /// A test of its name picked it, so it was not swept up with everything else.
+    pub is_picked: bool,
+}
+
+/// How much of the tree was searched.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reach {
+    Everything,
+    /// All but some of what git ignores.
+    Tracked,
+    Part,
+}
+
+/// A test's result, where `None` may go either way.
+type Truth = Option<bool>;
+
+struct Visit<'a> {
+    search: &'a Search,
+    facts: &'a dyn Facts,
+    file: Found,
+    is_pruned: bool,
+    hits: &'a mut [Vec<Found>],
+}
+
+/// Adds to `hits`, for each action, the files under `root` that may reach it.
+pub fn collect(search: &Search, facts: &dyn Facts, root: Found, hits: &mut [Vec<Found>]) -> Reach {
+    let repo = facts.repo(&root.path);
+    let is_ignored = |path: &Path| repo.as_ref().is_some_and(|repo| repo.is_ignored(path));
+    // Ignored directories go last, since they are the large ones and matter least.
+    let (mut pending, mut deferred, mut reach) = (vec![(root, 0)], Vec::new(), Reach::Part);
+    for _ in 0..MAX_ENTRIES {
+        if pending.is_empty() {
+            (pending, reach) = (std::mem::take(&mut deferred), Reach::Tracked);
+        }
+        let Some((file, depth)) = pending.pop() else { return Reach::Everything };
+        let mut visit = Visit { search, facts, file, is_pruned: false, hits };
+        if depth >= search.depths.0 {
+            visit.evaluate(&search.expression, true);
+        }
+        let dir = visit.file;
+        if dir.kind != FileKind::Dir || visit.is_pruned || depth >= search.depths.1 {
+            continue;
+        }
+        let is_minor = reach == Reach::Part && depth > 0 && (dir.shown.ends_with("/.git") || is_ignored(&dir.path));
+        let separator = if dir.shown.ends_with('/') { "" } else { "/" };
+        let children = facts.list(&dir.path).into_iter().rev().map(|(name, kind)| {
+            let shown = format!("{}{separator}{}", dir.shown, name.to_string_lossy());
+            (Found { shown, path: dir.path.join(name), kind, is_picked: false }, depth + 1)
+        });
+        if is_minor { &mut deferred } else { &mut pending }.extend(children);
+    }
+    reach
+}
+
+impl Visit<'_> {
+    /// `is_certain` says that evaluation surely gets here.
+    fn evaluate(&mut self, expression: &Expression, is_certain: bool) -> Truth {
+        match expression {
+            Expression::All(steps) => self.until(false, steps, is_certain),
+            Expression::Any(choices) => self.until(true, choices, is_certain),
+            Expression::Not(inner) => self.evaluate(inner, is_certain).map(|truth| !truth),
+            Expression::Name(matcher) => self.picked(matcher.matches(split_name(&self.file.shown).1)),
+            Expression::Path(matcher) => self.picked(matcher.matches(&self.file.shown)),
+            Expression::Type(kinds) => Some(kinds.contains(match self.file.kind {
+                FileKind::File => 'f',
+                FileKind::Dir => 'd',
+                FileKind::Link => 'l',
+            })),
+            Expression::Empty => Some(match self.file.kind {
+                FileKind::File => self.facts.read(&self.file.path).is_some_and(|content| content.is_empty()),
+                FileKind::Dir => self.facts.list(&self.file.path).is_empty(),
+                FileKind::Link => false,
+            }),
+            Expression::Prune => {
+                self.is_pruned |= is_certain && !self.search.is_depth_first;
+                Some(true)
+            }
+            Expression::Fixed(truth) => Some(*truth),
+            Expression::Maybe => None,
+            Expression::Action(index) => {
+                self.hits[*index].push(self.file.clone());
+                (!matches!(self.search.actions[*index], Action::Run { is_batched: false, .. })).then_some(true)
+            }
+        }
+    }
+
+    /// Evaluates `parts` until one gives `decisive`.
+    fn until(&mut self, decisive: bool, parts: &[Expression], is_certain: bool) -> Truth {
+        let mut truth = Some(!decisive);
+        for part in parts {
+            match self.evaluate(part, is_certain && truth.is_some()) {
+                Some(value) if value == decisive => return Some(decisive),
+                Some(_) => {}
+                None => truth = None,
+            }
+        }
+        truth
+    }
+
+    fn picked(&mut self, truth: Truth) -> Truth {
+        self.file.is_picked |= truth == Some(true);
+        truth
+    }
+}

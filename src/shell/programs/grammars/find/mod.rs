@@ -1,0 +1,143 @@
+//! `find`, judged by the files that it would really act on. The disk is searched only if it acts.
+
+mod expression;
+mod matches;
+
+use self::expression::{Action, Search};
+use self::matches::{Found, Reach};
+use super::printing::split_name;
+use super::xargs::{self, unknown_item};
+use crate::model::{Act, Effect, Extent, FileKind, RunKind};
+use crate::shell::command::{Command, Stream, Word};
+use crate::shell::programs::call::Call;
+use crate::shell::programs::options::Args;
+use crate::shell::programs::{call_name, table};
+
+pub fn find(call: &mut Call, args: &Args) {
+    let search = expression::parse(&args.operands);
+    search.roots.iter().for_each(|root| call.touch(root, Effect::List));
+    search.outputs.iter().for_each(|file| call.write(file));
+    if let Some(word) = &search.unknown {
+        call.doubt(&word.text, "is a part of the search that is not known");
+    }
+    if search.actions.iter().all(|action| matches!(action, Action::Print)) {
+        if !search.prints_more {
+            call.output = Stream::Found(Box::new(call.command.clone()));
+        }
+        return;
+    }
+    // It may meet files that earlier programs of the line made.
+    call.kind = RunKind::Routine;
+    let is_sweep = |action: &Action| matches!(action, Action::Run { words, .. } if sweeps(words));
+    let (hits, is_complete) = look(call, &search, search.actions.iter().all(is_sweep));
+    for (action, found) in search.actions.iter().zip(hits) {
+        match action {
+            Action::Print => {}
+            Action::Delete => delete(call, found, is_complete),
+            Action::Run { words, is_batched, is_beside: false } => {
+                let items = items(&search, &found, is_complete, words);
+                let template = call.inner(words.clone());
+                match words.split_last().filter(|_| *is_batched) {
+                    Some((_, words)) => xargs::run(call, Command { words: [words, &items].concat(), ..template }),
+                    None => xargs::run_for_each(call, &template, "{}", &items),
+                }
+            }
+            Action::Run { words, .. } => run_beside(call, words, &found, is_complete),
+        }
+    }
+}
+
+/// The names that the `find` in `command` prints, as `xargs` would hand them to the command `words`.
+pub fn printed(call: &mut Call, command: &Command, words: &[Word], splits_at_nul: bool) -> Option<Vec<Word>> {
+    let search = expression::parse(command.words.get(1..)?);
+    let prints_nul = command.words.iter().any(|word| word.text == "-print0");
+    if search.unknown.is_some() || prints_nul != splits_at_nul {
+        return None;
+    }
+    let (hits, is_complete) = look(&mut Call::new(command, call.shell), &search, sweeps(words));
+    let items = items(&search, &hits.concat(), is_complete, words);
+    call.kind = call.kind.max(RunKind::Routine);
+    let is_split =
+        |item: &Word| !splits_at_nul && item.text.contains(|c: char| c.is_whitespace() || "'\"\\".contains(c));
+    if let Some(item) = items.iter().find(|item| is_split(item)) {
+        call.doubt(&item.text, "is a name that xargs would split");
+    }
+    Some(items)
+}
+
+/// Whether a command only searches or counts in the files that it is given.
+fn sweeps(words: &[Word]) -> bool {
+    words.first().and_then(|program| table::program(call_name(program))).is_some_and(|entry| entry.sweeps)
+}
+
+/// The files that reach each action, and whether no others can.
+fn look(call: &mut Call, search: &Search, is_sweep: bool) -> (Vec<Vec<Found>>, bool) {
+    let mut hits = vec![Vec::new(); search.actions.len()];
+    if search.unknown.is_some() {
+        return (hits, false);
+    }
+    if search.follows_links {
+        call.doubt("find", "follows links to places that are not known");
+    }
+    let mut is_complete = true;
+    for root in &search.roots {
+        let Some(path) = call.locate(root) else {
+            is_complete = false;
+            continue;
+        };
+        let is_followed = root.text.ends_with('/') || root.text.ends_with('.') || search.follows_links;
+        let kind = call.facts().kind(&if is_followed { call.facts().real_path(&path) } else { path.clone() });
+        let is_foreign = kind.is_none_or(|kind| kind == FileKind::Dir) && call.facts().repo(&path).is_none();
+        if is_foreign {
+            // What lies outside any repository is not searched; `*` stands for it.
+            call.doubt(&root.text, "holds files that are not known");
+            let (shown, path) = (format!("{}/*", root.text.trim_end_matches('/')), path.join("*"));
+            let any = Found { shown, path, kind: FileKind::File, is_picked: true };
+            hits.iter_mut().for_each(|hits| hits.push(any.clone()));
+        } else if let Some(kind) = kind.filter(|_| !is_sweep || search.picks_by_name) {
+            let found = Found { shown: root.text.clone(), path, kind, is_picked: true };
+            match matches::collect(search, call.facts(), found, &mut hits) {
+                Reach::Everything => {}
+                _ if is_sweep => {}
+                Reach::Tracked => call.doubt(&root.text, "holds too many ignored files to search"),
+                Reach::Part => is_complete = false,
+            }
+        }
+    }
+    (hits, is_complete)
+}
+
+/// What stands for `{}` in the command `words`. A search of whole directories is no read of each file.
+fn items(search: &Search, found: &[Found], is_complete: bool, words: &[Word]) -> Vec<Word> {
+    let is_sweep = sweeps(words);
+    let named = found.iter().filter(|file| file.is_picked || !is_sweep).map(|file| Word::literal(&file.shown));
+    let roots = search.roots.iter().filter(|_| is_sweep).cloned();
+    roots.chain(named).chain((!is_complete).then(unknown_item)).collect()
+}
+
+fn delete(call: &mut Call, found: Vec<Found>, is_complete: bool) {
+    if !is_complete {
+        call.act(Act::DeleteUnresolved);
+    }
+    // A directory goes only once it is empty, and git tracks none.
+    for file in found.into_iter().filter(|file| file.kind != FileKind::Dir) {
+        let extent = if file.path.ends_with("*") { Extent::Tree } else { Extent::Entry };
+        call.shell.emit(Effect::Delete { path: file.path, extent, moved: false });
+    }
+}
+
+/// `-execdir` runs its command in each file's directory.
+fn run_beside(call: &mut Call, words: &[Word], found: &[Found], is_complete: bool) {
+    let template = call.inner(words.to_vec());
+    if !is_complete || found.len() > xargs::MAX_RUNS {
+        return xargs::run_for_each(call, &Command { dir: None, ..template }, "{}", &[unknown_item()]);
+    }
+    for file in found {
+        let dir = call.locate(&Word::literal(split_name(&file.shown).0));
+        let item = Word::literal(format!("./{}", split_name(&file.shown).1));
+        xargs::run_for_each(call, &Command { dir, ..template.clone() }, "{}", &[item]);
+    }
+    if found.is_empty() {
+        xargs::run_for_each(call, &template, "{}", &[]);
+    }
+}

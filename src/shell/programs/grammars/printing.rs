@@ -1,0 +1,143 @@
+//! Programs whose output can be known, so that what receives it can be judged.
+
+use crate::model::{Content, Effect, Extent, Replacement, Writer};
+use crate::shell::command::{Stream, Word};
+use crate::shell::programs::call::Call;
+use crate::shell::programs::options::Args;
+
+/// Longer output is left unknown, since a format that is reused multiplies its input.
+const MAX_OUTPUT: usize = 8 << 20;
+
+fn all_known(words: &[Word]) -> Option<Vec<&str>> {
+    words.iter().map(Word::known).collect()
+}
+
+fn prints(call: &mut Call, text: Option<String>) {
+    if let Some(text) = text {
+        call.output = Stream::Text(text);
+    }
+}
+
+pub fn echo(call: &mut Call, args: &Args) {
+    let Some(words) = all_known(&args.operands) else { return };
+    let is_option = |word: &&&str| word.len() > 1 && word.strip_prefix('-').is_some_and(is_echo_cluster);
+    let (options, words) = words.split_at(words.iter().take_while(is_option).count());
+    let (options, line) = (options.concat(), words.join(" "));
+    let line = if options.rfind('e') > options.rfind('E') { unescape(&line) } else { Some(line) };
+    prints(call, line.map(|line| if options.contains('n') { line } else { line + "\n" }));
+}
+
+fn is_echo_cluster(letters: &str) -> bool {
+    letters.chars().all(|letter| "neE".contains(letter))
+}
+
+/// `text` with its common escapes replaced; `None` if it has a numeric or rare one.
+pub fn unescape(text: &str) -> Option<String> {
+    let (mut plain, mut chars) = (String::new(), text.chars().peekable());
+    while let Some(c) = chars.next() {
+        match if c == '\\' { chars.next() } else { None } {
+            None => plain.push(c),
+            Some('n') => plain.push('\n'),
+            Some('t') => plain.push('\t'),
+            Some('r') => plain.push('\r'),
+            Some('\\') => plain.push('\\'),
+            Some('0') if !chars.peek().is_some_and(char::is_ascii_digit) => plain.push('\0'),
+            Some(_) => return None,
+        }
+    }
+    Some(plain)
+}
+
+pub fn printf(call: &mut Call, args: &Args) {
+    let Some(words) = all_known(&args.operands) else { return };
+    if let [format, values @ ..] = words.strip_prefix(&["--"]).unwrap_or(&words) {
+        prints(call, formatted(format, values));
+    }
+}
+
+/// `None` unless the format has only `%s`, `%b` and `%%`.
+fn formatted(format: &str, values: &[&str]) -> Option<String> {
+    let (format, mut values, mut text) = (unescape(format)?, values.iter(), String::new());
+    loop {
+        let (left, mut chars) = (values.len(), format.chars());
+        while let Some(c) = chars.next() {
+            match if c == '%' { Some(chars.next()?) } else { None } {
+                None | Some('%') => text.push(c),
+                Some('s') => text += values.next().unwrap_or(&""),
+                Some('b') => text += &unescape(values.next().unwrap_or(&""))?,
+                Some(_) => return None,
+            }
+        }
+        if text.len() > MAX_OUTPUT {
+            return None;
+        } else if values.len() == 0 || values.len() == left {
+            return Some(text);
+        }
+    }
+}
+
+pub fn cat(call: &mut Call, args: &Args) {
+    args.operands.iter().for_each(|word| call.read(word));
+    match &args.operands[..] {
+        _ if !args.unlisted.is_empty() => {}
+        [] => call.output = call.stdin(),
+        [only] => call.output = call.content(only),
+        _ => {}
+    }
+}
+
+pub fn tee(call: &mut Call, args: &Args) {
+    call.output = call.stdin();
+    for word in &args.operands {
+        let Stream::Text(text) = call.output.clone() else {
+            call.save(word);
+            continue;
+        };
+        let content = match args.has("-a") {
+            true => Content::Edits(vec![Replacement { old: String::new(), new: text, all: false }]),
+            false => Content::Whole(text),
+        };
+        call.touch(word, |path| Effect::Write { path, extent: Extent::File, content, by: Writer::Shell });
+    }
+}
+
+/// A path as typed, split before its last name.
+pub fn split_name(path: &str) -> (&str, &str) {
+    let trimmed = path.trim_end_matches('/');
+    match trimmed.rsplit_once('/') {
+        _ if trimmed.is_empty() && !path.is_empty() => ("/", "/"),
+        Some((dir, name)) => (Some(dir.trim_end_matches('/')).filter(|dir| !dir.is_empty()).unwrap_or("/"), name),
+        None => (".", trimmed),
+    }
+}
+
+pub fn basename(call: &mut Call, args: &Args) {
+    let name = match all_known(&args.operands).filter(|_| args.unlisted.is_empty()).as_deref() {
+        Some([path]) => split_name(path).1,
+        Some([path, suffix]) => {
+            let name = split_name(path).1;
+            name.strip_suffix(suffix).filter(|stem| !stem.is_empty()).unwrap_or(name)
+        }
+        _ => return,
+    };
+    prints(call, Some(format!("{name}\n")));
+}
+
+pub fn dirname(call: &mut Call, args: &Args) {
+    let paths = all_known(&args.operands).filter(|_| args.unlisted.is_empty());
+    prints(call, paths.map(|paths| paths.iter().flat_map(|path| [split_name(path).0, "\n"]).collect()));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn printf_agrees_with_bash() {
+        for words in [&["%s\\n", "a", "b"][..], &["%s=%b;", "a", "b\\tc", "d"], &["100%%\\0"], &["plain", "unused"]] {
+            let printed = std::process::Command::new("bash").args(["-c", r#"printf "$@""#, "-"]).args(words).output();
+            assert_eq!(formatted(words[0], &words[1..]).unwrap().as_bytes(), printed.unwrap().stdout);
+        }
+        assert_eq!(formatted("%5d", &["1"]), None);
+    }
+}

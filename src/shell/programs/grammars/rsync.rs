@@ -1,0 +1,78 @@
+//! `rsync` and `scp`.
+
+use std::path::Path;
+
+use super::copies::copy_tree;
+use super::printing::split_name;
+use crate::model::{Act, Effect, Extent, FileKind, RunKind};
+use crate::shell::command::Word;
+use crate::shell::programs::call::Call;
+use crate::shell::programs::options::{Args, certain};
+use crate::shell::programs::table::List;
+use crate::shell::programs::walk::{self, name_of};
+
+fn is_remote(word: &Word) -> bool {
+    certain(word).split('/').next().is_some_and(|first| first.contains(':'))
+}
+
+pub fn rsync(call: &mut Call, args: &Args) {
+    let [sources @ .., destination] = &args.operands[..] else { return };
+    if args.operands.iter().any(is_remote) {
+        call.kind = RunKind::Opaque;
+    }
+    sources.iter().filter(|source| !is_remote(source)).for_each(|source| call.read(source));
+    if args.has("--dry-run") || sources.is_empty() {
+        return call.touch(destination, Effect::List);
+    }
+    if args.has("--remove-source-files") {
+        sources.iter().filter(|source| !is_remote(source)).for_each(|source| call.delete(source));
+    }
+    if is_remote(destination) {
+        return;
+    }
+    let Some(target) = call.path(destination) else {
+        return if args.has("--delete") {
+            call.act(Act::DeleteUnresolved)
+        };
+    };
+    let is_dir = sources.len() > 1 || destination.text.ends_with('/') || call.facts().is_dir(&target);
+    for source in sources {
+        let Some(text) = source.known() else { continue };
+        let name = split_name(text.rsplit(':').next().unwrap_or(text)).1;
+        let means_contents = text.ends_with('/') && call.name == "rsync" || matches!(name, "." | "..");
+        let inside = if means_contents { target.clone() } else { target.join(name) };
+        match call.locate(source).filter(|path| !is_remote(source) && call.facts().is_dir(path)) {
+            Some(dir) if call.is_recursive => mirror(call, args, &dir, &inside),
+            Some(_) => {}
+            None if means_contents || name.contains('*') => {
+                call.doubt(text, "holds files that are not known");
+                call.write_into(destination);
+            }
+            None => call.write_path(if is_dir { inside } else { target.clone() }, Extent::Entry),
+        }
+    }
+}
+
+fn mirror(call: &mut Call, args: &Args, source: &Path, target: &Path) {
+    let patterns: Vec<_> = args.values("--exclude").map(|word| word.text.trim_end_matches('/')).collect();
+    if args.has("--filter") || patterns.iter().any(|pattern| pattern.contains(['/', '[', ' '])) {
+        return call.doubt("rsync", "has filters that leave unknown which files it changes");
+    }
+    let excluded = List::of(patterns.join(" "));
+    if args.has("--delete") {
+        let mut extra = Vec::new();
+        let facts = call.facts();
+        let is_complete = walk::files(facts, target, |path, kind| {
+            let is_shared = path.strip_prefix(target).is_ok_and(|rest| facts.kind(&source.join(rest)).is_some());
+            let is_spared = excluded.holds(name_of(path)) && !args.has("--delete-excluded");
+            if !is_shared && !is_spared {
+                extra.push(path.to_owned());
+            }
+            is_shared && !is_spared && kind == FileKind::Dir
+        });
+        for path in if is_complete.is_some() { extra } else { vec![target.to_owned()] } {
+            call.shell.emit(Effect::Delete { path, extent: Extent::Tree, moved: false });
+        }
+    }
+    copy_tree(call, source, target, |path| !excluded.holds(name_of(path)));
+}

@@ -1,0 +1,114 @@
+//! Programs that run a command for each item of a list.
+
+use super::find;
+use super::printing::unescape;
+use crate::shell::command::{Command, Stream, Word};
+use crate::shell::programs::call::Call;
+use crate::shell::programs::options::Args;
+use crate::shell::programs::roles;
+
+/// Past this many items, a command is described once, for all of them or for an unknown one.
+pub const MAX_RUNS: usize = 200;
+
+/// An item of which nothing is known. Its text reads as a variable if it ends up in a script.
+pub fn unknown_item() -> Word {
+    Word::unknown("${item}")
+}
+
+/// `word` with `item` in place of each `placeholder`.
+fn filled(word: &Word, placeholder: &str, item: &Word) -> Word {
+    let Some(at) = word.text.find(placeholder) else { return word.clone() };
+    if item.known() == Some("") {
+        return item.clone();
+    }
+    let unknown_from = match (word.unknown_from, item.unknown_from) {
+        (Some(own), _) => Some(own.min(at)),
+        (None, added) => added.map(|added| at + added),
+    };
+    let downloaded = word.downloaded || item.downloaded && word.text == placeholder;
+    Word { text: word.text.replace(placeholder, &item.text), unknown_from, may_split: word.may_split, downloaded }
+}
+
+/// Describes `template` with each item in place of `placeholder`. No item at all stands as an empty word,
+/// which names no file, so that the command's other effects still count.
+pub fn run_for_each(call: &mut Call, template: &Command, placeholder: &str, items: &[Word]) {
+    let holders: Vec<_> = template.words.iter().filter(|word| word.text.contains(placeholder)).collect();
+    let stand_in = match items.len() {
+        0 => Word::literal(""),
+        _ if holders.is_empty() => Word::literal(""),
+        1..=MAX_RUNS => {
+            return items.iter().for_each(|item| run_once(call, template, placeholder, item));
+        }
+        _ if holders.len() == 1 && template.words.last().is_some_and(|last| last.text == placeholder) => {
+            let words = template.words[..template.words.len() - 1].iter().chain(items).cloned().collect();
+            return run(call, Command { words, ..template.clone() });
+        }
+        _ => unknown_item(),
+    };
+    run_once(call, template, placeholder, &stand_in);
+}
+
+fn run_once(call: &mut Call, template: &Command, placeholder: &str, item: &Word) {
+    let words = template.words.iter().map(|word| filled(word, placeholder, item)).collect();
+    run(call, Command { words, ..template.clone() });
+}
+
+pub fn run(call: &mut Call, command: Command) {
+    if !command.words.is_empty() && call.shell.run(command) == Stream::Download {
+        call.output = Stream::Download;
+    }
+}
+
+pub fn xargs(call: &mut Call, args: &Args) {
+    let words = if args.operands.is_empty() { vec![Word::literal("echo")] } else { args.operands.clone() };
+    let template = Command { stdin: Stream::Unknown, ..call.inner(words) };
+    let given = args.value("-I").or(args.value("-i"));
+    let placeholder = given.map(|word| word.text.as_str()).or(args.has("-i").then_some("{}"));
+    let input = args.value("-a").map_or_else(|| call.stdin(), |file| call.content(file));
+    let items = match &input {
+        Stream::Text(text) => split(text, args, placeholder.is_some()),
+        Stream::Found(command) => find::printed(call, command, &template.words, args.has("-0")),
+        _ => None,
+    };
+    let items = items.unwrap_or_else(|| vec![Word { downloaded: input == Stream::Download, ..unknown_item() }]);
+    if let Some(placeholder) = placeholder.filter(|text| !text.is_empty()) {
+        return run_for_each(call, &template, placeholder, &items);
+    }
+    let batch = args.value("-n").and_then(|count| count.text.parse().ok()).filter(|count| *count > 0);
+    let batch = batch.filter(|count| items.len() / count <= MAX_RUNS).unwrap_or(usize::MAX);
+    for items in items.chunks(batch).chain(items.is_empty().then_some(&[][..])) {
+        run(call, Command { words: template.words.iter().chain(items).cloned().collect(), ..template.clone() });
+    }
+}
+
+fn split(text: &str, args: &Args, by_line: bool) -> Option<Vec<Word>> {
+    let items: Vec<&str> = match args.value("-d") {
+        Some(delimiter) => text.split_terminator(unescape(delimiter.known()?)?.chars().next()?).collect(),
+        None if args.has("-0") => text.split_terminator('\0').collect(),
+        None if text.contains(['\'', '"', '\\']) || args.has_any(&["-L", "-l", "-E"]) => return None,
+        None if by_line => text.lines().map(str::trim_start).collect(),
+        None => text.split_ascii_whitespace().collect(),
+    };
+    Some(items.into_iter().map(Word::literal).collect())
+}
+
+/// GNU `parallel` hands its command to a shell. Only `{}` and one list after `:::` are followed.
+pub fn parallel(call: &mut Call, args: &Args) {
+    let mut parts = args.operands.split(|word| word.text.starts_with(":::"));
+    let (command, list) = (parts.next().unwrap_or_default(), parts.next());
+    let is_plain = parts.next().is_none() && args.operands.iter().any(|word| word.text == ":::");
+    let items = list.filter(|list| is_plain && list.len() <= MAX_RUNS).map_or_else(|| vec![unknown_item()], Vec::from);
+    if command.is_empty() {
+        return items.iter().for_each(|line| call.run_script(line, &[]));
+    }
+    let mut script = roles::joined(command);
+    let plain = script.text.replace("{}", "\"$1\"");
+    script.text =
+        ["{.}", "{/}", "{//}", "{/.}", "{1}", "{2}"].iter().fold(plain, |text, form| text.replace(form, "${item}"));
+    if !script.text.contains("\"$1\"") && !script.text.contains("${item}") {
+        script.text += " \"$1\"";
+    }
+    for item in items {
+        call.run_script(&script, &[Word::literal("parallel"), Word { may_split: false, ..item }]);
+    }
+}

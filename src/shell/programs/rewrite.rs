@@ -1,0 +1,52 @@
+//! The files that a formatter or fixer changes when it is given a path.
+
+use std::path::Path;
+
+use super::call::Call;
+use super::table;
+use super::walk::{self, name_of};
+use crate::model::{Case, Effect, Extent, FileKind, Pattern};
+use crate::shell::command::Word;
+
+/// `word` is a file, a directory, Go's `dir/...`, or a glob that the tool expands itself.
+pub fn rewrite(call: &mut Call, touches: &str, word: &Word) {
+    let word = word.known().and_then(|text| text.strip_suffix("/...")).map_or_else(|| word.clone(), Word::literal);
+    let Some(path) = call.path(&word).filter(|_| word.text != "-") else { return };
+    let glob_start = word.text.find(['*', '?', '{']).filter(|_| call.facts().kind(&path).is_none());
+    if let Some(at) = glob_start {
+        let (base, glob) = word.text.split_at(word.text[..at].rfind('/').map_or(0, |slash| slash + 1));
+        let base = call.dir.as_deref().unwrap_or(Path::new("/")).join(base);
+        let Ok(pattern) = glob.parse::<Pattern>() else {
+            return call.doubt(&word.text, "is a glob that cannot be read");
+        };
+        sweep(call, &word, &base, |path| {
+            path.strip_prefix(&base).is_ok_and(|rest| pattern.matches(&rest.to_string_lossy(), Case::Sensitive))
+        });
+    } else if call.facts().is_dir(&path) {
+        let touches = table::list(touches);
+        sweep(call, &word, &path, |path| touches.holds(name_of(path)));
+    } else {
+        call.shell.emit(Effect::Read(path.clone()));
+        call.write_path(path, Extent::File);
+    }
+}
+
+fn sweep(call: &mut Call, word: &Word, dir: &Path, is_touched: impl Fn(&Path) -> bool) {
+    let repo = call.facts().repo(dir);
+    let (bystanders, mut has_bystander) = (table::list("@bystanders"), false);
+    let files = walk::files(call.facts(), dir, |path, kind| {
+        let is_candidate = match kind {
+            FileKind::Dir => name_of(path) != ".git" && !repo.as_ref().is_some_and(|repo| repo.is_ignored(path)),
+            FileKind::File => is_touched(path),
+            FileKind::Link => false,
+        };
+        let is_bystander = is_candidate && bystanders.holds(name_of(path));
+        has_bystander |= is_bystander;
+        is_candidate && !is_bystander
+    });
+    let files = files.unwrap_or_default();
+    if files.is_empty() || has_bystander {
+        call.doubt(&word.text, "is rewritten, and which of its files change is not known");
+    }
+    files.into_iter().for_each(|path| call.write_path(path, Extent::File));
+}

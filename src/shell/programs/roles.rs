@@ -1,0 +1,248 @@
+//! What an operand or an option's value is to its program.
+
+use serde::Deserialize;
+use serde::de::value::{Error, StrDeserializer};
+
+use super::call::{Call, is_stdin};
+use super::options::{certain, tail};
+use super::table::{self, Entry};
+use super::{rewrite, variables};
+use crate::model::{Act, Effect, RunKind};
+use crate::shell::command::Word;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Role {
+    /// No path: a pattern, a number, a name.
+    #[serde(alias = "")]
+    Text,
+    Read,
+    List,
+    Write,
+    /// Written with what the program would otherwise print.
+    Save,
+    /// Edited in place.
+    Edit,
+    /// The suffix of `Edit`'s backups.
+    Backup,
+    /// A file, directory or glob that a formatter or fixer rewrites.
+    Rewrite,
+    /// A directory that receives files whose names are not known.
+    Into,
+    Delete,
+    DeleteTree,
+    Mkdir,
+    /// The directory that the program moves to.
+    Dir,
+    /// Code or config that a routine tool loads, or a filter that may be a path.
+    Project,
+    /// As `Project`, but a word that is `known` is a subcommand that is not routine.
+    Filter,
+    /// `KIND[:PATH]`, a report that goes to the terminal unless it names a path.
+    Report,
+    /// Text, or after an `@` a file that is sent.
+    Data,
+    /// A script's or a target's name, routine if it is `known`.
+    Task,
+    /// A setting that is routine if it is `known`.
+    Setting,
+    /// A file of code, or without one standard input.
+    Program,
+    /// Code given as an argument.
+    Inline,
+    /// Shell code given as an argument.
+    Script,
+    Unknown,
+    /// This and the remaining roles take all the words that are left.
+    Command,
+    /// `NAME=value` words, then a command.
+    Environment,
+    /// A package that is fetched if need be and run; routine if it is `known`.
+    Tool,
+    /// A Python module and its arguments.
+    Module,
+    /// Words that a shell runs once they are joined with blanks.
+    Line,
+    Subcommand,
+}
+
+/// Whether the operands end in a command or a program, whose own options follow it.
+pub fn takes_the_rest(roles: &str) -> bool {
+    let last = roles.rsplit(' ').next().and_then(Role::named);
+    roles.starts_with("program") || last.is_some_and(Role::is_greedy)
+}
+
+/// Gives each operand its role. Roles after a repeated one count from the end.
+pub fn assign(call: &mut Call, entry: &Entry, roles: &[&str], mut operands: &[Word]) {
+    let mut roles = roles.iter();
+    while let Some(name) = roles.next() {
+        let role = Role::named(name.trim_end_matches(['*', '+'])).unwrap_or(Role::Unknown);
+        if role.is_greedy() {
+            return role.apply_to_rest(call, entry, operands);
+        }
+        let count = if name.ends_with(['*', '+']) { operands.len().saturating_sub(roles.len()) } else { 1 };
+        let (taken, rest) = operands.split_at(count.min(operands.len()));
+        operands = rest;
+        match role {
+            _ if !taken.is_empty() => taken.iter().for_each(|word| role.apply(call, entry, word)),
+            Role::Rewrite => call.doubt(call.name, "rewrites files that it is not given"),
+            Role::Unknown if name.ends_with('+') => call.kind = RunKind::Opaque,
+            Role::Program => call.runs_file(&Word::literal("-")),
+            _ if name.ends_with('+') => role.apply(call, entry, &Word::literal(".")),
+            _ => {}
+        }
+    }
+    if let Some(extra) = operands.first() {
+        Role::Unknown.apply(call, entry, extra);
+    }
+}
+
+impl Role {
+    pub fn named(name: &str) -> Option<Self> {
+        Self::deserialize(StrDeserializer::<Error>::new(name)).ok()
+    }
+
+    fn is_greedy(self) -> bool {
+        matches!(self, Self::Command | Self::Environment | Self::Tool | Self::Module | Self::Line | Self::Subcommand)
+    }
+
+    pub fn apply(self, call: &mut Call, entry: &Entry, word: &Word) {
+        match self {
+            Self::Text => {}
+            Self::Read => call.read(word),
+            Self::List => call.touch(word, Effect::List),
+            Self::Write => call.write(word),
+            Self::Save => call.save(word),
+            Self::Edit => call.edit(word),
+            Self::Backup => call.backup = Some(word.clone()),
+            Self::Rewrite => rewrite::rewrite(call, &entry.touches, word),
+            Self::Into => call.write_into(word),
+            Self::Delete => call.delete(word),
+            Self::DeleteTree => {
+                call.is_recursive = true;
+                call.delete(word);
+            }
+            Self::Filter if table::list(&entry.known).holds(&word.text) => call.kind = RunKind::Opaque,
+            Self::Mkdir => call.touch(word, Effect::MakeDir),
+            Self::Dir => call.dir = call.path(word),
+            Self::Project | Self::Filter => call.loads(word),
+            Self::Report => report(call, word),
+            Self::Data => data(call, word),
+            Self::Task => task(call, entry, word),
+            Self::Setting if word.known().is_some_and(|text| table::list(&entry.known).holds(text)) => {}
+            Self::Program => {
+                call.runs_file(word);
+                if let Some(path) = call.locate(word).filter(|_| !is_stdin(word)) {
+                    call.shell.emit(Effect::Read(path));
+                }
+            }
+            Self::Inline => {
+                call.kind = RunKind::Opaque;
+                if word.downloaded && certain(word).trim().is_empty() {
+                    call.act(Act::RemoteCode);
+                }
+            }
+            Self::Script => call.run_script(word, &[]),
+            _ => call.doubt(&word.text, "is an argument whose effect is not known"),
+        }
+    }
+
+    fn apply_to_rest(self, call: &mut Call, entry: &Entry, words: &[Word]) {
+        let Some(first) = words.first() else {
+            // With nothing to run, `env` prints secrets and `sudo -s` starts a shell.
+            if matches!(self, Self::Environment) {
+                call.kind = RunKind::Opaque;
+            }
+            return;
+        };
+        match self {
+            Self::Environment if first.known() == Some("-") => self.apply_to_rest(call, entry, &words[1..]),
+            Self::Environment => {
+                let count = words.iter().take_while(|word| assignment(word).is_some()).count();
+                call.exports.extend(words[..count].iter().filter_map(assignment));
+                if count == words.len() {
+                    call.kind = RunKind::Opaque;
+                }
+                call.run(&words[count..]);
+            }
+            Self::Tool => tool(call, entry, words),
+            Self::Line => call.run_script(&joined(words), &[]),
+            _ => call.run(words),
+        }
+    }
+}
+
+/// `NAME=value` as its parts.
+pub fn assignment(word: &Word) -> Option<(String, Word)> {
+    let (name, _) = certain(word).split_once('=')?;
+    Some((name.to_owned(), tail(word, name.len() + 1)))
+}
+
+/// `words` with blanks between them.
+pub fn joined(words: &[Word]) -> Word {
+    Word {
+        unknown_from: words.iter().any(|word| word.known().is_none()).then_some(0),
+        downloaded: words.iter().any(|word| word.downloaded),
+        ..Word::literal(words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" "))
+    }
+}
+
+/// The lower-case words of a name such as `test:unit` or `--outputFile`.
+pub fn name_words(name: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    for (before, c) in std::iter::once(' ').chain(name.chars()).zip(name.chars()) {
+        if c.is_ascii_uppercase() && before.is_ascii_lowercase() {
+            spaced.push(' ');
+        }
+        spaced.push(if c.is_alphanumeric() { c.to_ascii_lowercase() } else { ' ' });
+    }
+    spaced.split_whitespace().map(str::to_owned).collect()
+}
+
+fn task(call: &mut Call, entry: &Entry, word: &Word) {
+    if let Some((name, value)) = assignment(word) {
+        return variables::judge_one(call, &table::list("@variables"), &name, &value);
+    }
+    let (words, barred) = (name_words(&word.text), table::list("@barred"));
+    let is_name = word.known().is_some_and(|name| !name.contains(['.', '/']));
+    let known = table::list(&entry.known);
+    let is_known = known.holds(&words.join("-"));
+    let is_barred = words.iter().any(|word| barred.holds(word)) && !known.items().any(|item| item == word.text);
+    // `make -j 4` hands its number to `-j`.
+    let is_number = word.text.parse::<u32>().is_ok();
+    if !is_number && (!is_name || !is_known || is_barred) {
+        call.kind = RunKind::Opaque;
+    }
+}
+
+fn tool(call: &mut Call, entry: &Entry, words: &[Word]) {
+    let mut words = words.to_vec();
+    let is_version = |text: &str| text == "latest" || text.chars().all(|c| c.is_ascii_digit() || ".^~".contains(c));
+    if let Some((name, _)) = words[0].known().and_then(|text| text.split_once('@')).filter(|(_, at)| is_version(at)) {
+        words[0] = Word::literal(name);
+    }
+    // A package may share the name of a harmless utility.
+    if table::program(&words[0].text).is_some() && !table::list(&entry.known).holds(&words[0].text) {
+        call.kind = RunKind::Opaque;
+    }
+    call.run(&words);
+}
+
+fn report(call: &mut Call, word: &Word) {
+    match word.known().map(|text| text.split_once(':').unwrap_or((text, ""))) {
+        Some((kind, _)) if kind.starts_with("term") => {}
+        Some((_, "" | "stdout")) => {}
+        Some(("html" | "annotate", path)) => call.write_into(&Word::literal(path)),
+        Some((_, path)) => call.write(&Word::literal(path)),
+        None => call.write(word),
+    }
+}
+
+/// curl's `@file`, `name@file`, `name=@file;type=x` and `name=<file`.
+fn data(call: &mut Call, word: &Word) {
+    let Some(text) = word.known() else { return };
+    let rest = text.trim_start_matches(|c: char| c.is_alphanumeric() || "_-[]".contains(c));
+    if let Some(file) = ["@", "=@", "=<"].iter().find_map(|sign| rest.strip_prefix(sign)) {
+        call.read(&Word::literal(file.split(';').next().unwrap_or_default().trim_matches('"')));
+    }
+}

@@ -1,0 +1,45 @@
+//! Variables that a script sets for a program. Any that is not known to be harmless may change what runs.
+
+use super::call::Call;
+use super::roles::Role;
+use super::table::{self, Entry, List};
+use crate::model::{Case, name_matches};
+use crate::shell::command::Word;
+
+/// `is_vcs` says that the description of git, `gh` or firegate has judged their own variables.
+pub fn judge(call: &mut Call, is_vcs: bool) {
+    if call.command.env.is_empty() {
+        return;
+    }
+    let harmless = table::list(if is_vcs { "@variables @vcs-variables" } else { "@variables" });
+    for (name, value) in &call.command.env {
+        judge_one(call, &harmless, name, value);
+    }
+}
+
+/// An item of `harmless` is `NAME` for any value, `NAME:role` for paths, or `NAME=PATTERN` for a value
+/// whose every word matches one such item.
+pub fn judge_one(call: &mut Call, harmless: &List, name: &str, value: &Word) {
+    let matches = |pattern: &str, text: &str| name_matches(pattern, text, Case::Sensitive);
+    let mut patterns = Vec::new();
+    for item in harmless.items() {
+        let (names, rest) = item.split_at(item.find([':', '=']).unwrap_or(item.len()));
+        match rest.split_at_checked(1) {
+            _ if !matches(names, name) => {}
+            None => return,
+            Some(("=", pattern)) => patterns.push(pattern),
+            Some((_, role)) => return paths(call, Role::named(role).unwrap_or(Role::Unknown), value),
+        }
+    }
+    let is_listed = |word: &str| patterns.iter().any(|pattern| matches(pattern, word));
+    if patterns.is_empty() || !value.known().is_some_and(|text| text.split_whitespace().all(is_listed)) {
+        call.doubt(name, "is a variable that may change what runs");
+    }
+}
+
+fn paths(call: &mut Call, role: Role, value: &Word) {
+    match value.known() {
+        Some(text) => text.split(':').for_each(|path| role.apply(call, &Entry::default(), &Word::literal(path))),
+        None => role.apply(call, &Entry::default(), value),
+    }
+}
