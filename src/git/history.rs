@@ -97,22 +97,14 @@ impl Repo {
     /// The tree that merging two commits gives, conflict markers included. It is readable through this
     /// handle only: the repository gains no object.
     pub fn merged_tree(&self, one: Oid, other: Oid) -> anyhow::Result<Oid> {
-        let scratch = tempfile::tempdir().context("cannot make a temporary directory")?;
-        std::fs::create_dir(scratch.path().join("info"))?;
-        let objects = self.layout.common_dir.join("objects");
-        std::fs::write(scratch.path().join("info/alternates"), objects.as_os_str().as_encoded_bytes())?;
-        let git = self.layout.git().env("GIT_OBJECT_DIRECTORY", scratch.path());
-        let git = git.args(["merge-tree", "--write-tree", "--allow-unrelated-histories"]);
-        let output = git.args([one.to_string(), other.to_string()]).output()?;
-        let tree = String::from_utf8_lossy(&output.stdout).lines().next().and_then(|line| line.parse().ok());
-        let tree = tree.with_context(|| {
-            format!(
-                "`git merge-tree`, which needs git 2.38, failed: {}",
-                String::from_utf8_lossy(&output.stderr).trim()
-            )
-        })?;
-        self.objects.add_temporary(scratch)?;
-        Ok(tree)
+        self.with_scratch_objects(|objects| {
+            let git = self.layout.git().env("GIT_OBJECT_DIRECTORY", objects);
+            let git = git.args(["merge-tree", "--write-tree", "--allow-unrelated-histories"]);
+            let output = git.args([one.to_string(), other.to_string()]).output()?;
+            let tree = String::from_utf8_lossy(&output.stdout).lines().next().and_then(|line| line.parse().ok());
+            let said = String::from_utf8_lossy(&output.stderr);
+            tree.with_context(|| format!("`git merge-tree`, which needs git 2.38, failed: {}", said.trim()))
+        })
     }
 
     fn walkable(&self) -> anyhow::Result<(Walkable<'_>, Option<gix::commitgraph::Graph>)> {

@@ -40,12 +40,6 @@ impl Objects {
         self.beside.borrow_mut().push(store);
         Ok(())
     }
-
-    pub(super) fn add_temporary(&self, dir: TempDir) -> anyhow::Result<()> {
-        self.add_directory(dir.path())?;
-        self.temporary.borrow_mut().push(Arc::new(dir));
-        Ok(())
-    }
 }
 
 impl Find for Objects {
@@ -58,6 +52,19 @@ impl Find for Objects {
 }
 
 impl Repo {
+    /// Lets `write` have git put objects in a temporary store, which this handle can read afterwards.
+    pub(super) fn with_scratch_objects<T>(&self, write: impl FnOnce(&Path) -> anyhow::Result<T>) -> anyhow::Result<T> {
+        let scratch = tempfile::tempdir().context("cannot make a temporary directory")?;
+        let alternates = scratch.path().join("info/alternates");
+        fs::create_dir(scratch.path().join("info"))?;
+        fs::write(&alternates, self.layout.common_dir.join("objects").into_os_string().into_vec())?;
+        let written = write(scratch.path())?;
+        fs::remove_file(alternates)?;
+        self.objects.add_directory(scratch.path())?;
+        self.objects.temporary.borrow_mut().push(Arc::new(scratch));
+        Ok(written)
+    }
+
     /// An object's kind and content, if it is here.
     pub(super) fn try_read(&self, id: Oid) -> anyhow::Result<Option<(Kind, Vec<u8>)>> {
         let mut buffer = Vec::new();
@@ -111,6 +118,19 @@ impl Repo {
             Oid(gix::objs::compute_hash(self.gix.object_hash(), Kind::Blob, &self.content_on_disk(path, mode)?)?)
         };
         Ok(Entry { mode, id })
+    }
+
+    /// Whether the work tree has exactly `entry` at `path`.
+    pub fn is_on_disk(&self, path: &RepoPath, entry: Option<Entry>) -> anyhow::Result<bool> {
+        match (self.layout.mode_on_disk(path), entry) {
+            (Some(mode), Some(entry)) if mode == entry.mode => Ok(self.entry_on_disk(path, mode)? == entry),
+            (found, _) => Ok(found.is_none() && entry.is_none()),
+        }
+    }
+
+    /// Zero for what is not there.
+    pub fn size_on_disk(&self, path: &RepoPath) -> u64 {
+        fs::symlink_metadata(self.layout.root.join(path.as_path())).map_or(0, |found| found.len())
     }
 
     fn filtered(&self, path: &RepoPath, file: &Path) -> anyhow::Result<Vec<u8>> {

@@ -5,6 +5,7 @@ use std::io::ErrorKind;
 use std::path::Path;
 
 use anyhow::Context;
+use tempfile::TempDir;
 
 use super::{Dirty, Disk, Git, Mode, Oid, Repo};
 use crate::model::RepoPath;
@@ -16,80 +17,46 @@ pub const KEPT_REF: &str = "FIREGATE_HEAD";
 /// A snapshot leaves out untracked files of more bytes than this.
 pub const MAX_UNTRACKED_SIZE: u64 = 16 << 20;
 
+/// An index of our own, which is gone when this is dropped.
+struct Draft<'a> {
+    repo: &'a Repo,
+    dir: TempDir,
+    /// Where its trees go in place of the repository. Files are then hashed and not stored.
+    objects: Option<&'a Path>,
+}
+
 impl Repo {
-    /// The tree of the work tree with its untracked files, less ignored and very large ones.
+    /// The tree of the work tree with its untracked files. The repository gains no object: the trees are
+    /// readable through this handle only, and new files' contents not at all.
     pub fn work_tree_id(&self) -> anyhow::Result<Oid> {
-        self.tree_with(&self.layout.status()?)
+        let dirty = self.layout.status()?;
+        if let Some(head) = self.head()?.filter(|_| dirty.is_empty()) {
+            return self.tree_of(head);
+        }
+        self.with_scratch_objects(|objects| Draft::new(self, Some(objects))?.of_work_tree(dirty.iter()))
     }
 
-    /// [`Self::work_tree_id`] as a kept commit on top of `HEAD`.
+    /// A kept commit of the work tree on top of `HEAD`, less ignored and very large untracked files.
     pub fn snapshot(&self, message: &str) -> anyhow::Result<Oid> {
         self.snapshot_of(&self.layout.status()?, message)
     }
 
-    /// A kept commit of the index, with the paths in `dirty` as they are on disk.
+    /// As [`Self::snapshot`], with only the paths in `dirty` taken from the disk.
     pub fn snapshot_of(&self, dirty: &[Dirty], message: &str) -> anyhow::Result<Oid> {
-        self.keep(self.tree_with(dirty)?, self.head()?, message)
+        let is_worth_saving = |file: &&Dirty| file.is_tracked() || self.size_on_disk(&file.path) <= MAX_UNTRACKED_SIZE;
+        self.keep(Draft::new(self, None)?.of_work_tree(dirty.iter().filter(is_worth_saving))?, self.head()?, message)
     }
 
     /// A kept commit that holds just these files, as they are on disk. Missing ones are passed over.
     pub fn save_files(&self, paths: &[RepoPath]) -> anyhow::Result<Oid> {
-        let scratch = tempfile::tempdir().context("cannot make a temporary directory")?;
-        let is_file = |path: &&RepoPath| self.metadata(path).is_some_and(|found| found.is_file() || found.is_symlink());
-        let tree = self.write_tree(&scratch.path().join("index"), paths.iter().filter(is_file))?;
-        self.keep(tree, None, "firegate: files saved before an undo")
+        let draft = Draft::new(self, None)?;
+        let is_file = |path: &&RepoPath| self.layout.mode_on_disk(path).is_some_and(|mode| mode != Mode::Submodule);
+        draft.update("--add", paths.iter().filter(is_file))?;
+        self.keep(draft.write_tree()?, None, "firegate: files saved before an undo")
     }
 
-    fn metadata(&self, path: &RepoPath) -> Option<fs::Metadata> {
-        fs::symlink_metadata(self.layout.root.join(path.as_path())).ok()
-    }
-
-    fn tree_with(&self, dirty: &[Dirty]) -> anyhow::Result<Oid> {
-        let scratch = tempfile::tempdir().context("cannot make a temporary directory")?;
-        let (index, copy) = (self.layout.git_dir.join("index"), scratch.path().join("index"));
-        // Git tells by the index's own time which of its cached file times it may trust.
-        let copied = fs::metadata(&index).and_then(|original| {
-            fs::copy(&index, &copy)?;
-            File::open(&copy)?.set_modified(original.modified()?)
-        });
-        if let Some(error) = copied.err().filter(|error| error.kind() != ErrorKind::NotFound) {
-            return Err(error).with_context(|| format!("cannot copy {}", index.display()));
-        }
-        let is_saved = |file: &&Dirty| match (file.disk, file.index.or(file.head)) {
-            (Disk::Known(disk), _) => disk.is_none() && !self.metadata(&file.path).is_some_and(|found| found.is_file()),
-            (Disk::Unhashed(_), Some(_)) => true,
-            (Disk::Unhashed(mode), None) => {
-                mode != Mode::Submodule
-                    && self.metadata(&file.path).is_some_and(|found| found.len() <= MAX_UNTRACKED_SIZE)
-            }
-        };
-        let (gone, present): (Vec<_>, Vec<_>) =
-            dirty.iter().filter(is_saved).partition(|file| file.disk == Disk::Known(None));
-        if !gone.is_empty() {
-            self.update_index(&copy, "--force-remove", gone.iter().map(|file| &file.path))?;
-        }
-        self.write_tree(&copy, present.iter().map(|file| &file.path))
-    }
-
-    fn write_tree<'a>(&self, index: &Path, paths: impl Iterator<Item = &'a RepoPath>) -> anyhow::Result<Oid> {
-        self.update_index(index, "--add", paths)?;
-        self.git_on(index).arg("write-tree").text()?.parse()
-    }
-
-    fn update_index<'a>(
-        &self,
-        index: &Path,
-        how: &str,
-        paths: impl Iterator<Item = &'a RepoPath>,
-    ) -> anyhow::Result<()> {
-        let names: Vec<u8> = paths.flat_map(|path| path.as_bytes().iter().copied().chain([0])).collect();
-        if names.is_empty() {
-            return Ok(());
-        }
-        self.git_on(index).args(["update-index", how, "--remove", "--replace", "-z", "--stdin"]).stdin(names).run()
-    }
-
-    fn git_on(&self, index: &Path) -> Git {
+    /// A git command on another index than the work tree's.
+    pub(super) fn git_on(&self, index: &Path) -> Git {
         let settings = ["core.splitIndex=false", "core.safecrlf=false", "core.hooksPath=/dev/null"];
         self.layout.git().env("GIT_INDEX_FILE", index).args(settings.iter().flat_map(|setting| ["-c", setting]))
     }
@@ -105,5 +72,50 @@ impl Repo {
             git().args(["commit-tree", "--no-gpg-sign", "-m", message]).args(parent).arg(tree.to_string()).text()?;
         git().args(["update-ref", "--create-reflog", "-m", message, KEPT_REF, &commit]).run()?;
         commit.parse()
+    }
+}
+
+impl<'a> Draft<'a> {
+    fn new(repo: &'a Repo, objects: Option<&'a Path>) -> anyhow::Result<Self> {
+        Ok(Self { repo, dir: tempfile::tempdir().context("cannot make a temporary directory")?, objects })
+    }
+
+    /// The tree of the real index with the paths in `dirty` as they are on disk.
+    fn of_work_tree<'d>(self, dirty: impl Iterator<Item = &'d Dirty>) -> anyhow::Result<Oid> {
+        let (index, copy) = (self.repo.layout.git_dir.join("index"), self.dir.path().join("index"));
+        // Git tells by the index's own time which of its cached file times it may trust.
+        let copied = fs::metadata(&index).and_then(|original| {
+            fs::copy(&index, &copy)?;
+            File::open(&copy)?.set_modified(original.modified()?)
+        });
+        if let Some(error) = copied.err().filter(|error| error.kind() != ErrorKind::NotFound) {
+            return Err(error).with_context(|| format!("cannot copy {}", index.display()));
+        }
+        let (gone, present): (Vec<_>, Vec<_>) = dirty.partition(|file| file.disk == Disk::Known(None));
+        // Another repository inside this one may have no commit to point at.
+        let is_new =
+            |file: &&&Dirty| matches!(file.disk, Disk::Unhashed(mode) if mode != Mode::Submodule || file.is_tracked());
+        self.update("--force-remove", gone.iter().map(|file| &file.path))?;
+        self.update("--add", present.iter().filter(is_new).map(|file| &file.path))?;
+        self.write_tree()
+    }
+
+    fn update<'p>(&self, how: &str, paths: impl Iterator<Item = &'p RepoPath>) -> anyhow::Result<()> {
+        let names: Vec<u8> = paths.flat_map(|path| path.as_bytes().iter().copied().chain([0])).collect();
+        if names.is_empty() {
+            return Ok(());
+        }
+        let git = self.git().args(["update-index", how, "--remove", "--replace"]);
+        git.args(self.objects.map(|_| "--info-only")).args(["-z", "--stdin"]).stdin(names).run()
+    }
+
+    /// A partial clone lacks the files outside its sparse checkout, and need not fetch them for this.
+    fn write_tree(&self) -> anyhow::Result<Oid> {
+        self.git().args(["write-tree", "--missing-ok"]).text()?.parse()
+    }
+
+    fn git(&self) -> Git {
+        let git = self.repo.git_on(&self.dir.path().join("index"));
+        self.objects.into_iter().fold(git, |git, objects| git.env("GIT_OBJECT_DIRECTORY", objects))
     }
 }

@@ -23,6 +23,12 @@ pub struct Dirty {
     pub disk: Disk,
 }
 
+impl Dirty {
+    pub fn is_tracked(&self) -> bool {
+        self.head.is_some() || self.index.is_some()
+    }
+}
+
 /// What lies in the work tree at a path.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Disk {

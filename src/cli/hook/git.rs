@@ -1,12 +1,48 @@
 //! The git hooks.
 
+use std::io::{self, Read};
+use std::path::PathBuf;
+
+use anyhow::Context;
+
 use crate::cli::Exit;
+use crate::gate::changes::hooks;
+use crate::report;
 
 #[derive(clap::Subcommand)]
-pub(super) enum GitHook {}
+pub(super) enum GitHook {
+    /// Refuse a commit that holds a secret, or that leaves the armed scope
+    PreCommit,
+    /// Add a Refs trailer for the armed issue to a commit message
+    CommitMsg {
+        /// The file that holds the message
+        file: PathBuf,
+    },
+    /// Refuse a push of a secret, to a protected branch, or that leaves the armed scope; the refs come on stdin
+    PrePush {
+        /// The remote's name, or its URL
+        remote: String,
+        /// The remote's URL
+        url: Option<String>,
+    },
+    /// On a server, refuse secrets, and deleting or rewinding a protected branch; the refs come on stdin
+    PreReceive,
+}
 
 impl GitHook {
     pub(super) fn run(self) -> anyhow::Result<Exit> {
-        match self {}
+        let refusal = match self {
+            Self::PreCommit => hooks::pre_commit()?,
+            Self::CommitMsg { file } => hooks::commit_msg(&file).map(|()| None)?,
+            Self::PrePush { remote, url } => hooks::pre_push(&remote, url.as_ref().unwrap_or(&remote), &refs()?)?,
+            Self::PreReceive => hooks::pre_receive(&refs()?)?,
+        };
+        Ok(refusal.inspect(|text| report::warn(text)).map_or(Exit::Ok, |_| Exit::Exceeded))
     }
+}
+
+fn refs() -> anyhow::Result<String> {
+    let mut input = Vec::new();
+    io::stdin().read_to_end(&mut input).context("cannot read the refs from stdin")?;
+    Ok(String::from_utf8_lossy(&input).into_owned())
 }

@@ -4,11 +4,11 @@ use std::collections::HashMap;
 use std::fs;
 
 use super::base::{self, Base};
-use super::earlier::{Earlier, is_on_disk};
+use super::earlier::Earlier;
 use super::file::File;
 use crate::gate::Workspace;
-use crate::git::{Dirty, Ignores, Oid, Repo};
-use crate::model::RepoPath;
+use crate::git::{Dirty, Disk, Ignores, MAX_UNTRACKED_SIZE, Mode, Oid, Repo};
+use crate::model::{FileChange, RepoPath};
 use crate::store::{self, Fire};
 
 /// The fields of a [`Fire`] that come from git.
@@ -30,9 +30,8 @@ pub fn record(workspace: &Workspace, base: Option<&str>) -> anyhow::Result<Basel
         shelf.remove::<Earlier>()?;
         start
     } else {
-        let earlier = Earlier::new(repo, &dirty)?;
-        shelf.save(&earlier)?;
-        Some(repo.snapshot_of(&worth_saving(workspace, dirty, &earlier)?, "firegate: the work tree at arming")?)
+        shelf.save(&Earlier::new(repo, &dirty)?)?;
+        Some(save(workspace, dirty, "firegate: the work tree at arming")?.0)
     };
     Ok(Baseline { base, start: start.map(String::from), snapshot: snapshot.map(String::from) })
 }
@@ -59,15 +58,21 @@ fn settle_base(workspace: &Workspace, given: Option<&str>, start: Option<Oid>) -
     Ok(store::Base { name: if is_ref { name } else { commit.to_string() }, commit: Some(commit.to_string()) })
 }
 
-/// Leaves out untracked files that hold a secret, or that cannot be read.
-fn worth_saving(workspace: &Workspace, dirty: Vec<Dirty>, earlier: &Earlier) -> anyhow::Result<Vec<Dirty>> {
-    let judge = workspace.judge();
-    let wanted = workspace.repo()?.map_parallel(&dirty, |repo, file| {
-        let was_read = earlier.get(&file.path).is_some_and(|earlier| earlier.disk.is_some());
-        let is_tracked = file.head.or(file.index).is_some();
-        Ok(is_tracked || was_read && judge.secret(&File::new(repo, &file.path, None, file.disk))?.is_none())
+fn save(workspace: &Workspace, dirty: Vec<Dirty>, message: &str) -> anyhow::Result<(Oid, Vec<RepoPath>)> {
+    let (repo, judge) = (workspace.repo()?, workspace.judge());
+    let wanted = repo.map_parallel(&dirty, |repo, dirty| {
+        let file = File::new(repo, &dirty.path, None, dirty.disk);
+        Ok(dirty.is_tracked()
+            || dirty.disk != Disk::Unhashed(Mode::Submodule)
+                && repo.size_on_disk(&dirty.path) <= MAX_UNTRACKED_SIZE
+                && file.after().is_ok()
+                && judge.secret(&file)?.is_none())
     })?;
-    Ok(dirty.into_iter().zip(wanted).filter_map(|(file, is_wanted)| is_wanted.then_some(file)).collect())
+    let (mut saved, mut left_out) = (Vec::new(), Vec::new());
+    for (file, is_wanted) in dirty.into_iter().zip(wanted) {
+        if is_wanted { saved.push(file) } else { left_out.push(file.path) }
+    }
+    Ok((repo.snapshot_of(&saved, message)?, left_out))
 }
 
 /// A commit that a fire names, unless git has dropped it since.
@@ -76,6 +81,12 @@ pub(super) fn kept(repo: &Repo, commit: Option<&String>) -> anyhow::Result<Optio
 }
 
 impl Workspace {
+    /// A kept commit of the work tree, and the untracked paths that it leaves out: secrets, other
+    /// repositories, and files that are very large or cannot be read.
+    pub fn snapshot(&self, message: &str) -> anyhow::Result<(Oid, Vec<RepoPath>)> {
+        save(self, self.layout.status()?, message)
+    }
+
     /// The paths that had uncommitted changes at arming, and still have.
     pub fn persons_changes(&self) -> anyhow::Result<Vec<RepoPath>> {
         let earlier = Earlier::of(self)?;
@@ -86,8 +97,8 @@ impl Workspace {
         let mut paths = Vec::new();
         for (path, file) in earlier.iter() {
             let is_uncommitted = match committed.get(&path) {
-                None => file.is_untouched(repo, &path) || !is_on_disk(repo, &path, file.head)?,
-                Some(head) => !is_on_disk(repo, &path, *head)?,
+                None => file.is_untouched(repo, &path) || !repo.is_on_disk(&path, file.head)?,
+                Some(head) => !repo.is_on_disk(&path, *head)?,
             };
             if is_uncommitted {
                 paths.push(path);

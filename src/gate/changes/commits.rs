@@ -13,14 +13,24 @@ use crate::model::{FileChange, RepoPath};
 const COMMITS_AT_ONCE: usize = 1024;
 
 /// The secrets in the commits that `tips` hold and `hidden` do not, by path.
-pub fn secrets_in(workspace: &Workspace, tips: &[Oid], hidden: &[Oid]) -> anyhow::Result<Vec<Judged>> {
+pub(super) fn secrets_in(workspace: &Workspace, tips: &[Oid], hidden: &[Oid]) -> anyhow::Result<Vec<Judged>> {
     let repo = workspace.repo()?;
     search(repo, &workspace.judge(), &repo.commits(tips, hidden)?, |_| false)
 }
 
+/// Takes a secret out of the checked-out branch's history, unless a remote has it already.
+pub(super) fn uncommit(repo: &Repo, secret: &Judged) -> anyhow::Result<Option<Undo>> {
+    let Some((commit, head)) = secret.commit.zip(repo.head()?) else { return Ok(None) };
+    if !repo.is_ancestor(commit, head)? || repo.is_published(&commit.to_string())? {
+        return Ok(None);
+    }
+    let is_in_head = repo.entry_at(head, &secret.path)?.is_some();
+    Ok(repo.resolve(&format!("{commit}^"))?.map(|parent| Undo::uncommit(parent, is_in_head)))
+}
+
 impl Workspace {
     /// The secrets that committing the index would add.
-    pub fn staged_secrets(&self) -> anyhow::Result<Vec<Judged>> {
+    pub(super) fn staged_secrets(&self) -> anyhow::Result<Vec<Judged>> {
         let (repo, judge) = (self.repo()?, self.judge());
         let (head, merging) = (repo.head()?, repo.merge_heads()?);
         let staged = repo.diff_index(head.map(|head| repo.tree_of(head)).transpose()?)?;

@@ -46,7 +46,9 @@ impl Earlier {
             let disk = match *disk {
                 Disk::Known(entry) => entry,
                 // A file that cannot be read is still recognised by its stamp.
-                Disk::Unhashed(mode) if size(repo, path) <= MAX_UNTRACKED_SIZE => repo.entry_on_disk(path, mode).ok(),
+                Disk::Unhashed(mode) if repo.size_on_disk(path) <= MAX_UNTRACKED_SIZE => {
+                    repo.entry_on_disk(path, mode).ok()
+                }
                 Disk::Unhashed(_) => None,
             };
             Ok((key(path), EarlierFile { head: *head, index: *index, disk, stamp: stamp(repo, path) }))
@@ -100,20 +102,8 @@ impl EarlierFile {
         if !is_submodule && self.is_untouched(repo, path) {
             return Ok(true);
         }
-        Ok(self.disk.is_some() && is_on_disk(repo, path, self.disk)?)
+        Ok(self.disk.is_some() && repo.is_on_disk(path, self.disk)?)
     }
-}
-
-/// Whether the work tree has exactly `entry` at `path`.
-pub(super) fn is_on_disk(repo: &Repo, path: &RepoPath, entry: Option<Entry>) -> anyhow::Result<bool> {
-    match (repo.layout().mode_on_disk(path), entry) {
-        (Some(mode), Some(entry)) if mode == entry.mode => Ok(repo.entry_on_disk(path, mode)? == entry),
-        (found, _) => Ok(found.is_none() && entry.is_none()),
-    }
-}
-
-pub(super) fn size(repo: &Repo, path: &RepoPath) -> u64 {
-    fs::symlink_metadata(repo.layout().root.join(path.as_path())).map_or(0, |found| found.len())
 }
 
 fn stamp(repo: &Repo, path: &RepoPath) -> Option<String> {

@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 use std::cell::OnceCell;
 
-use super::earlier;
 use crate::git::{Disk, Entry, Repo};
 use crate::model::{ChangeKind, FileChange, RepoPath};
 
@@ -68,7 +67,7 @@ impl FileChange for File<'_> {
     fn after(&self) -> anyhow::Result<Option<Cow<'_, [u8]>>> {
         match self.new {
             Disk::Known(entry) => self.side(&self.after, || self.stored(entry)).map(Some),
-            Disk::Unhashed(_) if earlier::size(self.repo, self.path) > MAX_READ_FROM_DISK => Ok(None),
+            Disk::Unhashed(_) if self.repo.size_on_disk(self.path) > MAX_READ_FROM_DISK => Ok(None),
             Disk::Unhashed(mode) => self.side(&self.after, || self.repo.content_on_disk(self.path, mode)).map(Some),
         }
     }

@@ -1,17 +1,20 @@
 //! From a base and a target to judged changes: what the post-tool hook, the git hooks and `diff-verify` share.
 
+mod advice;
 mod base;
 pub mod baseline;
+pub mod check;
 mod commits;
 mod earlier;
 mod file;
+pub mod hooks;
 mod landed;
 mod net;
 mod undo;
 mod verify;
 
+pub(super) use advice::advise;
 pub use base::{Base, default_base};
-pub use commits::secrets_in;
 pub use earlier::Earlier;
 pub use undo::Undo;
 pub use verify::{verify, verify_from};

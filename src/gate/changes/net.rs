@@ -144,7 +144,7 @@ impl Net {
         for (path, file) in self.earlier.iter() {
             if !self.paths.contains_key(&path)
                 && !file.is_intact(repo, &path)?
-                && super::earlier::is_on_disk(repo, &path, file.head)?
+                && repo.is_on_disk(&path, file.head)?
                 && self.head.map_or(Ok(None), |head| repo.entry_at(head, &path))? == file.head
             {
                 self.paths.insert(path, Versions::committed(file.head, file.head));

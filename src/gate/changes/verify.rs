@@ -97,9 +97,6 @@ fn judge_net(workspace: &Workspace, judge: &Judge, net: &Net, base: &Base) -> an
     let merge_base = net.fork.commits.first().copied();
     let mut verified =
         Verified { base: base.name.clone(), merge_base, head: net.head, files, budget, is_history_cut: false };
-    if !matches!(net.target, Target::NewCommit | Target::Pushed(_)) {
-        add_secrets_in_commits(repo, judge, net, base, &changes, &mut verified)?;
-    }
     if let Target::Commit(rev) | Target::Pushed(rev) = &net.target
         && !verified.is_clean()
         && net.head != repo.head()?
@@ -109,6 +106,9 @@ fn judge_net(workspace: &Workspace, judge: &Judge, net: &Net, base: &Base) -> an
         for file in &mut verified.files {
             file.undo = file.undo.take().zip(branch).map(|(undo, branch)| undo.on_branch(branch));
         }
+    }
+    if !matches!(net.target, Target::NewCommit | Target::Pushed(_)) {
+        add_secrets_in_commits(repo, judge, net, base, &changes, &mut verified)?;
     }
     Ok(verified)
 }
@@ -168,14 +168,7 @@ fn add_secrets_in_commits(
             .is_ok_and(|at| changes[at].new == Disk::Known(delta.new) && holds_no_secret(&verified.files[at]))
     };
     for mut secret in commits::search(repo, judge, &new, is_clean)? {
-        let commit = new.iter().find(|commit| Some(commit.id) == secret.commit);
-        if let Some(commit) = commit
-            && let [parent] = commit.parents[..]
-            && !repo.is_published(&commit.id.to_string())?
-        {
-            let is_in_index = net.paths.get(&secret.path).is_some_and(|versions| versions.index.is_some());
-            secret.undo = Some(Undo::uncommit(parent, is_in_index));
-        }
+        secret.undo = commits::uncommit(repo, &secret)?;
         match position(&verified.files, &secret.path) {
             Ok(at) => verified.files[at] = secret,
             Err(at) => verified.files.insert(at, secret),
