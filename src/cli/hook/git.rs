@@ -21,6 +21,7 @@ pub(super) enum GitHook {
     /// Refuse a push of a secret, to a protected branch, or that leaves the armed scope; the refs come on stdin
     PrePush {
         /// The remote's name, or its URL
+        #[arg(default_value = "origin")]
         remote: String,
         /// The remote's URL
         url: Option<String>,

@@ -36,7 +36,8 @@ pub fn record(workspace: &Workspace, base: Option<&str>) -> anyhow::Result<Basel
     Ok(Baseline { base, start: start.map(String::from), snapshot: snapshot.map(String::from) })
 }
 
-fn settle_base(workspace: &Workspace, given: Option<&str>, start: Option<Oid>) -> anyhow::Result<store::Base> {
+/// The base that `given` names, else the default one, with the commit that it stands at.
+pub fn settle_base(workspace: &Workspace, given: Option<&str>, start: Option<Oid>) -> anyhow::Result<store::Base> {
     let repo = workspace.repo()?;
     let branch = workspace.layout.branch()?;
     let name = match given {
