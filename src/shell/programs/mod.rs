@@ -17,7 +17,7 @@ mod walk;
 
 use std::path::Path;
 
-use self::call::Call;
+pub(super) use self::call::Call;
 use super::command::{Command, Shell, Stream, Word};
 use super::vcs;
 use crate::model::{Effect, RunKind};

@@ -1,6 +1,6 @@
 //! The files that a formatter or fixer changes when it is given a path.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::call::Call;
 use super::table;
@@ -33,20 +33,18 @@ pub fn rewrite(call: &mut Call, touches: &str, word: &Word) {
 
 fn sweep(call: &mut Call, word: &Word, dir: &Path, is_touched: impl Fn(&Path) -> bool) {
     let repo = call.facts().repo(dir);
-    let (bystanders, mut has_bystander) = (table::list("@bystanders"), false);
-    let files = walk::files(call.facts(), dir, |path, kind| {
-        let is_candidate = match kind {
-            FileKind::Dir => name_of(path) != ".git" && !repo.as_ref().is_some_and(|repo| repo.is_ignored(path)),
-            FileKind::File => is_touched(path),
-            FileKind::Link => false,
-        };
-        let is_bystander = is_candidate && bystanders.holds(name_of(path));
-        has_bystander |= is_bystander;
-        is_candidate && !is_bystander
+    let files = walk::files(call.facts(), dir, |path, kind| match kind {
+        FileKind::Dir => name_of(path) != ".git" && !repo.as_ref().is_some_and(|repo| repo.is_ignored(path)),
+        FileKind::File => is_touched(path),
+        FileKind::Link => false,
     });
-    let files = files.unwrap_or_default();
-    if files.is_empty() || has_bystander {
+    let bystanders = table::list("@bystanders");
+    let is_target = |path: &PathBuf| {
+        path.strip_prefix(dir).is_ok_and(|rest| !rest.iter().any(|name| bystanders.holds(&name.to_string_lossy())))
+    };
+    let (targets, others): (Vec<_>, Vec<_>) = files.into_iter().flatten().partition(is_target);
+    if targets.is_empty() || !others.is_empty() {
         call.doubt(&word.text, "is rewritten, and which of its files change is not known");
     }
-    files.into_iter().for_each(|path| call.write_path(path, Extent::File));
+    targets.into_iter().for_each(|path| call.write_path(path, Extent::File));
 }

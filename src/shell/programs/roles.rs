@@ -8,7 +8,7 @@ use super::options::{certain, tail};
 use super::table::{self, Entry};
 use super::{rewrite, variables};
 use crate::model::{Act, Effect, RunKind};
-use crate::shell::command::Word;
+use crate::shell::command::{Stream, Word};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -111,6 +111,11 @@ impl Role {
             Self::Text => {}
             Self::Read => call.read(word),
             Self::List => call.touch(word, Effect::List),
+            // `chmod +x` leaves a download a download.
+            Self::Write if call.content(word) == Stream::Download && !is_stdin(word) => {
+                call.output = Stream::Download;
+                call.save(word);
+            }
             Self::Write => call.write(word),
             Self::Save => call.save(word),
             Self::Edit => call.edit(word),
@@ -128,6 +133,7 @@ impl Role {
             Self::Project | Self::Filter => call.loads(word),
             Self::Report => report(call, word),
             Self::Data => data(call, word),
+            Self::Task if is_stdin(word) => call.runs_file(word),
             Self::Task => task(call, entry, word),
             Self::Setting if word.known().is_some_and(|text| table::list(&entry.known).holds(text)) => {}
             Self::Program => {
@@ -167,6 +173,7 @@ impl Role {
             }
             Self::Tool => tool(call, entry, words),
             Self::Line => call.run_script(&joined(words), &[]),
+            _ if is_stdin(first) => call.runs_file(first),
             _ => call.run(words),
         }
     }

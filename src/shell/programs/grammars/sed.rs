@@ -1,6 +1,7 @@
 //! `sed`, whose scripts can name files and run commands, and `perl` used in its place.
 
-use crate::shell::command::Word;
+use crate::model::RunKind;
+use crate::shell::command::{Stream, Word};
 use crate::shell::programs::call::Call;
 use crate::shell::programs::options::Args;
 use crate::shell::programs::roles::{self, Role};
@@ -108,6 +109,13 @@ fn after_brackets(text: &str) -> Option<&str> {
 
 /// `perl` and `ruby`, which edit files with `-i` and read them with `-n` or `-p`.
 pub fn perl(call: &mut Call, args: &Args) {
+    if let Some(test) = args.operands.first().filter(|file| file.text.ends_with("_test.rb"))
+        && !args.has_any(&["-e", "-i", "-n"])
+        && call.content(test) != Stream::Download
+    {
+        call.kind = RunKind::Routine;
+        return call.loads(test);
+    }
     let is_substitution = |code: &Word| code.known().and_then(only_substitutes).is_some();
     if call.name != "perl" || !args.values("-e").all(is_substitution) {
         args.values("-e").for_each(|code| Role::Inline.apply(call, &Entry::default(), code));
