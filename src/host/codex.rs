@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use super::fields::Fields;
 use super::tools::{self, Table, Tool};
 use super::{Answer, Event, Protocol, claude};
+use crate::git::Layout;
 use crate::model::{Call, Verdict};
 
 const TOOLS: &Table = &[
@@ -26,14 +27,18 @@ impl Protocol for Codex {
         if is_permission_request(payload) { Some(Event::Permission) } else { claude::named_event(payload) }
     }
 
-    /// `cwd` follows a command's `workdir`, but the hook itself runs in the session's directory.
     fn session(&self, payload: &Fields) -> anyhow::Result<Call> {
-        let launch_dir = payload.absolute("workspace_cwd").ok().or_else(|| env::current_dir().ok());
-        Ok(Call { cwd: payload.absolute("cwd")?, launch_dir, ..Call::default() })
+        Ok(Call { cwd: payload.absolute("cwd")?, ..Call::default() })
     }
 
     fn read_tool(&self, payload: &Fields, call: &mut Call) -> anyhow::Result<bool> {
         let is_known = tools::read_named(TOOLS, payload, call)?;
+        // The payload's `cwd` follows a command's `workdir`, which must not lead out from under the fire.
+        // The hook itself runs in the session's directory.
+        let session = payload.absolute("workspace_cwd").or_else(|_| env::current_dir())?;
+        if session != call.cwd && Layout::discover(&session)?.is_some() {
+            call.cwd = session;
+        }
         Ok(is_known && is_permission_request(payload) && !payload.is_true("tool_target_is_remote"))
     }
 

@@ -22,8 +22,8 @@ const TOOLS: &Table = &[
     (&["glob", "list_directory"], Tool::List("dir_path")),
 ];
 
-/// The directories that the search for a misplaced file looks into.
-const SEARCHED_DIRS: usize = 2000;
+/// The host looks into 50 directories that git does not ignore; this leaves room for the ignored ones.
+const SEARCHED_DIRS: usize = 500;
 
 pub(super) struct Gemini;
 
@@ -64,23 +64,22 @@ impl Protocol for Gemini {
 
     fn reply(&self, payload: &Fields, answer: Answer) -> Option<Value> {
         match answer {
-            Answer::Nothing => None,
             Answer::Verdict { verdict: Verdict::Deny, reason, .. } | Answer::Continue(reason) => {
                 Some(json!({"decision": "deny", "reason": reason}))
             }
             Answer::Verdict { verdict: Verdict::Ask, reason, .. } => {
                 Some(json!({"decision": "ask", "reason": reason, "systemMessage": reason}))
             }
-            Answer::Verdict { note, .. } => note.map(|note| json!({"systemMessage": note})),
             Answer::Context(text) => Some(claude::context(payload, text)),
+            Answer::Nothing | Answer::Verdict { .. } => None,
         }
     }
 }
 
 fn locate(typed: &str, cwd: &Path, searches: bool) -> PathBuf {
-    let bare = typed.strip_prefix('@').filter(|_| !cwd.join(typed).exists()).unwrap_or(typed);
-    let decoded = percent_decode_str(bare).decode_utf8().unwrap_or(bare.into());
-    let path = cwd.join(&*decoded);
+    let is_literal = || Path::new(typed).iter().next().is_some_and(|first| first != "@" && cwd.join(first).exists());
+    let bare = typed.strip_prefix('@').filter(|_| !is_literal()).map_or(typed, |rest| rest.trim_start_matches('/'));
+    let path = cwd.join(&*percent_decode_str(bare).decode_utf8().unwrap_or(bare.into()));
     let is_misplaced = searches && Path::new(bare).is_relative() && !path.exists();
     is_misplaced.then(|| only_file_ending_in(bare, cwd)).flatten().unwrap_or(path)
 }

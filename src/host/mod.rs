@@ -7,6 +7,7 @@ mod cursor;
 mod fields;
 mod gemini;
 mod mcp;
+pub mod notes;
 mod opencode;
 pub mod registration;
 mod tools;
@@ -191,8 +192,13 @@ impl<'a> Request<'a> {
             }
             verdict => (verdict, ""),
         };
-        let note = (!decision.notes.is_empty()).then(|| format!("firegate: {}", decision.notes.join("\n")));
+        let note = (!decision.notes.is_empty()).then(|| decision.notes.join("\n"));
         Answer::Verdict { verdict, reason: decision.reason() + advice, note }
+    }
+
+    /// Whether a note can go with the verdict. If not, it waits for the end of the call.
+    pub fn carries_notes(&self) -> bool {
+        !matches!(self.host, Host::Gemini | Host::Cursor)
     }
 
     /// What to print. Every host is answered with exit code 0.

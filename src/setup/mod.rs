@@ -1,6 +1,7 @@
 //! Installing firegate in a repository, checking that it is live, and taking it out again.
 
 mod binary;
+pub mod doctor;
 mod exclude;
 mod git_hooks;
 mod hosts;
@@ -15,6 +16,7 @@ use std::collections::BTreeSet;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use doctor::trust::codex_trust_entries;
 pub use init::{Init, Options, chosen_hosts, ensure_live, restore_git_hooks};
 pub use plan::{Change, Plan};
 pub use project::{Choice, starts_afresh};

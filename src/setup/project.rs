@@ -38,12 +38,25 @@ pub(super) fn write_config(
     for (table, key, value) in choices {
         chosen.entry(table).or_insert(Item::Table(Table::new()))[key] = toml_edit::value(value);
     }
-    let (settings, notes) = (chosen.to_string(), Vec::new());
+    let (settings, notes) = match plan.read(&layout.root.join(LOOM_FILE))? {
+        Some(loom) => import(&loom)?,
+        None => (chosen.to_string(), Vec::new()),
+    };
     let gap = if settings.is_empty() { "" } else { "\n" };
     let content = format!("#:schema ./{SCHEMA_FILE}\n{}{gap}{settings}", include_str!("../../hooks/firegate.toml"));
     installed.digests.insert(text::digest(&content));
     plan.write(&file, content, PLAIN, "the project's settings")?;
     Ok(notes)
+}
+
+fn import(loom: &[u8]) -> anyhow::Result<(String, Vec<String>)> {
+    let imported =
+        crate::tracker::loom::import(loom).with_context(|| format!("cannot import {LOOM_FILE}: mend or remove it"))?;
+    let mut notes = vec![format!("The settings in {LOOM_FILE} are now in {PROJECT_FILE}.")];
+    if !imported.dropped.is_empty() {
+        notes.push(format!("Not carried over from {LOOM_FILE}: {}.", imported.dropped.join(", ")));
+    }
+    Ok((imported.toml, notes))
 }
 
 /// Moves the state to the absolute path `to`, for every command and hook.

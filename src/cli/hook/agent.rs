@@ -8,10 +8,10 @@ use std::process::ExitCode;
 use anyhow::anyhow;
 
 use crate::gate::{post_tool, pre_tool};
-use crate::host::{Answer, Event, Host, PAYLOAD_LIMIT, Request};
+use crate::host::{Answer, Event, Host, PAYLOAD_LIMIT, Request, notes};
 use crate::model::Decision;
 use crate::pipeline::proof;
-use crate::report;
+use crate::{report, setup};
 
 /// The exit code that every host takes as a refusal, for when the reply cannot be printed.
 const REFUSE: u8 = 2;
@@ -69,15 +69,33 @@ fn answer(request: &mut Request, event: Event) -> anyhow::Result<Answer> {
     let call = request.call(event)?;
     let answer = match event {
         Event::PreTool | Event::Permission if call.actions.is_empty() => None,
-        Event::PreTool | Event::Permission => Some(request.verdict(&pre_tool::decide(&call))),
-        Event::PostTool => post_tool::after_call(&call)?.map(Answer::Context),
+        Event::PreTool | Event::Permission => {
+            let decision = pre_tool::decide(&call);
+            if !request.carries_notes() {
+                notes::hold(&call, &decision.notes)?;
+            }
+            Some(request.verdict(&decision))
+        }
+        Event::PostTool => {
+            let mut texts = if request.carries_notes() { Vec::new() } else { notes::release(&call)? };
+            texts.extend(post_tool::after_call(&call)?);
+            joined(&texts)
+        }
         Event::Stop => post_tool::before_stop(&call)?.map(Answer::Continue),
         Event::Start => match pre_tool::session(&call)? {
-            Some(workspace) => proof::session_context(&workspace)?.map(Answer::Context),
+            Some(workspace) => {
+                let failure = setup::restore_git_hooks(&workspace.layout).err();
+                let warning = failure.map(|error| format!("firegate's git hooks are off: {error:#}"));
+                joined(&Vec::from_iter(proof::session_context(&workspace)?.into_iter().chain(warning)))
+            }
             None => None,
         },
     };
     Ok(answer.unwrap_or(Answer::Nothing))
+}
+
+fn joined(texts: &[String]) -> Option<Answer> {
+    (!texts.is_empty()).then(|| Answer::Context(texts.join("\n")))
 }
 
 /// A call that cannot be judged is denied. Later events cannot undo anything, so they only tell.

@@ -1,10 +1,12 @@
 //! Installing, checking and removing firegate.
 
 mod changes;
+mod doctor;
 mod init;
 mod uninstall;
 
 use super::Exit;
+use crate::host::notes::HeldNotes;
 use crate::report;
 use crate::setup::Installed;
 use crate::store::Stored;
@@ -12,6 +14,7 @@ use crate::store::Stored;
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
     Init(init::Arguments),
+    Doctor(doctor::Arguments),
     Uninstall(uninstall::Arguments),
 }
 
@@ -19,6 +22,7 @@ impl Command {
     pub(super) fn run(self) -> anyhow::Result<Exit> {
         match self {
             Self::Init(arguments) => arguments.run(),
+            Self::Doctor(arguments) => arguments.run(),
             Self::Uninstall(arguments) => arguments.run(),
         }
     }
@@ -27,6 +31,8 @@ impl Command {
 pub(super) fn schemas() -> Vec<(&'static str, schemars::Schema)> {
     vec![
         ("init", report::schema::<changes::Changes>()),
+        ("doctor", report::schema::<doctor::Diagnosis>()),
+        ("state-notes", schemars::schema_for!(Stored<HeldNotes>)),
         ("uninstall", report::schema::<changes::Changes>()),
         ("state-installed", schemars::schema_for!(Stored<Installed>)),
     ]

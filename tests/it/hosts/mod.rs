@@ -1,1 +1,10 @@
-//! Agent hosts and set-up.
+//! The agent hosts, and setting firegate up in a repository.
+
+mod captures;
+mod clients;
+mod doctor;
+mod init;
+mod managers;
+mod protocols;
+mod replies;
+pub mod rig;
