@@ -9,6 +9,7 @@ pub mod engine;
 pub mod gate;
 pub mod git;
 pub mod host;
+pub mod inspect;
 pub mod model;
 pub mod pipeline;
 pub mod policy;

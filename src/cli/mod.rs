@@ -5,6 +5,7 @@ mod exit;
 mod fire;
 mod gates;
 mod hook;
+mod manual;
 mod parallel;
 mod policy;
 mod proof;
@@ -12,10 +13,11 @@ mod setup;
 
 use std::process::ExitCode;
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, FromArgMatches, Parser, Subcommand};
 
 use crate::report::{self, Format, Report};
 use exit::Exit;
+pub use manual::reference;
 
 /// Keeps a coding agent inside the scope of its issue.
 #[derive(Parser)]
@@ -42,6 +44,8 @@ enum Command {
     #[command(flatten)]
     Proof(proof::Command),
     Hook(hook::Hook),
+    #[command(flatten)]
+    Manual(manual::Command),
 }
 
 // The `--format` of every subcommand that prints a plain report.
@@ -67,7 +71,7 @@ pub fn main() -> ExitCode {
     if let Some(exit) = hook::run_if_agent_hook() {
         return exit;
     }
-    let outcome = match Cli::parse().command {
+    let outcome = match parse().command {
         Command::Setup(command) => command.run(),
         Command::Fire(command) => command.run(),
         Command::Check(command) => command.run(),
@@ -75,9 +79,17 @@ pub fn main() -> ExitCode {
         Command::Gates(command) => command.run(),
         Command::Parallel(command) => command.run(),
         Command::Proof(command) => command.run(),
+        Command::Manual(command) => command.run(),
         Command::Hook(hook) => return hook.run(),
     };
     outcome.unwrap_or_else(|error| exit::fail(&error)).into()
+}
+
+/// Help and usage errors end the process. Only then is the overview worth building.
+fn parse() -> Cli {
+    Cli::try_parse()
+        .or_else(|_| Cli::from_arg_matches(&manual::with_overview().get_matches()))
+        .unwrap_or_else(|error| error.exit())
 }
 
 /// The JSON Schema of every report and stored record, by file name.

@@ -9,7 +9,7 @@ use std::{env, fs, io};
 
 use anyhow::Context;
 
-pub use merge::merge;
+pub use merge::{is_additive, merge};
 pub use parse::parse;
 
 use crate::model::Layer;
@@ -49,4 +49,9 @@ pub fn load(project: Option<&Source>, store: Option<&Store>) -> anyhow::Result<P
         None => false,
     };
     merge(user_source()?.as_ref(), project, trusted)
+}
+
+/// The JSON Schema of a config file, in the draft that TOML editors read.
+pub fn schema() -> schemars::Schema {
+    schemars::generate::SchemaSettings::draft07().into_generator().into_root_schema_for::<crate::policy::Settings>()
 }

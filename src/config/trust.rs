@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use crate::model::text;
 use crate::policy::Source;
+use crate::store::audit::Entry;
 use crate::store::{Record, Store};
 
 /// The keys that run commands, pre-approve commands or redirect a token.
@@ -19,13 +20,13 @@ pub struct Trusted {
 
 impl Record for Trusted {
     const NAME: &'static str = "trust";
+    const REPAIR: &'static str = "a person runs `firegate trust`";
 }
 
 /// The sensitive keys that `source` sets, with their values.
 pub fn sensitive_parts(source: &Source) -> Vec<(&'static str, &Value)> {
-    let value_of = |key: &str| key.split('.').try_fold(&source.content, |value, name| value.get(name));
     let is_set = |value: &&Value| value.as_array().is_none_or(|list| !list.is_empty());
-    SENSITIVE.iter().filter_map(|key| Some((*key, value_of(key).filter(is_set)?))).collect()
+    SENSITIVE.iter().filter_map(|key| Some((*key, source.get(key).filter(is_set)?))).collect()
 }
 
 /// One digest over the sensitive parts, whatever their order or layout in the file; `None` if there are none.
@@ -38,4 +39,17 @@ pub fn digest(source: &Source) -> Option<String> {
 pub fn is_trusted(source: &Source, store: &Store) -> anyhow::Result<bool> {
     let Some(digest) = digest(source) else { return Ok(true) };
     Ok(store.shared().load::<Trusted>()?.is_some_and(|trusted| trusted.digests.contains(&digest)))
+}
+
+pub fn pin(digests: &[String], store: &Store) -> anyhow::Result<()> {
+    if digests.is_empty() {
+        return Ok(());
+    }
+    // Trusting again is the repair for a corrupt record.
+    let mut trusted: Trusted = store.shared().load().ok().flatten().unwrap_or_default();
+    trusted.digests.retain(|digest| !digests.contains(digest));
+    trusted.digests.extend_from_slice(digests);
+    store.shared().save(&trusted)?;
+    store.log(&Entry::outcome("trust", None, "trusted"));
+    Ok(())
 }

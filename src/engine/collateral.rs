@@ -42,9 +42,7 @@ impl Owners {
         let (path, case) = (change.path().to_str(), judge.case);
         let mut outcome = Travel::Alone;
         for mapping in judge.policy.collateral() {
-            let captures: Vec<_> = mapping.paths.iter().flat_map(|template| template.captures(&path, case)).collect();
-            let owners: Vec<_> =
-                mapping.owners.iter().flat_map(|owner| captures.iter().flat_map(|found| owner.fill(found))).collect();
+            let owners = mapping.owners_of(&path, case);
             let Some(owner) = self.find(&owners, scope, case, around)? else { continue };
             outcome = match (change.kind(), mapping.barrel) {
                 (ChangeKind::Modified | ChangeKind::Deleted, _) if mapping.new_only => {
@@ -70,7 +68,7 @@ impl Owners {
     }
 
     /// The first owner in scope. The tree is searched only if the scope's own entries do not settle it.
-    fn find(
+    pub(super) fn find(
         &self,
         owners: &[String],
         scope: &Scope,

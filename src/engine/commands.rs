@@ -17,7 +17,7 @@ fn is_option(word: &str) -> bool {
 ///
 /// Its subcommands must come first and in order, though a word after an option may be that option's value.
 /// Its options, and the words that follow them, may stand anywhere.
-pub(super) fn rule_matches(command: &str, argv: &[String]) -> bool {
+pub fn rule_matches(command: &str, argv: &[String]) -> bool {
     let Some((program, args)) = argv.split_first() else { return false };
     let mut wanted = shlex::Shlex::new(command);
     let name = program.rsplit('/').next().unwrap_or(program);

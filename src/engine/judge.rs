@@ -132,7 +132,7 @@ impl<'a> Judge<'a> {
             by_fire(
                 Verdict::Deny,
                 SCOPE_EXCEEDED,
-                format!("{why} Leave it and say so, or ask a person to run: {widen}"),
+                format!("{why} Keep it unchanged and say so, or ask a person to run: {widen}"),
             )
         };
         if fire.read_only {
@@ -158,9 +158,9 @@ impl<'a> Judge<'a> {
     }
 
     pub(super) fn travels_only_when_new(&self, path: &RepoPath) -> bool {
-        let mut templates =
-            self.policy.collateral().filter(|mapping| mapping.new_only).flat_map(|mapping| &mapping.paths);
-        templates.any(|template| !template.captures(&path.to_str(), self.case).is_empty())
+        self.policy
+            .collateral()
+            .any(|mapping| mapping.new_only && !mapping.owners_of(&path.to_str(), self.case).is_empty())
     }
 
     pub(super) fn budgets(&self) -> impl Iterator<Item = &'a Rule> {

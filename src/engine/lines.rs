@@ -69,6 +69,12 @@ fn matching_lines<'t>(rule: &Rule, regex: &LineRegex, text: &'t [u8]) -> anyhow:
     Ok(lines)
 }
 
+/// Whether a line of `text` is one that the rule is about.
+pub(super) fn matches_any(rule: &Rule, text: &[u8]) -> anyhow::Result<bool> {
+    let mut regexes = rule.added.iter().chain(&rule.removed);
+    regexes.try_fold(false, |found, regex| Ok(found || !matching_lines(rule, regex, text)?.is_empty()))
+}
+
 fn first_new(before: &[(usize, &[u8])], after: &[(usize, &[u8])]) -> Option<usize> {
     let mut copies: HashMap<&[u8], isize> = HashMap::new();
     before.iter().for_each(|(_, line)| *copies.entry(line).or_default() += 1);
@@ -94,11 +100,7 @@ pub fn redact<'t>(policy: &Policy, text: &'t str) -> Cow<'t, str> {
     let secrets = || policy.rules(Subject::Lines).filter(|rule| rule.binds == Binds::Everyone);
     let is_secret = |word: &str| {
         let in_url = word.split_once("://").is_some_and(|(_, rest)| rest.split('/').next().unwrap_or("").contains('@'));
-        in_url
-            || secrets().any(|rule| {
-                let lines = rule.added.as_ref().map(|regex| matching_lines(rule, regex, word.as_bytes()));
-                lines.is_some_and(|lines| !lines.is_ok_and(|lines| lines.is_empty()))
-            })
+        in_url || secrets().any(|rule| matches_any(rule, word.as_bytes()).unwrap_or(true))
     };
     if !text.split(' ').any(is_secret) {
         return Cow::Borrowed(text);

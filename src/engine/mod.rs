@@ -7,11 +7,12 @@ mod barrel;
 mod call;
 mod collateral;
 mod commands;
+pub mod examples;
 mod judge;
 mod lines;
 mod world;
 
-pub use call::{Ruling, judge_call, may_write};
+pub use call::{Ruling, UNKNOWN_PROGRAM, judge_call, may_write};
 pub use commands::outline;
 pub use judge::{Armed, IN_SCOPE, Judge, SCOPE_EXCEEDED, Surroundings};
 pub use lines::{changed_lines, redact};

@@ -53,9 +53,16 @@ pub struct Template {
 }
 
 /// What each `<word>` of a template stood for.
-pub type Captures = Vec<(String, String)>;
+type Captures = Vec<(String, String)>;
 
 impl Collateral {
+    /// The plain globs of what `path` would belong to; none if the mapping is not about it. One for a
+    /// whole directory ends in a slash.
+    pub fn owners_of(&self, path: &str, case: Case) -> Vec<String> {
+        let captures: Vec<_> = self.paths.iter().flat_map(|template| template.captures(path, case)).collect();
+        self.owners.iter().flat_map(|owner| captures.iter().flat_map(|found| owner.fill(found))).collect()
+    }
+
     /// The key at fault and what is wrong with it, if the mapping makes no sense.
     pub fn fault(&self) -> Option<(&'static str, String)> {
         for (key, templates) in [("paths", &self.paths), ("owners", &self.owners)] {
@@ -89,7 +96,7 @@ impl Template {
     }
 
     /// Every way in which `path` fits the template.
-    pub fn captures(&self, path: &str, case: Case) -> Vec<Captures> {
+    fn captures(&self, path: &str, case: Case) -> Vec<Captures> {
         let mut found = Vec::new();
         if self.might_fit(path, case) {
             let names: Vec<_> = path.split('/').collect();
@@ -111,8 +118,8 @@ impl Template {
         case == Case::Insensitive || self.text.split(is_wild).all(|plain| path.contains(plain))
     }
 
-    /// The plain globs with the captures filled in. One for a whole directory ends in a slash.
-    pub fn fill(&self, captures: &Captures) -> impl Iterator<Item = String> {
+    /// The plain globs with the captures filled in.
+    fn fill(&self, captures: &Captures) -> impl Iterator<Item = String> {
         self.globs().iter().map(|glob| {
             let glob = if self.text.ends_with('/') { glob.trim_end_matches('*') } else { glob };
             captures.iter().fold(glob.to_owned(), |text, (word, value)| match value.as_str() {
@@ -153,10 +160,12 @@ fn fit(segments: &[&str], names: &[&str], case: Case, captures: &mut Captures, f
     }
 }
 
-/// The parts of `name` that leave the literal `before` ahead of them and a match of `after` behind.
-fn name_captures<'a>(before: &str, after: &'a str, name: &'a str, case: Case) -> impl Iterator<Item = &'a str> {
-    let rest = name.split_at_checked(before.len()).filter(|(start, _)| case.same(start, before));
-    let rest = rest.map_or("", |(_, rest)| rest);
-    let splits = (1..=rest.len()).filter_map(move |end| rest.split_at_checked(end));
-    splits.filter(move |(_, tail)| name_matches(after, tail, case)).map(|(value, _)| value)
+/// The parts of `name` that leave a match of `before` ahead of them and one of `after` behind.
+fn name_captures<'a>(before: &'a str, after: &'a str, name: &'a str, case: Case) -> impl Iterator<Item = &'a str> {
+    let splits = |text: &'a str| (0..=text.len()).filter_map(move |at| text.split_at_checked(at));
+    let rests = splits(name).filter(move |(head, _)| name_matches(before, head, case)).map(|(_, rest)| rest);
+    rests
+        .flat_map(splits)
+        .filter(move |(value, tail)| !value.is_empty() && name_matches(after, tail, case))
+        .map(|(value, _)| value)
 }

@@ -19,6 +19,13 @@ pub struct Source {
     pub content: Value,
 }
 
+impl Source {
+    /// The value at a dotted key such as `git.protected`.
+    pub fn get(&self, key: &str) -> Option<&Value> {
+        key.split('.').try_fold(&self.content, |value, name| value.get(name))
+    }
+}
+
 /// The built-in packs with the user's and the project's config on top.
 #[derive(Debug, Default)]
 pub struct Policy {

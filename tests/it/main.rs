@@ -9,6 +9,7 @@ mod parallel;
 mod pipeline;
 mod policy;
 mod programs;
+mod project;
 mod proof;
 mod shell;
 mod support;

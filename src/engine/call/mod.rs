@@ -15,6 +15,8 @@ use crate::model::{Act, Control, Effect, Finding, Layer, Profile, RepoPath, RunK
 use crate::policy::{Binds, Subject};
 use files::Touch;
 
+/// The rule of a command that a team could list under `[routine]`.
+pub const UNKNOWN_PROGRAM: &str = "unknown-program";
 const ROUTINE: &str = "routine";
 const SUBJECT_LENGTH: usize = 80;
 
@@ -136,9 +138,7 @@ impl CallJudge<'_> {
             Some(index) => {
                 self.harmless(ROUTINE, outline, "Listed under [routine].").from_layer(policy.routine_layer(index))
             }
-            None => {
-                Finding::new(Verdict::Pass, "unknown-program", outline, "Its effects are checked after it has run.")
-            }
+            None => Finding::new(Verdict::Pass, UNKNOWN_PROGRAM, outline, "Its effects are checked after it has run."),
         }
     }
 

@@ -25,7 +25,7 @@ pub(super) struct Faults(Rc<RefCell<Option<anyhow::Error>>>);
 impl Faults {
     /// The answer, or after remembering the error, none.
     pub(super) fn note<T>(&self, outcome: anyhow::Result<T>) -> Option<T> {
-        outcome.map_err(|error| drop(self.0.borrow_mut().get_or_insert(error))).ok()
+        outcome.map_err(|error| self.0.replace(self.0.take().or(Some(error)))).ok()
     }
 
     pub(super) fn take(&self) -> Option<anyhow::Error> {

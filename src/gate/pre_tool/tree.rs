@@ -28,7 +28,8 @@ pub(super) struct Tree {
 impl Tree {
     /// With broken state or config the tree still opens, so that calls that only read can be judged.
     pub(super) fn open(layout: Layout, faults: Faults) -> Self {
-        let workspace = faults.note(Workspace::open(layout.clone())).unwrap_or_else(|| Workspace::degraded(layout));
+        let mut workspace = faults.note(Workspace::open(layout.clone())).unwrap_or_else(|| Workspace::degraded(layout));
+        faults.note(workspace.retire_if_landed());
         let (ignores, closure, persons_changes, deleted, spent) = Default::default();
         Self { workspace, faults, ignores, closure, persons_changes, deleted, spent }
     }
@@ -178,30 +179,3 @@ impl Site for Tree {
         *self.spent.get_or_init(|| self.answer(self.workspace.spent()))
     }
 }
-
-#[allow(dead_code)]
-trait Interim {
-    fn has_landed(&self) -> anyhow::Result<bool> {
-        Ok(false)
-    }
-    fn persons_changes(&self) -> anyhow::Result<Vec<RepoPath>> {
-        Ok(Vec::new())
-    }
-    fn deleted_by_fire(&self) -> anyhow::Result<Vec<RepoPath>> {
-        Ok(Vec::new())
-    }
-    fn existed_before_fire(&self, _: &RepoPath) -> anyhow::Result<bool> {
-        Ok(true)
-    }
-    fn content_before_fire(&self, _: &RepoPath) -> anyhow::Result<Option<Vec<u8>>> {
-        Ok(None)
-    }
-    fn restores_start(&self, _: &RepoPath, _: Option<&str>) -> anyhow::Result<bool> {
-        Ok(false)
-    }
-    fn spent(&self) -> anyhow::Result<(usize, usize)> {
-        Ok((0, 0))
-    }
-}
-
-impl Interim for Workspace {}

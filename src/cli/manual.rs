@@ -1,0 +1,152 @@
+//! Help, completions, the man page and the command reference, all from the command definitions.
+
+use std::fmt::Write;
+use std::path::PathBuf;
+
+use clap::{CommandFactory, Subcommand};
+
+use super::{Cli, Exit, check, fire, gates, parallel, policy, proof, setup};
+use crate::report::{self, STRONG};
+use crate::store::write_atomically;
+
+const EXIT_CODES: &str = "Exit codes: 0 ok, 1 error, 2 usage, 3 halt, time-out, lock held or no scope, \
+                          4 red CI or a failed gate, 5 dispatch rejected, 6 scope or ceiling exceeded.";
+
+/// The subcommands by job. One that is in no group is listed under the last.
+const GROUPS: [(&str, fn(&str) -> bool); 7] = [
+    ("Set up", setup::Command::has_subcommand),
+    ("Arm a scope and check it", |name| fire::Command::has_subcommand(name) || check::Command::has_subcommand(name)),
+    ("Policy", policy::Command::has_subcommand),
+    ("From issue to merge", gates::Command::has_subcommand),
+    ("Many fires at once", parallel::Command::has_subcommand),
+    ("Proof and landing", proof::Command::has_subcommand),
+    ("Called by other programs", |_| false),
+];
+
+#[derive(Subcommand)]
+pub(super) enum Command {
+    /// Print a shell's completion script
+    #[command(after_help = "Example:\n  firegate completions zsh > ~/.zfunc/_firegate")]
+    Completions { shell: clap_complete::Shell },
+    /// Print the man page
+    #[command(after_help = "Example:\n  firegate man --dir ~/.local/share/man/man1")]
+    Man {
+        /// Write it here instead, with a page for each subcommand
+        #[arg(long)]
+        dir: Option<PathBuf>,
+    },
+}
+
+impl Command {
+    pub(super) fn run(self) -> anyhow::Result<Exit> {
+        let mut root = Cli::command().disable_help_subcommand(true).after_help(EXIT_CODES);
+        match self {
+            Self::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut root, "firegate", &mut script);
+                report::print(script)?;
+            }
+            Self::Man { dir: None } => report::print(man_page(&root)?)?,
+            Self::Man { dir: Some(dir) } => {
+                root.build();
+                for command in with_descendants(&root) {
+                    let name = command.get_display_name().unwrap_or(command.get_name());
+                    write_atomically(&dir.join(format!("{name}.1")), &man_page(command)?, 0o666)?;
+                }
+            }
+        }
+        Ok(Exit::Ok)
+    }
+}
+
+fn man_page(command: &clap::Command) -> anyhow::Result<Vec<u8>> {
+    let mut page = Vec::new();
+    clap_mangen::Man::new(command.clone()).render(&mut page)?;
+    Ok(page)
+}
+
+fn with_descendants(command: &clap::Command) -> Vec<&clap::Command> {
+    [command].into_iter().chain(command.get_subcommands().flat_map(with_descendants)).collect()
+}
+
+fn grouped(root: &clap::Command) -> impl Iterator<Item = (&'static str, Vec<&clap::Command>)> {
+    let group_of = |name: &str| GROUPS.iter().position(|(_, has)| has(name)).unwrap_or(GROUPS.len() - 1);
+    GROUPS.iter().enumerate().map(move |(index, (title, _))| {
+        let shown = root.get_subcommands().filter(|command| !command.is_hide_set() && command.get_name() != "help");
+        (*title, shown.filter(|command| group_of(command.get_name()) == index).collect())
+    })
+}
+
+fn about(command: &clap::Command) -> String {
+    command.get_about().map(ToString::to_string).unwrap_or_default()
+}
+
+/// The lines under a subcommand's `Example:`.
+fn examples(command: &clap::Command) -> Vec<String> {
+    let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+    help.lines().skip_while(|line| !line.starts_with("Example")).skip(1).map(|line| line.trim().to_owned()).collect()
+}
+
+/// The command line with an overview that groups the subcommands, in place of clap's flat list.
+pub(super) fn with_overview() -> clap::Command {
+    let root = Cli::command();
+    let mut overview = format!("{}\n\n{STRONG}Usage:{STRONG:#} firegate <COMMAND>\n", about(&root));
+    for (title, commands) in grouped(&root) {
+        let _ = writeln!(overview, "\n{STRONG}{title}:{STRONG:#}");
+        for command in &commands {
+            let _ = writeln!(overview, "  {:14} {}", command.get_name(), about(command));
+            if let Some(example) = examples(command).first() {
+                let _ = writeln!(overview, "  {:14}   {1}{example}{1:#}", "", report::FAINT);
+            }
+        }
+    }
+    let _ = writeln!(
+        overview,
+        "\n`firegate COMMAND --help` tells more; `firegate --version` prints the version.\n{EXIT_CODES}"
+    );
+    root.override_help(overview)
+}
+
+/// `docs/commands.md`.
+pub fn reference() -> String {
+    let mut root = Cli::command().disable_help_subcommand(true);
+    root.build();
+    let mut page = format!(
+        "# Commands\n\n<!-- Generated from the command definitions: UPDATE=1 cargo test generated -->\n\n{EXIT_CODES}\n"
+    );
+    page += "\nA report is text on a terminal. In a pipe it is one JSON object with `version` and `kind`, \
+             described in [`schema/`](../schema), and findings go to stderr too.\n";
+    for (title, commands) in grouped(&root) {
+        let _ = writeln!(page, "\n## {title}");
+        for command in commands.into_iter().flat_map(with_descendants) {
+            let _ = describe(&mut page, command);
+        }
+    }
+    page
+}
+
+fn describe(page: &mut String, command: &clap::Command) -> std::fmt::Result {
+    let text = command
+        .get_long_about()
+        .map_or_else(|| format!("{}.", about(command)), |long| long.to_string().replacen("\n\n", ". ", 1));
+    writeln!(page, "\n### `{}`\n\n{text}", command.get_bin_name().unwrap_or(command.get_name()))?;
+    let arguments: Vec<_> =
+        command.get_arguments().filter(|argument| !argument.is_hide_set() && argument.get_id() != "help").collect();
+    if !arguments.is_empty() {
+        writeln!(page, "\n| Argument | Meaning |\n|---|---|")?;
+    }
+    for argument in arguments {
+        let mut help = argument.get_help().map(ToString::to_string).unwrap_or_default();
+        if argument.get_action().takes_values() {
+            let choices: Vec<_> =
+                argument.get_possible_values().iter().map(|value| format!("`{}`", value.get_name())).collect();
+            help.extend((!choices.is_empty()).then(|| format!(" ({})", choices.join(", "))));
+            help.extend(argument.get_default_values().first().map(|value| format!(" [default: {}]", value.display())));
+        }
+        writeln!(page, "| `{}` | {} |", argument.to_string().replace('|', "\\|"), help.trim().replace('|', "\\|"))?;
+    }
+    match examples(command) {
+        lines if lines.is_empty() || command.has_subcommands() => Ok(()),
+        lines => writeln!(page, "\n```sh\n{}\n```", lines.join("\n")),
+    }
+}

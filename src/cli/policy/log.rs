@@ -1,0 +1,44 @@
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+use crate::cli::{Exit, Output};
+use crate::config;
+use crate::gate::Workspace;
+use crate::inspect::history::{self, Filter};
+use crate::model::{IssueId, Verdict};
+use crate::store::Store;
+
+/// Show past decisions, what was blocked, and which commands still prompted
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  firegate log --fire ACME-42 --verdict deny")]
+pub(in crate::cli) struct Log {
+    /// Only this issue's
+    #[arg(long, value_name = "ISSUE")]
+    fire: Option<IssueId>,
+    /// Only those with this verdict
+    #[arg(long, value_parser = PossibleValuesParser::new(["allow", "pass", "ask", "deny"])
+        .try_map(|name| serde_json::from_value::<Verdict>(name.into())))]
+    verdict: Option<Verdict>,
+    /// Only those that this rule decided
+    #[arg(long, value_name = "ID")]
+    rule: Option<String>,
+    /// List this many of the latest; the summary covers them all
+    #[arg(long, short = 'n', value_name = "COUNT", default_value_t = 50)]
+    limit: usize,
+    /// Show the summary alone
+    #[arg(long, conflicts_with = "limit")]
+    summary: bool,
+    #[command(flatten)]
+    output: Output,
+}
+
+impl Log {
+    pub(super) fn run(self) -> anyhow::Result<Exit> {
+        let layout = Workspace::layout_here()?;
+        // The log must stay readable when the config is not.
+        let project = config::project_source(&layout.root).ok().flatten();
+        let listed = config::merge(None, project.as_ref(), true)?.settings.routine.commands;
+        let filter = Filter { fire: self.fire, verdict: self.verdict, rule: self.rule };
+        let latest = if self.summary { 0 } else { self.limit };
+        self.output.emit(&history::history(Store::of(&layout)?.log_entries()?, &filter, latest, &listed), Exit::Ok)
+    }
+}

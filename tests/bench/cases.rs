@@ -1,0 +1,224 @@
+//! What is timed, and against what.
+
+use crate::fixtures::{Repo, SMALL, Size, binary, peer, source};
+use crate::timing::{Group, Job};
+
+type Section = (&'static str, fn() -> Vec<Group>);
+
+pub const SECTIONS: [Section; 8] = [
+    ("Pre-tool decisions", pre_tool),
+    ("Pre-tool decisions in each host", hosts),
+    ("Pre-tool decisions on large inputs", large_inputs),
+    ("After a tool call", post_tool),
+    ("diff-verify", diff_verify),
+    ("Git hooks", git_hooks),
+    ("Peers", peers),
+    ("Other subcommands", subcommands),
+];
+
+const COMPOUND: &str = "cd src && sed -i 's/a/b/' d0/f2.ts && npm test 2>&1 | tail -20 && git status --short";
+const CLOSING: &str =
+    "git add -A && git commit -m \"$(cat <<'EOF'\nRenew twice\n\nIt's needed.\nEOF\n)\" && git push -u origin HEAD";
+const ALLOW: &str = "\"allow\"";
+
+fn small() -> Repo {
+    Repo::armed("small", SMALL, "")
+}
+
+fn large() -> Repo {
+    Repo::armed("large", Size { files: 100_000, commits: 4, changed: 5 }, "")
+}
+
+fn firegate(name: &str, repo: &Repo, arguments: &str, expected: &str) -> Job {
+    let binary = binary();
+    Job::new(name, repo, &[binary.as_str()].into_iter().chain(arguments.split(' ')).collect::<Vec<_>>(), expected)
+}
+
+fn program(repo: &Repo, command: &str) -> Job {
+    Job::new(&format!("`{command}`"), repo, &command.split(' ').collect::<Vec<_>>(), "")
+}
+
+fn against_nothing(jobs: Vec<Job>) -> Group {
+    Group { baseline: program(&small(), "/bin/true"), jobs }
+}
+
+/// Rust's `{:?}` of plain ASCII text is JSON too.
+fn payload(repo: &Repo, event: &str, tool: &str, input: &str) -> String {
+    let (cwd, transcript) = (&repo.root, repo.home().join(".claude/projects/bench/session.jsonl"));
+    format!(
+        r#"{{"session_id":"bench","transcript_path":{transcript:?},"cwd":{cwd:?},"permission_mode":"default","hook_event_name":"{event}","tool_name":"{tool}","tool_input":{input},"tool_use_id":"toolu_1"}}"#
+    )
+}
+
+fn bash_payload(repo: &Repo, event: &str, command: &str) -> String {
+    payload(repo, event, "Bash", &format!(r#"{{"command":{command:?}}}"#))
+}
+
+fn bash(name: &str, repo: &Repo, command: &str, expected: &str) -> Job {
+    firegate(name, repo, "hook claude", expected).stdin(&bash_payload(repo, "PreToolUse", command))
+}
+
+fn write(name: &str, repo: &Repo, path: &str, lines: usize, expected: &str) -> Job {
+    let input = format!(r#"{{"file_path":{:?},"content":{:?}}}"#, repo.root.join(path), source(1, lines));
+    firegate(name, repo, "hook claude", expected).stdin(&payload(repo, "PreToolUse", "Write", &input))
+}
+
+fn pre_tool() -> Vec<Group> {
+    let jobs = [(small(), "50 files"), (large(), "100,000 files")].into_iter().flat_map(|(repo, size)| {
+        [
+            write(&format!("write in scope, {size}"), &repo, "src/d0/f2.ts", 30, ALLOW),
+            write(&format!("write out of scope, {size}"), &repo, "lib/other.ts", 30, "scope-exceeded"),
+            write(&format!("write to a mirrored test, {size}"), &repo, "tests/d0/f2.test.ts", 30, ALLOW),
+            bash(&format!("compound command, {size}"), &repo, COMPOUND, ALLOW),
+            bash(&format!("add, commit and push, {size}"), &repo, CLOSING, ALLOW),
+        ]
+    });
+    vec![against_nothing(jobs.collect())]
+}
+
+fn hosts() -> Vec<Group> {
+    let repo = small();
+    let (cwd, command) = (&repo.root, "npm test && echo done >> lib/other.ts");
+    let input = format!(r#"{{"command":{command:?}}}"#);
+    let payloads = [
+        ("claude", bash_payload(&repo, "PreToolUse", command)),
+        ("codex", bash_payload(&repo, "PreToolUse", command)),
+        ("gemini", payload(&repo, "BeforeTool", "run_shell_command", &input)),
+        (
+            "copilot",
+            format!(r#"{{"sessionId":"bench","timestamp":1,"cwd":{cwd:?},"toolName":"bash","toolArgs":{input}}}"#),
+        ),
+        ("cursor", payload(&repo, "preToolUse", "Shell", &input).replacen('{', r#"{"cursor_version":"2","#, 1)),
+        (
+            "opencode",
+            format!(
+                r#"{{"event":"tool.execute.before","directory":{cwd:?},"input":{{"tool":"bash"}},"output":{{"args":{input}}}}}"#
+            ),
+        ),
+    ];
+    let job = |(host, payload): (&str, String)| {
+        firegate(host, &repo, &format!("hook {host}"), "scope-exceeded").stdin(&payload)
+    };
+    vec![against_nothing(payloads.map(job).into())]
+}
+
+fn large_inputs() -> Vec<Group> {
+    let entries =
+        r"{ echo '## Scope'; for n in $(seq 1000); do echo - packages/p$n/src/; done; echo - src/; } > ~/issue.md";
+    let rules = r#"for n in $(seq 66); do printf '[[rule]]\nid = "c%s"\ncommand = "tool%s apply"\n[[rule]]\nid = "p%s"\npaths = ["infra%s/**"]\n[[rule]]\nid = "a%s"\nadded = "forbidden%s[(]"\n' $n $n $n $n $n $n; done > .firegate.toml"#;
+    let (scope, policy, repo) = (Repo::armed("entries", SMALL, entries), Repo::armed("rules", SMALL, rules), small());
+    let here_document = format!("cat > src/big.ts <<'EOF'\n{}EOF", source(1, 15_000));
+    vec![
+        against_nothing(vec![
+            write("write, 1,000 scope entries", &scope, "src/d0/f2.ts", 30, ALLOW),
+            write("write, 200 own rules", &policy, "src/d0/f2.ts", 30, ALLOW),
+            bash("compound command, 200 own rules", &policy, COMPOUND, ALLOW),
+            write("write, 100 live fires", &crowded(), "src/d0/f2.ts", 30, ALLOW),
+        ]),
+        against_nothing(vec![
+            write("write of 5 MB", &repo, "src/big.ts", 75_000, ALLOW),
+            bash("here-document of 1 MB", &repo, &here_document, ALLOW),
+            bash("chain of 500 commands", &repo, &["cat src/d0/f2.ts"; 500].join(" && "), ALLOW),
+            bash("`rm -r` of 50 files", &large(), "rm -r src/d7", ALLOW),
+        ]),
+    ]
+}
+
+fn crowded() -> Repo {
+    let fires = "for n in $(seq 2 100); do git worktree add -q -b fire-$n ~/tree-$n main
+                 (cd ~/tree-$n; firegate scope-arm BENCH-$n --path packages/p$n/); done";
+    Repo::armed("crowded", SMALL, fires)
+}
+
+fn post_tool() -> Vec<Group> {
+    let medium = Repo::armed("medium", Size { files: 5_000, commits: 4, changed: 5 }, "");
+    let after = |name: &str, repo: &Repo, command: &str| {
+        firegate(name, repo, "hook claude", "").stdin(&bash_payload(repo, "PostToolUse", command))
+    };
+    let sizes = [(small(), "50"), (medium, "5,000"), (large(), "100,000")].map(|(repo, files)| Group {
+        baseline: program(&repo, "git status --porcelain"),
+        jobs: vec![after(&format!("after a script, {files} files"), &repo, "node generate.js")],
+    });
+    sizes
+        .into_iter()
+        .chain([against_nothing(vec![after("after a command that only reads", &large(), "git log | head")])])
+        .collect()
+}
+
+fn long_branch() -> Repo {
+    Repo::armed("long", Size { files: 5_000, commits: 5_000, changed: 1 }, "")
+}
+
+fn diff_verify() -> Vec<Group> {
+    let wide = Repo::armed("wide", Size { files: 100_000, commits: 1, changed: 10_000 }, "");
+    let cases = [
+        (small(), "5 of 50 files"),
+        (large(), "20 of 100,000 files"),
+        (wide, "10,000 of 100,000 files"),
+        (long_branch(), "5,000 commits"),
+    ];
+    let group = |(repo, name): (Repo, &str)| Group {
+        baseline: program(&repo, "git diff -U0 --no-renames main...work"),
+        jobs: vec![firegate(name, &repo, "diff-verify", "\"ok\"")],
+    };
+    cases.map(group).into()
+}
+
+fn git_hooks() -> Vec<Group> {
+    let push = |name: &str, repo: &Repo| {
+        let line = format!("refs/heads/work {} refs/heads/work {}\n", repo.sh("git rev-parse work"), "0".repeat(40));
+        let jobs = vec![firegate(name, repo, "hook pre-push origin url", "").stdin(&line)];
+        Group { baseline: program(repo, "git log -p -U0 --no-renames main..work"), jobs }
+    };
+    let commit = |name: &str, repo: &Repo| Group {
+        baseline: program(repo, "git diff --cached"),
+        jobs: vec![firegate(name, repo, "hook pre-commit", "")],
+    };
+    vec![
+        commit("pre-commit, 50 files", &small()),
+        commit("pre-commit, 100,000 files", &large()),
+        push("pre-push, 1 commit", &small()),
+        push("pre-push, 5,000 commits", &long_branch()),
+    ]
+}
+
+/// Each ratio is the peer's time over firegate's.
+fn peers() -> Vec<Group> {
+    let set_up = r#"printf 'repos:\n- repo: local\n  hooks:\n  - {id: nothing, name: nothing, entry: "true", language: system}\n' > .pre-commit-config.yaml
+        printf 'pre-commit:\n  jobs:\n  - run: "true"\n' > lefthook.yml
+        git add -A; git commit -qm Peers; git update-ref refs/remotes/origin/main HEAD; git branch -f main HEAD; firegate init --yes"#;
+    let repo = Repo::armed("peers", SMALL, set_up);
+    repo.sh("date > src/d0/f2.ts; git add src");
+    let job = |name: &str, path: &str, arguments: &str| {
+        let program = peer(path)?;
+        Some(Job::new(name, &repo, &[program.as_str()].into_iter().chain(arguments.split(' ')).collect::<Vec<_>>(), ""))
+    };
+    let lefthook = format!(
+        "node_modules/lefthook-{}/bin/lefthook",
+        if cfg!(target_arch = "aarch64") { "linux-arm64" } else { "linux-x64" }
+    );
+    let guard = job("cc-safety-net", "node_modules/.bin/cc-safety-net", "hook --claude-code");
+    let managers = [
+        job("prek, one no-op hook", "bin/prek", "run"),
+        job("lefthook, one no-op job", &lefthook, "run pre-commit --no-auto-install"),
+    ];
+    vec![
+        Group {
+            baseline: bash("firegate, compound command", &repo, COMPOUND, ALLOW),
+            jobs: guard.map(|job| job.stdin(&bash_payload(&repo, "PreToolUse", COMPOUND))).into_iter().collect(),
+        },
+        Group {
+            baseline: Job::new(
+                "firegate's installed pre-commit hook",
+                &repo,
+                &[&format!("{}/.git/hooks/pre-commit", repo.root.display())],
+                "",
+            ),
+            jobs: managers.into_iter().flatten().collect(),
+        },
+    ]
+}
+
+fn subcommands() -> Vec<Group> {
+    Vec::new()
+}
