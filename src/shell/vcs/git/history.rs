@@ -1,0 +1,149 @@
+//! The subcommands that make or rewrite commits.
+
+use super::Git;
+use crate::model::{Act, RunKind};
+use crate::shell::command::Word;
+use crate::shell::vcs::state::{Head, Position};
+
+const COMMIT: &str = "-a|--all -m|--message= -F|--file=read -t|--template=read -n|--no-verify!bypass --amend \
+    -C|--reuse-message= -c|--reedit-message= --fixup= --squash= --author= --date= --reset-author --trailer= \
+    -s|--signoff -e|--edit --cleanup= --status -S|--gpg-sign=? -i|--include -o|--only -p|--patch!doubt \
+    --interactive!doubt --dry-run --short --branch --ahead-behind --porcelain --long -z|--null --no-post-rewrite \
+    -u|--untracked-files=? -q|--quiet -v|--verbose --allow-empty --allow-empty-message \
+    --pathspec-from-file=read!doubt --pathspec-file-nul";
+const RESET: &str = "--hard --soft --mixed --merge --keep -q|--quiet -p|--patch!doubt -N|--intent-to-add --refresh \
+    --recurse-submodules=?!doubt --pathspec-from-file=read --pathspec-file-nul";
+const REBASE: &str = "--onto= --root -x|--exec=script --no-verify!bypass --continue --abort --skip --quit --edit-todo \
+    --show-current-patch -s|--strategy= -X|--strategy-option= -C= --whitespace= --empty= -S|--gpg-sign=? \
+    -r|--rebase-merges=? --verbose";
+const PULL: &str = "-r|--rebase=? --ff-only --no-verify!bypass --verify-signatures --verbose -s|--strategy= \
+    -X|--strategy-option= --depth= --deepen= -j|--jobs=? -o|--server-option= --upload-pack=script -S|--gpg-sign=?";
+const MERGE: &str = "--no-verify!bypass --verify-signatures --verbose -m|--message= -F|--file=read -s|--strategy= \
+    -X|--strategy-option= -S|--gpg-sign=? --abort --quit --no-commit --squash --ff-only";
+const AM: &str = "-n|--no-verify!bypass -p= -C= -S|--gpg-sign=? --abort --quit";
+
+/// What `rev` was called before the script began, at a position that `HEAD` may have moved to.
+pub fn original_name(position: &Position, rev: &Word) -> Option<String> {
+    let rev = rev.known()?;
+    match rev
+        .strip_prefix("HEAD")
+        .or(rev.strip_prefix('@'))
+        .filter(|path| path.is_empty() || path.starts_with(['~', '^']))
+    {
+        Some(path) => Some(format!("{}{path}", position.commit.as_ref()?)),
+        None => Some(rev.to_owned()),
+    }
+}
+
+impl Git<'_, '_> {
+    pub(super) fn commit(&mut self, words: &[Word]) -> RunKind {
+        let args = self.read_all(COMMIT, words);
+        if args.has_any(&["--dry-run", "--short", "--porcelain", "--long"]) {
+            return RunKind::Inert;
+        }
+        if args.has("--all") || !args.operands.is_empty() {
+            self.stage(&args.operands, false);
+        }
+        if args.has("--amend") && self.positions().iter().any(|position| self.is_published(position)) {
+            self.call.act(Act::AmendPublished);
+        }
+        self.note_commit();
+        RunKind::Routine
+    }
+
+    fn is_published(&self, position: &Position) -> bool {
+        position.is_pushed
+            || position.commit.as_ref().zip(self.repo()).is_some_and(|(rev, repo)| repo.is_published(rev))
+    }
+
+    fn note_commit(&mut self) {
+        self.move_head(|position| Position { commit: None, is_pushed: false, ..position });
+    }
+
+    pub(super) fn reset(&mut self, words: &[Word]) -> RunKind {
+        let args = self.read_all(RESET, words);
+        if args.has("--hard") {
+            self.call.act(Act::ResetHard);
+        }
+        let names_revision = |git: &mut Self, first: &&Word| match args.dashes {
+            Some(before) => before > 0,
+            None => first.known().is_none() || first.text.starts_with("HEAD~") || git.is_commit(first),
+        };
+        let target = args.operands.first().filter(|first| names_revision(self, first));
+        match target.filter(|target| !matches!(target.known(), Some("HEAD" | "@"))) {
+            // It only unstages.
+            None if !args.has_any(&["--hard", "--merge", "--keep"]) => return RunKind::Routine,
+            Some(target) if args.operands.len() == 1 => {
+                self.move_head(|at| Position { commit: original_name(&at, target), is_pushed: false, ..at });
+            }
+            _ => {}
+        }
+        RunKind::Opaque
+    }
+
+    pub(super) fn rebase(&mut self, words: &[Word]) -> RunKind {
+        let args = self.read(REBASE, words);
+        if args.has_any(&["--continue", "--abort", "--skip", "--quit", "--edit-todo", "--show-current-patch"]) {
+            return RunKind::Opaque;
+        }
+        if let Some(branch) = args.operands.get(usize::from(!args.has("--root"))) {
+            self.go_to(branch);
+        }
+        let upstream = args.operands.first().map_or(Some("@{upstream}"), Word::known);
+        if args.has("--root") {
+            if self.repo().is_some_and(|repo| !repo.refs("refs/remotes/").is_empty()) {
+                self.call.act(Act::RebasePublished);
+            }
+        } else if let Some(upstream) = upstream {
+            self.check_rebase(if upstream == "-" { "@{-1}" } else { upstream });
+        }
+        self.note_commit();
+        RunKind::Opaque
+    }
+
+    fn check_rebase(&mut self, upstream: &str) {
+        let rewrites = self.positions().iter().any(|position| {
+            let head = match (&position.commit, &position.head) {
+                (Some(name), _) | (None, Head::Branch(name)) => name.as_str(),
+                (None, _) => "HEAD",
+            };
+            let upstream = if upstream.starts_with("@{u") && head != "HEAD" {
+                format!("{head}{upstream}")
+            } else {
+                upstream.to_owned()
+            };
+            let is_onto_itself = upstream.contains("@{u")
+                || self.full_ref(head).is_some_and(|own| {
+                    upstream.split_once('/').is_some_and(|(_, branch)| own.strip_prefix("refs/heads/") == Some(branch))
+                });
+            position.is_pushed && !is_onto_itself
+                || self.repo().is_some_and(|repo| {
+                    repo.is_commit(&upstream) && repo.is_commit(head) && repo.rebase_rewrites_published(&upstream, head)
+                })
+        });
+        if rewrites {
+            self.call.act(Act::RebasePublished);
+        }
+    }
+
+    pub(super) fn pull(&mut self, words: &[Word]) -> RunKind {
+        let args = self.read(PULL, words);
+        if let [remote, branch] = &args.operands[..] {
+            let asked = args.last("--rebase").map(|it| !it.negated && it.value().is_none_or(|how| how.text != "false"));
+            if !args.has("--ff-only") && asked.or_else(|| self.flag("pull.rebase")) == Some(true) {
+                self.check_rebase(&format!("{}/{}", remote.text, branch.text));
+            }
+        }
+        RunKind::Opaque
+    }
+
+    /// `merge`, `cherry-pick`, `revert` and `am`. What they change is seen afterwards.
+    pub(super) fn integrate(&mut self, name: &str, words: &[Word]) -> RunKind {
+        let args = self.read(if name == "am" { AM } else { MERGE }, words);
+        let makes_none = args.has_any(&["--abort", "--quit", "--no-commit", "--squash", "--ff-only"]);
+        if !makes_none && (name == "merge" || !words.iter().any(|word| word.text == "-n")) {
+            self.note_commit();
+        }
+        RunKind::Opaque
+    }
+}

@@ -1,0 +1,127 @@
+//! The subcommands that only read. Their options run into the hundreds, so only those are listed that
+//! write, run something, or take a value that could be mistaken for a path.
+
+use super::Git;
+use crate::model::{Effect, RunKind};
+use crate::shell::command::{Stream, Word};
+use crate::shell::programs::options::{Args, Syntax};
+use crate::shell::vcs::{follow_options, is_among};
+
+const DIFF: &str = "--output=write --output-indicator-new= --ext-diff!doubt -O=read --no-index -p|-u|--patch \
+    -U|--unified=? -L= --cc --word-diff=? -s|--no-patch --stat=? --numstat --shortstat --name-only --name-status \
+    --summary --quiet --raw -S= -G= -I= -n|--max-count= -M=? -C=? -B=? -l=? --grep= --author= --committer= --since= \
+    --until= --after= --before= --format=? --pretty=? --date= --diff-filter= -NUM";
+const GREP: &str = "-O|--open-files-in-pager=?!doubt -e= -f=read -A|--after-context= -B|--before-context= -C|--context= \
+    -m|--max-count= --max-depth= --threads= -l|--files-with-matches|--name-only -L|--files-without-match -c|--count \
+    -q|--quiet --or --only-matching -NUM";
+const BLAME: &str = "-L= -S=read --contents=read --ignore-revs-file=read --ignore-rev= --output=write -M=? -C=?";
+
+/// They show the content of the files that they are given.
+const SHOWING: &str = "diff show range-diff";
+/// They do so when asked for a patch.
+const LOGGING: &str = "log whatchanged shortlog rev-list diff-tree diff-files diff-index";
+/// No option or operand makes these write, run or disclose anything.
+const NAMING: &str = "status ls-tree rev-parse merge-base describe name-rev show-ref show-branch for-each-ref cherry \
+    check-ignore check-attr check-mailmap check-ref-format count-objects var version patch-id stripspace";
+
+impl Git<'_, '_> {
+    pub(super) fn reading(&mut self, name: &str, words: &[Word]) -> Option<RunKind> {
+        match name {
+            "rev-parse" => self.call.output = self.parsed_revision(words),
+            _ if is_among(name, NAMING) => {}
+            _ if is_among(name, SHOWING) || is_among(name, LOGGING) => self.show(words, is_among(name, SHOWING)),
+            "ls-files" => _ = self.read_leniently("-X|--exclude-from=read --exclude= -x=", words),
+            "blame" | "annotate" => {
+                let args = self.read_leniently(BLAME, words);
+                self.disclose(&args, 0, true);
+            }
+            "cat-file" => {
+                let args = self.read_leniently("-e -t -s --textconv!doubt --filters!doubt", words);
+                self.disclose(&args, 0, !args.has_any(&["-e", "-t", "-s"]));
+            }
+            "grep" => {
+                let args = self.read_leniently(GREP, words);
+                let patterns = usize::from(!args.has_any(&["-e", "-f"]));
+                self.disclose(&args, patterns, !args.has_any(&["-l", "-L", "-c", "-q"]));
+            }
+            _ => return None,
+        }
+        Some(RunKind::Inert)
+    }
+
+    pub(super) fn show(&mut self, words: &[Word], shows_by_default: bool) {
+        let args = self.read_leniently(DIFF, words);
+        let summarises = args.has_any(&[
+            "-s",
+            "--stat",
+            "--numstat",
+            "--shortstat",
+            "--name-only",
+            "--name-status",
+            "--summary",
+            "--quiet",
+            "--raw",
+        ]);
+        self.disclose(
+            &args,
+            0,
+            args.has_any(&["-p", "-U", "-L", "--cc", "--word-diff"]) || shows_by_default && !summarises,
+        );
+        for (_, file) in args.values("-L").filter_map(|range| range.known()?.rsplit_once(':')) {
+            self.call.read(&Word::literal(file));
+        }
+    }
+
+    fn read_leniently(&mut self, options: &'static str, words: &[Word]) -> Args<'static> {
+        let args = Syntax::gnu(options).read(words);
+        follow_options(self.call, &args);
+        args
+    }
+
+    /// Emits a read for each operand after the first `skipped` that names a file, in the work tree or as
+    /// `REV:PATH`.
+    fn disclose(&mut self, args: &Args, skipped: usize, shows_content: bool) {
+        for (index, operand) in args.operands.iter().enumerate().skip(skipped) {
+            let is_path = args.dashes.is_some_and(|before| index >= before);
+            let is_spec = is_path || operand.text.starts_with(":(") || operand.text.starts_with(":!");
+            if let Some((_, path)) = operand.text.rsplit_once(':').filter(|_| !is_spec) {
+                let spec = if path.starts_with("./") || path.starts_with("../") {
+                    path.to_owned()
+                } else {
+                    format!(":/{path}")
+                };
+                let is_known = operand.known().is_some() || !path.contains(['$', '`']);
+                let spec = Word { unknown_from: (!is_known).then_some(0), ..Word::literal(spec) };
+                self.look_at(spec, shows_content || args.has_any(&["--stat", "--name-only"]));
+            } else if is_spec || self.call.locate(operand).is_some_and(|path| self.call.facts().kind(&path).is_some()) {
+                self.look_at(operand.clone(), shows_content);
+            }
+        }
+    }
+
+    fn look_at(&mut self, spec: Word, shows_content: bool) {
+        if shows_content || spec.known().is_some() {
+            for path in self.paths(&[spec], false).included {
+                // A wildcard makes it a search, which reads no secret.
+                let is_read = shows_content && !path.to_string_lossy().contains('*');
+                self.call.shell.emit(if is_read { Effect::Read(path) } else { Effect::List(path) });
+            }
+        }
+    }
+
+    fn parsed_revision(&mut self, words: &[Word]) -> Stream {
+        let path = match words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>()[..] {
+            ["--abbrev-ref", "HEAD"] => return Stream::line(self.only_branch().as_deref()),
+            ["--show-toplevel"] => self.root(),
+            ["--git-dir" | "--absolute-git-dir" | "--git-common-dir"] => self.git_path(""),
+            ["--git-path", name] if !name.contains('$') => self.git_path(name),
+            _ => None,
+        };
+        Stream::line(path.as_deref().and_then(|path| path.to_str()))
+    }
+
+    /// In a linked work tree `.git` is a file, but the ceiling on what lies under that name is the same.
+    fn git_path(&self, name: &str) -> Option<std::path::PathBuf> {
+        Some(self.root()?.join(".git").join(name).components().collect())
+    }
+}

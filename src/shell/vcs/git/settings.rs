@@ -1,0 +1,107 @@
+//! Settings and variables that change what git does.
+
+use super::Git;
+use crate::model::Act;
+use crate::shell::command::Word;
+use crate::shell::programs::options::{self, Args};
+use crate::shell::vcs::{hooks, is_among};
+
+/// Whatever these hold, git runs nothing else and reaches nowhere else, or the description follows them.
+const HARMLESS_KEYS: &str = "color.* advice.* user.name user.email author.* committer.* core.quotepath core.abbrev \
+    core.whitespace core.commentchar column.* status.* log.date log.decorate log.follow grep.* blame.date format.pretty \
+    diff.renames diff.renamelimit diff.algorithm diff.context diff.noprefix diff.mnemonicprefix diff.colormoved \
+    init.defaultbranch i18n.* gc.auto maintenance.auto push.default push.autosetupremote alias.*";
+const HARMLESS_VARIABLES: &str = "GIT_AUTHOR_* GIT_COMMITTER_* GIT_TERMINAL_PROMPT GIT_OPTIONAL_LOCKS GIT_ADVICE \
+    GIT_MERGE_AUTOEDIT GIT_FLUSH GIT_LFS_SKIP_SMUDGE GIT_CONFIG_COUNT GIT_CONFIG_KEY_* GIT_CONFIG_VALUE_*";
+/// Settings and variables that name a pager or an editor.
+const VIEWERS: &str = "core.pager pager.* core.editor sequence.editor GIT_PAGER GIT_EDITOR GIT_SEQUENCE_EDITOR";
+/// The subcommands that run the hooks which judge a change.
+const HOOKED: &str = "commit push merge pull rebase am cherry-pick revert";
+
+/// What setting `key`, or a whole section, amounts to if it steers hooks.
+pub fn forbidden_act(key: &str) -> Option<Act> {
+    let key = key.to_lowercase();
+    if is_among(&key, "core.hookspath core hook hook.*") {
+        Some(Act::HookBypass)
+    } else {
+        is_among(&key, "firegate firegate.*").then_some(Act::RedirectState)
+    }
+}
+
+fn is_idle_viewer(name: &str, value: &Word) -> bool {
+    is_among(name, VIEWERS) && matches!(value.known(), Some("" | "cat" | "true" | "false" | ":"))
+}
+
+impl Git<'_, '_> {
+    fn variable(&self, name: &str) -> Word {
+        let found = self.call.command.env.iter().rfind(|(known, _)| known == name);
+        found.map_or_else(|| Word::unknown(name), |(_, value)| value.clone())
+    }
+
+    pub(super) fn read_environment(&mut self) {
+        for (name, value) in &self.call.command.env {
+            if let Some(number) = name.strip_prefix("GIT_CONFIG_KEY_") {
+                self.set_for_now(value, self.variable(&format!("GIT_CONFIG_VALUE_{number}")));
+            } else if name == "GIT_CONFIG_PARAMETERS" {
+                let pairs = shlex::split(&value.text).unwrap_or_default();
+                pairs.into_iter().for_each(|pair| self.set_pair(&Word::literal(pair), |_, value| value));
+            }
+            if name.starts_with("GIT_") && !is_among(name, HARMLESS_VARIABLES) && !is_idle_viewer(name, value) {
+                self.call.doubt(name, "is a variable that may change what git does");
+            }
+        }
+    }
+
+    pub(super) fn read_setting_options(&mut self, args: &Args) {
+        args.values("-c").for_each(|pair| self.set_pair(pair, |_, value| value));
+        args.values("--config-env").for_each(|pair| self.set_pair(pair, |git, name| git.variable(&name.text)));
+    }
+
+    fn set_pair(&mut self, pair: &Word, resolve: impl Fn(&Self, Word) -> Word) {
+        match options::certain(pair).split_once('=') {
+            Some((key, _)) => self.set_for_now(&Word::literal(key), resolve(self, options::tail(pair, key.len() + 1))),
+            None => self.set_for_now(pair, Word::literal("true")),
+        }
+    }
+
+    fn set_for_now(&mut self, key: &Word, value: Word) {
+        let name = key.text.to_lowercase();
+        let is_harmless = is_among(&name, HARMLESS_KEYS) || is_idle_viewer(&name, &value);
+        let is_resolved = key.known().is_some() && (value.known().is_some() || !is_among(&name, "alias.* push.*"));
+        if let Some(act) = forbidden_act(&name) {
+            self.call.act(act);
+        } else if !is_harmless || !is_resolved {
+            self.call.doubt(&key.text, "is a setting that may change what git does");
+        }
+        self.settings.push((key.text.clone(), value));
+    }
+
+    pub(super) fn check_hook_switches(&mut self, subcommand: &str) {
+        for (name, value) in self.call.command.env.iter().filter(|_| is_among(subcommand, HOOKED)) {
+            if hooks::is_switched_off(name, value) {
+                self.call.act(Act::HookBypass);
+            } else if hooks::is_relocation(name, value, self.call.facts().var(name)) && self.repo().is_some() {
+                self.call.act(Act::RedirectState);
+            } else if is_among(name, "HUSKY* LEFTHOOK* SKIP") && value.known().is_none() {
+                self.call.doubt(name, "may switch hooks off");
+            }
+        }
+    }
+
+    /// Every value of a key by now, the winning one last.
+    pub(super) fn setting_values(&mut self, key: &str) -> Vec<String> {
+        let mut values = self.repo().map(|repo| repo.config(key)).unwrap_or_default();
+        let given = self.call.shell.git_state().settings.iter().chain(&self.settings);
+        values.extend(given.filter(|(known, _)| known.eq_ignore_ascii_case(key)).map(|(_, value)| value.text.clone()));
+        values
+    }
+
+    pub(super) fn setting(&mut self, key: &str) -> Option<String> {
+        self.setting_values(key).pop()
+    }
+
+    /// A boolean setting. Any value but git's words for false counts as true.
+    pub(super) fn flag(&mut self, key: &str) -> Option<bool> {
+        self.setting(key).map(|value| !is_among(&value.to_lowercase(), "false no off 0"))
+    }
+}
