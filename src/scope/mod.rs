@@ -27,6 +27,9 @@ const ENTRIES_WORTH_INDEX: usize = 8;
 pub struct Scope {
     include: Vec<Pattern>,
     exclude: Vec<Pattern>,
+    /// Single files that a person took out of a wider exclusion. They are in `include` too.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    spared: Vec<Pattern>,
     #[serde(skip)]
     cache: Cache,
 }
@@ -54,7 +57,7 @@ pub enum Standing<'a> {
 
 impl Scope {
     pub fn new(include: Vec<Pattern>, exclude: Vec<Pattern>) -> Self {
-        Self { include, exclude, cache: Cache::default() }
+        Self { include, exclude, ..Self::default() }
     }
 
     pub fn include(&self) -> &[Pattern] {
@@ -72,9 +75,29 @@ impl Scope {
             None => entries.iter().find(|entry| entry.matches(path, case)),
         };
         match find(1, &self.exclude[..]) {
-            Some(entry) => Standing::Excluded(entry),
+            Some(entry) => {
+                let spared = self.spared.iter().find(|file| case.same(file.as_str(), path));
+                spared.map_or(Standing::Excluded(entry), Standing::Included)
+            }
             None => find(0, &self.include[..]).map_or(Standing::Unlisted, Standing::Included),
         }
+    }
+
+    /// Adds `entry`, and lifts the exclusion that it names. A single file also leaves a wider exclusion.
+    /// Returns the exclusions that went.
+    pub fn widen(&mut self, entry: &Pattern, case: Case) -> Vec<Pattern> {
+        let name = |pattern: &Pattern| pattern.as_str().trim_end_matches("/**").trim_end_matches('/').to_owned();
+        let lifted = self.exclude.extract_if(.., |excluded| case.same(&name(excluded), &name(entry))).collect();
+        self.cache = Cache::default();
+        let is_file = entry.globs().first().is_some_and(|glob| glob == entry.as_str() && !glob.contains(['*', '?']));
+        if is_file && matches!(self.standing(entry.as_str(), case), Standing::Excluded(_)) {
+            self.spared.push(entry.clone());
+        }
+        if !self.include.contains(entry) {
+            self.include.push(entry.clone());
+        }
+        self.cache = Cache::default();
+        lifted
     }
 
     fn indices(&self) -> Option<&[Index; 2]> {

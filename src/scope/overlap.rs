@@ -25,6 +25,7 @@ pub struct Overlap {
 pub struct Footprint<'a> {
     globs: Vec<Glob<'a>>,
     excluded: Vec<String>,
+    spared: Vec<String>,
 }
 
 struct Glob<'a> {
@@ -54,7 +55,8 @@ impl<'a> Footprint<'a> {
                 globs.push(Glob { entry, text, prefix, sample });
             }
         }
-        Self { globs, excluded: scope.exclude().iter().flat_map(Pattern::globs).map(|glob| fold(glob)).collect() }
+        let excluded = scope.exclude.iter().flat_map(Pattern::globs).map(|glob| fold(glob)).collect();
+        Self { globs, excluded, spared: scope.spared.iter().map(|file| fold(file.as_str())).collect() }
     }
 
     /// At most `limit` pairs of entries that overlap.
@@ -110,7 +112,10 @@ fn shared_path(ours: &Glob, theirs: &Glob, owners: [&Footprint; 2]) -> Option<St
     if differ_in_a_fixed_name(&ours.text, &theirs.text) {
         return None;
     }
-    let excluder = |path: &str| owners.iter().flat_map(|owner| &owner.excluded).find(|glob| matches(glob, path));
+    let excluder = |path: &str| {
+        let excluding = owners.iter().filter(|owner| !owner.spared.iter().any(|file| file == path));
+        excluding.flat_map(|owner| &owner.excluded).find(|glob| matches(glob, path))
+    };
     for (one, other) in [(ours, theirs), (theirs, ours)] {
         let is_shared = matches(&other.text, &one.sample) && excluder(&one.sample).is_none();
         if is_shared || one.prefix.ends_with('\0') {

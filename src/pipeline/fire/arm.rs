@@ -3,12 +3,12 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use anyhow::Context;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Advice, Checkout, IssueText, locks};
 use crate::gate::Workspace;
+use crate::gate::changes::baseline::{self, Baseline};
 use crate::git::Layout;
 use crate::model::{IssueId, Pattern, Refusal, Timestamp, text};
 use crate::pipeline::gates::{Progress, Stage};
@@ -16,7 +16,7 @@ use crate::policy::Source;
 use crate::report::{FAINT, GOOD, Report, WARN};
 use crate::scope::{self, Origin, Reading, Scope, Tree};
 use crate::store::audit::Entry;
-use crate::store::{Base, Ending, Fire, ScopeSource, Store};
+use crate::store::{Ending, Fire, ScopeSource, Store};
 use crate::{config, tracker};
 
 /// What to arm. With no text and no path, the issue is read from the tracker.
@@ -123,14 +123,28 @@ impl Request {
 
 /// Arms the work tree. If it fails, whatever was armed there stays as it was.
 pub fn arm(layout: &Layout, request: Request) -> anyhow::Result<Armed> {
-    let project = config::project_source(&layout.root)?;
+    arm_under(layout, request, config::project_source(&layout.root)?)
+}
+
+/// As [`arm`], with the project's config to freeze.
+pub fn arm_under(layout: &Layout, request: Request, project: Option<Source>) -> anyhow::Result<Armed> {
     let policy = config::load(project.as_ref(), Some(&Store::of(layout)?))?;
     let mut workspace = Workspace::with(layout.clone(), None, policy)?;
     let request = request.with_text(&workspace)?;
     let tree = Checkout::of(&workspace, &layout.root)?;
     let Reading { scope, origin, resolved, mentioned } = request.read(&workspace, &tree)?;
-    let (fire, rearmed) = save(&workspace, &request, scope, project)?;
 
+    let held = workspace.store.lock("fires")?;
+    let earlier = earlier_fire(&mut workspace, &request.issue)?;
+    if !request.allow_overlap {
+        locks::require_free(&workspace, &scope, Some(layout))?;
+    }
+    let fire = save(&workspace, &request, scope, project, earlier.as_ref())?;
+    drop(held);
+
+    let rearmed = earlier.is_some();
+    let dropped = earlier.map(|old| old.widenings.len()).filter(|count| *count > 0);
+    let dropped = dropped.map(|count| format!("arming again dropped {}", text::counted(count, "widening")));
     let entry = Entry::outcome("scope-arm", Some(&fire.issue), if rearmed { "rearmed" } else { "armed" });
     let entry = if request.allow_overlap { entry.because("allow-overlap", fire.issue.as_str()) } else { entry };
     workspace.store.log(&fire.scope.include().iter().fold(entry, |entry, path| entry.because("scope", path.as_str())));
@@ -150,76 +164,59 @@ pub fn arm(layout: &Layout, request: Request) -> anyhow::Result<Armed> {
         unattended: fire.unattended,
         rearmed,
         advice: Advice { resolved, mentioned, ..Advice::default() },
-        warnings: Vec::new(),
+        warnings: dropped.into_iter().collect(),
     };
     workspace.fire = Some(fire);
     armed.advice.check(&workspace, &tree, &armed.include, &armed.exclude);
     Ok(armed)
 }
 
-/// Takes the lock on the scope and stores the fire. Returns it, and whether it carries on an earlier one.
+/// The fire on `issue` that this arming carries on. Another issue's must have ended.
+fn earlier_fire(workspace: &mut Workspace, issue: &IssueId) -> anyhow::Result<Option<Fire>> {
+    workspace.fire = workspace.store.fire(&workspace.layout)?;
+    let has_landed = workspace.has_landed();
+    let Some(old) = workspace.fire.take() else { return Ok(None) };
+    if old.issue == *issue {
+        return Ok(Some(old).filter(|old| old.ended != Some(Ending::Merged)));
+    }
+    if has_landed? {
+        Progress::reach(&workspace.store, &old.issue, Stage::Done)?;
+    } else if old.ended.is_none() {
+        let message = format!(
+            "{} was armed here {} ago and has not ended\nA person ends it with `firegate scope-disarm`. \
+             To work on both, run `firegate start {issue}`, which makes another work tree.",
+            old.issue,
+            old.armed_at.rough_age(),
+        );
+        return Err(Refusal::stopped("already-armed", message));
+    }
+    Ok(None)
+}
+
 fn save(
     workspace: &Workspace,
     request: &Request,
     scope: Scope,
     policy: Option<Source>,
-) -> anyhow::Result<(Fire, bool)> {
+    earlier: Option<&Fire>,
+) -> anyhow::Result<Fire> {
     let Workspace { layout, store, .. } = workspace;
-    let _held = store.lock("fires")?;
-    let old = store.fire(layout)?;
-    if let Some(old) = old.as_ref().filter(|old| old.issue != request.issue && old.ended.is_none()) {
-        let message = format!(
-            "{} was armed here {} ago and has not ended\nA person ends it with `firegate scope-disarm`. \
-             To work on both, run `firegate start {}`, which makes another work tree.",
-            old.issue,
-            old.armed_at.rough_age(),
-            request.issue
-        );
-        return Err(Refusal::stopped("already-armed", message));
-    }
-    let replaces = old.is_some();
-    let earlier = old.filter(|old| old.issue == request.issue && old.ended != Some(Ending::Merged));
-    let source = request.source();
-    if !request.allow_overlap {
-        locks::require_free(workspace, &scope, Some(layout))?;
-    }
-    let repo = workspace.repo()?;
-    let remote_default = repo.remote_default(None)?;
+    let remote_default = workspace.repo()?.remote_default(None)?;
     let branch = layout.branch()?.filter(|branch| !workspace.policy.protects(branch, || remote_default));
-    let named_base = |name: &String| {
-        let commit = repo
-            .resolve(name)?
-            .with_context(|| format!("--base {name} names no commit here: fetch it, or name another"))?;
-        anyhow::Ok(Base { name: name.clone(), commit: Some(commit.to_string()) })
-    };
-    let named_base = request.base.as_ref().map(named_base).transpose()?;
-    let rearmed = earlier.is_some();
-    // The first baseline stays, so that arming again cannot bless drift.
-    let (armed_at, base, start, snapshot, branch) = match earlier {
-        Some(old) => {
-            let base = named_base.filter(|base| base.name != old.base.name).unwrap_or(old.base);
-            (old.armed_at, base, old.start, old.snapshot, branch.or(old.branch))
-        }
-        None => {
-            let _ = replaces;
-            store.remove_fire(layout)?;
-            let base = match named_base {
-                Some(base) => base,
-                None => Base { name: "main".into(), commit: repo.resolve("main")?.map(|id| id.to_string()) },
-            };
-            (Timestamp::now(), base, repo.head()?.map(|id| id.to_string()), None, branch)
-        }
+    let Baseline { base, start, snapshot } = match earlier {
+        Some(old) => kept_baseline(workspace, old, request.base.as_deref())?,
+        None => new_baseline(workspace, request.base.as_deref())?,
     };
     let fire = Fire {
         issue: request.issue.clone(),
-        armed_at,
+        armed_at: earlier.map_or_else(Timestamp::now, |old| old.armed_at),
         worktree: layout.root.clone(),
-        branch,
+        branch: branch.filter(|branch| *branch != base.name).or_else(|| earlier?.branch.clone()),
         base,
         start,
         snapshot,
         scope,
-        source,
+        source: request.source(),
         widenings: Vec::new(),
         waivers: Vec::new(),
         read_only: request.read_only,
@@ -230,8 +227,31 @@ fn save(
     if let Some(text) = &request.text {
         store.fire_shelf(&layout.tree_id()).save(text)?;
     }
+    // The issue's copy outlasts the work tree, so that a later merge of the branch can be noticed.
+    store.issue(&fire.issue).save(&fire)?;
     store.save_fire(layout, &fire)?;
-    Ok((fire, rearmed))
+    Ok(fire)
+}
+
+/// The first baseline stays, so that arming again cannot bless drift. Only a named base replaces the old one.
+fn kept_baseline(workspace: &Workspace, old: &Fire, base: Option<&str>) -> anyhow::Result<Baseline> {
+    let repo = workspace.repo()?;
+    let is_gone = old.base.commit.as_ref().map(|commit| repo.resolve(commit)).transpose()? == Some(None);
+    let base = match base.filter(|name| *name != old.base.name).or(is_gone.then_some(&old.base.name)) {
+        Some(name) => baseline::settle_base(workspace, Some(name), repo.head()?)?,
+        None => old.base.clone(),
+    };
+    Ok(Baseline { base, start: old.start.clone(), snapshot: old.snapshot.clone() })
+}
+
+fn new_baseline(workspace: &Workspace, base: Option<&str>) -> anyhow::Result<Baseline> {
+    // What can go wrong with the base or the index does so before the old fire's records go.
+    if workspace.store.fire(&workspace.layout)?.is_some() {
+        baseline::settle_base(workspace, base, workspace.repo()?.head()?)?;
+        workspace.layout.status()?;
+    }
+    workspace.store.remove_fire(&workspace.layout)?;
+    baseline::record(workspace, base)
 }
 
 impl Report for Armed {

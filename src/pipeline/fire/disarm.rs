@@ -39,6 +39,7 @@ pub fn disarm(layout: &Layout, issue: Option<&IssueId>) -> anyhow::Result<Disarm
     let issue = fire.as_ref().map(|fire| &fire.issue);
     store.log(&Entry::outcome("scope-disarm", issue, "disarmed"));
     if let Some(fire) = &fire {
+        store.issue(&fire.issue).save(fire)?;
         // Nobody is at work on it any more, so it may be started again.
         Progress::update(&store, &fire.issue, |progress| {
             if progress.stage == Stage::InProgress {

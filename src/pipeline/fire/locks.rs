@@ -7,6 +7,7 @@ use anyhow::Context;
 use crate::gate::Workspace;
 use crate::git::Layout;
 use crate::model::{Case, Refusal, text};
+use crate::policy::Policy;
 use crate::scope::{Footprint, Scope};
 use crate::store::Fire;
 
@@ -29,6 +30,11 @@ pub fn holders(workspace: &Workspace, counts: impl Fn(&Layout) -> bool) -> anyho
     Ok(holders)
 }
 
+/// Whether the branch of `fire` has been merged, as seen from the work tree `layout`. That ends it too.
+pub fn has_landed(layout: &Layout, fire: &Fire) -> anyhow::Result<bool> {
+    Workspace::with(layout.clone(), Some(fire.clone()), Policy::default())?.has_landed()
+}
+
 /// What `scope` locks in the work tree at `root`.
 pub fn footprint<'a>(scope: &'a Scope, root: &Path, case: Case) -> Footprint<'a> {
     Footprint::new(scope, case, |path| root.join(path).is_file())
@@ -40,7 +46,7 @@ pub fn require_free(workspace: &Workspace, scope: &Scope, own: Option<&Layout>) 
     for Holder { layout, fire } in holders(workspace, |layout| own.is_none_or(|own| own.tree_id() != layout.tree_id()))?
     {
         let shared = ours.shared_with(&footprint(&fire.scope, &layout.root, workspace.case), OVERLAPS_SHOWN);
-        if shared.is_empty() {
+        if shared.is_empty() || has_landed(&layout, &fire)? {
             continue;
         }
         let shared = shared.iter().map(|overlap| match (overlap.ours.as_str(), overlap.theirs.as_str()) {

@@ -1,0 +1,35 @@
+use crate::cli::{Exit, Output};
+use crate::gate::Workspace;
+use crate::model::IssueId;
+use crate::pipeline::fire::{self, Wish};
+
+/// Add paths to the armed scope, on the record
+///
+/// Naming an excluded path lifts its exclusion. The widening lasts until the fire is armed again.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  firegate scope-widen --path src/util/dates.ts --reason 'The bug is in the parser'")]
+pub struct ScopeWiden {
+    /// Refuse if another issue is armed [default: the fire armed here]
+    issue: Option<IssueId>,
+    /// A file, directory or glob, relative to the repository's root
+    #[arg(long = "path", value_name = "GLOB", required = true)]
+    paths: Vec<String>,
+    /// Why, for `status` and the log
+    #[arg(long, value_name = "TEXT")]
+    reason: String,
+    /// Also lift this rule on those paths, for this fire
+    #[arg(long, value_name = "RULE")]
+    waive: Vec<String>,
+    /// Widen even if another live fire's scope holds the paths
+    #[arg(long)]
+    allow_overlap: bool,
+    #[command(flatten)]
+    output: Output,
+}
+
+impl ScopeWiden {
+    pub fn run(self) -> anyhow::Result<Exit> {
+        let Self { issue, paths, reason, waive, allow_overlap, output } = self;
+        output.emit(&fire::widen(Workspace::here()?, Wish { issue, paths, reason, waive, allow_overlap })?, Exit::Ok)
+    }
+}
