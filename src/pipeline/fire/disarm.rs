@@ -5,6 +5,7 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::locks;
 use crate::gate::Workspace;
 use crate::git::Layout;
 use crate::model::{IssueId, Refusal};
@@ -63,6 +64,18 @@ pub fn end(workspace: &Workspace, ending: Ending) -> anyhow::Result<()> {
     };
     workspace.store.log(&Entry::outcome("fire-end", Some(&fire.issue), outcome));
     Progress::reach(&workspace.store, &fire.issue, stage)
+}
+
+/// Takes an ending back. The scope locks again, so this refuses if another fire has taken part of it since.
+pub fn reopen(workspace: &Workspace) -> anyhow::Result<()> {
+    let Workspace { layout, store, .. } = workspace;
+    let _held = store.lock("fires")?;
+    let Some(mut fire) = store.fire(layout)? else { return Ok(()) };
+    if fire.ended.take().is_some() {
+        locks::require_free(workspace, &fire.scope, Some(layout))?;
+        store.save_fire(layout, &fire)?;
+    }
+    Progress::reach(store, &fire.issue, Stage::InProgress)
 }
 
 impl Report for Disarmed {}

@@ -7,13 +7,14 @@ use anyhow::Context;
 use crate::gate::Workspace;
 use crate::git::Layout;
 use crate::model::{Case, Refusal, text};
+use crate::pipeline::gates::{Progress, Stage};
 use crate::policy::Policy;
 use crate::scope::{Footprint, Scope};
 use crate::store::Fire;
 
 const OVERLAPS_SHOWN: usize = 5;
 
-/// A fire that has not ended, in a work tree that still exists.
+/// A fire that has neither ended nor failed, in a work tree that still exists.
 pub struct Holder {
     pub layout: Layout,
     pub fire: Fire,
@@ -25,7 +26,10 @@ pub fn holders(workspace: &Workspace, counts: impl Fn(&Layout) -> bool) -> anyho
     for layout in workspace.layout.worktrees()?.into_iter().filter(counts) {
         let fire = workspace.store.fire(&layout);
         let fire = fire.with_context(|| format!("cannot tell what the fire in {} locks", layout.root.display()))?;
-        holders.extend(fire.filter(|fire| fire.ended.is_none()).map(|fire| Holder { layout, fire }));
+        let Some(fire) = fire.filter(|fire| fire.ended.is_none()) else { continue };
+        if !matches!(Progress::load(&workspace.store, &fire.issue), Ok(Some(Progress { stage: Stage::Failed, .. }))) {
+            holders.push(Holder { layout, fire });
+        }
     }
     Ok(holders)
 }

@@ -14,7 +14,7 @@ pub use advice::Advice;
 pub use arm::{Armed, Request, arm, arm_under};
 pub use branch::branch_name;
 pub use checkout::Checkout;
-pub use disarm::{Disarmed, disarm, end};
+pub use disarm::{Disarmed, disarm, end, reopen};
 pub use issue_text::IssueText;
 pub use status::{Change, FireStatus, Status, status};
 pub use widen::{Widened, Wish, widen};
