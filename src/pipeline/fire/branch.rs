@@ -10,7 +10,10 @@ pub fn branch_name(prefix: &str, issue: &IssueId, title: &str) -> String {
     let limit = name.len() + MAX_TITLE_LENGTH;
     let title = title.to_lowercase().replace(['\'', '’'], "");
     let title = title.trim_start_matches(['[', '#']);
-    let title = title.strip_prefix(&name[prefix.len()..]).filter(|rest| !rest.starts_with(char::is_alphanumeric)).unwrap_or(title);
+    let title = title
+        .strip_prefix(&name[prefix.len()..])
+        .filter(|rest| !rest.starts_with(char::is_alphanumeric))
+        .unwrap_or(title);
     let words = title.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty() && word.is_ascii());
     for word in words.filter(|_| issue.number().is_some()) {
         if name.len() + word.len() >= limit {

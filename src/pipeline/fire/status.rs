@@ -71,7 +71,12 @@ pub fn status(workspace: &Workspace) -> anyhow::Result<Status> {
     let Some(fire) = workspace.fire.clone() else { return Ok(Status { kind: "not-armed", halt, fire: None }) };
     let verified = changes::verify(workspace, Target::WorkTree)?;
     let drift = verified.denials().cloned().collect();
-    let change = |Judged { path, kind, finding, .. }| Change { path, change: kind, verdict: finding.verdict, rule: finding.rule };
+    let change = |Judged { path, kind, finding, .. }| Change {
+        path,
+        change: kind,
+        verdict: finding.verdict,
+        rule: finding.rule,
+    };
     let fire = FireStatus {
         issue: fire.issue,
         title: IssueText::load(workspace)?.map(|issue| issue.title).unwrap_or_default(),
@@ -121,7 +126,8 @@ impl fmt::Display for FireStatus {
         });
         let marks = [self.read_only.then_some("read-only"), self.unattended.then_some("unattended"), ended];
         let marks: String = marks.into_iter().flatten().flat_map(|mark| [", ", mark]).collect();
-        let (branch, base) = (text::plain(self.branch.as_deref().unwrap_or("a detached head")), text::plain(&self.base));
+        let (branch, base) =
+            (text::plain(self.branch.as_deref().unwrap_or("a detached head")), text::plain(&self.base));
         writeln!(f, "{STRONG}{}{STRONG:#}", format!("{} {}", self.issue, text::plain(&self.title)).trim_end())?;
         writeln!(f, "Armed {} ago on {branch}, to land on {base}{marks}", self.armed_at.rough_age())?;
 
@@ -143,7 +149,8 @@ impl fmt::Display for FireStatus {
                 ChangeKind::Modified => 'M',
                 ChangeKind::Deleted => 'D',
             };
-            let why = if rule == IN_SCOPE { String::new() } else { format!(" {FAINT}({}){FAINT:#}", text::plain(rule)) };
+            let why =
+                if rule == IN_SCOPE { String::new() } else { format!(" {FAINT}({}){FAINT:#}", text::plain(rule)) };
             writeln!(f, "  {GOOD}{letter}{GOOD:#} {path}{why}")?;
         }
         if allowed.len() > CHANGES_SHOWN {

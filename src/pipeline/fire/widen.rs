@@ -66,12 +66,15 @@ pub fn widen(mut workspace: Workspace, wish: Wish) -> anyhow::Result<Widened> {
         let message = format!("{0} is read-only: a person gives it a scope with `firegate scope-arm {0}`", fire.issue);
         return Err(Refusal::stopped("read-only", message));
     }
-    let is_new = |entry: &&Pattern| !fire.scope.include().contains(entry) || !fire.scope.holds(entry.as_str(), workspace.case);
+    let is_new =
+        |entry: &&Pattern| !fire.scope.include().contains(entry) || !fire.scope.holds(entry.as_str(), workspace.case);
     let new: Vec<_> = added.iter().filter(is_new).cloned().collect();
     let lifted: Vec<_> = added.iter().flat_map(|entry| fire.scope.widen(entry, workspace.case)).collect();
     for entry in &added {
         if let Standing::Excluded(exclusion) = fire.scope.standing(&entry.as_str().replace('*', "x"), workspace.case) {
-            let message = format!("{entry} lies in the excluded {exclusion}: widen by single files, or by {exclusion} to lift it");
+            let message = format!(
+                "{entry} lies in the excluded {exclusion}: widen by single files, or by {exclusion} to lift it"
+            );
             return Err(Refusal::usage(message));
         }
     }
@@ -81,7 +84,8 @@ pub fn widen(mut workspace: Workspace, wish: Wish) -> anyhow::Result<Widened> {
         locks::require_free(&workspace, &gain, Some(&workspace.layout))?;
     }
     fire.widenings.push(Widening { at: Timestamp::now(), paths: added.clone(), reason: reason.clone() });
-    let waiver = |rule: &String| Waiver { rule: rule.clone(), paths: added.clone(), reason: reason.clone(), layer: Layer::Fire };
+    let waiver =
+        |rule: &String| Waiver { rule: rule.clone(), paths: added.clone(), reason: reason.clone(), layer: Layer::Fire };
     fire.waivers.extend(wish.waive.iter().map(waiver));
     workspace.store.save_fire(&workspace.layout, &fire)?;
     drop(held);

@@ -19,7 +19,9 @@ enum Edge {
 impl Plan {
     pub fn mermaid(&self) -> String {
         let node = |at: usize, child: &Planned| {
-            let entity = |c: char| if c.is_alphanumeric() || " -.,".contains(c) { c.to_string() } else { format!("#{};", c as u32) };
+            let entity = |c: char| {
+                if c.is_alphanumeric() || " -.,".contains(c) { c.to_string() } else { format!("#{};", c as u32) }
+            };
             format!("n{at}[\"{}\"]", label(child).chars().map(entity).collect::<String>())
         };
         let wave = |number| (format!("subgraph wave{number} [\"Wave {number}\"]"), "end");

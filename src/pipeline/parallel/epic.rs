@@ -55,7 +55,8 @@ impl Epic {
         let listed = match (&id, map) {
             (_, Some(map)) => from_map(map, &*tracker)?,
             (Some(id), None) => {
-                let listed = |tracker::Child { issue, blockers }| Listed { id: issue.id.clone(), issue: Some(issue), blockers };
+                let listed =
+                    |tracker::Child { issue, blockers }| Listed { id: issue.id.clone(), issue: Some(issue), blockers };
                 tracker.children(id)?.into_iter().map(listed).collect()
             }
             (None, None) => return Err(Refusal::usage("name an epic, or pass --map FILE")),
@@ -127,7 +128,11 @@ impl Epic {
     }
 
     /// For each of `scopes`, the others that it overlaps.
-    pub(super) fn conflicts<'a>(&self, workspace: &Workspace, scopes: impl Iterator<Item = &'a Scope>) -> Vec<Vec<usize>> {
+    pub(super) fn conflicts<'a>(
+        &self,
+        workspace: &Workspace,
+        scopes: impl Iterator<Item = &'a Scope>,
+    ) -> Vec<Vec<usize>> {
         let is_file = |path: &str| matches!(self.tracked.kind(path), Ok(Some(Kind::File)));
         let footprints: Vec<_> = scopes.map(|scope| Footprint::new(scope, workspace.case, is_file)).collect();
         Footprint::conflicts(&footprints.iter().collect::<Vec<_>>())
@@ -160,9 +165,15 @@ fn from_map(file: &Path, tracker: &dyn Tracker) -> anyhow::Result<Vec<Listed>> {
     };
     let mut blockers = HashMap::<IssueId, BTreeSet<IssueId>>::new();
     for (key, value) in map {
-        let listed = if let Value::Array(listed) = value { listed } else { Vec::from_iter(Some(value).filter(|v| !v.is_null())) };
+        let listed = if let Value::Array(listed) = value {
+            listed
+        } else {
+            Vec::from_iter(Some(value).filter(|v| !v.is_null()))
+        };
         let listed: Vec<IssueId> = listed.iter().map(id).collect::<anyhow::Result<_>>().with_context(shape)?;
-        listed.iter().for_each(|blocker| drop(blockers.entry(blocker.clone()).or_default()));
+        for blocker in &listed {
+            blockers.entry(blocker.clone()).or_default();
+        }
         blockers.entry(id(&key.into()).with_context(shape)?).or_default().extend(listed);
     }
     ensure!(blockers.len() <= MAX_CHILDREN, "{origin} may name at most {MAX_CHILDREN} issues: split it");

@@ -97,7 +97,8 @@ impl Graph {
     /// that start the longest chains.
     pub fn schedule(&self, heights: &[usize], is_under_way: &[bool], conflicts: &[Vec<usize>]) -> Schedule {
         let mut waits_for: Vec<_> = self.blockers.iter().map(Vec::len).collect();
-        let mut ready: Vec<_> = (0..heights.len()).filter(|issue| heights[*issue] > 0 && waits_for[*issue] == 0).collect();
+        let mut ready: Vec<_> =
+            (0..heights.len()).filter(|issue| heights[*issue] > 0 && waits_for[*issue] == 0).collect();
         let mut schedule = Schedule { waves: Vec::new(), gave_way_to: vec![None; heights.len()] };
         // The wave in which each issue's paths were last taken, and by which issue.
         let mut taken = vec![None; heights.len()];

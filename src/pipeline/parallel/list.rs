@@ -8,8 +8,8 @@ use std::{fmt, fs, thread};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{joined, sort_key};
 use super::survey::{Survey, stage_name, stage_of_fire};
+use super::{joined, sort_key};
 use crate::gate::Workspace;
 use crate::gate::changes::{self, Target};
 use crate::git::Layout;
@@ -62,7 +62,8 @@ pub fn list(workspace: &Workspace, with_done: bool) -> anyhow::Result<List> {
     let in_tree = |layout: &Layout, error: &anyhow::Error| format!("{}: {error:#}", layout.root.display());
     let mut problems: Vec<_> = survey.unreadable.iter().map(|(layout, error)| in_tree(layout, error)).collect();
     let last_seen = &survey.last_seen;
-    let mut fires: Vec<_> = survey.fires.iter().map(|(_, fire)| Row::new(&fire.issue, Stage::InProgress, last_seen)).collect();
+    let mut fires: Vec<_> =
+        survey.fires.iter().map(|(_, fire)| Row::new(&fire.issue, Stage::InProgress, last_seen)).collect();
     let mut unjudged = vec![None; fires.len()];
     let queue = Mutex::new(survey.fires.iter().zip(&mut fires).zip(&mut unjudged));
     let take = || queue.lock().ok()?.next();
@@ -89,7 +90,9 @@ pub fn list(workspace: &Workspace, with_done: bool) -> anyhow::Result<List> {
         problems.extend(add().err().map(|error| format!("{error:#}")));
     }
     fires.sort_by(|a, b| sort_key(&a.issue).cmp(&sort_key(&b.issue)));
-    problems.extend(mark_blocked(workspace, &mut fires).err().map(|error| format!("cannot tell what is blocked: {error:#}")));
+    problems.extend(
+        mark_blocked(workspace, &mut fires).err().map(|error| format!("cannot tell what is blocked: {error:#}")),
+    );
     Ok(List { kind: "fires", fires, problems })
 }
 
@@ -97,7 +100,9 @@ pub fn list(workspace: &Workspace, with_done: bool) -> anyhow::Result<List> {
 fn mark_blocked(workspace: &Workspace, rows: &mut [Row]) -> anyhow::Result<()> {
     let is_done = |rows: &[Row], issue: &IssueId| match rows.iter().find(|row| row.issue == *issue) {
         Some(row) => Ok(row.state == Stage::Done),
-        None => anyhow::Ok(Progress::load(&workspace.store, issue)?.is_some_and(|progress| progress.stage == Stage::Done)),
+        None => {
+            anyhow::Ok(Progress::load(&workspace.store, issue)?.is_some_and(|progress| progress.stage == Stage::Done))
+        }
     };
     let mut opened: Option<Box<dyn Tracker>> = None;
     for at in 0..rows.len() {

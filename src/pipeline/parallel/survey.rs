@@ -6,7 +6,7 @@ use crate::gate::Workspace;
 use crate::git::Layout;
 use crate::model::{IssueId, Timestamp};
 use crate::pipeline::fire::locks;
-use crate::pipeline::gates::{Lock, Progress, Stage};
+use crate::pipeline::gates::{Progress, Stage};
 use crate::store::{Ending, Fire};
 
 pub struct Survey<'a> {
@@ -58,11 +58,12 @@ impl<'a> Survey<'a> {
             return Ok(Stage::Pending);
         }
         let stage = Progress::load(store, issue)?.map_or(Stage::Pending, |progress| progress.stage);
-        let has_landed = || store.issue(issue).load()?.map_or(Ok(false), |fire| locks::has_landed(layout, &fire));
+        let last_fire = store.issue(issue).load::<Fire>()?;
+        let has_landed = || last_fire.as_ref().map_or(Ok(false), |fire| locks::has_landed(layout, fire));
         Ok(match stage {
             _ if stage == Stage::Done || self.retired.contains(issue) || has_landed()? => Stage::Done,
             // Its work tree was deleted.
-            Stage::InProgress if Lock::live(self.workspace, issue)?.is_none() => Stage::Pending,
+            Stage::InProgress if last_fire.is_some_and(|fire| !fire.worktree.exists()) => Stage::Pending,
             stage => stage,
         })
     }
