@@ -1,16 +1,84 @@
 //! The gates between an issue and its merge.
 
+mod approve;
+mod cleanup;
+mod comment;
+mod dispatch;
+mod halt;
+mod issue;
+mod labels;
+mod merge_gate;
+mod poll_ci;
+mod poll_dispatch;
+mod preflight;
+mod reject;
+mod resume;
+mod shared;
+
+use schemars::schema_for;
+
 use super::Exit;
+use crate::pipeline::gates::{self, Lock, Progress};
+use crate::report::schema;
+use crate::store::Stored;
+use crate::tracker::files;
 
 #[derive(clap::Subcommand)]
-pub(super) enum Command {}
+pub(super) enum Command {
+    Preflight(preflight::Args),
+    Dispatch(dispatch::Args),
+    PollDispatch(poll_dispatch::Args),
+    PollCi(poll_ci::Args),
+    MergeGate(merge_gate::Args),
+    Cleanup(cleanup::Args),
+    Approve(approve::Args),
+    Reject(reject::Args),
+    Halt(halt::Args),
+    Resume(resume::Args),
+    Issue(issue::Args),
+    Comment(comment::Args),
+    Labels(labels::Args),
+}
 
 impl Command {
     pub(super) fn run(self) -> anyhow::Result<Exit> {
-        match self {}
+        match self {
+            Self::Preflight(args) => args.run(),
+            Self::Dispatch(args) => args.run(),
+            Self::PollDispatch(args) => args.run(),
+            Self::PollCi(args) => args.run(),
+            Self::MergeGate(args) => args.run(),
+            Self::Cleanup(args) => args.run(),
+            Self::Approve(args) => args.run(),
+            Self::Reject(args) => args.run(),
+            Self::Halt(args) => args.run(),
+            Self::Resume(args) => args.run(),
+            Self::Issue(args) => args.run(),
+            Self::Comment(args) => args.run(),
+            Self::Labels(args) => args.run(),
+        }
     }
 }
 
 pub(super) fn schemas() -> Vec<(&'static str, schemars::Schema)> {
-    Vec::new()
+    vec![
+        ("preflight", schema::<gates::preflight::Preflight>()),
+        ("dispatch", schema::<gates::dispatch::Dispatched>()),
+        ("poll-dispatch", schema::<gates::dispatch::Decided>()),
+        ("poll-ci", schema::<gates::ci::Settled>()),
+        ("merge-gate", schema::<gates::ci::Settled>()),
+        ("cleanup", schema::<gates::cleanup::Cleaned>()),
+        ("approve", schema::<gates::dispatch::Decided>()),
+        ("reject", schema::<gates::dispatch::Decided>()),
+        ("halt", schema::<gates::halting::Halted>()),
+        ("resume", schema::<gates::halting::Resumed>()),
+        ("issue", schema::<issue::Shown>()),
+        ("comment", schema::<comment::Commented>()),
+        ("labels", schema::<gates::labels::LabelSet>()),
+        ("state-lock", schema_for!(Stored<Lock>)),
+        ("state-progress", schema_for!(Stored<Progress>)),
+        ("state-dispatch", schema_for!(Stored<gates::dispatch::Review>)),
+        ("state-labels", schema_for!(Stored<files::Labels>)),
+        ("state-comments", schema_for!(Stored<files::Comments>)),
+    ]
 }

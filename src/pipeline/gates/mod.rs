@@ -1,5 +1,22 @@
 //! The gates between an issue and its merge.
 
+pub mod ci;
+pub mod cleanup;
+pub mod dispatch;
+pub mod halting;
+mod health;
+pub mod labels;
+mod lock;
+mod naming;
+mod poll;
+pub mod preflight;
 mod progress;
+mod run;
+mod salvage;
 
+pub use health::{Checkup, health};
+pub use lock::Lock;
+pub use poll::Schedule;
 pub use progress::{Progress, Stage, Wait, WaitsFor};
+pub use run::{Run, issue_here};
+pub use salvage::Salvaged;

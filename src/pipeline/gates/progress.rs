@@ -15,6 +15,8 @@ pub struct Progress {
     /// The gate that it stands at, until that gate opens or the run ends.
     pub waiting: Option<Wait>,
     pub branch: Option<String>,
+    /// The branch that the work lands on, once its fire is gone.
+    pub base: Option<String>,
     pub pull_request: Option<u64>,
     /// The last change to this record. Every round of a poll is one.
     pub heartbeat: Timestamp,
@@ -61,8 +63,15 @@ impl Progress {
     pub fn update(store: &Store, issue: &IssueId, change: impl FnOnce(&mut Self)) -> anyhow::Result<()> {
         let _held = store.lock("progress")?;
         let heartbeat = Timestamp::now();
-        let fresh =
-            Self { stage: Stage::Pending, reason: None, waiting: None, branch: None, pull_request: None, heartbeat };
+        let fresh = Self {
+            stage: Stage::Pending,
+            reason: None,
+            waiting: None,
+            branch: None,
+            base: None,
+            pull_request: None,
+            heartbeat,
+        };
         let mut progress = Self { heartbeat, ..Self::load(store, issue).ok().flatten().unwrap_or(fresh) };
         change(&mut progress);
         store.issue(issue).save(&progress)

@@ -24,10 +24,19 @@ pub struct PipelineSettings {
     pub skills: BTreeMap<String, String>,
 }
 
-/// A length of time: `30s`, `90m`, `2h`.
+/// A length of time: `30s`, `90m`, `2h`, or a number of seconds.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize, JsonSchema)]
-#[serde(try_from = "String", into = "String")]
-pub struct Span(#[schemars(with = "String")] pub Duration);
+#[serde(try_from = "WrittenSpan", into = "String")]
+#[schemars(with = "WrittenSpan")]
+pub struct Span(pub Duration);
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "a length of time, such as \"90m\"")]
+#[schemars(inline)]
+enum WrittenSpan {
+    Seconds(u64),
+    Text(String),
+}
 
 impl std::str::FromStr for Span {
     type Err = String;
@@ -38,11 +47,14 @@ impl std::str::FromStr for Span {
     }
 }
 
-impl TryFrom<String> for Span {
+impl TryFrom<WrittenSpan> for Span {
     type Error = String;
 
-    fn try_from(typed: String) -> Result<Self, String> {
-        typed.parse()
+    fn try_from(written: WrittenSpan) -> Result<Self, String> {
+        match written {
+            WrittenSpan::Seconds(seconds) => Ok(Self(Duration::from_secs(seconds))),
+            WrittenSpan::Text(typed) => typed.parse(),
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod front_matter;
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
@@ -111,21 +112,29 @@ impl Graph {
     }
 }
 
+/// Each issue's files: more than one only where names differ in letter case alone.
+type Index = BTreeMap<IssueId, Vec<PathBuf>>;
+
 pub struct Files {
     /// This work tree's folder, then the main one's, where issues that were never committed lie.
     dirs: Vec<PathBuf>,
     store: Store,
+    /// The names and relations are read once. An issue's text is read anew each time, since polls watch it.
+    index: OnceCell<Index>,
+    graph: OnceCell<Graph>,
 }
 
 impl Files {
     pub fn new(layout: &Layout, store: Store) -> Self {
         let main_root = layout.common_dir.parent().filter(|_| layout.is_linked());
         let roots = [layout.root.as_path()].into_iter().chain(main_root);
-        Self { dirs: roots.map(|root| root.join(DIR)).collect(), store }
+        Self { dirs: roots.map(|root| root.join(DIR)).collect(), store, index: OnceCell::new(), graph: OnceCell::new() }
     }
 
-    /// Each issue's files: more than one only where names differ in letter case alone.
-    fn index(&self) -> anyhow::Result<BTreeMap<IssueId, Vec<PathBuf>>> {
+    fn index(&self) -> anyhow::Result<&Index> {
+        if let Some(index) = self.index.get() {
+            return Ok(index);
+        }
         let mut index = BTreeMap::new();
         for dir in self.dirs.iter().rev().filter(|dir| dir.is_dir()) {
             let entries = fs::read_dir(dir).and_then(Iterator::collect::<io::Result<Vec<_>>>);
@@ -137,13 +146,16 @@ impl Files {
             }
             index.append(&mut found);
         }
-        Ok(index)
+        Ok(self.index.get_or_init(|| index))
     }
 
-    fn graph(&self) -> anyhow::Result<Graph> {
+    fn graph(&self) -> anyhow::Result<&Graph> {
+        if let Some(graph) = self.graph.get() {
+            return Ok(graph);
+        }
         let (mut graph, mut adopted) = (Graph::default(), Vec::new());
         for (id, paths) in self.index()? {
-            let Entry { issue, relations } = read(&id, &paths)?;
+            let Entry { issue, relations } = read(id, paths)?;
             let relations = relations.with_context(|| format!("mend the front matter of {}", issue.origin))?;
             adopted.extend(relations.parents.into_iter().map(|parent| (parent, id.clone())));
             for blocked in relations.blocks {
@@ -151,13 +163,13 @@ impl Files {
             }
             graph.blockers.entry(id.clone()).or_default().extend(relations.blocked_by);
             graph.children.insert(id.clone(), relations.children);
-            graph.issues.insert(id, issue);
+            graph.issues.insert(id.clone(), issue);
         }
         adopted.sort_by_key(|(_, child)| child.number());
         for (parent, child) in adopted {
             graph.children.entry(parent).or_default().push(child);
         }
-        Ok(graph)
+        Ok(self.graph.get_or_init(|| graph))
     }
 }
 
@@ -211,13 +223,9 @@ impl Tracker for Files {
     }
 
     fn labelled(&self, label: &str) -> anyhow::Result<Vec<IssueId>> {
-        let mut issues = Vec::new();
-        for id in self.store.issues()? {
-            if self.labels(&id)?.iter().any(|name| name.eq_ignore_ascii_case(label)) {
-                issues.push(id);
-            }
-        }
-        Ok(issues)
+        // One issue's corrupt record must not stop the others.
+        let carries = |id: &IssueId| self.labels(id).iter().flatten().any(|name| name.eq_ignore_ascii_case(label));
+        Ok(self.store.issues()?.into_iter().filter(carries).collect())
     }
 
     fn add_label(&self, id: &IssueId, label: &str) -> anyhow::Result<()> {

@@ -1,0 +1,226 @@
+//! The GitHub and Linear trackers, against a loopback server.
+
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use serde_json::json;
+
+use super::fake::{Fake, Fault, Service, TOKEN};
+use super::{ONCE, PATIENT, kind};
+use crate::support::Ran;
+
+const DISPATCH: &str = "firegate dispatch $ISSUE --from ~/prompt.md";
+const OK: &str = "automation:dispatch-ok";
+
+fn poll(fake: &Fake) -> Ran {
+    fake.run(&format!("firegate poll-dispatch $ISSUE {ONCE}"))
+}
+
+/// Each service's own sign of a spent budget, which is reset in `seconds`.
+fn rate_limit(service: Service, seconds: u64) -> Fault {
+    let reset = SystemTime::now().duration_since(UNIX_EPOCH).unwrap().as_secs() + seconds;
+    let (status, error, headers) = match service {
+        Service::GitHub => {
+            (200, json!({"type": "RATE_LIMITED"}), [("x-ratelimit-remaining", 0), ("x-ratelimit-reset", reset)])
+        }
+        Service::Linear => (
+            400,
+            json!({"extensions": {"code": "RATELIMITED"}}),
+            [("x-ratelimit-requests-remaining", 0), ("x-ratelimit-requests-reset", reset * 1000)],
+        ),
+    };
+    let headers = headers.map(|(name, value)| (name, value.to_string())).into();
+    Fault { operation: "Issue", status, headers, body: json!({"errors": [error]}), arrives: false }
+}
+
+#[test]
+fn a_run_moves_the_labels_and_reads_every_page() {
+    for fake in Fake::both() {
+        ["a", "b", "c"].iter().for_each(|label| fake.world().apply(label));
+        fake.world().say("Before the prompt", None);
+        fake.run(&format!("firegate preflight $ISSUE --profile paranoid; {DISPATCH}")).exits(0);
+        assert_eq!(fake.world().label_names()[3..], ["automation:in-flight", "automation:dispatch-pending-review"]);
+        ["One", "Two", "Three"].iter().for_each(|body| fake.world().say(body, None));
+        fake.world().apply("Automation:Dispatch-Reject");
+        let comments = poll(&fake).exits(5).json()["comments"].take();
+        assert_eq!(
+            comments.as_array().unwrap().iter().map(|it| &it["body"]).collect::<Vec<_>>(),
+            ["One", "Two", "Three"]
+        );
+        fake.run(&format!("{DISPATCH}; firegate approve")).exits(0);
+        assert_eq!(poll(&fake).exits(0).json()["armed"], true);
+        fake.run("firegate cleanup").exits(0);
+        assert_eq!(fake.world().label_names(), ["a", "b", "c"]);
+    }
+}
+
+#[test]
+fn children_come_with_all_their_blockers() {
+    for fake in Fake::both() {
+        fake.world().children = vec![11, 12, 13, 14, 15];
+        let last = fake.issue.replace('7', "15");
+        assert_eq!(
+            fake.run(&format!("firegate preflight {last}")).exits(0).json()["blockedBy"].as_array().unwrap().len(),
+            4
+        );
+        assert_eq!(fake.run("firegate plan $ISSUE").exits(0).json()["waves"].as_array().unwrap().len(), 5);
+    }
+}
+
+#[test]
+fn ok_does_not_beat_a_halt_label() {
+    for fake in Fake::both() {
+        [OK, "automation:dispatch-reject", "automation:halt"].iter().for_each(|label| fake.world().apply(label));
+        assert_eq!(kind(poll(&fake), 3), "halted");
+        fake.run("firegate resume $ISSUE").exits(0).says("automation:halt on");
+        poll(&fake).exits(5);
+        fake.world().halts_all = true;
+        fake.run("firegate preflight $ISSUE").exits(3).says("automation:halt-all from");
+    }
+}
+
+#[test]
+fn a_label_approves_only_the_texts_that_came_before_it() {
+    for fake in Fake::both() {
+        fake.run(DISPATCH).exits(0);
+        fake.world().edit("Edited before.");
+        fake.world().apply(OK);
+        poll(&fake).exits(0);
+        poll(&fake).exits(3);
+
+        fake.world().apply(OK);
+        fake.world().edit("Edited after.");
+        poll(&fake).exits(3).says("lapsed");
+
+        fake.world().apply(OK);
+        let (at, body) = { (fake.world().now(), "Goal: anything.") };
+        let mut world = fake.world();
+        let body = world.comments[0]["body"].as_str().unwrap().replace("Goal: renew loans.", body);
+        for (field, value) in [("body", &body), ("editedAt", &at), ("lastEditedAt", &at)] {
+            world.comments[0][field] = json!(value);
+        }
+        drop(world);
+        poll(&fake).exits(3).says("lapsed");
+    }
+}
+
+#[test]
+fn an_approval_survives_a_failure_while_it_is_used_up() {
+    let fake = Fake::of(Service::GitHub);
+    fake.run(&format!("firegate preflight 7 --profile paranoid; {DISPATCH}; firegate approve")).exits(0);
+    fake.world().faults.push(Fault { operation: "RemoveLabels", status: 422, arrives: true, ..Fault::default() });
+    poll(&fake).exits(1);
+    fake.sandbox.show_write("src/loans/due.ts", "x").is("deny");
+    poll(&fake).exits(0);
+    poll(&fake).exits(3);
+}
+
+#[test]
+fn a_comment_that_arrived_is_never_sent_again() {
+    for fake in Fake::both() {
+        let lost = |status, arrives| Fault { operation: "Comment", status, arrives, ..Fault::default() };
+        fake.world().faults = vec![lost(503, false), lost(502, true)];
+        fake.run(DISPATCH).exits(0);
+        assert_eq!(fake.world().comments.len(), 1);
+        fake.world().faults = vec![lost(422, true)];
+        fake.run(DISPATCH).exits(1);
+        fake.run(DISPATCH).exits(0);
+        assert_eq!(fake.world().comments.len(), 2);
+    }
+}
+
+#[test]
+fn a_short_rate_limit_is_waited_out_and_a_long_one_is_left_alone() {
+    for service in [Service::GitHub, Service::Linear] {
+        let fake = Fake::of(service);
+        fake.world().faults = vec![rate_limit(service, 1)];
+        fake.run("firegate issue $ISSUE").exits(0);
+        fake.world().faults = vec![rate_limit(service, 3_000), rate_limit(service, 3_000)];
+        fake.run("firegate issue $ISSUE").exits(1).says("limits the rate");
+        assert_eq!(kind(fake.run("firegate poll-dispatch $ISSUE --timeout 200ms --interval 10ms"), 3), "timeout");
+        assert_eq!(fake.world().count("Issue"), 4);
+    }
+}
+
+#[test]
+fn a_poll_outlasts_an_outage() {
+    let fake = Fake::of(Service::Linear);
+    fake.run("firegate approve $ISSUE").exits(0);
+    let down = |_| Fault { operation: "Issue", status: 502, body: json!("<html>"), ..Fault::default() };
+    fake.world().faults = (0..4).map(down).collect();
+    fake.run(&format!("firegate poll-dispatch $ISSUE {PATIENT}")).exits(0);
+}
+
+#[test]
+fn errors_name_the_repair_and_never_the_token() {
+    for fake in Fake::both() {
+        let body = json!({"message": format!("Bad credentials: {TOKEN}")});
+        fake.world().faults.push(Fault { operation: "Issue", status: 401, body, ..Fault::default() });
+        fake.run(&format!("firegate poll-dispatch $ISSUE {PATIENT}")).exits(1).says("refused the token from");
+        fake.run("firegate preflight 404").exits(1).says("there is no issue 404");
+        fake.run("cat .git/firegate/log.jsonl").says("poll-dispatch");
+        let scheme = if fake.issue == "7" { "token " } else { "" };
+        assert_eq!(fake.world().requests[0].1, format!("{scheme}{TOKEN}"));
+    }
+}
+
+#[test]
+fn a_label_write_that_linear_refuses_is_not_swallowed() {
+    let fake = Fake::of(Service::Linear);
+    for body in
+        [json!({"data": {"issueAddLabel": {"success": false}}}), json!({"errors": [{"message": "Unknown argument"}]})]
+    {
+        fake.world().faults.push(Fault { operation: "AddLabel", status: 200, body, ..Fault::default() });
+        fake.run("firegate approve $ISSUE").exits(1).says("Linear");
+    }
+    fake.run("firegate preflight $ISSUE").exits(0);
+    fake.world().faults.push(Fault { operation: "RemoveLabel", status: 403, ..Fault::default() });
+    assert_eq!(kind(fake.run("firegate cleanup").says("automation:in-flight").says("the lock"), 1), "partial");
+    fake.run("firegate cleanup $ISSUE").exits(0);
+    assert!(fake.world().labels.is_empty());
+}
+
+#[test]
+fn linears_link_in_a_path_grants_that_file_alone() {
+    let fake = Fake::of(Service::Linear);
+    fake.world().text = "## Scope\n\n* docs/[loans.md](<http://loans.md>)\n".into();
+    assert_eq!(fake.run("firegate scope-arm lib-7").exits(0).json()["include"], json!(["docs/loans.md"]));
+    fake.sandbox.show_write("docs/fines.md", "x").is("deny");
+}
+
+#[test]
+fn labels_are_created_once() {
+    for fake in Fake::both() {
+        fake.world().known_labels.push("automation:halt".into());
+        let count = |flag: &str, list: &str| {
+            fake.run(&format!("firegate labels {flag}")).exits(0).json()[list].as_array().unwrap().len()
+        };
+        assert_eq!(
+            [count("--dry-run", "missing"), count("--ensure", "created"), count("--ensure", "existing")],
+            [7, 7, 8]
+        );
+        assert_eq!(fake.world().known_labels.len(), 8);
+    }
+}
+
+#[test]
+fn an_untrusted_config_gets_no_token() {
+    let fake = Fake::of(Service::GitHub);
+    for kind in ["github", "linear"] {
+        fake.sandbox.write(".firegate.toml", format!("[tracker]\nkind = '{kind}'\napi_url = '{}/{kind}'\n", fake.url));
+        fake.run("firegate preflight $ISSUE").exits(1).says("firegate trust");
+    }
+    assert!(fake.world().requests.is_empty());
+}
+
+#[test]
+fn a_remote_chooses_no_host_for_a_token() {
+    let fake = Fake::of(Service::GitHub);
+    // Like the real one, this `gh` prints a token from its environment for any host.
+    fake.sandbox.write("../bin/gh", "#!/bin/sh\nprintenv GH_ENTERPRISE_TOKEN\n");
+    let script = format!(
+        "chmod +x ~/bin/gh; git remote set-url origin {}/acme/library; unset GITHUB_GRAPHQL_URL GH_REPO
+         PATH=~/bin:$PATH GH_ENTERPRISE_TOKEN={TOKEN} firegate issue 7",
+        fake.url
+    );
+    fake.run(&script).exits(1).says("no remote points to GitHub");
+}
