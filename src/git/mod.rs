@@ -6,6 +6,7 @@ mod ignores;
 mod index;
 pub mod landing;
 mod layout;
+mod message;
 mod objects;
 mod oid;
 mod program;

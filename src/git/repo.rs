@@ -2,7 +2,6 @@
 
 use std::cell::RefCell;
 use std::num::NonZero;
-use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{env, panic, thread};
 
@@ -46,17 +45,6 @@ impl Repo {
     pub fn config(&self, key: &str) -> anyhow::Result<Vec<String>> {
         let values = self.gix.config_snapshot().plumbing().strings(key).unwrap_or_default();
         Ok(values.iter().map(ToString::to_string).collect())
-    }
-
-    /// A config key that names a file, with `~` expanded.
-    pub fn config_path(&self, key: &str) -> anyhow::Result<Option<PathBuf>> {
-        Ok(self.gix.config_snapshot().trusted_path(key)?.map(|path| self.layout.root.join(path)))
-    }
-
-    /// Adds a line such as `Refs: ACME-42` to the trailers of the commit message in `file`.
-    pub fn add_trailer(&self, file: &Path, trailer: &str) -> anyhow::Result<()> {
-        let options = ["--in-place", "--no-divider", "--if-exists=addIfDifferent", "--trailer", trailer];
-        self.layout.git().arg("interpret-trailers").args(options).arg(file).run()
     }
 
     /// The configured remotes: `origin` first, then by name.

@@ -78,9 +78,11 @@ impl Undo {
             }
             // With paths, git would commit the person's version from the disk.
             steps.extend(needs_commit.then(|| Step::Git(COMMIT.into())));
-            match snapshot.filter(|_| earlier.is_saved(repo)) {
+            // Git restores a deletion too, of a path that is in the index by then.
+            let is_in_index = if steps.is_empty() { versions.index } else { versions.base }.is_some();
+            match snapshot.filter(|_| earlier.is_saved(repo) || !earlier.existed()) {
                 _ if is_intact => {}
-                _ if !earlier.existed() => steps.push(Step::OnPaths("rm -f")),
+                _ if !earlier.existed() && !is_in_index => steps.push(Step::OnPaths("rm -f")),
                 Some(snapshot) => steps.push(Step::GitOnPaths(format!("restore --source={}", snapshot.short()))),
                 None => return Ok(None),
             }
