@@ -106,6 +106,7 @@ impl Stage {
         layout.git().args(["fast-import", "--quiet"]).stdin(history).run()?;
         layout.git().args(["remote", "add", "origin", "."]).run()?;
         layout.git().args(["-c", "core.hooksPath=/dev/null", "fetch", "--quiet", "origin"]).run()?;
+        layout.git().args(["remote", "set-head", "origin", "main"]).run()?;
         let fire = Fire {
             issue: "example".parse().map_err(anyhow::Error::msg)?,
             armed_at: Timestamp::now(),

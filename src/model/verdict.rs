@@ -1,5 +1,6 @@
 //! The engine's answers. A denial, `explain`, a report and the audit log all render the same values.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
 use schemars::JsonSchema;
@@ -142,6 +143,10 @@ impl Decision {
 
     /// The reason to give the agent, in at most three lines.
     pub fn reason(&self) -> String {
+        if !self.verdict.stops() {
+            let rules: BTreeSet<_> = self.deciding().map(|finding| finding.rule.as_str()).collect();
+            return format!("firegate: {} ({})", self.verdict, Vec::from_iter(rules).join(", "));
+        }
         let mut deciding: Vec<_> = self.deciding().collect();
         deciding.dedup();
         let mut lines: Vec<_> = deciding.iter().take(FINDINGS_SHOWN).map(ToString::to_string).collect();

@@ -67,7 +67,7 @@ fn a_mistake_names_the_file_the_line_and_the_repair() {
 
 #[test]
 fn a_config_saved_on_windows_reads_as_the_clean_one() {
-    let clean = "[routine]\ncommands = ['just test']\n[[rule]]\nid = 'a'\nadded = '''\n(?x)to\n  do'''\nmessage = '''One\ntwo'''\n";
+    let clean = "[routine]\ncommands = ['chores test']\n[[rule]]\nid = 'a'\nadded = '''\n(?x)to\n  do'''\nmessage = '''One\ntwo'''\n";
     let sandbox = configured(clean);
     sandbox.sh("firegate trust --yes");
     let shown = sandbox.sh("firegate config show").json();
@@ -77,23 +77,23 @@ fn a_config_saved_on_windows_reads_as_the_clean_one() {
 
 #[test]
 fn a_projects_approvals_wait_for_trust_and_its_restrictions_do_not() {
-    let config = "[routine]\ncommands = ['just test*']\n[[rule]]\nid = 'no-deploy'\ncommand = 'just deploy'\n";
+    let config = "[routine]\ncommands = ['chores test*']\n[[rule]]\nid = 'no-deploy'\ncommand = 'chores deploy'\n";
     let sandbox = configured(config);
     sandbox.arm();
-    sandbox.show_bash("just test").is("pass");
-    sandbox.show_bash("just deploy").is("deny");
-    sandbox.run("firegate trust").exits(2).says("just test*").says("--yes");
+    sandbox.show_bash("chores test").is("pass");
+    sandbox.show_bash("chores deploy").is("deny");
+    sandbox.run("firegate trust").exits(2).says("chores test*").says("--yes");
     assert_eq!(sandbox.sh("firegate config show").json()["untrusted"][0]["key"], "routine.commands");
 
     sandbox.sh("firegate trust --yes");
-    sandbox.show_bash("just test-unit -v").is("allow");
-    for command in ["just other", "PATH=/tmp just test", "./just test"] {
+    sandbox.show_bash("chores test-unit -v").is("allow");
+    for command in ["chores other", "PATH=/tmp chores test", "./chores test"] {
         sandbox.show_bash(command).is("pass");
     }
-    sandbox.show_bash("just test > docs/fines.md").is("deny");
+    sandbox.show_bash("chores test > docs/fines.md").is("deny");
 
     sandbox.sh("firegate scope-disarm");
     sandbox.write(".firegate.toml", config.replace("test*", "*"));
     sandbox.arm();
-    sandbox.show_bash("just test").is("pass");
+    sandbox.show_bash("chores test").is("pass");
 }

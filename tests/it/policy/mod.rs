@@ -31,7 +31,7 @@ fn explain_shows_each_effect_with_its_rule_and_layer() {
 #[test]
 fn the_log_says_what_was_blocked_and_how_to_stop_the_prompts() {
     let sandbox = Sandbox::armed();
-    for command in ["just check --token=hunter2", "just check", "python3 -c pass", "git reset --hard", "npm test"] {
+    for command in ["chores check --token=hunter2", "chores check", "python3 -c pass", "git reset --hard", "npm test"] {
         sandbox.show_bash(command);
     }
     sandbox.show_write("docs/fines.md", "private words");
@@ -39,7 +39,7 @@ fn the_log_says_what_was_blocked_and_how_to_stop_the_prompts() {
     assert_eq!(log["summary"]["blocked"].as_array().unwrap().len(), 2);
     assert_eq!(
         log["summary"]["prompted"][0],
-        serde_json::json!({"rule": "unknown-program", "subject": "just check", "count": 2})
+        serde_json::json!({"rule": "unknown-program", "subject": "chores check", "count": 2})
     );
     for (filter, count) in
         [("--verdict deny", 2), ("--rule reset-hard", 1), ("--fire lib-7 --verdict allow", 1), ("--fire 9", 0)]
@@ -50,6 +50,6 @@ fn the_log_says_what_was_blocked_and_how_to_stop_the_prompts() {
     sandbox.write(".firegate.toml", log["summary"]["config"].as_str().unwrap());
     sandbox.sh("firegate trust --yes; firegate scope-disarm");
     sandbox.arm();
-    sandbox.show_bash("just check").is("allow");
+    sandbox.show_bash("chores check").is("allow");
     sandbox.show_bash("python3 -c pass").is("pass");
 }
