@@ -1,1 +1,8 @@
-//! Work that changes history or the work tree, done by the `git` program.
+//! The git work behind `finish` and `rollback`: making commits, swapping files and moving branches.
+
+mod branches;
+mod combine;
+mod files;
+mod packs;
+
+pub use combine::{Combined, Signing};

@@ -1,12 +1,15 @@
 //! Settings of what a fire must show before it is done.
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize};
+
+use super::Span;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct ProofSettings {
-    /// `firegate done` also needs a passing review by someone other than the executor.
+    /// `firegate done` and `finish --merge` also need a passing review by someone other than the executor.
     pub require_review: bool,
 }
 
@@ -16,5 +19,15 @@ pub struct ProofSettings {
 pub struct Gate {
     pub name: String,
     /// The program and its arguments. No shell reads them.
+    #[serde(deserialize_with = "argument_list")]
+    #[schemars(length(min = 1))]
     pub run: Vec<String>,
+    /// How long it may run before it is killed, with all that it started. The default is no limit.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub timeout: Option<Span>,
+}
+
+fn argument_list<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    let words = Vec::deserialize(deserializer).ok().filter(|words| !words.is_empty());
+    words.ok_or_else(|| D::Error::custom(r#"`run` lists a program and its arguments, as in ["npm", "test"]"#))
 }
