@@ -48,7 +48,11 @@ fn read(argument: &Path) -> anyhow::Result<String> {
     }
     let mut bytes = Vec::new();
     let mut read = |source: &mut dyn Read| source.take(MAX_SIZE + 1).read_to_end(&mut bytes);
-    let size = if argument == "-" { read(&mut io::stdin()) } else { File::open(argument).and_then(|mut file| read(&mut file)) };
+    let size = if argument == "-" {
+        read(&mut io::stdin())
+    } else {
+        File::open(argument).and_then(|mut file| read(&mut file))
+    };
     let size = size.with_context(|| format!("cannot read the evidence from {}", argument.display()))?;
     ensure!(size as u64 <= MAX_SIZE, "the evidence is larger than 1 MiB: link to long output, and do not quote it");
     Ok(String::from_utf8_lossy(&bytes).into_owned())

@@ -10,7 +10,10 @@ use crate::model::RepoPath;
 /// What comes of putting two lines of work together.
 pub enum Combined {
     /// The new tip, and each commit that was rewritten on the way with its replacement.
-    Clean { tip: Oid, rewritten: Vec<(Oid, Oid)> },
+    Clean {
+        tip: Oid,
+        rewritten: Vec<(Oid, Oid)>,
+    },
     Conflict(Vec<RepoPath>),
 }
 
@@ -50,7 +53,11 @@ impl Repo {
             let git = git.env("GIT_AUTHOR_NAME", author.name.to_os_str()?);
             let git = git.env("GIT_AUTHOR_EMAIL", author.email.to_os_str()?);
             let git = git.env("GIT_AUTHOR_DATE", format!("@{}", author.time));
-            tip = commit_tree(git, tree, &[tip]).args(is_signed.then_some("-S")).stdin(commit.message.to_vec()).text()?.parse()?;
+            tip = commit_tree(git, tree, &[tip])
+                .args(is_signed.then_some("-S"))
+                .stdin(commit.message.to_vec())
+                .text()?
+                .parse()?;
             rewritten.push((pick, tip));
         }
         Ok(Combined::Clean { tip, rewritten })

@@ -90,7 +90,8 @@ fn pack_file(workspace: &Workspace, commit: Oid) -> PathBuf {
 fn all(workspace: &Workspace) -> anyhow::Result<Vec<Checkpoint>> {
     let Checkpoints { mut taken, .. } = tree_shelf(workspace).load()?.unwrap_or_default();
     if let Some((fire, snapshot)) = workspace.fire.as_ref().and_then(|fire| Some((fire, fire.snapshot.as_ref()?))) {
-        let armed = Checkpoint { name: ARMED.into(), commit: snapshot.parse()?, at: fire.armed_at, is_automatic: false };
+        let armed =
+            Checkpoint { name: ARMED.into(), commit: snapshot.parse()?, at: fire.armed_at, is_automatic: false };
         taken.insert(taken.partition_point(|older| older.at < armed.at), armed);
     }
     Ok(taken)
@@ -99,18 +100,22 @@ fn all(workspace: &Workspace) -> anyhow::Result<Vec<Checkpoint>> {
 /// The newest checkpoint of that name or id; with no name, the newest that was asked for. Its objects are there.
 pub(super) fn find(workspace: &Workspace, name: Option<&str>) -> anyhow::Result<Checkpoint> {
     let all = all(workspace)?;
-    let has_id = |checkpoint: &Checkpoint, id: &str| id.len() >= SHORTEST_ID && checkpoint.commit.to_string().starts_with(id);
+    let has_id =
+        |checkpoint: &Checkpoint, id: &str| id.len() >= SHORTEST_ID && checkpoint.commit.to_string().starts_with(id);
     let found = match name {
         Some(name) => all.iter().rfind(|found| found.name == name || has_id(found, name)),
         None => all.iter().rfind(|found| !found.is_automatic),
     };
     let found = found.ok_or_else(|| match name.filter(|_| !all.is_empty()) {
-        Some(name) => anyhow!("no checkpoint is called {name:?}: choose from {}", listed(all.iter().rev().map(|it| &it.name))),
+        Some(name) => {
+            anyhow!("no checkpoint is called {name:?}: choose from {}", listed(all.iter().rev().map(|it| &it.name)))
+        }
         None => anyhow!("this work tree has no checkpoint: `firegate checkpoint` takes one"),
     })?;
     let (repo, pack) = (workspace.repo()?, pack_file(workspace, found.commit));
     if !repo.has(found.commit) {
-        let gone = || format!("git has pruned the checkpoint {:?}: `firegate checkpoint --list` shows the others", found.name);
+        let gone =
+            || format!("git has pruned the checkpoint {:?}: `firegate checkpoint --list` shows the others", found.name);
         repo.unpack(fs::read(pack).with_context(gone)?)?;
     }
     Ok(found.clone())
@@ -145,8 +150,12 @@ impl Report for Taken {
 
 pub fn take(workspace: &Workspace, name: Option<&str>) -> anyhow::Result<Taken> {
     match name {
-        Some(ARMED) => return Err(Refusal::usage(format!("{ARMED:?} is arming's own checkpoint: choose another name"))),
-        Some(name) if name.trim().is_empty() => return Err(Refusal::usage("the name is empty: give one, or leave it out")),
+        Some(ARMED) => {
+            return Err(Refusal::usage(format!("{ARMED:?} is arming's own checkpoint: choose another name")));
+        }
+        Some(name) if name.trim().is_empty() => {
+            return Err(Refusal::usage("the name is empty: give one, or leave it out"));
+        }
         _ => {}
     }
     let (commit, left_out) = workspace.snapshot("firegate: a checkpoint")?;

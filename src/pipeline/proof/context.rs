@@ -126,7 +126,8 @@ pub fn session_context(workspace: &Workspace) -> anyhow::Result<Option<String>> 
     // The agent must hear of its scope even where the rest cannot be worked out.
     let scope_alone = |error: anyhow::Error| {
         let (scope, excluded) = (listed(fire.scope.include()), listed(fire.scope.exclude()));
-        let told = format!("{} is armed. Scope: {scope}. Excluded: {excluded}. No more is known: {error:#}", fire.issue);
+        let told =
+            format!("{} is armed. Scope: {scope}. Excluded: {excluded}. No more is known: {error:#}", fire.issue);
         format!("firegate: {}", text::plain(&told))
     };
     Ok(Some(context(workspace).map_or_else(scope_alone, |context| context.to_string())))

@@ -157,16 +157,17 @@ pub(super) fn run_all(workspace: &Workspace) -> anyhow::Result<Round> {
 
 fn run_one(workspace: &Workspace, gate: &Gate) -> GateRun {
     let started = Instant::now();
-    let (state, exit_code, output) = match process::run(&gate.run, &workspace.layout.root, gate.timeout.map(|span| span.0)) {
-        Ok(process::Ended { status: Some(status), .. }) if status.success() => (GateState::Passed, Some(0), None),
-        Ok(process::Ended { status: Some(status), output }) => (GateState::Failed, status.code(), Some(output)),
-        Ok(process::Ended { status: None, output }) => (GateState::TimedOut, None, Some(output)),
-        Err(error) => {
-            let program = gate.run.first().map_or("", String::as_str);
-            let hint = "`run` lists a program and its arguments, and no shell reads them";
-            (GateState::Failed, None, Some(format!("cannot start {program:?}: {error}; {hint}")))
-        }
-    };
+    let (state, exit_code, output) =
+        match process::run(&gate.run, &workspace.layout.root, gate.timeout.map(|span| span.0)) {
+            Ok(process::Ended { status: Some(status), .. }) if status.success() => (GateState::Passed, Some(0), None),
+            Ok(process::Ended { status: Some(status), output }) => (GateState::Failed, status.code(), Some(output)),
+            Ok(process::Ended { status: None, output }) => (GateState::TimedOut, None, Some(output)),
+            Err(error) => {
+                let program = gate.run.first().map_or("", String::as_str);
+                let hint = "`run` lists a program and its arguments, and no shell reads them";
+                (GateState::Failed, None, Some(format!("cannot start {program:?}: {error}; {hint}")))
+            }
+        };
     let seconds = started.elapsed().as_millis() as f64 / 1000.0;
     let output = output.as_deref().map(last_lines);
     GateRun { name: gate.name.clone(), state, exit_code, seconds, changed: Vec::new(), output }

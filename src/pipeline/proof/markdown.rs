@@ -19,11 +19,13 @@ impl Proof {
             [format!("- [{mark}] {}", markdown_text(&criterion.text))].into_iter().chain(evidence)
         });
         let tree = self.tree.short();
-        let mut result = vec![format!("- `firegate done` has {}passed on tree `{tree}`.", if self.is_done { "" } else { "not " })];
+        let mut result =
+            vec![format!("- `firegate done` has {}passed on tree `{tree}`.", if self.is_done { "" } else { "not " })];
         result.extend(self.link.iter().map(|link| format!("- <{link}>")));
         result.extend(self.reopened.iter().map(|reason| format!("- Reopened: {}", markdown_text(reason))));
         let review = Vec::from_iter(self.review_line().as_deref().map(markdown_text));
-        let sections = [("Gates", gates), ("Acceptance criteria", criteria.collect()), ("Review", review), ("Result", result)];
+        let sections =
+            [("Gates", gates), ("Acceptance criteria", criteria.collect()), ("Review", review), ("Result", result)];
         let sections = sections.iter().filter(|(_, lines)| !lines.is_empty());
         sections.map(|(title, lines)| format!("### {title}\n\n{}\n", lines.join("\n"))).collect::<Vec<_>>().join("\n")
     }
@@ -57,8 +59,9 @@ mod tests {
         for typed in ["1. <b>a</b> | `b` *c* [d](e) ![f](g) &amp; \\", "- [x] ~~no~~", "# @team fixes #1", "> $x$"] {
             let escaped = markdown_text(typed);
             let shown = Parser::new_ext(&escaped, Options::all() - Options::ENABLE_SMART_PUNCTUATION);
-            let shown: String =
-                shown.filter_map(|event| if let Event::Text(text) = event { Some(text.to_string()) } else { None }).collect();
+            let shown: String = shown
+                .filter_map(|event| if let Event::Text(text) = event { Some(text.to_string()) } else { None })
+                .collect();
             assert_eq!(shown.replace('\u{2060}', ""), typed);
         }
     }

@@ -90,7 +90,9 @@ impl ReviewStanding {
     pub(super) fn gap(&self) -> Option<String> {
         let needed = "Someone other than the executor runs `firegate review --pass --reviewer NAME`.";
         match (self.state, &self.last) {
-            (ReviewState::Revise, Some(last)) => Some(format!("{last}. Change the work; then it can be reviewed again.")),
+            (ReviewState::Revise, Some(last)) => {
+                Some(format!("{last}. Change the work; then it can be reviewed again."))
+            }
             (ReviewState::Stale, Some(last)) if self.required => {
                 Some(format!("The tree has changed since the last review ({last}). {needed}"))
             }
@@ -152,10 +154,12 @@ pub fn review(
 fn refuse_executor(workspace: &Workspace, reviewer: &str) -> anyhow::Result<()> {
     let work = verify(workspace, Target::Head)?;
     let executors = workspace.repo()?.authors(work.head, work.merge_base)?;
-    let typed: Vec<_> = reviewer.split(['<', '>']).map(|part| part.trim().trim_start_matches('@').to_lowercase()).collect();
+    let typed: Vec<_> =
+        reviewer.split(['<', '>']).map(|part| part.trim().trim_start_matches('@').to_lowercase()).collect();
     let mut names = executors.iter().map(String::as_str).chain(SELF_NAMES).filter(|name| !name.is_empty());
     if names.any(|name| typed.contains(&name.to_lowercase())) {
-        let message = format!("{reviewer:?} is the executor, under whose name this work is committed: someone else reviews it");
+        let message =
+            format!("{reviewer:?} is the executor, under whose name this work is committed: someone else reviews it");
         return Err(Refusal::error(RefusalKind::Failed, "self-review", message));
     }
     Ok(())

@@ -84,7 +84,8 @@ pub(super) fn changes_to(workspace: &Workspace, target: Oid) -> anyhow::Result<(
 pub(super) fn apply(workspace: &Workspace, deltas: Vec<Delta>) -> anyhow::Result<(Vec<RepoPath>, Vec<RepoPath>)> {
     let repo = workspace.repo()?;
     let dirty = workspace.layout.status()?;
-    let untracked: HashSet<_> = dirty.iter().filter(|file| file.head.or(file.index).is_none()).map(|file| &file.path).collect();
+    let untracked: HashSet<_> =
+        dirty.iter().filter(|file| file.head.or(file.index).is_none()).map(|file| &file.path).collect();
 
     // A file that the checkpoint's own rules ignore is missing from it for that reason alone.
     let (mut rules, mut files): (Vec<_>, Vec<_>) =
@@ -103,6 +104,10 @@ pub(super) fn apply(workspace: &Workspace, deltas: Vec<Delta>) -> anyhow::Result
     // What was staged must not come back with the next commit. A version that only the index has stays.
     let is_saved = |file: &&Dirty| file.index != file.head && file.disk == Disk::Known(file.index);
     let staged = dirty.iter().filter(is_saved).filter(|file| restored.binary_search(&file.path).is_ok());
-    repo.replace_staged(&Vec::from_iter(staged.map(|file| Delta { path: file.path.clone(), old: file.index, new: file.head })))?;
+    repo.replace_staged(&Vec::from_iter(staged.map(|file| Delta {
+        path: file.path.clone(),
+        old: file.index,
+        new: file.head,
+    })))?;
     Ok((restored, kept))
 }

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::done::Claimed;
 use super::gates::{GateResults, GateState};
-use super::review::{ReviewStanding, ReviewState};
 use super::listed;
+use super::review::{ReviewStanding, ReviewState};
 use crate::gate::Workspace;
 use crate::gate::changes::Verified;
 use crate::git::Oid;
@@ -102,7 +102,8 @@ impl Proof {
     /// Everything that keeps `done` from passing, given the verdicts on the fire's changes.
     pub(super) fn gaps(&self, fire: &Fire, changes: &Verified) -> Vec<Gap> {
         let mut gaps = Vec::new();
-        let mut add = |kind, subject: Option<&str>, message| gaps.push(Gap { kind, subject: subject.map(Into::into), message });
+        let mut add =
+            |kind, subject: Option<&str>, message| gaps.push(Gap { kind, subject: subject.map(Into::into), message });
         for file in changes.offending() {
             let undo = file.undo.as_ref().map(|undo| format!(" To undo it: {}", undo.command(&[&file.path], None)));
             add(GapKind::Scope, Some(&file.finding.subject), format!("{}{}", file.finding, undo.unwrap_or_default()));
@@ -130,11 +131,19 @@ impl Proof {
         }
         if !fire.read_only || self.link.is_none() {
             for Criterion { number, text, .. } in self.open_criteria() {
-                add(GapKind::Evidence, Some(text), format!("Criterion {number} has no evidence: {}", text::plain(text)));
+                add(
+                    GapKind::Evidence,
+                    Some(text),
+                    format!("Criterion {number} has no evidence: {}", text::plain(text)),
+                );
             }
         }
         if fire.read_only && self.link.is_none() && self.criteria.is_empty() {
-            add(GapKind::Evidence, None, "A read-only fire needs a link to its result: `firegate done --evidence URL`.".into());
+            add(
+                GapKind::Evidence,
+                None,
+                "A read-only fire needs a link to its result: `firegate done --evidence URL`.".into(),
+            );
         }
         gaps
     }
@@ -173,7 +182,8 @@ impl fmt::Display for Proof {
             writeln!(f, "  {number}. [{}] {}", if evidence.is_some() { 'x' } else { ' ' }, text::plain(text))?;
         }
         let done = self.is_done.then(|| format!("on tree {}", self.tree.short()));
-        let lines = [("Link", &self.link), ("Review", &self.review_line()), ("Reopened", &self.reopened), ("Done", &done)];
+        let lines =
+            [("Link", &self.link), ("Review", &self.review_line()), ("Reopened", &self.reopened), ("Done", &done)];
         let mut lines = lines.into_iter().filter_map(|(label, line)| Some((label, line.as_ref()?)));
         lines.try_for_each(|(label, line)| writeln!(f, "{label}: {}", text::plain(line)))
     }

@@ -8,10 +8,8 @@ fn rollback_restores_the_files_and_can_itself_be_undone() {
     sandbox.sh("firegate checkpoint first");
     assert_eq!(state(&sandbox), first);
 
-    sandbox.sh(
-        "rm src/loans/new.ts; mkdir -p src/loans/new.ts/deep; echo c > 'src/loans/new.ts/deep/a b'
-         echo d > src/loans/due.ts; chmod +x src/loans/renew.ts; ln -sfn ../text src/loans/fines-link",
-    );
+    sandbox.sh("rm src/loans/new.ts; mkdir -p src/loans/new.ts/deep; echo c > 'src/loans/new.ts/deep/a b'
+         echo d > src/loans/due.ts; chmod +x src/loans/renew.ts; ln -sfn ../text src/loans/fines-link");
     let second = state(&sandbox);
     sandbox.run("firegate rollback first").exits(2).says("--yes");
     assert_eq!(state(&sandbox), second);
@@ -37,17 +35,13 @@ fn armings_snapshot_is_the_first_checkpoint() {
 fn rollback_leaves_alone_what_no_checkpoint_holds() {
     let sandbox = fire("");
     sandbox.sh("echo small | tee grown.bin hidden.txt was-file > /dev/null; firegate checkpoint");
-    sandbox.sh(
-        "truncate -s 17M grown.bin big.bin; echo private > deploy.key; echo mine > hidden.txt
+    sandbox.sh("truncate -s 17M grown.bin big.bin; echo private > deploy.key; echo mine > hidden.txt
          rm was-file; mkdir was-file; echo kept > was-file/run.log
-         printf 'hidden.txt\\n*.log\\n' > .gitignore",
-    );
+         printf 'hidden.txt\\n*.log\\n' > .gitignore");
     let ran = sandbox.sh("firegate rollback --yes");
     assert_eq!(ran.json()["kept"], serde_json::json!(["grown.bin", "hidden.txt", "was-file"]));
-    sandbox.sh(
-        "git diff --quiet .gitignore; test $(wc -c < grown.bin) -gt 100; grep mine hidden.txt
-         ls big.bin deploy.key was-file/run.log .env node_modules/pad/index.js",
-    );
+    sandbox.sh("git diff --quiet .gitignore; test $(wc -c < grown.bin) -gt 100; grep mine hidden.txt
+         ls big.bin deploy.key was-file/run.log .env node_modules/pad/index.js");
     sandbox.run("git cat-file -e $(git hash-object deploy.key)").fails();
 }
 
@@ -57,10 +51,8 @@ fn a_checkpoint_outlives_pruning_and_is_never_pushed() {
     let commit = sandbox.sh("echo draft > src/loans/new.ts; firegate checkpoint draft").json()["commit"].take();
     sandbox.sh("git init -q --bare ~/mirror; git push -q --mirror ~/mirror");
     sandbox.run(&format!("git -C ~/mirror cat-file -e {commit}")).fails();
-    sandbox.sh(
-        "rm src/loans/new.ts; git reset -q --hard main; firegate scope-disarm; firegate checkpoint later
-         git reflog expire --expire=now --all; git gc -q --prune=now",
-    );
+    sandbox.sh("rm src/loans/new.ts; git reset -q --hard main; firegate scope-disarm; firegate checkpoint later
+         git reflog expire --expire=now --all; git gc -q --prune=now");
     sandbox.run(&format!("git cat-file -e {commit}")).fails();
     sandbox.sh("firegate rollback draft --yes; grep draft src/loans/new.ts; grep twice src/loans/renew.ts");
 }

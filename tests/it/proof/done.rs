@@ -83,7 +83,15 @@ fn a_new_session_is_told_where_the_fire_stands() {
     let before = objects();
     let start = json!({"hook_event_name": "SessionStart", "source": "compact", "cwd": sandbox.repo, "session_id": "s"});
     let mut told = sandbox.hook("claude", &start).exits(0);
-    for part in ["LIB-7", "docs/loans.md", "archive.ts", "scope-exceeded:docs/fines.md", "test stale", "renew twice", "Next: Undo"] {
+    for part in [
+        "LIB-7",
+        "docs/loans.md",
+        "archive.ts",
+        "scope-exceeded:docs/fines.md",
+        "test stale",
+        "renew twice",
+        "Next: Undo",
+    ] {
         told = told.says(part);
     }
     assert_eq!(objects(), before);

@@ -16,7 +16,9 @@ fn changes_nothing(sandbox: &Sandbox, flags: &str, code: i32, says: &str) {
 }
 
 fn hook(sandbox: &Sandbox, file: &str, script: &str) {
-    sandbox.sh(&format!("mkdir -p \"$(dirname {file})\"; printf '#!/bin/sh\\n%s\\n' '{script}' > {file}; chmod +x {file}"));
+    sandbox.sh(&format!(
+        "mkdir -p \"$(dirname {file})\"; printf '#!/bin/sh\\n%s\\n' '{script}' > {file}; chmod +x {file}"
+    ));
 }
 
 #[test]
@@ -34,7 +36,10 @@ fn it_rebases_proves_the_result_and_pushes_through_the_hooks() {
     assert_eq!(log(&sandbox, "origin/work"), "Shorten|Renew twice|Move on|Configure|Start|");
     assert_eq!(sandbox.sh(details).stdout, before);
     assert_eq!(sandbox.sh("git status -sb").stdout, "## work...origin/work\n");
-    assert_eq!(sandbox.sh("grep -q work ~/pushed; firegate diff-verify >&2; firegate context").json()["gates"][0]["state"], "passed");
+    assert_eq!(
+        sandbox.sh("grep -q work ~/pushed; firegate diff-verify >&2; firegate context").json()["gates"][0]["state"],
+        "passed"
+    );
 }
 
 #[test]
@@ -117,16 +122,14 @@ fn unpushed_work_on_the_base_is_not_the_fires() {
 fn fires_that_finish_at_once_land_in_a_line() {
     let sandbox = Sandbox::on_main();
     sandbox.write("../.config/firegate/config.toml", gate("slow", "sleep 0.2"));
-    sandbox.sh(
-        r#"git branch epic
+    sandbox.sh(r#"git branch epic
            for name in loans fines text; do (
                git worktree add -q -b $name ~/$name epic; cd ~/$name
                firegate scope-arm $name --path src/$name --base epic
                echo new > src/$name/new.ts; git add -A; git commit -qm $name
            ) done
            for name in loans fines text; do (cd ~/$name; exec firegate finish --merge) & jobs+=($!); done
-           for job in "${jobs[@]}"; do wait $job; done"#,
-    );
+           for job in "${jobs[@]}"; do wait $job; done"#);
     assert_eq!(log(&sandbox, "epic").matches('|').count(), 4);
     assert_eq!(sandbox.sh("git diff --name-only main epic").stdout.lines().count(), 3);
 }

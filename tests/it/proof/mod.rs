@@ -54,5 +54,8 @@ fn the_epic_example_ends_in_a_linear_history() {
     let ran = Ran::of(Sandbox::empty().command("bash").arg(script), b"").exits(0);
     let history: Vec<_> = ran.stdout.lines().filter_map(|line| line.strip_prefix("history: ")).collect();
     let narrowing = "Leave the schema to the renewals";
-    assert_eq!(history, ["Start", "Store loans", narrowing, "Renew loans", "Charge fines", "Report on loans and fines"]);
+    assert_eq!(
+        history,
+        ["Start", "Store loans", narrowing, "Renew loans", "Charge fines", "Report on loans and fines"]
+    );
 }

@@ -37,7 +37,8 @@ fn read_item(position: usize, item: &Value, sheet: &mut Sheet) {
         }
         return;
     };
-    let name = |key: &'static str| Some((key, map.get(key).map(|name| name.as_str().map_or(name.to_string(), Into::into))?));
+    let name =
+        |key: &'static str| Some((key, map.get(key).map(|name| name.as_str().map_or(name.to_string(), Into::into))?));
     let names: Vec<_> = NAMING_KEYS.into_iter().filter_map(name).collect();
     let named = names.iter().find_map(|(_, name)| Some(sheet.opening(name)?.0));
     let Some(index) = named.or(by_position.filter(|_| names.is_empty())) else {

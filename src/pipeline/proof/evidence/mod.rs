@@ -7,8 +7,24 @@ use crate::tracker::tidy;
 
 /// Words that claim or promise, and show nothing.
 const EMPTY_WORDS: [&str; 18] = [
-    "a", "complete", "completed", "done", "evidence", "false", "met", "n", "na", "no", "none", "ok", "pending", "tbd",
-    "todo", "true", "x", "yes",
+    "a",
+    "complete",
+    "completed",
+    "done",
+    "evidence",
+    "false",
+    "met",
+    "n",
+    "na",
+    "no",
+    "none",
+    "ok",
+    "pending",
+    "tbd",
+    "todo",
+    "true",
+    "x",
+    "yes",
 ];
 
 /// What may stand before a criterion's number.
@@ -85,7 +101,8 @@ impl Sheet {
     fn by_text<'a>(&self, line: &'a str) -> Option<Opening<'a>> {
         let longest = self.criteria.iter().map(Vec::len).max()?;
         let (ends, typed): (Vec<_>, Vec<_>) = words(line).take(longest).unzip();
-        let fitting = self.criteria.iter().enumerate().filter(|(_, words)| !words.is_empty() && typed.starts_with(words));
+        let fitting =
+            self.criteria.iter().enumerate().filter(|(_, words)| !words.is_empty() && typed.starts_with(words));
         // Of two criteria that read alike, the one that has no entry yet.
         let (index, words) = fitting.rev().max_by_key(|(index, words)| (words.len(), self.notes[*index].is_empty()))?;
         Some((index, after_name(&line[ends[words.len() - 1]..])))
@@ -169,7 +186,9 @@ mod tests {
 
     #[test]
     fn a_link_is_found_in_any_wrapping() {
-        for typed in ["https://example.com/a", "[report](https://example.com/a).", r#"{"link":"https://example.com/a"}"#] {
+        for typed in
+            ["https://example.com/a", "[report](https://example.com/a).", r#"{"link":"https://example.com/a"}"#]
+        {
             assert_eq!(read(typed, &[]).unwrap().link.unwrap(), "https://example.com/a");
         }
         assert_eq!(link("see https:// later"), None);

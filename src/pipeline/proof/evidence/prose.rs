@@ -56,5 +56,8 @@ fn split_marker(line: &str) -> (Level, &str) {
         None if content.starts_with('|') || super::split_number(content).is_some() => (item, content),
         None => (Level::Paragraph, content),
     };
-    (level, ["[x]", "[X]", "[ ]"].iter().find_map(|check_box| content.strip_prefix(check_box)).unwrap_or(content).trim())
+    (
+        level,
+        ["[x]", "[X]", "[ ]"].iter().find_map(|check_box| content.strip_prefix(check_box)).unwrap_or(content).trim(),
+    )
 }

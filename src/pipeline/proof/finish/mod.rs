@@ -117,7 +117,9 @@ fn try_and_publish(
         let (now, deltas) = rollback::changes_to(workspace, before)?;
         let saved = checkpoints::keep(workspace, now, Name::Before("finish"))?;
         rollback::apply(workspace, deltas)?;
-        report.notes.push(format!("What changed while the gates ran is undone, and saved as the checkpoint {}.", saved.name));
+        report
+            .notes
+            .push(format!("What changed while the gates ran is undone, and saved as the checkpoint {}.", saved.name));
     }
     if !report.gates.iter().all(GateRun::is_green) {
         return Ok(None);

@@ -93,10 +93,15 @@ impl Finished {
         let unchanged = format!("{BAD}Nothing was changed.{BAD:#}");
         match self.kind {
             Outcome::Pushed => format!("{GOOD}Pushed{GOOD:#} {branch}, {updated}, to {target}."),
-            Outcome::Merged => format!("{GOOD}Merged{GOOD:#} {branch}, {updated}, into {}.", if self.into.is_some() { &target } else { &base }),
+            Outcome::Merged => format!(
+                "{GOOD}Merged{GOOD:#} {branch}, {updated}, into {}.",
+                if self.into.is_some() { &target } else { &base }
+            ),
             Outcome::DryRun => {
                 let publish = if self.remote.is_some() { "push to" } else { "fast-forward" };
-                format!("{branch} is in scope and has no conflict. This would {to_update}run the gates and {publish} {target}.")
+                format!(
+                    "{branch} is in scope and has no conflict. This would {to_update}run the gates and {publish} {target}."
+                )
             }
             Outcome::Conflict => format!(
                 "{unchanged} {branch} conflicts with {base} in {}.\nRun `git {} {}`, resolve that, and finish again.",
@@ -110,7 +115,10 @@ impl Finished {
     }
 
     fn remarks(&self) -> impl Iterator<Item = String> {
-        self.findings.iter().map(ToString::to_string).chain(self.notes.iter().map(|note| text::plain(note).into_owned()))
+        self.findings
+            .iter()
+            .map(ToString::to_string)
+            .chain(self.notes.iter().map(|note| text::plain(note).into_owned()))
     }
 }
 

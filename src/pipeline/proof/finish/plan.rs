@@ -54,7 +54,9 @@ impl Plan {
         let local = repo.branch_tip(&base_branch)?;
         let destination = match options.merge {
             true if local.is_none() && base_remote.is_none() => {
-                bail!("the base {base_branch} is no branch, so nothing can be merged into it: a person arms again with --base")
+                bail!(
+                    "the base {base_branch} is no branch, so nothing can be merged into it: a person arms again with --base"
+                )
             }
             true => Destination::Base { branch: base_branch.clone(), tip: local },
             false => Destination::Remote {
@@ -72,7 +74,9 @@ impl Plan {
         let at_arming = fire.base.commit.as_deref().map_or(Ok(None), |commit| repo.resolve(commit))?;
         let (base, onto) = match (fetched, if options.merge { local } else { at_arming.or(local) }) {
             // A merge is for the local base, which is brought up to date only if it is plainly behind.
-            (Some((_, fetched)), Some(local)) if options.merge && (fetched == local || !repo.is_ancestor(local, fetched)?) => {
+            (Some((_, fetched)), Some(local))
+                if options.merge && (fetched == local || !repo.is_ancestor(local, fetched)?) =>
+            {
                 (base_branch, local)
             }
             // A push is for the remote's base, unless the branch already stands on commits that this lacks.
@@ -84,7 +88,8 @@ impl Plan {
             (Some(fetched), _) => fetched,
             (None, _) => {
                 let tip = local.or(repo.resolve(&base_branch)?);
-                let tip = tip.with_context(|| format!("the base {base_branch} is gone: a person arms again with --base"))?;
+                let tip =
+                    tip.with_context(|| format!("the base {base_branch} is gone: a person arms again with --base"))?;
                 (base_branch, tip)
             }
         };
@@ -194,11 +199,15 @@ fn check_room(repo: &Repo, checkout: &Layout, from: Option<Oid>, to: Oid) -> any
     }
     let dirty: HashSet<_> = checkout.status()?.into_iter().map(|file| file.path).collect();
     // An ignored file is in no status.
-    let is_taken = |path: &RepoPath, is_new: bool| dirty.contains(path) || is_new && checkout.mode_on_disk(path).is_some();
+    let is_taken =
+        |path: &RepoPath, is_new: bool| dirty.contains(path) || is_new && checkout.mode_on_disk(path).is_some();
     let taken: Vec<_> = deltas.iter().filter(|delta| is_taken(&delta.path, delta.old.is_none())).collect();
     if taken.is_empty() {
         return Ok(());
     }
     let (root, paths) = (checkout.root.to_string_lossy(), listed(taken.iter().map(|delta| &delta.path)));
-    Err(anyhow!("this would overwrite uncommitted changes in {}: a person commits or stashes {paths}", text::plain(&root)))
+    Err(anyhow!(
+        "this would overwrite uncommitted changes in {}: a person commits or stashes {paths}",
+        text::plain(&root)
+    ))
 }

@@ -139,7 +139,9 @@ impl Trial {
             Some(tip) if tip == self.head && is_continued => repo.move_branch(&self.branch, tip, now)?,
             _ => {
                 let branch = text::shell_word(&self.branch);
-                bail!("HEAD has moved since a `firegate finish` was cut short: run `git switch {branch}` and finish again")
+                bail!(
+                    "HEAD has moved since a `firegate finish` was cut short: run `git switch {branch}` and finish again"
+                )
             }
         }
         repo.attach(&self.branch)
