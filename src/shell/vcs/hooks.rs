@@ -8,6 +8,7 @@ const UNINSTALLERS: &[(&str, &str)] = &[
     ("husky", "uninstall"),
     ("lefthook", "uninstall"),
     ("pre-commit", "uninstall"),
+    ("pre_commit", "uninstall"),
     ("prek", "uninstall"),
     ("hk", "uninstall"),
     ("overcommit", "--uninstall"),
@@ -18,7 +19,7 @@ const UNINSTALLERS: &[(&str, &str)] = &[
 const ON_SWITCHES: &str = "HUSKY LEFTHOOK HK";
 /// Variables that skip hooks, or swap them for others, when they hold anything else.
 const OFF_SWITCHES: &str = "SKIP PREK_SKIP HUSKY_SKIP_HOOKS LEFTHOOK_EXCLUDE LEFTHOOK_BIN LEFTHOOK_CONFIG \
-    SKIP_SIMPLE_GIT_HOOKS OVERCOMMIT_DISABLE HK_SKIP_* PRE_COMMIT_ALLOW_NO_CONFIG";
+    FIREGATE_CALLER SKIP_SIMPLE_GIT_HOOKS OVERCOMMIT_DISABLE HK_SKIP_* PRE_COMMIT_ALLOW_NO_CONFIG";
 /// Variables by which firegate finds its state and config, whichever repository it runs in.
 const LOCATIONS: &str = "HOME XDG_CONFIG_HOME GIT_COMMON_DIR";
 

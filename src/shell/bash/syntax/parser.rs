@@ -46,11 +46,11 @@ pub fn substitution(rest: &str, budget: &Budget) -> Parsed<(Node, usize)> {
     let has_heredoc = rest[..first].contains("<<") && rest[..first].contains('\n');
     let starts_line = |at: &usize| rest[..*at].trim_end_matches([' ', '\t']).ends_with('\n');
     for end in closers().take_while(|_| has_heredoc).filter(starts_line).chain(closers()) {
-        // A sub-shell may not be empty, though a substitution may.
-        let script = format!("(:\n{})", &rest[..end]);
+        // A sub-shell may not be empty, though a substitution may. The last `:` shows that the `)` counted.
+        let script = format!("(:\n{});:", &rest[..end]);
         match parse(&script, budget) {
             Ok(tree) if is_one_subshell(&tree, script.len()) => {
-                return Ok((without_placeholder(commands::lower(&tree, &script, budget)?), end + 1));
+                return Ok((without_placeholders(commands::lower(&tree, &script, budget)?), end + 1));
             }
             Err(cause) if budget.exceeded().is_some() => return Err(cause),
             _ => {}
@@ -60,17 +60,18 @@ pub fn substitution(rest: &str, budget: &Budget) -> Parsed<(Node, usize)> {
 }
 
 fn is_one_subshell(tree: &StmtSeq, len: usize) -> bool {
-    let [only] = tree.as_slice() else { return false };
-    let is_subshell = matches!(only.command, Command::Compound(CompoundCommand::Subshell(_)));
-    is_subshell && only.redirects.is_empty() && only.span.end.offset() == len
+    let [first, last] = tree.as_slice() else { return false };
+    let is_subshell = matches!(first.command, Command::Compound(CompoundCommand::Subshell(_)));
+    is_subshell && first.redirects.is_empty() && last.span.start.offset() + 1 == len
 }
 
-fn without_placeholder(subshell: Node) -> Node {
-    match subshell {
-        Node::Subshell(body) => match *body {
-            Node::Sequence(nodes) => Node::Sequence(nodes.into_iter().skip(1).collect()),
-            _ => Node::Sequence(Vec::new()),
-        },
-        other => other,
+/// The commands of `(:\n COMMANDS);:`.
+fn without_placeholders(script: Node) -> Node {
+    if let Node::Sequence(statements) = script
+        && let Some(Node::Subshell(body)) = statements.into_iter().next()
+        && let Node::Sequence(commands) = *body
+    {
+        return Node::Sequence(commands.into_iter().skip(1).collect());
     }
+    Node::Sequence(Vec::new())
 }
