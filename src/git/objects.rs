@@ -86,6 +86,23 @@ impl Repo {
         }
     }
 
+    /// In a partial clone, fetches the missing ones among `files` at once and not one by one as they are read.
+    pub fn prefetch(&self, files: impl Iterator<Item = Entry>) {
+        let config = self.gix.config_snapshot();
+        let is_promisor = |remote: &String| config.boolean(format!("remote.{remote}.promisor").as_str()) == Some(true);
+        let Some(remote) = self.remotes().into_iter().find(is_promisor) else { return };
+        let missing = files.filter(|file| file.mode != Mode::Submodule && !self.has(file.id));
+        let wanted: String = missing.map(|file| format!("{}\n", file.id)).collect();
+        if !wanted.is_empty() {
+            // What git runs for a missing object. If it fails, the read that follows says why.
+            let git =
+                self.layout.git().args(["-c", "fetch.negotiationAlgorithm=noop", "fetch", "--stdin", "--no-tags"]);
+            let git =
+                git.args(["--no-write-fetch-head", "--recurse-submodules=no", "--filter=blob:none", "--no-auto-gc"]);
+            git.args(["--", &remote]).stdin(wanted).run().ok();
+        }
+    }
+
     /// Whether the object is here, without fetching it.
     pub fn has(&self, id: Oid) -> bool {
         self.objects.beside.borrow().iter().any(|store| store.exists(&id.0)) || self.objects.main.exists(&id.0)

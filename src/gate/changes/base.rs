@@ -58,7 +58,7 @@ pub(super) fn local_tip(repo: &Repo, branch: &str) -> anyhow::Result<Option<Oid>
 
 /// Where `name`, which may already be a remote's branch, stands on each remote.
 pub(super) fn remote_tips(repo: &Repo, name: &str) -> anyhow::Result<Vec<(String, Oid)>> {
-    if name.contains(['~', '^', '@']) || name == "HEAD" {
+    if name == "HEAD" || name.contains(['~', '^']) || name.contains("@{") || name.parse::<Oid>().is_ok() {
         return Ok(Vec::new());
     }
     let name = ["refs/heads/", "refs/remotes/"].iter().find_map(|prefix| name.strip_prefix(prefix)).unwrap_or(name);
@@ -74,9 +74,16 @@ pub(super) fn remote_tips(repo: &Repo, name: &str) -> anyhow::Result<Vec<(String
     Ok(tips)
 }
 
-/// A branch wins over a tag of the same name.
+/// An object id wins over a remote's branch of the same name, that over a local one, and that over a tag.
 pub(super) fn resolve(repo: &Repo, name: &str) -> anyhow::Result<Option<Oid>> {
-    local_tip(repo, name)?.map_or_else(|| repo.resolve(name), |tip| Ok(Some(tip)))
+    if name.parse::<Oid>().is_err() && name != "HEAD" {
+        for prefix in ["refs/remotes/", "refs/heads/"] {
+            if let Some(tip) = repo.resolve(&format!("{prefix}{name}"))? {
+                return Ok(Some(tip));
+            }
+        }
+    }
+    repo.resolve(name)
 }
 
 pub(super) fn missing(repo: &Repo, name: &str) -> anyhow::Result<anyhow::Error> {
@@ -111,6 +118,11 @@ impl Base {
             (None, Some(fire)) => Self::armed(repo, fire),
             (None, None) => Self::default(repo, policy),
         }
+    }
+
+    /// Exactly one commit, whatever any ref is called.
+    pub fn at(name: &str, commit: Oid) -> Self {
+        Self::new(name, vec![commit], false)
     }
 
     /// A revision as it stands now, and for a branch as it stands on its remote.

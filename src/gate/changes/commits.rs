@@ -56,6 +56,7 @@ pub(super) fn search(
         let changed =
             commits.iter().zip(&changed).flat_map(|(commit, all)| all.iter().map(move |delta| (commit, delta)));
         let unread: Vec<_> = changed.filter(|(_, delta)| delta.new.is_some() && !is_clean(delta)).collect();
+        repo.prefetch(unread.iter().filter_map(|(_, delta)| delta.new));
         let found = repo.map_parallel(&unread, |repo, (commit, delta)| {
             let found = secret(repo, judge, delta, commit.parents.get(1..).unwrap_or_default())?;
             Ok(found.map(|file| Judged { commit: Some(commit.id), ..file }))

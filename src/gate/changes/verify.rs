@@ -86,6 +86,7 @@ fn judge_net(workspace: &Workspace, judge: &Judge, net: &Net, base: &Base) -> an
     let is_judged = |change: &&Change| net.target != Target::NewCommit || change.versions.index != change.versions.head;
     let changes: Vec<_> = all.iter().filter(is_judged).collect();
     let snapshot = kept(repo, workspace.fire.as_ref().and_then(|fire| fire.snapshot.as_ref()))?;
+    repo.prefetch(changes.iter().filter_map(|change| if let Disk::Known(new) = change.new { new } else { None }));
     let files = repo.map_parallel(&changes, |repo, change| {
         judge_file(judge, &After { repo, net, deleted: &deleted }, snapshot, change)
     })?;

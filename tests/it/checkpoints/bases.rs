@@ -80,6 +80,17 @@ fn a_base_given_as_a_moving_revision_is_pinned() {
 }
 
 #[test]
+fn a_branch_that_is_named_like_the_base_does_not_stand_in_for_it() {
+    let sandbox = Sandbox::armed();
+    sandbox.sh(&format!(
+        "{DRIFT}; git commit -qam Drift; git branch origin/main; git push -q origin HEAD:refs/heads/$(git rev-parse main)"
+    ));
+    for base in ["origin/main", "$(git rev-parse main)"] {
+        sandbox.run(&format!("firegate diff-verify --base {base}")).exits(6).says(RATE_EXCEEDED);
+    }
+}
+
+#[test]
 fn the_default_branch_may_have_any_name() {
     let sandbox = Sandbox::on_main();
     let ran = sandbox.sh(&format!(
