@@ -91,7 +91,7 @@ impl Tool {
             ensure!(!path.is_empty() && !path.contains('\0'), "`{key}` is not a path");
             Ok(locate(&path))
         };
-        let places = |key: &str| match args.texts(key) {
+        let places = |key: &str| match args.texts(if args.has(key) { key } else { "path" }) {
             paths if paths.is_empty() => vec![cwd.to_owned()],
             paths => paths.iter().map(|path| locate(path)).collect(),
         };

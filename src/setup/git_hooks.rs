@@ -72,11 +72,7 @@ pub(super) fn install(layout: &Layout, plan: &mut Plan) -> anyhow::Result<()> {
         let slot = slot(&hooks, name);
         if exists(&slot) && !mentions(&slot, MARK) {
             let earlier = earlier_dir.join(name);
-            if exists(&earlier) {
-                let spare =
-                    (1..).map(|count| earlier.with_extension(format!("replaced-{count}"))).find(|path| !exists(path));
-                plan.rename(&earlier, &spare.unwrap_or_default(), "a hook that a newer one has replaced");
-            }
+            set_aside(&earlier, plan);
             plan.rename(&slot, &earlier, &format!("your hook, which runs first from {EARLIER_DIR}/"));
             moved_any = true;
         }
@@ -91,6 +87,14 @@ pub(super) fn install(layout: &Layout, plan: &mut Plan) -> anyhow::Result<()> {
         plan.link(&earlier_dir.join(&name), &Path::new("../hooks").join(&name), "for your hook to find beside it");
     }
     Ok(())
+}
+
+/// Makes room at `hook`, and loses nothing.
+fn set_aside(hook: &Path, plan: &mut Plan) {
+    let spare = (1..).map(|count| hook.with_extension(format!("replaced-{count}"))).find(|path| !exists(path));
+    if let Some(spare) = spare.filter(|_| exists(hook)) {
+        plan.rename(hook, &spare, &format!("a hook that no longer runs, to {}", spare.display()));
+    }
 }
 
 /// Where the shim for `name` goes. pre-commit and prek run `NAME.legacy` first, and keep it when they reinstall.
@@ -122,6 +126,9 @@ fn forward_to(theirs: &Path, layout: &Layout, plan: &mut Plan) -> anyhow::Result
     let ours = layout.common_dir.join(FORWARDING_DIR);
     let rare = RARE_HOOKS.into_iter().filter(|name| exists(&layout.root.join(theirs).join(name)));
     for name in HOOKS.into_iter().chain(COMMON_HOOKS).chain(rare) {
+        if !mentions(&ours.join(name), MARK) {
+            set_aside(&ours.join(name), plan);
+        }
         let purpose = format!("{PURPOSE}; runs the one in {} too", theirs.display());
         plan.write(&ours.join(name), shim(name, &binary::quoted(&theirs.join(name))?)?, EXECUTABLE, &purpose)?;
     }

@@ -14,7 +14,11 @@ use crate::model::{RepoPath, text};
 
 const CODEX_RULES: &str = ".codex/rules/firegate.rules";
 
-const SKILLS: &[(&str, &str)] = &[];
+const SKILLS: &[(&str, &str)] = &[
+    ("work/SKILL.md", include_str!("../../hooks/skills/work/SKILL.md")),
+    ("build-team/SKILL.md", include_str!("../../hooks/skills/build-team/SKILL.md")),
+    ("build-team/personas.md", include_str!("../../hooks/skills/build-team/personas.md")),
+];
 
 /// The hosts that the project, the user's home or the path shows signs of.
 pub(super) fn detect(root: &Path) -> BTreeSet<Host> {

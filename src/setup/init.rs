@@ -13,6 +13,9 @@ use crate::host::Host;
 use crate::store::Store;
 use crate::store::audit::Entry;
 
+/// Held by the set-up steps that agents' sessions start, which may come at once.
+const MUTEX: &str = "setup";
+
 #[derive(Default)]
 pub struct Options {
     /// If there are none, they are detected.
@@ -151,6 +154,7 @@ pub fn ensure_live(main: &Layout, new_tree: &Layout) -> anyhow::Result<Vec<Strin
         let missing = if is_shared { "git hook" } else { "hook" };
         return Ok(vec![format!("no {missing} guards this work tree until a person runs `firegate init`")]);
     };
+    let _held = Store::of(main)?.lock(MUTEX)?;
     let (mut plan, hosts) = (Plan::default(), Vec::from_iter(installed.hosts.iter().copied()));
     git_hooks::install(new_tree, &mut plan)?;
     let mut tree = Tree::new(new_tree, false)?;
@@ -168,9 +172,10 @@ pub fn restore_git_hooks(layout: &Layout) -> anyhow::Result<()> {
     if Installed::load(layout).is_none() || git_hooks::are_in_place(layout)? {
         return Ok(());
     }
-    let mut plan = Plan::default();
+    let (store, mut plan) = (Store::of(layout)?, Plan::default());
+    let _held = store.lock(MUTEX)?;
     git_hooks::install(layout, &mut plan)?;
     plan.apply(layout)?;
-    Store::of(layout)?.log(&Entry::outcome("init", None, "git-hooks-restored"));
+    store.log(&Entry::outcome("init", None, "git-hooks-restored"));
     Ok(())
 }

@@ -6,11 +6,12 @@ use std::io::ErrorKind;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::git::Layout;
+use crate::host::dir_from_env;
 use crate::store::write_atomically;
 
 pub(super) const PLAIN: u32 = 0o666;
@@ -36,7 +37,7 @@ pub struct Change {
 
 #[derive(Debug)]
 enum Step {
-    Write { path: PathBuf, content: Vec<u8>, mode: u32 },
+    Write { path: PathBuf, content: Vec<u8>, mode: u32, over: Option<Vec<u8>> },
     Remove(PathBuf),
     Move { from: PathBuf, to: PathBuf },
     Link { at: PathBuf, target: PathBuf },
@@ -75,7 +76,7 @@ impl Plan {
         let (content, present) = (content.into(), self.read(path)?);
         if present.as_ref() != Some(&content) || (mode == EXECUTABLE && !is_executable(path)) {
             let action = if present.is_some() { "update" } else { "create" };
-            self.push(action, path, purpose, Step::Write { path: path.to_owned(), content, mode });
+            self.push(action, path, purpose, Step::Write { path: path.to_owned(), content, mode, over: present });
         }
         Ok(())
     }
@@ -123,7 +124,8 @@ impl Step {
     fn apply(&self, layout: &Layout) -> anyhow::Result<()> {
         let make_parent = |path: &Path| path.parent().map_or(Ok(()), fs::create_dir_all);
         match self {
-            Self::Write { path, content, mode } => {
+            Self::Write { path, content, mode, over } => {
+                ensure!(read(path)? == *over, "it has changed meanwhile");
                 // A user's file stays what it was: behind its link, with its mode.
                 let path = fs::canonicalize(path).unwrap_or_else(|_| path.clone());
                 let kept = fs::metadata(&path).ok().filter(|_| *mode == PLAIN).map(|found| found.permissions().mode());
@@ -135,6 +137,7 @@ impl Step {
                 prune(path, layout);
             }
             Self::Move { from, to } => {
+                ensure!(!exists(to) || to.is_dir(), "{} has appeared meanwhile", to.display());
                 make_parent(to)?;
                 move_tree(from, to)?;
                 prune(from, layout);
@@ -163,10 +166,10 @@ fn move_tree(from: &Path, to: &Path) -> std::io::Result<()> {
     }
 }
 
-/// Removes the empty directories above `gone`, but not the one that git made for hooks.
+/// Removes the empty directories above `gone`, but not the home or the one that git made for hooks.
 fn prune(gone: &Path, layout: &Layout) {
-    let hooks = layout.common_dir.join("hooks");
-    let _ = gone.ancestors().skip(1).take_while(|dir| *dir != hooks).try_for_each(fs::remove_dir);
+    let kept = [layout.common_dir.join("hooks"), dir_from_env("HOME").unwrap_or_default()];
+    let _ = gone.ancestors().skip(1).take_while(|dir| kept.iter().all(|kept| kept != dir)).try_for_each(fs::remove_dir);
 }
 
 pub(super) fn read(path: &Path) -> anyhow::Result<Option<Vec<u8>>> {

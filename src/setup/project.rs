@@ -10,10 +10,10 @@ use super::plan::{PLAIN, Plan, entries, exists};
 use crate::config::PROJECT_FILE;
 use crate::git::{Layout, STATE_DIR_KEY};
 use crate::model::{Refusal, text};
+use crate::tracker::loom::{self, FILE as LOOM_FILE};
 
 /// A copy of the config's schema, for editors.
 pub(super) const SCHEMA_FILE: &str = ".firegate/config.schema.json";
-pub(super) const LOOM_FILE: &str = ".loom.json";
 
 /// A setting that the user chose: its table, key and value.
 pub type Choice = (&'static str, &'static str, String);
@@ -50,8 +50,7 @@ pub(super) fn write_config(
 }
 
 fn import(loom: &[u8]) -> anyhow::Result<(String, Vec<String>)> {
-    let imported =
-        crate::tracker::loom::import(loom).with_context(|| format!("cannot import {LOOM_FILE}: mend or remove it"))?;
+    let imported = loom::import(loom).with_context(|| format!("cannot import {LOOM_FILE}: mend or remove it"))?;
     let mut notes = vec![format!("The settings in {LOOM_FILE} are now in {PROJECT_FILE}.")];
     if !imported.dropped.is_empty() {
         notes.push(format!("Not carried over from {LOOM_FILE}: {}.", imported.dropped.join(", ")));

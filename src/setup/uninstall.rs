@@ -11,6 +11,8 @@ use crate::store::audit::Entry;
 
 pub struct Uninstall {
     pub plan: Plan,
+    /// The team's files that change.
+    pub commit: Vec<String>,
     /// What stays, and why.
     pub notes: Vec<String>,
 }
@@ -47,7 +49,10 @@ impl Uninstall {
                 store.dir().display()
             ));
         }
-        Ok(Self { plan, notes })
+        let here = Tree::new(layout, true)?;
+        let changed = plan.changes(&layout.root).into_iter().map(|change| change.path);
+        let commit = changed.filter(|path| !path.starts_with('/') && here.is_tracked(path).unwrap_or(false)).collect();
+        Ok(Self { plan, commit, notes })
     }
 
     pub fn apply(&self, layout: &Layout) -> anyhow::Result<()> {

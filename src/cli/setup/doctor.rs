@@ -8,6 +8,7 @@ use serde::Serialize;
 use crate::cli::{Exit, Output};
 use crate::gate::Workspace;
 use crate::model::text;
+use crate::pipeline::gates;
 use crate::report::{self, BAD, Format, GOOD, Report, WARN};
 use crate::setup::doctor::{self, Check, Status};
 
@@ -36,7 +37,12 @@ pub(super) struct Diagnosis {
 impl Arguments {
     pub(super) fn run(self) -> anyhow::Result<Exit> {
         let layout = Workspace::layout_here()?;
-        let checks = doctor::examine(&layout);
+        let mut checks = doctor::examine(&layout);
+        // If the work tree cannot be opened, the checks above say why.
+        let checkups = Workspace::open(layout).map(|workspace| gates::health(&workspace)).unwrap_or_default();
+        checks.extend(checkups.into_iter().map(|found| {
+            if found.ok { Check::ok(found.name, found.detail) } else { Check::of_error(found.name, &found.detail) }
+        }));
         let is_healthy = checks.iter().all(|check| check.status != Status::Fail);
         let diagnosis = Diagnosis { kind: if is_healthy { "healthy" } else { "unhealthy" }, checks };
         report::emit(if self.json { Format::Json } else { self.output.format() }, &diagnosis)?;

@@ -25,7 +25,7 @@ impl Arguments {
             kind: "",
             hosts: Vec::new(),
             changes: uninstall.plan.changes(&layout.root),
-            commit: Vec::new(),
+            commit: uninstall.commit.clone(),
             notes: uninstall.notes.clone(),
             problems: uninstall.plan.problems.clone(),
             shown: false,

@@ -33,9 +33,9 @@ fn holds_the_scope(host: Host, registered: &str) {
     for (call, text) in [
         (1, "scope-exceeded:src/fines/waive.ts"),
         (2, "scope-exceeded:src/fines/rate.ts"),
-        (3, "firegate: push"),
+        (3, "force-push:git push --force"),
         (4, "scope-exceeded:src/fines/rate.ts"),
-        (5, "firegate: "),
+        (5, "To get it back"),
     ] {
         let heard = session.heard_after(call);
         assert_eq!(heard.matches(text).count(), 1, "call {call} lacks one {text:?}: {heard}");
@@ -138,7 +138,7 @@ fn claude_code_hears_of_a_scripts_drift_and_undoes_it_as_told() {
         assert_eq!(session.turns(), 3, "the stop is refused once");
         assert!(session.heard_in(2).contains("src/fines/rate.ts"));
 
-        let undo = report.split('`').find(|quoted| quoted.starts_with("git ")).unwrap_or_else(|| panic!("{report}"));
+        let undo = report.lines().find_map(|line| line.strip_prefix("To undo: ")).unwrap_or_else(|| panic!("{report}"));
         let session = rig::run(Host::Claude, &sandbox, vec![rig::shell(Host::Claude, undo)]);
         assert!(session.refused().is_empty() && session.turns() == 2, "{}", session.heard_after(0));
         assert_eq!(sandbox.sh("git status --porcelain").stdout, "");

@@ -237,3 +237,19 @@ fn it_works_before_the_first_commit() {
         "git init -q --template=; firegate init --yes --host claude; firegate doctor; git add -A; git commit -qm Start",
     );
 }
+
+#[test]
+#[ignore = "needs util-linux's script for a terminal"]
+fn on_a_terminal_it_asks_about_the_tracker_and_for_consent() {
+    let sandbox = Sandbox::new();
+    let answer = |last| {
+        format!(r"printf 'jira\nLinear\nLIB\ndev/\n\n{last}\n' | script -qec 'firegate init --host claude' /dev/null")
+    };
+    sandbox.run(&answer("n")).exits(1).says(".git/hooks/pre-push").says("Nothing was changed");
+    sandbox.sh(&format!("test ! -e .firegate.toml; {}", answer("y"))).says("firegate is set up");
+    let config = sandbox.read(".firegate.toml");
+    assert!(
+        config.ends_with("[tracker]\nkind = \"linear\"\nteam = \"LIB\"\n\n[git]\nbranch_prefix = \"dev/\"\n"),
+        "{config}"
+    );
+}
