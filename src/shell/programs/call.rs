@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::model::{Act, Content, Effect, Extent, Facts, RunKind, Writer, text};
+use crate::model::{Act, Content, Effect, Extent, Facts, FileKind, RunKind, Writer, text};
 use crate::shell::command::{Command, Shell, Stream, Word};
 
 pub struct Call<'a> {
@@ -20,6 +20,8 @@ pub struct Call<'a> {
     pub backup: Option<Word>,
     /// The variables that a wrapper adds for the command that it starts.
     pub exports: Vec<(String, Word)>,
+    /// How many subcommands deep the description is.
+    pub depth: usize,
 }
 
 /// Whether a file name stands for standard input.
@@ -40,6 +42,7 @@ impl<'a> Call<'a> {
             is_recursive: false,
             backup: None,
             exports: Vec::new(),
+            depth: 0,
         }
     }
 
@@ -169,6 +172,10 @@ impl<'a> Call<'a> {
             }
             return;
         };
+        // Without recursion only an empty directory goes, and git tracks none.
+        if !self.is_recursive && self.facts().kind(&path) == Some(FileKind::Dir) {
+            return self.shell.emit(Effect::MakeDir(path));
+        }
         let extent = if self.is_recursive { Extent::Tree } else { Extent::Entry };
         self.shell.emit(Effect::Delete { path, extent, moved: false });
     }

@@ -7,7 +7,9 @@ use super::options::{Args, Syntax};
 use super::roles::{self, Role};
 use super::table::{self, Entry, Kind, Others, Style};
 use crate::model::RunKind;
-use crate::shell::command::Word;
+use crate::shell::command::{Stream, Word};
+
+const MAX_SUBCOMMANDS: usize = 8;
 
 /// Emits the effects of `words`, the arguments of the entry `name`. `inherited` are its parents' options.
 pub fn describe(call: &mut Call, entry: &Entry, name: &str, inherited: &str, words: &[Word]) {
@@ -31,6 +33,9 @@ pub fn describe(call: &mut Call, entry: &Entry, name: &str, inherited: &str, wor
     };
     if let Some(grammar) = entry.grammar.filter(|grammar| grammar.reads_options()) {
         return grammar.describe(call, &Args { operands: words.to_vec(), ..Args::default() });
+    }
+    if let Some(line) = &entry.prints {
+        call.output = Stream::line(Some(line));
     }
     let mut args = syntax.read(&normalised(entry, syntax, words));
     apply_options(call, entry, &mut args);
@@ -103,7 +108,10 @@ fn subcommand(call: &mut Call, parent: &Entry, name: &str, options: &str, words:
     let words = &words[words.first().is_some_and(is_channel).into()..];
     let Some((first, rest)) = words.split_first() else { return call.kind = RunKind::Opaque };
     let key = format!("{} {}", parent.family.as_deref().unwrap_or(name), first.text);
-    if let Some(entry) = first.known().and_then(|_| table::entry(&key)) {
+    call.depth += 1;
+    if call.depth > MAX_SUBCOMMANDS {
+        call.kind = RunKind::Opaque;
+    } else if let Some(entry) = first.known().and_then(|_| table::entry(&key)) {
         describe(call, &entry, &key, options, rest);
     } else if table::list(&parent.known).holds(&first.text) {
         call.run(words);

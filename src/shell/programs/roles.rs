@@ -19,6 +19,8 @@ pub enum Role {
     Read,
     List,
     Write,
+    /// Its mode, owner or times change.
+    Attributes,
     /// Written with what the program would otherwise print.
     Save,
     /// Edited in place.
@@ -111,11 +113,7 @@ impl Role {
             Self::Text => {}
             Self::Read => call.read(word),
             Self::List => call.touch(word, Effect::List),
-            // `chmod +x` leaves a download a download.
-            Self::Write if call.content(word) == Stream::Download && !is_stdin(word) => {
-                call.output = Stream::Download;
-                call.save(word);
-            }
+            Self::Attributes => attributes(call, word),
             Self::Write => call.write(word),
             Self::Save => call.save(word),
             Self::Edit => call.edit(word),
@@ -136,6 +134,9 @@ impl Role {
             Self::Task if is_stdin(word) => call.runs_file(word),
             Self::Task => task(call, entry, word),
             Self::Setting if word.known().is_some_and(|text| table::list(&entry.known).holds(text)) => {}
+            // After `php --`, options are the arguments of a program on standard input.
+            Self::Program if word.text.starts_with('-') => call.runs_file(&Word::literal("-")),
+            Self::Inline if is_stdin(word) => call.runs_file(word),
             Self::Program => {
                 call.runs_file(word);
                 if let Some(path) = call.locate(word).filter(|_| !is_stdin(word)) {
@@ -162,8 +163,8 @@ impl Role {
             return;
         };
         match self {
-            Self::Environment if first.known() == Some("-") => self.apply_to_rest(call, entry, &words[1..]),
             Self::Environment => {
+                let words = &words[is_stdin(first).into()..];
                 let count = words.iter().take_while(|word| assignment(word).is_some()).count();
                 call.exports.extend(words[..count].iter().filter_map(assignment));
                 if count == words.len() {
@@ -233,6 +234,20 @@ fn tool(call: &mut Call, entry: &Entry, words: &[Word]) {
         call.kind = RunKind::Opaque;
     }
     call.run(&words);
+}
+
+fn attributes(call: &mut Call, word: &Word) {
+    let Some(path) = call.path(word) else { return };
+    let is_hidden = word.text.split('/').any(|name| name.starts_with('.') && name != ".");
+    // git tracks nothing about a directory itself. A hidden one may hold guards.
+    if !call.is_recursive && !is_hidden && call.facts().is_dir(&path) && call.is_in_project(&path) {
+        return call.doubt(&word.text, "is a directory whose attributes change");
+    }
+    let content = call.shell.content(&path);
+    call.write(word);
+    if content == Stream::Download {
+        call.shell.note_content(path, content);
+    }
 }
 
 fn report(call: &mut Call, word: &Word) {

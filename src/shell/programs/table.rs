@@ -37,8 +37,10 @@ pub struct Entry {
     pub forwards: bool,
     /// No argument can make it touch a file, so one that is not known does no harm.
     pub any_words: bool,
-    /// It searches or counts, so the files that `find` hands it wholesale are not disclosed.
+    /// It searches, counts or lists, so the files that `find` hands it wholesale are not disclosed.
     pub sweeps: bool,
+    /// A line that stands for its output, where any such line would be judged the same.
+    pub prints: Option<String>,
     /// A shared list's items.
     pub words: String,
 }

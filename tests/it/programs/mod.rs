@@ -1,6 +1,8 @@
 //! What programs do, as verdicts of the pre-tool hook.
 
-use crate::support::check_cases;
+use serde_json::json;
+
+use crate::support::{Sandbox, check_cases};
 
 #[test]
 fn readers() {
@@ -25,4 +27,19 @@ fn wrappers_and_remote_code() {
 #[test]
 fn routine_tools() {
     check_cases("programs-routine");
+}
+
+#[test]
+fn outsized_arguments_are_not_approved() {
+    let sandbox = Sandbox::armed();
+    for command in [
+        format!("yarn {}test", "workspaces ".repeat(20_000)),
+        format!("find . {}-delete", "! ".repeat(20_000)),
+        format!("find . -name '{}' -delete", "[".repeat(200_000)),
+        format!("sed '{}e' README.md", "p;".repeat(200_000)),
+        format!("echo {} | xargs -I% touch {}", "a".repeat(100_000), "%".repeat(100_000)),
+    ] {
+        let reply = sandbox.call_in("", "Bash", json!({ "command": command }));
+        assert!(["pass", "ask"].contains(&reply.verdict.as_str()), "{}: {}", &command[..20], reply.verdict);
+    }
 }

@@ -5,8 +5,8 @@ use crate::shell::command::{Stream, Word};
 use crate::shell::programs::call::Call;
 use crate::shell::programs::options::Args;
 
-/// Longer output is left unknown, since a format that is reused multiplies its input.
-const MAX_OUTPUT: usize = 8 << 20;
+/// Text that a program multiplies is left unknown past this length.
+pub const MAX_OUTPUT: usize = 8 << 20;
 
 fn all_known(words: &[Word]) -> Option<Vec<&str>> {
     words.iter().map(Word::known).collect()
@@ -89,9 +89,12 @@ pub fn cat(call: &mut Call, args: &Args) {
 pub fn tee(call: &mut Call, args: &Args) {
     call.output = call.stdin();
     for word in &args.operands {
-        let Stream::Text(text) = call.output.clone() else {
-            call.save(word);
-            continue;
+        let text = match &call.output {
+            Stream::Text(text) if text.len().saturating_mul(args.operands.len()) <= MAX_OUTPUT => text.clone(),
+            _ => {
+                call.save(word);
+                continue;
+            }
         };
         let content = match args.has("-a") {
             true => Content::Edits(vec![Replacement { old: String::new(), new: text, all: false }]),

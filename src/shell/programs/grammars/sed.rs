@@ -52,15 +52,15 @@ fn scan<'s>(mut rest: &'s str, files: &mut Vec<(Role, &'s str)>) -> Option<()> {
             let Some(file) = rest.strip_prefix('w') else { continue };
             (command, rest) = ('w', file);
         }
-        let line_end = rest.find('\n').unwrap_or(rest.len());
+        let line_end = || rest.find('\n').unwrap_or(rest.len());
         rest = match command {
             'r' | 'R' | 'w' | 'W' => {
                 let role = if matches!(command, 'r' | 'R') { Role::Read } else { Role::Write };
-                files.push((role, rest[..line_end].trim_start()));
-                &rest[line_end..]
+                files.push((role, rest[..line_end()].trim_start()));
+                &rest[line_end()..]
             }
             'a' | 'i' | 'c' => after_part(rest, '\n', false).unwrap_or_default(),
-            '#' => &rest[line_end..],
+            '#' => &rest[line_end()..],
             ':' | 'b' | 't' | 'T' | 'v' => rest.trim_start_matches(' ').trim_start_matches(|c| !" \t\n;}".contains(c)),
             _ if "{}=dDFgGhHlnNpPqQxz".contains(command) => rest,
             _ => return None,

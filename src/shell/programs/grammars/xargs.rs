@@ -1,7 +1,7 @@
 //! Programs that run a command for each item of a list.
 
 use super::find;
-use super::printing::unescape;
+use super::printing::{MAX_OUTPUT, unescape};
 use crate::shell::command::{Command, Stream, Word};
 use crate::shell::programs::call::Call;
 use crate::shell::programs::options::Args;
@@ -33,7 +33,10 @@ fn filled(word: &Word, placeholder: &str, item: &Word) -> Word {
 /// which names no file, so that the command's other effects still count.
 pub fn run_for_each(call: &mut Call, template: &Command, placeholder: &str, items: &[Word]) {
     let holders: Vec<_> = template.words.iter().filter(|word| word.text.contains(placeholder)).collect();
+    let copies: usize = holders.iter().map(|word| word.text.matches(placeholder).count()).sum();
+    let length: usize = items.iter().map(|item| item.text.len()).sum();
     let stand_in = match items.len() {
+        _ if copies.saturating_mul(length) > MAX_OUTPUT => unknown_item(),
         0 => Word::literal(""),
         _ if holders.is_empty() => Word::literal(""),
         1..=MAX_RUNS => {

@@ -12,6 +12,8 @@ use crate::shell::programs::options::certain;
 use crate::shell::programs::table::{self, List};
 
 const MAX_NESTING: usize = 64;
+/// A longer expression would take too long to try on every file.
+const MAX_BYTES: usize = 16 << 10;
 
 #[derive(Debug)]
 pub enum Expression {
@@ -94,6 +96,9 @@ pub fn parse(mut words: &[Word]) -> Search {
     let is_root = |word: &&Word| !certain(word).starts_with('-') && !matches!(word.known(), Some("(" | "!"));
     let (roots, words) = words.split_at(words.iter().take_while(is_root).count());
     search.roots = if roots.is_empty() { vec![Word::literal(".")] } else { roots.to_vec() };
+    if words.iter().map(|word| word.text.len() + 1).sum::<usize>() > MAX_BYTES {
+        search.unknown = words.first().cloned();
+    }
     let tests = table::list("@find-tests");
     let mut parser = Parser { words: words.iter().peekable(), search, tests, is_extended, negations: 0 };
     let mut expression = parser.alternatives(0);
@@ -194,7 +199,7 @@ impl<'w> Parser<'w> {
     fn pattern(&mut self, test: &str) -> Expression {
         let case = if test.starts_with("-i") { Case::Insensitive } else { Case::Sensitive };
         let Some(word) = self.words.next() else { return Expression::Maybe };
-        let Some(pattern) = word.known() else {
+        let Some(pattern) = word.known().filter(|text| text.len() <= MAX_BYTES) else {
             self.search.unknown = Some(word.clone());
             return Expression::Maybe;
         };
@@ -229,6 +234,14 @@ impl<'w> Parser<'w> {
 }
 
 impl Matcher {
+    /// Whether it spells out some part of a name, unlike `*` or `*.*`.
+    pub fn is_specific(&self) -> bool {
+        let (Self::Glob(text, _) | Self::Regex(text, ..)) = self;
+        text.split('[')
+            .map(|part| part.rsplit(']').next().unwrap_or(part))
+            .any(|part| part.contains(char::is_alphanumeric))
+    }
+
     /// `None` if the pattern cannot be read.
     pub fn matches(&self, text: &str) -> Option<bool> {
         match self {

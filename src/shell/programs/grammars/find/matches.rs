@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::expression::{Action, Expression, Search};
+use super::expression::{Action, Expression, Matcher, Search};
 use crate::model::{Facts, FileKind};
 use crate::shell::programs::grammars::printing::split_name;
 use crate::shell::programs::walk::MAX_ENTRIES;
@@ -15,6 +15,8 @@ pub struct Found {
     pub kind: FileKind,
     /// A test of its name picked it, so it was not swept up with everything else.
     pub is_picked: bool,
+    /// No test that may go either way stood before the action.
+    pub is_certain: bool,
 }
 
 /// How much of the tree was searched.
@@ -60,7 +62,7 @@ pub fn collect(search: &Search, facts: &dyn Facts, root: Found, hits: &mut [Vec<
         let separator = if dir.shown.ends_with('/') { "" } else { "/" };
         let children = facts.list(&dir.path).into_iter().rev().map(|(name, kind)| {
             let shown = format!("{}{separator}{}", dir.shown, name.to_string_lossy());
-            (Found { shown, path: dir.path.join(name), kind, is_picked: false }, depth + 1)
+            (Found { shown, path: dir.path.join(name), kind, is_picked: false, is_certain: true }, depth + 1)
         });
         if is_minor { &mut deferred } else { &mut pending }.extend(children);
     }
@@ -74,8 +76,8 @@ impl Visit<'_> {
             Expression::All(steps) => self.until(false, steps, is_certain),
             Expression::Any(choices) => self.until(true, choices, is_certain),
             Expression::Not(inner) => self.evaluate(inner, is_certain).map(|truth| !truth),
-            Expression::Name(matcher) => self.picked(matcher.matches(split_name(&self.file.shown).1)),
-            Expression::Path(matcher) => self.picked(matcher.matches(&self.file.shown)),
+            Expression::Name(matcher) => self.test(matcher, matcher.matches(split_name(&self.file.shown).1)),
+            Expression::Path(matcher) => self.test(matcher, matcher.matches(&self.file.shown)),
             Expression::Type(kinds) => Some(kinds.contains(match self.file.kind {
                 FileKind::File => 'f',
                 FileKind::Dir => 'd',
@@ -93,7 +95,7 @@ impl Visit<'_> {
             Expression::Fixed(truth) => Some(*truth),
             Expression::Maybe => None,
             Expression::Action(index) => {
-                self.hits[*index].push(self.file.clone());
+                self.hits[*index].push(Found { is_certain, ..self.file.clone() });
                 (!matches!(self.search.actions[*index], Action::Run { is_batched: false, .. })).then_some(true)
             }
         }
@@ -112,8 +114,8 @@ impl Visit<'_> {
         truth
     }
 
-    fn picked(&mut self, truth: Truth) -> Truth {
-        self.file.is_picked |= truth == Some(true);
+    fn test(&mut self, matcher: &Matcher, truth: Truth) -> Truth {
+        self.file.is_picked |= truth == Some(true) && matcher.is_specific();
         truth
     }
 }

@@ -92,10 +92,13 @@ fn look(call: &mut Call, search: &Search, is_sweep: bool) -> (Vec<Vec<Found>>, b
             // What lies outside any repository is not searched; `*` stands for it.
             call.doubt(&root.text, "holds files that are not known");
             let (shown, path) = (format!("{}/*", root.text.trim_end_matches('/')), path.join("*"));
-            let any = Found { shown, path, kind: FileKind::File, is_picked: true };
+            let any = Found { shown, path, kind: FileKind::File, is_picked: true, is_certain: true };
             hits.iter_mut().for_each(|hits| hits.push(any.clone()));
+        } else if kind.is_none() && !is_sweep {
+            call.doubt(&root.text, "does not exist yet");
         } else if let Some(kind) = kind.filter(|_| !is_sweep || search.picks_by_name) {
-            let found = Found { shown: root.text.clone(), path, kind, is_picked: true };
+            let found =
+                Found { shown: root.text.clone(), path, kind, is_picked: kind != FileKind::Dir, is_certain: true };
             match matches::collect(search, call.facts(), found, &mut hits) {
                 Reach::Everything => {}
                 _ if is_sweep => {}
@@ -103,6 +106,13 @@ fn look(call: &mut Call, search: &Search, is_sweep: bool) -> (Vec<Vec<Found>>, b
                 Reach::Part => is_complete = false,
             }
         }
+    }
+    // Refusing a file on a guess about its age or size would be a false block.
+    let is_ignored = |file: &Found| call.facts().repo(&file.path).is_some_and(|repo| repo.is_ignored(&file.path));
+    let is_guess = |file: &Found| !file.is_certain && !file.is_picked && !is_ignored(file);
+    if !is_sweep && hits.iter().flatten().any(is_guess) {
+        hits.iter_mut().for_each(|hits| hits.retain(|file| file.is_certain || file.is_picked));
+        is_complete = false;
     }
     (hits, is_complete)
 }
