@@ -27,7 +27,7 @@ const ENTRIES_WORTH_INDEX: usize = 8;
 pub struct Scope {
     include: Vec<Pattern>,
     exclude: Vec<Pattern>,
-    /// Single files that a person took out of a wider exclusion. They are in `include` too.
+    /// Single files that are exempt from a wider exclusion. They are in `include` too.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     spared: Vec<Pattern>,
     #[serde(skip)]
@@ -89,15 +89,33 @@ impl Scope {
         let name = |pattern: &Pattern| pattern.as_str().trim_end_matches("/**").trim_end_matches('/').to_owned();
         let lifted = self.exclude.extract_if(.., |excluded| case.same(&name(excluded), &name(entry))).collect();
         self.cache = Cache::default();
+        self.spare(entry, case);
+        self.add(entry.clone());
+        lifted
+    }
+
+    /// Adds an entry, which exclusions still beat.
+    pub fn add(&mut self, entry: Pattern) {
+        if !self.include.contains(&entry) {
+            self.include.push(entry);
+            self.cache = Cache::default();
+        }
+    }
+
+    pub fn forbid(&mut self, entry: Pattern) {
+        self.spared.retain(|file| !entry.matches(file.as_str(), Case::Sensitive));
+        if !self.exclude.contains(&entry) {
+            self.exclude.push(entry);
+            self.cache = Cache::default();
+        }
+    }
+
+    /// Takes `entry` out of the exclusions that hold it, if it is a single file.
+    fn spare(&mut self, entry: &Pattern, case: Case) {
         let is_file = entry.globs().first().is_some_and(|glob| glob == entry.as_str() && !glob.contains(['*', '?']));
         if is_file && matches!(self.standing(entry.as_str(), case), Standing::Excluded(_)) {
             self.spared.push(entry.clone());
         }
-        if !self.include.contains(entry) {
-            self.include.push(entry.clone());
-        }
-        self.cache = Cache::default();
-        lifted
     }
 
     fn indices(&self) -> Option<&[Index; 2]> {

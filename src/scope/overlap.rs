@@ -128,7 +128,13 @@ fn shared_path(ours: &Glob, theirs: &Glob, owners: [&Footprint; 2]) -> Option<St
         match search(&machines) {
             Search::Found(path) => match excluder(&path) {
                 Some(glob) => machines.push(Machine::new(glob)),
-                None => return Some(path),
+                None => {
+                    // The shortest find for `*.rs` is `.rs`, which reads like a slip.
+                    let named = path.replace("/.", "/x.");
+                    let fits =
+                        matches(&ours.text, &named) && matches(&theirs.text, &named) && excluder(&named).is_none();
+                    return Some(if fits { named } else { path });
+                }
             },
             Search::Disjoint => return None,
             Search::GaveUp => return Some(ours.text.clone()),

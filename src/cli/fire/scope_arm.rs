@@ -4,6 +4,7 @@ use crate::cli::{Exit, Output};
 use crate::gate::Workspace;
 use crate::model::IssueId;
 use crate::pipeline::fire::{self, IssueText, Request};
+use crate::setup;
 
 /// Arm this work tree with an issue's scope
 ///
@@ -55,6 +56,10 @@ impl Arming {
 
 impl ScopeArm {
     pub fn run(self) -> anyhow::Result<Exit> {
-        self.output.emit(&fire::arm(&Workspace::layout_here()?, self.arming.request()?)?, Exit::Ok)
+        let layout = Workspace::layout_here()?;
+        let mut armed = fire::arm(&layout, self.arming.request()?)?;
+        let displaced = setup::restore_git_hooks(&layout).err();
+        armed.warnings.extend(displaced.map(|error| format!("the git hooks are not in place: {error:#}")));
+        self.output.emit(&armed, Exit::Ok)
     }
 }

@@ -99,16 +99,13 @@ impl Request {
         }
         let text = self.text.as_ref().map_or("", |issue| &issue.text);
         let mut reading = scope::read(text, &workspace.policy.settings.scope, tree)?;
-        let mut lists = [reading.scope.include().to_vec(), reading.scope.exclude().to_vec()];
-        for (list, typed) in lists.iter_mut().zip([&self.paths, &self.excludes]) {
-            for typed in typed {
+        for (entries, grants) in [(&self.paths, true), (&self.excludes, false)] {
+            for typed in entries {
                 let (pattern, resolved) = scope::read_entry(typed, tree)?;
                 reading.resolved.extend(resolved);
-                list.extend((!list.contains(&pattern)).then_some(pattern));
+                if grants { reading.scope.add(pattern) } else { reading.scope.forbid(pattern) }
             }
         }
-        let [include, exclude] = lists;
-        reading.scope = Scope::new(include, exclude);
         reading.mentioned.retain(|path| !reading.scope.holds(path, workspace.case));
         reading.declared()
     }

@@ -1,8 +1,10 @@
 //! The paths of each line, with what the lists and tables around them add.
 
 use super::document::Shape;
+use super::lead::Voice;
+use super::phrases::{Stance, is_aside, is_ban, remark_on};
 use super::sections::{Line, Role};
-use super::sentence::{Stance, Statement, Voice, is_aside, is_ban, remark_on, statements};
+use super::sentence::{Statement, statements};
 use super::tokens::{Token, plain_words, tokens, words_of};
 use super::vocabulary::{EDITS, OUT_TITLES, PATH_COLUMNS};
 use super::{Origin, spelling};

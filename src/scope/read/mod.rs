@@ -10,6 +10,8 @@ mod criteria;
 mod document;
 mod entry;
 mod html;
+mod lead;
+mod phrases;
 mod sections;
 mod sentence;
 mod spelling;
@@ -25,13 +27,13 @@ use serde::Serialize;
 pub use criteria::criteria;
 pub use entry::Resolved;
 
-use super::Scope;
 use super::tree::{Lookup, Tree};
-use crate::model::{Pattern, Refusal, text};
+use super::{Scope, Standing};
+use crate::model::{Case, Pattern, Refusal, text};
 use crate::policy::settings::ScopeSettings;
 use claims::Claim;
 use document::{Block, Shape};
-use sentence::Stance;
+use phrases::Stance;
 use tokens::Token;
 
 /// The longest issue, in bytes.
@@ -115,7 +117,7 @@ fn gather(claims: &[Claim], lookup: &Lookup) -> anyhow::Result<Reading> {
     let source = |claim: &Claim| claim.origin.map(|origin| (origin, claim.quoted));
     let chosen = claims.iter().filter(|claim| claim.statement.stance == Stance::Grants).filter_map(source).min();
     let mut reading = Reading { origin: chosen.map(|(origin, _)| origin), ..Reading::default() };
-    let (mut include, mut exclude) = (Vec::new(), Vec::new());
+    let (mut include, mut exclude, mut restrictions) = (Vec::new(), Vec::new(), 0);
     let (mut granted, mut excluded) = (HashSet::new(), HashSet::new());
     for stance in [Stance::Grants, Stance::Excludes, Stance::Restricts] {
         let grants = stance == Stance::Grants;
@@ -134,6 +136,9 @@ fn gather(claims: &[Claim], lookup: &Lookup) -> anyhow::Result<Reading> {
             if stance == Stance::Restricts && granted.contains(&key) {
                 continue;
             }
+            if stance == Stance::Restricts && !excluded.contains(&key) {
+                restrictions += 1;
+            }
             let (patterns, seen) = if grants { (&mut include, &mut granted) } else { (&mut exclude, &mut excluded) };
             if seen.insert(key) {
                 patterns.push(entry.pattern);
@@ -141,7 +146,13 @@ fn gather(claims: &[Claim], lookup: &Lookup) -> anyhow::Result<Reading> {
             }
         }
     }
+    // "Reworking `src/auth/` is out" does not take back a file in it that the scope names.
+    let bans = Scope::new(Vec::new(), exclude[..exclude.len() - restrictions].to_vec());
+    let may_be_spared =
+        |entry: &&Pattern| restrictions > 0 && bans.standing(entry.as_str(), Case::Sensitive) == Standing::Unlisted;
+    let spared: Vec<_> = include.iter().filter(may_be_spared).cloned().collect();
     reading.scope = Scope::new(include, exclude);
+    spared.iter().for_each(|entry| reading.scope.spare(entry, Case::Sensitive));
     let passed_over = claims.iter().filter(|claim| match claim.statement.stance {
         Stance::Mentions => claim.origin.is_some(),
         stance => stance == Stance::Grants && source(claim) != chosen,
@@ -166,7 +177,7 @@ fn unlisted(paths: impl Iterator<Item = String>, scope: &Scope) -> Vec<String> {
     let mut seen = HashSet::new();
     let is_new = |path: &String| {
         let file = if path.ends_with('/') { format!("{path}*") } else { path.clone() };
-        seen.insert(file.clone()) && scope.standing(&file, Default::default()) == super::Standing::Unlisted
+        seen.insert(file.clone()) && scope.standing(&file, Case::Sensitive) == Standing::Unlisted
     };
     paths.filter(is_new).take(MAX_MENTIONS).collect()
 }

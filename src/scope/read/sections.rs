@@ -2,9 +2,10 @@
 
 use super::Origin;
 use super::document::{Block, CODE, Shape};
+use super::phrases::writes;
 use super::titles::{BOLD_LEVEL, FOLD_LEVEL, LABEL_LEVEL, Title, Titles, Topic};
 use super::tokens::{Token, plain_words, tokens};
-use super::vocabulary::{EDITS, FILLERS, JOINERS, NEGATIONS, PARTS, REFERENCES};
+use super::vocabulary::{CITATIONS, EDITS, FILLERS, JOINERS, NEGATIONS, PARTS, USES};
 use crate::scope::tree::Lookup;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -33,6 +34,8 @@ struct Frame {
     level: usize,
     role: Role,
     section: usize,
+    /// Its title is a configured one.
+    is_named: bool,
     /// For a label: whether it has had its entries, so that only more of the same can follow.
     filled: Filled,
 }
@@ -134,14 +137,15 @@ impl<'a> Walker<'a, '_> {
             }
             FOLD_LEVEL if self.folds.len() < LABEL_LEVEL => self.folds.push(self.frames.clone()),
             BOLD_LEVEL if is_entry => return false,
-            BOLD_LEVEL if topic == Topic::Ban || words.first().is_some_and(|word| PARTS.has(word)) && !is_named => {}
+            BOLD_LEVEL if !is_named => self.divide(topic, &words),
             LABEL_LEVEL if is_named => self.close_from(LABEL_LEVEL),
             level if level <= BOLD_LEVEL => self.close_from(level),
             _ => {}
         }
         let around = self.role();
         let is_callout = words == ["files"] && title.has_colon && title.level >= BOLD_LEVEL;
-        let only_cites = title.rest.is_empty() && title.level >= BOLD_LEVEL && REFERENCES.is_in(&words);
+        let only_cites =
+            title.rest.is_empty() && title.level >= BOLD_LEVEL && (USES.is_in(&words) || CITATIONS.is_in(&words));
         let role = match topic {
             _ if is_entry && title.level < BOLD_LEVEL && around != Role::Talks => around,
             _ if is_entry && title.level >= BOLD_LEVEL => return false,
@@ -158,8 +162,8 @@ impl<'a> Walker<'a, '_> {
             Topic::Files => Role::Declares(Origin::Section),
             Topic::Ban if around != Role::Talks => Role::Excludes,
             Topic::Aside => Role::Talks,
-            Topic::Other if only_cites && !words.iter().any(|word| EDITS.has(word)) => Role::Talks,
-            Topic::Other if title.level == BOLD_LEVEL => self.divided_role(),
+            Topic::Other if only_cites && !words.iter().any(|word| writes(word)) => Role::Talks,
+
             _ if title.level >= LABEL_LEVEL => return false,
             _ => around,
         };
@@ -170,7 +174,13 @@ impl<'a> Walker<'a, '_> {
         let continues = role == around && !is_named;
         let section = self.frames.last().filter(|_| continues).map_or(self.sections + 1, |frame| frame.section);
         self.sections += 1;
-        self.frames.push(Frame { level, role, section, filled: if has_rest { Filled::ByText } else { Filled::No } });
+        self.frames.push(Frame {
+            level,
+            role,
+            section,
+            is_named,
+            filled: if has_rest { Filled::ByText } else { Filled::No },
+        });
         if continues && role != Role::Talks {
             self.push(block, tokens(&block.text, false, self.lookup), true);
         } else if role != Role::Talks {
@@ -179,9 +189,19 @@ impl<'a> Walker<'a, '_> {
         true
     }
 
-    /// The role of a bold line that divides a bold section: that of the section, not of its last part.
-    fn divided_role(&self) -> Role {
-        self.frames.iter().find(|frame| frame.level == BOLD_LEVEL).map_or(self.role(), |frame| frame.role)
+    /// A bold line ends the bold section before it, unless it names a part of that section. Inside a scope,
+    /// only a line that speaks of work ends the exclusions.
+    fn divide(&mut self, topic: Topic, words: &[&str]) {
+        let Some(at) = self.frames.iter().position(|frame| frame.level == BOLD_LEVEL) else {
+            return self.close_from(BOLD_LEVEL);
+        };
+        let is_part = topic == Topic::Ban || words.first().is_some_and(|word| PARTS.has(word));
+        let is_in_scope = self.frames[..at].last().is_some_and(|frame| matches!(frame.role, Role::Declares(_)));
+        let stays = match self.frames[at].role {
+            Role::Excludes => (is_part || is_in_scope) && !words.iter().any(|word| writes(word) || *word == "in"),
+            _ => is_part,
+        };
+        self.frames.truncate(at + usize::from(stays && self.frames[at].is_named));
     }
 
     fn holds_path(&self, text: &str) -> bool {
@@ -193,12 +213,15 @@ impl<'a> Walker<'a, '_> {
         match &block.shape {
             Shape::Code(info) if info == "files" || role == Role::Excludes => {
                 let role = if role == Role::Excludes { role } else { Role::Declares(Origin::Block) };
-                for line in block.text.lines().map(str::trim).filter(|line| !line.starts_with(['#', '<'])) {
+                for line in block
+                    .text
+                    .lines()
+                    .map(str::trim)
+                    .filter(|line| !line.starts_with(['#', '<']) && !line.starts_with("//"))
+                {
                     let (role, line) = line.strip_prefix('!').map_or((role, line), |line| (Role::Excludes, line));
                     let tokens = tokens(&listed(line), info == "files", self.lookup);
-                    if !line.starts_with("//") && tokens.first().is_some_and(Token::is_path)
-                        || line.contains(' ') && !line.starts_with("//") && info == "files"
-                    {
+                    if info == "files" || tokens.first().is_some_and(Token::is_path) {
                         self.lines.push(Line { role, section: 0, block, tokens, is_titled: true });
                     }
                 }
@@ -227,7 +250,7 @@ impl<'a> Walker<'a, '_> {
 
 /// Whether a further line of a paragraph carries on the sentence above, and is no entry of its own.
 fn wraps(above: &Line, block: &Block, tokens: &[Token]) -> bool {
-    let dangles = |word: &str| [&FILLERS, &JOINERS, &REFERENCES, &EDITS].iter().any(|words| words.has(word));
+    let dangles = |word: &str| [&FILLERS, &JOINERS, &CITATIONS, &USES, &EDITS].iter().any(|words| words.has(word));
     let is_open = match above.tokens.last() {
         Some(Token::Word(word)) => dangles(word) || !above.tokens.first().is_some_and(Token::is_path),
         Some(Token::Comma | Token::Arrow) => true,

@@ -108,6 +108,10 @@ pub fn likeness(path: &str, in_code: bool, lookup: &Lookup) -> Likeness {
         let is_marked = path.contains(['/', '.']) || is_plain_file(path, &lower);
         return if is_marked { Likeness::Sure } else { Likeness::Named };
     }
+    // A template's example that was left in.
+    if lower.starts_with("path/to/") {
+        return Likeness::None;
+    }
     let is_code = path.contains(['=', '"', '|', ';', '`']) || (path.ends_with(')') && !path.contains("/("));
     if is_code || LOOK_ALIKES.has(&lower) || path.starts_with('-') || (path.contains("://") && !is_elsewhere(path)) {
         return if is_code || path.contains("://") { Likeness::None } else { Likeness::Listed };
@@ -172,13 +176,13 @@ fn likeness_of_name(name: &str, lower: &str, in_code: bool, lookup: &Lookup) -> 
         Likeness::None
     } else if is_dotfile {
         if EXTENSIONS.has(&lower[1..]) { Likeness::Listed } else { Likeness::Sure }
-    } else if has_known_extension(name) || is_plain_file(name, lower) || (is_glob(name) && name.contains('.')) {
-        Likeness::Sure
-    } else if extension(name).is_some() && name.len() > 3 && !lookup.named(name).is_empty() {
+    } else if has_known_extension(name)
+        || is_plain_file(name, lower)
+        || (is_glob(name) && name.contains('.'))
+        || (extension(name).is_some() && name.len() > 3 && !lookup.named(name).is_empty())
+    {
         Likeness::Sure
     } else if is_glob(name) || (in_code && lower == name && !name.contains(['_', '.'])) {
-        Likeness::Alone
-    } else if extension(name).is_some_and(|ending| lower == name && name.len() > 3 && !DOMAINS.has(ending)) {
         Likeness::Alone
     } else {
         Likeness::Listed

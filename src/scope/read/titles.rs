@@ -2,7 +2,7 @@
 
 use super::document::{Block, CODE, Shape};
 use super::html::FOLD;
-use super::sentence::{is_aside, is_ban};
+use super::phrases::{is_aside, is_ban};
 use super::tokens::plain_words;
 use super::vocabulary::{FILLERS, NEGATIONS, OUT_TITLES};
 use crate::policy::settings::ScopeSettings;
@@ -45,6 +45,8 @@ impl<'a> Title<'a> {
         // Bold words that merely open a sentence are no title.
         let is_set_off = has_colon || rest.is_empty() || rest.len() + 1 < after.len() || rest.starts_with(['(', CODE]);
         let text = if line[..start].contains(':') { text.get(start..)? } else { text };
+        // A callout may follow a sentence on its line.
+        let text = text.rsplit_once(". ").map(|(_, last)| last).filter(|last| *last == "Files").unwrap_or(text);
         (is_set_off || level < BOLD_LEVEL).then_some(Self { level, text, has_colon, rest })
     }
 

@@ -2,7 +2,7 @@
 
 use super::document::CODE;
 use super::spelling::{self, Likeness};
-use super::vocabulary::{BANS_BEFORE, EXCEPTIONS, MOVES, WRITES};
+use super::vocabulary::{BANS_BEFORE, EXCEPTIONS, LOOK_ALIKES, MOVES, WRITES};
 use super::vocabulary::{CLAUSE_STARTS, CONTAINERS, EDITS, FILLERS, FOLDER_NOUNS, JOINERS, NEGATIONS};
 use crate::scope::tree::Lookup;
 
@@ -88,7 +88,10 @@ pub fn tokens(line: &str, is_listed: bool, lookup: &Lookup) -> Vec<Token> {
             at += more;
             continue;
         }
-        let path = spelling::clean(text, lookup);
+        // `!src/legacy.ts`, as in `.gitignore`.
+        let negated = text.strip_prefix('!').filter(|path| path.contains(['/', '.']));
+        tokens.extend(negated.map(|_| Token::Word("not".into())));
+        let path = spelling::clean(negated.unwrap_or(text), lookup);
         match spelling::likeness(&path, in_code, lookup) {
             Likeness::Sure => tokens.push(Token::Path(path)),
             likeness => {
@@ -99,7 +102,10 @@ pub fn tokens(line: &str, is_listed: bool, lookup: &Lookup) -> Vec<Token> {
                     tokens.push(Token::Word("`".into()));
                 }
                 tokens.extend(words.into_iter().map(Token::Word));
-                if likeness > Likeness::Listed || (is_listed && likeness == Likeness::Listed) {
+                let is_new = matches!(&pieces[at..], [Piece::Mark(_), Piece::Text { text, .. }, ..] if text == "new");
+                let may_be_listed =
+                    is_listed || (is_new && path.contains('.') && !LOOK_ALIKES.has(&path.to_lowercase()));
+                if likeness > Likeness::Listed || (may_be_listed && likeness == Likeness::Listed) {
                     doubtful.push(Doubtful { start, end: tokens.len(), path, likeness, in_code });
                 }
             }
@@ -143,7 +149,11 @@ fn settle(tokens: Vec<Token>, doubtful: &[Doubtful], is_listed: bool) -> Vec<Tok
                     || (starts && EXCEPTIONS.has(next_word))
                     || ((ends || next_word == "alone") && follows_verb(before, word.in_code))
             }
-            _ => is_listed && before.is_empty() && word.in_code,
+            _ => {
+                word.in_code
+                    && ((is_listed && before.is_empty())
+                        || (ends && before.last().and_then(Token::word).is_some_and(|word| EXCEPTIONS.has(word))))
+            }
         };
         if is_path {
             settled.push(Token::Path(word.path.clone()));
@@ -246,6 +256,10 @@ fn split_word(mut word: &str, pieces: &mut Vec<Piece>) {
     };
     if let Some(mark) = mark {
         return pieces.push(Piece::Mark(mark));
+    }
+    if pieces.is_empty() && word.contains('/') {
+        // A bullet that lacks its space.
+        word = word.strip_prefix('-').filter(|rest| !rest.starts_with('-')).unwrap_or(word);
     }
     let mut after = Vec::new();
     let is_wrapped = |word: &str, open, close| word.starts_with(open) && !word.contains(&format!("{close}/"));

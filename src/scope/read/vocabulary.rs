@@ -48,13 +48,13 @@ pub static NEGATIONS: Words = words("not never no without avoid avoiding nothing
 pub static EDITS: Words = words(
     "touch touches touched touching modify modifies modified modifying modification modifications change changes \
      changed changing edit edits edited editing alter altered altering update updates updated updating rewrite \
-     rewritten rewriting refactor refactored refactoring overwrite regenerate reformat work include included",
+     rewritten rewriting refactor refactored refactoring overwrite regenerate reformat work include included affected involved",
 );
 
 /// Other ways to say that a file will be written.
 pub static WRITES: Words = words(
     "add adds adding create creates creating delete deletes remove removes fix fixes fixing implement extend new \
-     write affects affected limited confined restricted covers only also plus",
+     write affects limited confined restricted covers only also plus",
 );
 
 pub static MOVES: Words = words(
@@ -94,22 +94,35 @@ pub static FILLERS: Words = words(
      dir dirs code area areas anything everything any all is are be been being to of in under inside within on at \
      for from here there now please must should shall will do does can may need needs needed required necessary \
      expected allowed strictly explicitly completely entirely ever way so but and or we you i pr issue ticket task \
-     make made stay stays remain remains leave left keep kept generated what things following directly manually by \
+     make made stay stays remain remains leave left keep kept what things following directly manually by \
      hand yet either whole entire",
 );
 
-/// They make a path after them an example or a source, not a place to work.
-pub static REFERENCES: Words = words(
-    "see cf like unlike similar similarly same_as as_in based_on modelled modeled mirror mirrors mirroring follow \
-     follows following_the_pattern per according reference references refer referenced compare compared inspired \
-     pattern_in pattern_from pattern_of example_in described documented defined explained use uses using used reuse \
-     reuses reusing call calls called calling caller callers imports imported depends depend depending relies rely \
-     consumed match matches matching consistent look_at looked_at read_first run runs running context background fyi \
-     related comes_from caused_by already because since copy_from copied",
+/// They make any path after them an example or a source, not a place to work.
+pub static CITATIONS: Words = words(
+    "see cf like unlike similar similarly same_as as_in based_on modelled modeled mirrors mirroring per according \
+     for_reference for_context referenced refer compared inspired described documented defined explained \
+     consistent look_at looked_at fyi comes_from caused_by already because since copied",
 );
 
-/// They make a path after them a source only where they open the sentence.
-pub static READS: Words = words("read consult check study review copy import note todo later");
+/// They do so too, unless the path is where that happens: "use `x`", but "retry failed calls in `x`".
+pub static USES: Words = words(
+    "use uses using used reuse reuses reusing call calls called calling caller callers import imports imported \
+     depends depend depending relies rely consumed match matches matching run runs running follow follows mirror \
+     compare read reads consult check study review copy reference references related following_the_pattern",
+);
+
+/// What one takes from another file.
+pub static MODELS: Words = words(
+    "pattern patterns example examples approach style convention conventions existing helper helpers notes docs \
+     spec implementation same how",
+);
+
+/// They narrow a directory to the part that the scope does not list.
+pub static REMAINDERS: Words = words("other others else rest remaining remainder");
+
+/// After a file's name, they speak of its content: "`.gitignore`: ignore `dist/`".
+pub static FILTERS: Words = words("ignore skip exclude excludes excluding");
 
 /// A remark that starts so says that its path is only there to be read.
 pub static REFERENCE_REMARKS: Words = words(
@@ -126,11 +139,12 @@ pub static ASIDES: Words = words(
      for_reference for_context reading further_reading read read_first links resources steps_to_reproduce repro \
      reproduction how_to_test test_plan verification acceptance done_when definition_of_done future later follow_up \
      follow_ups followup alternatives previous old_scope original_scope problem description summary comment \
-     comments fyi tip hint warning relevant_docs",
+     comments fyi tip hint warning relevant_docs \
+     additional_context more_context background_information reference_implementation reference_only reference_material",
 );
 
-/// They mark such a title from either end: "Related code", "Implementation notes".
-pub static ASIDE_MARKS: Words = words("related see reference references background note notes why reading similar");
+/// They mark such a title from either end: "Related code", "Design notes".
+pub static ASIDE_MARKS: Words = words("related see note notes why reading similar");
 
 /// Bold lines that divide a scope and do not end it.
 pub static PARTS: Words = words(

@@ -1,1 +1,6 @@
-//! Reading a scope, and a fire's life.
+//! Reading scopes, and a fire's life from arming to disarming.
+
+mod arming;
+mod matching;
+mod reading;
+mod widening;

@@ -1,1 +1,5 @@
 //! Many fires at once.
+
+mod locks;
+mod planning;
+mod starting;
