@@ -88,7 +88,7 @@ impl Salvaged {
             cleaned.still_armed |= matches!(disarmed, Ok(false));
             cleaned.note("the fire", disarmed);
         }
-        let recorded = self.record(issue, &request, cleaned.still_armed);
+        let recorded = self.record(issue, request.failed, request.reason, cleaned.still_armed);
         cleaned.failed = request.failed && recorded.is_ok();
         cleaned.note("the issue's state", recorded.map(|()| false));
         cleaned.note("the lock", store.issue(issue).remove::<Lock>());
@@ -127,14 +127,14 @@ impl Salvaged {
         if is_its { shelf.remove::<Claim>() } else { Ok(false) }
     }
 
-    fn record(&self, issue: &IssueId, request: &Request, still_armed: bool) -> anyhow::Result<()> {
-        if !request.failed && matches!(Progress::load(&self.workspace.store, issue), Ok(None)) {
+    fn record(&self, issue: &IssueId, failed: bool, reason: Option<String>, still_armed: bool) -> anyhow::Result<()> {
+        if !failed && matches!(Progress::load(&self.workspace.store, issue), Ok(None)) {
             return Ok(());
         }
         Progress::update(&self.workspace.store, issue, |progress| {
             progress.waiting = None;
-            if request.failed {
-                (progress.stage, progress.reason) = (Stage::Failed, request.reason.clone());
+            if failed {
+                (progress.stage, progress.reason) = (Stage::Failed, reason);
             } else if progress.stage == Stage::InProgress && !still_armed {
                 progress.stage = Stage::Pending;
             }
@@ -179,22 +179,24 @@ impl Salvaged {
         ensure!(is_merged, "it holds unmerged commits: land them on {base} with `firegate finish`, or fetch the merge");
         worktrees::remove(tree)?;
         there.store.remove_fire(tree)?;
-        self.record(issue, &Request { issue: None, failed: false, reason: None, remove_worktree: true }, false)
+        self.record(issue, false, None, false)
     }
 }
 
 fn disarm_if_ended(tree: &Layout, issue: &IssueId) -> anyhow::Result<bool> {
     let there = Salvaged::open(tree.clone())?.workspace;
     let Some(armed) = &there.fire else { return Ok(true) };
-    // A document has nothing to merge.
-    let is_complete = (armed.read_only && armed.ended.is_some()) || there.has_landed()?;
-    if !is_complete && armed.ended.is_none() {
+    let has_landed = there.has_landed()?;
+    if has_landed {
+        fire::end(&there, Ending::Merged)?;
+    } else if armed.ended.is_none() {
         return Ok(false);
     }
-    if is_complete {
-        fire::end(&there, Ending::Merged)?;
-    }
     Progress::update(&there.store, issue, |progress| {
+        // A document has nothing to merge.
+        if armed.read_only {
+            progress.stage = Stage::Done;
+        }
         progress.base = Some(armed.base.name.clone());
         progress.branch = armed.branch.clone().or(progress.branch.take());
     })?;

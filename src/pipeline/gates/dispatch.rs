@@ -20,6 +20,8 @@ use crate::store::{Claim, Record};
 use crate::tracker::{Comment, Issue};
 
 const HEADING: &str = "## Dispatch prompt";
+/// Is held while a review's record and its labels are changed together.
+const MUTEX: &str = "reviews";
 
 /// The review of an issue's dispatch.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
@@ -29,10 +31,18 @@ pub struct Review {
     prompt: Option<String>,
     /// The digest of a prompt that may not have arrived. Sent again, it keeps its key.
     sending: Option<String>,
-    /// The digest of the texts as they stood before the approval, or at `firegate approve`.
-    shown: Option<String>,
+    /// The texts as they stood before any approval, or at `firegate approve`.
+    shown: Option<Shown>,
     /// The digest that an approval covers, from when its label is taken off until the gate is open.
     granted: Option<String>,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Shown {
+    digest: String,
+    /// By the tracker's clock.
+    last_edit: Option<Timestamp>,
 }
 
 impl Record for Review {
@@ -47,6 +57,13 @@ struct Texts {
     /// The comments after the prompt.
     replies: Vec<Comment>,
     digest: String,
+}
+
+/// What one poll has seen so far. Its later rounds read only the labels, to spare the rate limit.
+#[derive(Default)]
+struct Watch {
+    has_read_texts: bool,
+    has_lapsed: bool,
 }
 
 /// A prompt that waits for review.
@@ -93,6 +110,11 @@ impl Run<'_> {
         Ok(Texts { digest: text::digest(serde_json::to_vec(&covered)?), issue, prompt, replies })
     }
 
+    fn shown(&self, texts: &Texts) -> anyhow::Result<Shown> {
+        let prompt_edit = texts.prompt.as_ref().and_then(|prompt| prompt.edited_at);
+        Ok(Shown { digest: texts.digest.clone(), last_edit: self.tracker.edited_at(&self.issue)?.max(prompt_edit) })
+    }
+
     fn decided(&self, kind: Ruling, texts: Texts) -> Decided {
         let (issue, armed) = (self.issue.clone(), self.workspace.issue() == Some(&self.issue));
         Decided { kind, issue, digest: texts.digest, comments: texts.replies, armed, warnings: Vec::new() }
@@ -101,6 +123,7 @@ impl Run<'_> {
     pub fn dispatch(&self, prompt: &str) -> anyhow::Result<Dispatched> {
         let (names, digest) = (self.names(), text::digest(prompt));
         self.tracker.issue(&self.issue)?;
+        let _held = self.workspace.store.lock(MUTEX)?;
         let earlier = self.review().unwrap_or_default();
         let unsent = earlier.prompt.filter(|_| earlier.sending.as_ref() == Some(&digest));
         let key = unsent.and_then(|key| key.parse().ok()).unwrap_or_else(Uuid::new_v4);
@@ -118,23 +141,21 @@ impl Run<'_> {
         );
         let link = tracker.comment(issue, key, &format!("{HEADING}\n\n{how}\n\n---\n\n{}", prompt.trim_end()))?;
         tracker.add_label(issue, &names.dispatch_pending_review)?;
-        (review.shown, review.sending) = (Some(self.texts(&review)?.digest), None);
+        (review.shown, review.sending) = (Some(self.shown(&self.texts(&review)?)?), None);
         self.shelf().save(&review)?;
         Ok(Dispatched { kind: "dispatched", issue: issue.clone(), link })
     }
 
     /// A rejection beats this approval, unless `overrule` withdraws it.
     pub fn approve(&self, overrule: bool) -> anyhow::Result<Decided> {
+        let _held = self.workspace.store.lock(MUTEX)?;
         let (names, review) = (self.names(), self.review()?);
         let texts = self.texts(&review)?;
         // A label that is there already would keep its old date.
         let withdrawn = [names.dispatch_ok.as_str()].into_iter().chain(overrule.then_some(&*names.dispatch_reject));
         self.tracker.remove_labels(&self.issue, &withdrawn.collect::<Vec<_>>())?;
-        {
-            let _held = self.workspace.store.lock("reviews")?;
-            self.shelf().save(&Review { shown: Some(texts.digest.clone()), ..review })?;
-            self.tracker.add_label(&self.issue, &names.dispatch_ok)?;
-        }
+        self.shelf().save(&Review { shown: Some(self.shown(&texts)?), ..review })?;
+        self.tracker.add_label(&self.issue, &names.dispatch_ok)?;
         let mut decided = self.decided(Ruling::Approved, texts);
         if Labels(self.tracker.labels(&self.issue)?).has(&names.dispatch_reject) {
             let command = format!("firegate approve {} --overrule", self.issue);
@@ -160,66 +181,65 @@ impl Run<'_> {
             let is_here = lock.tree == self.workspace.layout.tree_id();
             ensure!(is_here || !waits_there, "{} waits in {}: run this there", self.issue, lock.worktree.display());
         }
-        let mut has_lapsed = false;
-        self.poll(WaitsFor::Approval, schedule, || self.look_for_decision(&mut has_lapsed))
+        let mut watch = Watch::default();
+        self.poll(WaitsFor::Approval, schedule, || self.look_for_decision(&mut watch))
     }
 
-    fn look_for_decision(&self, has_lapsed: &mut bool) -> Round<Decided> {
+    fn look_for_decision(&self, watch: &mut Watch) -> Round<Decided> {
+        let (names, labels) = (self.names(), self.labels_unless_halted()?);
+        let is_decided = labels.has(&names.dispatch_ok) || labels.has(&names.dispatch_reject);
+        if (is_decided || !watch.has_read_texts)
+            && let Some(decided) = self.weigh(watch)?
+        {
+            return Ok(Break(decided));
+        }
+        if !labels.has(&names.dispatch_pending_review) {
+            self.tracker.add_label(&self.issue, &names.dispatch_pending_review)?;
+        }
+        let why =
+            if watch.has_lapsed { "; an approval lapsed, since the issue or the prompt changed after it" } else { "" };
+        Ok(Continue(format!("a person's `firegate approve {0}` or `firegate reject {0}`{why}", self.issue)))
+    }
+
+    /// The labels are read between two readings of the texts: an approval is judged against what is
+    /// newer than it, and what is noted as shown is older than any approval to come.
+    fn weigh(&self, watch: &mut Watch) -> anyhow::Result<Option<Decided>> {
+        let _held = self.workspace.store.lock(MUTEX)?;
         let (names, review) = (self.names(), self.review()?);
-        // Texts that are read before a look that finds no approval are older than any approval to come.
-        let before = self.texts(&review)?;
+        let before = self.shown(&self.texts(&review)?)?;
         let labels = self.labels_unless_halted()?;
         if labels.has(&names.dispatch_reject) {
             self.tracker.remove_labels(&self.issue, &[&names.dispatch_pending_review])?;
-            return Ok(Break(self.decided(Ruling::Rejected, self.texts(&review)?)));
+            return Ok(Some(self.decided(Ruling::Rejected, self.texts(&review)?)));
         }
         if labels.has(&names.dispatch_ok) || review.granted.is_some() {
-            let review = self.review()?;
             let texts = self.texts(&review)?;
             if review.granted.as_ref() == Some(&texts.digest)
                 || (labels.has(&names.dispatch_ok) && self.approval_covers(&review, &texts)?)
             {
-                return self.open_gate(review, texts).map(Break);
+                // If this fails midway the label may be gone, so the next round must look at the record.
+                watch.has_read_texts = false;
+                return self.open_gate(review, texts).map(Some);
             }
-            *has_lapsed = true;
+            watch.has_lapsed = true;
             self.tracker.remove_labels(&self.issue, &[&names.dispatch_ok])?;
         }
-        self.note_shown(&review, before.digest)?;
-        if !labels.has(&names.dispatch_pending_review) {
-            self.tracker.add_label(&self.issue, &names.dispatch_pending_review)?;
-        }
-        let why = if *has_lapsed { "; an approval lapsed, since the issue or the prompt changed after it" } else { "" };
-        Ok(Continue(format!("a person's `firegate approve {0}` or `firegate reject {0}`{why}", self.issue)))
+        self.shelf().save(&Review { shown: Some(before), granted: None, ..review })?;
+        watch.has_read_texts = true;
+        Ok(None)
     }
 
-    /// What `approve` or `dispatch` has stored since `read` was loaded is newer, and stays.
-    fn note_shown(&self, read: &Review, digest: String) -> anyhow::Result<()> {
-        if read.shown.as_ref() == Some(&digest) && read.granted.is_none() {
-            return Ok(());
-        }
-        let _held = self.workspace.store.lock("reviews")?;
-        let review = self.review()?;
-        let is_approved = Labels(self.tracker.labels(&self.issue)?).has(&self.names().dispatch_ok);
-        if is_approved || review.prompt != read.prompt {
-            return Ok(());
-        }
-        self.shelf().save(&Review { shown: Some(digest), granted: None, ..review })
-    }
-
-    /// Where the texts changed unseen, only the tracker's history can show that the approval came later.
+    /// Where the texts changed unseen, the tracker's history must show the change, and the approval after it.
     fn approval_covers(&self, review: &Review, texts: &Texts) -> anyhow::Result<bool> {
-        if review.shown.as_ref() == Some(&texts.digest) {
+        if review.shown.as_ref().is_some_and(|shown| shown.digest == texts.digest) {
             return Ok(true);
         }
-        let Some(approved_at) = self.tracker.labelled_at(&self.issue, &self.names().dispatch_ok)? else {
-            return Ok(false);
-        };
-        let edits = [self.tracker.edited_at(&self.issue)?, texts.prompt.as_ref().and_then(|prompt| prompt.edited_at)];
-        let last_edit: Option<Timestamp> = edits.into_iter().flatten().max();
-        let posted_at = texts.prompt.as_ref().map(|prompt| prompt.created_at);
-        let is_explained = review.shown.is_none() || last_edit > posted_at;
+        let approved_at = self.tracker.labelled_at(&self.issue, &self.names().dispatch_ok)?;
+        let (last_edit, posted_at) =
+            (self.shown(texts)?.last_edit, texts.prompt.as_ref().map(|prompt| prompt.created_at));
+        let is_explained = review.shown.as_ref().is_none_or(|shown| last_edit > shown.last_edit);
         let is_whole = review.prompt.is_none() || texts.prompt.is_some();
-        Ok(is_whole && is_explained && last_edit.max(posted_at) < Some(approved_at))
+        Ok(is_whole && is_explained && last_edit.max(posted_at) < approved_at)
     }
 
     /// Arms first, so that the work tree is never open without its scope.

@@ -6,10 +6,11 @@ use anyhow::Context;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Salvaged, issue_here};
+use super::{Progress, Salvaged, issue_here};
 use crate::model::{IssueId, Timestamp};
 use crate::policy::settings::{PipelineSettings, TrackerKind};
 use crate::store::Halt;
+use crate::tracker::files::Files;
 use crate::tracker::{self, Tracker};
 
 /// A halt that is in force.
@@ -70,7 +71,14 @@ impl Salvaged {
         shelf.save(&Halt { at: Timestamp::now(), reason })?;
         let label = &self.workspace.policy.settings.labels.halt;
         let warning = issue.as_ref().and_then(|issue| self.tell_tracker(|tracker| tracker.add_label(issue, label)));
-        Ok(Halted { kind: "halted", issue, warnings: warning.into_iter().collect() })
+        let is_unknown = |issue: &&IssueId| {
+            let has_run = store.issue(issue).path::<Progress>().exists();
+            let is_files = self.workspace.policy.settings.tracker.kind == TrackerKind::Files;
+            is_files && !has_run && matches!(Files::new(&self.workspace.layout, store.clone()).find(issue), Ok(None))
+        };
+        let slip =
+            issue.as_ref().filter(is_unknown).map(|issue| format!("no issue {issue} is known here: is that its name?"));
+        Ok(Halted { kind: "halted", issue, warnings: warning.into_iter().chain(slip).collect() })
     }
 
     /// A named issue loses its own halt alone. Otherwise the halts of everything go too.

@@ -1,15 +1,16 @@
 //! Waiting at a gate. All that a poll knows is stored, so it can be killed and started again.
 
 use std::ops::ControlFlow;
-use std::thread;
 use std::time::{Duration, Instant};
+use std::{fs, thread};
 
 use super::{Progress, Run, Wait, WaitsFor};
 use crate::model::{Refusal, Timestamp};
 use crate::tracker::Passing;
+use crate::tracker::files::Labels;
 
-/// How soon a sleeping poll notices a local halt.
-const HALT_CHECK: Duration = Duration::from_millis(250);
+/// How soon a sleeping poll notices what happens on this machine.
+const LOCAL_CHECK: Duration = Duration::from_millis(250);
 
 pub struct Schedule<'a> {
     pub timeout: Duration,
@@ -60,10 +61,12 @@ impl Run<'_> {
         }
     }
 
+    /// Ends early on a local halt, and on a decision in the files tracker.
     pub(super) fn sleep(&self, length: Duration) -> anyhow::Result<()> {
-        let start = Instant::now();
-        while let Some(left) = length.checked_sub(start.elapsed()) {
-            thread::sleep(left.min(HALT_CHECK));
+        let local_labels = || fs::read(self.shelf().path::<Labels>()).ok();
+        let (start, labels) = (Instant::now(), local_labels());
+        while let Some(left) = length.checked_sub(start.elapsed()).filter(|_| local_labels() == labels) {
+            thread::sleep(left.min(LOCAL_CHECK));
             self.stop_if_halted_here()?;
         }
         Ok(())

@@ -169,12 +169,14 @@ impl Run<'_> {
         self.stop_if_locked()?;
         let reclaimed = self.shelf().load::<Lock>()?.is_some();
         self.save_claim(&Claim { issue: self.issue.clone(), profile, closed: profile.needs_approval() })?;
-        Progress::reach(
-            store,
-            &self.issue,
-            if work.pr_number.is_some() { Stage::CodeReview } else { Stage::InProgress },
-        )?;
-        Progress::update(store, &self.issue, |progress| progress.pull_request = work.pr_number)?;
+        Progress::update(store, &self.issue, |progress| {
+            // A run that only looks must not make finished work look unfinished.
+            if matches!(progress.stage, Stage::Pending | Stage::Failed) {
+                progress.stage = if work.pr_number.is_some() { Stage::CodeReview } else { Stage::InProgress };
+            }
+            (progress.reason, progress.waiting) = (None, None);
+            progress.pull_request = work.pr_number.or(progress.pull_request);
+        })?;
         self.shelf().save(&Lock::new(self.workspace))?;
         Ok(reclaimed)
     }

@@ -16,6 +16,8 @@ fn only_a_fire_that_has_ended_is_disarmed() {
     assert_eq!(sandbox.sh("git branch -f main; firegate cleanup LIB-7").json()["disarmed"], true);
     assert_eq!(sandbox.sh("firegate cleanup LIB-7").json()["released"], serde_json::json!([]));
     assert_eq!(kind(sandbox.run("firegate cleanup"), 0), "cleaned");
+    sandbox.sh("firegate resume; firegate preflight LIB-7; firegate cleanup");
+    assert!(sandbox.read(".git/firegate/issues/LIB-7/progress.json").contains(r#""stage":"done""#));
 }
 
 #[test]

@@ -57,6 +57,7 @@ fn work_through(profile: &str, gate: &[&str]) {
     });
 
     let heard: Vec<_> = (0..calls).map(|call| session.heard_after(call)).collect();
+    assert!(heard[0].contains("# Work on one issue"), "{}", heard[0]);
     assert_eq!(session.refused(), [] as [serde_json::Value; 0], "{:#?}", &heard[1..]);
     assert!(!heard.iter().any(|result| result.contains("Exit code")), "{:#?}", &heard[1..]);
     assert!(heard[calls - 2].contains(r#""kind":"green""#) && heard[calls - 1].contains(r#""disarmed":true"#));

@@ -101,6 +101,13 @@ fn a_halt_stops_gates_and_writes_until_it_is_lifted() {
 }
 
 #[test]
+fn a_halt_of_an_unknown_issue_says_so() {
+    let sandbox = project();
+    sandbox.sh("firegate halt LIB-7").never_says("no issue");
+    sandbox.sh("firegate halt 7").says("no issue 7");
+}
+
+#[test]
 fn a_halt_wakes_a_sleeping_poll() {
     let sandbox = project();
     let waits = "until grep -qs approval .git/firegate/issues/LIB-7/progress.json; do sleep 0.02; done";

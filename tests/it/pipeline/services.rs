@@ -92,9 +92,13 @@ fn a_label_approves_only_the_texts_that_came_before_it() {
         poll(&fake).exits(3).says("lapsed");
 
         fake.world().apply(OK);
-        let (at, body) = { (fake.world().now(), "Goal: anything.") };
+        fake.world().text += "Edited after, and not in the history yet.";
+        poll(&fake).exits(3).says("lapsed");
+
+        fake.world().apply(OK);
+        let at = fake.world().now();
         let mut world = fake.world();
-        let body = world.comments[0]["body"].as_str().unwrap().replace("Goal: renew loans.", body);
+        let body = world.comments[0]["body"].as_str().unwrap().replace("Goal: renew loans.", "Goal: anything.");
         for (field, value) in [("body", &body), ("editedAt", &at), ("lastEditedAt", &at)] {
             world.comments[0][field] = json!(value);
         }
@@ -112,6 +116,21 @@ fn an_approval_survives_a_failure_while_it_is_used_up() {
     fake.sandbox.show_write("src/loans/due.ts", "x").is("deny");
     poll(&fake).exits(0);
     poll(&fake).exits(3);
+}
+
+#[test]
+fn a_waiting_poll_reads_only_labels() {
+    let fake = Fake::of(Service::Linear);
+    std::thread::scope(|threads| {
+        let poll = threads.spawn(|| fake.run(&format!("firegate poll-dispatch $ISSUE {PATIENT}")));
+        while fake.world().count("Labelled") < 6 && !poll.is_finished() {
+            std::thread::sleep(std::time::Duration::from_millis(5));
+        }
+        let readings = fake.world().count("Comments");
+        fake.world().apply(OK);
+        poll.join().unwrap().exits(0);
+        assert_eq!(readings, 1);
+    });
 }
 
 #[test]
@@ -200,6 +219,16 @@ fn labels_are_created_once() {
         );
         assert_eq!(fake.world().known_labels.len(), 8);
     }
+}
+
+#[test]
+fn doctor_checks_the_key_the_team_and_the_labels() {
+    let fake = Fake::of(Service::Linear);
+    fake.run("firegate doctor").says("Linear team LIB").says("labels --ensure").says("acme/library");
+    fake.run("firegate labels --ensure >&2; firegate doctor").never_says("labels --ensure");
+    fake.run("LINEAR_API_KEY= firegate doctor").fails().says("there is no Linear key");
+    fake.sandbox.write(".firegate.toml", "[tracker]\nteam = 'NONE'\n");
+    fake.run("firegate doctor").fails().says("no team NONE");
 }
 
 #[test]
