@@ -2,6 +2,8 @@
 
 use std::io::Write;
 
+use anyhow::Context;
+
 use crate::git::{Layout, Oid, Repo};
 
 /// The files by which git marks an operation that waits for the user, with its subcommand.
@@ -116,7 +118,8 @@ impl Repo {
 
     /// Runs one of the user's hooks, if there is one, for a step that git's own commands did not take.
     pub fn run_hook(&self, hook: &str, arguments: &[&str]) -> anyhow::Result<()> {
-        self.layout.git().args(["hook", "run", "--ignore-missing", hook, "--"]).args(arguments).run()
+        let git = self.layout.git().args(["hook", "run", "--ignore-missing", hook, "--"]).args(arguments);
+        git.run().with_context(|| format!("the {hook} hook refused"))
     }
 
     /// Tells the `post-rewrite` hook of a rebase. Git passes a hook its input from 2.40 on.

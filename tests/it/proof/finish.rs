@@ -102,12 +102,42 @@ fn a_person_merges_into_a_protected_branch_and_its_checkout_follows() {
 #[test]
 fn a_persons_earlier_changes_stay_as_they_are() {
     let sandbox = Sandbox::on_main();
-    sandbox.sh("git switch -qc work; echo mine >> docs/fines.md; echo mine > notes.txt");
+    sandbox.sh("git switch -qc work; echo mine >> docs/fines.md; echo mine | tee notes.txt src/loans/due.ts");
     sandbox.arm();
     changes_nothing(&sandbox, "", 1, "adds nothing");
-    sandbox.sh("echo 7 > src/loans/due.ts; git commit -qm Shorten src");
+    sandbox.sh("echo 7 >> src/loans/due.ts");
+    changes_nothing(&sandbox, "", 1, "commit or undo src/loans/due.ts");
+    sandbox.sh("git commit -qm Shorten src");
     advance_main(&sandbox, NEW_RATE);
     assert_eq!(sandbox.sh("firegate finish >&2; git status --porcelain").stdout, " M docs/fines.md\n?? notes.txt\n");
+}
+
+#[test]
+fn a_conflict_with_a_local_base_can_be_resolved_by_hand() {
+    let sandbox = fire("");
+    sandbox.sh(&format!(
+        "git worktree add -q ~/main main; cd ~/main
+         {NEW_RATE}; echo '// thrice' >> src/loans/renew.ts; git add -A; git commit -qm 'Move on'"
+    ));
+    changes_nothing(&sandbox, "--merge", 1, "git rebase main");
+    sandbox.sh("git rebase -q -X theirs main; firegate diff-verify; firegate finish --merge");
+    assert_eq!(log(&sandbox, "main"), "Renew twice|Move on|Configure|Start|");
+}
+
+#[test]
+fn rewritten_commits_are_signed_and_announced_and_repeats_are_dropped() {
+    let sandbox = fire("");
+    let signer = r#"cat >/dev/null; printf "\n[GNUPG:] SIG_CREATED \n" >&2; echo a-signature"#;
+    hook(&sandbox, "~/signer", signer);
+    hook(&sandbox, ".git/hooks/pre-rebase", "test -f ~/agreed");
+    hook(&sandbox, ".git/hooks/post-rewrite", "cat > ~/rewritten");
+    let old = sandbox.sh("echo 7 > src/loans/due.ts; git commit -qam Shorten; git rev-parse HEAD").stdout;
+    advance_main(&sandbox, &format!("{NEW_RATE}; echo '// twice' >> src/loans/renew.ts"));
+    sandbox.sh("git config commit.gpgSign true; git config gpg.program ~/signer");
+    changes_nothing(&sandbox, "", 1, "pre-rebase");
+    sandbox.sh("touch ~/agreed; firegate finish; git cat-file commit HEAD").says("gpgsig a-signature");
+    assert_eq!(log(&sandbox, "work"), "Shorten|Move on|Configure|Start|");
+    assert_eq!(sandbox.read("../rewritten"), format!("{} {}", old.trim(), sandbox.sh("git rev-parse HEAD").stdout));
 }
 
 #[test]

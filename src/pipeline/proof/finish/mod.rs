@@ -49,6 +49,9 @@ pub fn finish(workspace: &Workspace, options: Options) -> anyhow::Result<Finishe
     if let Some(interrupted) = tree_shelf(workspace).load::<Trial>()? {
         interrupted.recover(workspace)?;
     }
+    workspace.note_branch()?;
+    // Waiting for a turn, and recovering, may have changed the fire.
+    let workspace = &Workspace::open(workspace.layout.clone())?;
     let finished = attempt(workspace, options);
     log(workspace, "finish", finished.as_ref().map_or("error", |finished| finished.kind.name()));
     finished
@@ -69,7 +72,13 @@ fn attempt(workspace: &Workspace, options: Options) -> anyhow::Result<Finished> 
     };
     let (result, rewritten) = match combined {
         Combined::Clean { tip, rewritten } => (tip, rewritten),
-        Combined::Conflict(conflicts) => return Ok(Finished { kind: Outcome::Conflict, conflicts, ..report }),
+        Combined::Conflict(conflicts) => {
+            // The conflict is resolved by hand, and what that brings in from the base must not count as drift.
+            if !options.dry_run {
+                follow_base(workspace, &plan)?;
+            }
+            return Ok(Finished { kind: Outcome::Conflict, conflicts, ..report });
+        }
     };
     if repo.tree_of(result)? == repo.tree_of(plan.onto)? {
         return already_landed(workspace, &plan, options, report);
@@ -126,10 +135,14 @@ fn try_and_publish(
     }
     unhalted(workspace)?;
     plan.check_unmoved(repo, trial.result)?;
-    // From here on the base's newer commits are not the fire's, and the `pre-push` hook must know that.
-    workspace.store.update_fire(&workspace.layout, |fire| fire.base.commit = Some(plan.onto.to_string()))?;
+    follow_base(workspace, plan)?;
     trial.publish(workspace)?;
     Ok(Some(round))
+}
+
+/// Tells every later check, the `pre-push` hook's too, that the base's newer commits are not the fire's.
+fn follow_base(workspace: &Workspace, plan: &Plan) -> anyhow::Result<()> {
+    workspace.store.update_fire(&workspace.layout, |fire| fire.base.commit = Some(plan.onto.to_string())).map(drop)
 }
 
 fn snapshot_for_gates(workspace: &Workspace) -> anyhow::Result<Option<Oid>> {
@@ -139,7 +152,7 @@ fn snapshot_for_gates(workspace: &Workspace) -> anyhow::Result<Option<Oid>> {
 
 /// The branch adds nothing to its base. That is fine if the fire's work is there, as after a repeated run.
 fn already_landed(workspace: &Workspace, plan: &Plan, options: Options, report: Finished) -> anyhow::Result<Finished> {
-    if !Workspace::open(workspace.layout.clone())?.has_landed()? {
+    if !workspace.has_landed()? {
         bail!("{} adds nothing to {}: do the work and commit it first", plan.branch, plan.base);
     }
     if options.dry_run {

@@ -10,6 +10,7 @@ use super::super::listed;
 use super::super::review::ReviewStanding;
 use super::Options;
 use crate::gate::Workspace;
+use crate::gate::changes::{Target, verify};
 use crate::git::{Layout, Oid, Repo};
 use crate::model::{Refusal, RefusalKind, RepoPath, text};
 use crate::store::Fire;
@@ -163,7 +164,12 @@ fn own_branch(workspace: &Workspace, fire: &Fire, base: &str) -> anyhow::Result<
 
 fn check_ready(workspace: &Workspace, options: Options) -> anyhow::Result<()> {
     workspace.policy.require_trusted("gate")?;
-    let persons: HashSet<_> = workspace.persons_changes()?.into_iter().collect();
+    let mut persons: HashSet<_> = workspace.persons_changes()?.into_iter().collect();
+    if !persons.is_empty() {
+        for changed_by_fire in verify(workspace, Target::WorkTree)?.files {
+            persons.remove(&changed_by_fire.path);
+        }
+    }
     let dirty = workspace.layout.status()?.into_iter().map(|file| file.path);
     let uncommitted: Vec<_> = dirty.filter(|path| !persons.contains(path)).collect();
     if !uncommitted.is_empty() {
