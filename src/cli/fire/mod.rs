@@ -1,5 +1,6 @@
 //! Arming a scope and watching it.
 
+mod overview;
 mod scope_arm;
 mod scope_disarm;
 mod scope_widen;
@@ -36,7 +37,7 @@ pub(super) fn schemas() -> Vec<(&'static str, schemars::Schema)> {
         ("scope-arm", report::schema::<fire::Armed>()),
         ("scope-disarm", report::schema::<fire::Disarmed>()),
         ("scope-widen", report::schema::<fire::Widened>()),
-        ("status", report::schema::<fire::Status>()),
+        ("status", report::schema::<overview::Overview>()),
         ("state-issue", schemars::schema_for!(Stored<fire::IssueText>)),
     ]
 }

@@ -91,39 +91,35 @@ pub fn list(workspace: &Workspace, with_done: bool) -> anyhow::Result<List> {
     }
     fires.sort_by(|a, b| sort_key(&a.issue).cmp(&sort_key(&b.issue)));
     problems.extend(
-        mark_blocked(workspace, &mut fires).err().map(|error| format!("cannot tell what is blocked: {error:#}")),
+        mark_blocked(workspace, &survey, &mut fires)
+            .err()
+            .map(|error| format!("cannot tell what is blocked: {error:#}")),
     );
     Ok(List { kind: "fires", fires, problems })
 }
 
 /// Asks the tracker about the fires that show no work, which an open blocker would explain.
-fn mark_blocked(workspace: &Workspace, rows: &mut [Row]) -> anyhow::Result<()> {
-    let is_done = |rows: &[Row], issue: &IssueId| match rows.iter().find(|row| row.issue == *issue) {
-        Some(row) => Ok(row.state == Stage::Done),
-        None => {
-            anyhow::Ok(Progress::load(&workspace.store, issue)?.is_some_and(|progress| progress.stage == Stage::Done))
-        }
-    };
+fn mark_blocked(workspace: &Workspace, survey: &Survey, rows: &mut [Row]) -> anyhow::Result<()> {
     let mut opened: Option<Box<dyn Tracker>> = None;
-    for at in 0..rows.len() {
-        let is_idle = rows[at].hold.as_ref().map_or(rows[at].changes == 0, |hold| hold.kind == "stalled");
-        if !is_idle || !matches!(rows[at].state, Stage::Pending | Stage::InProgress) {
+    for row in rows {
+        let is_idle = row.hold.as_ref().map_or(row.changes == 0, |hold| hold.kind == "stalled");
+        if !is_idle || !matches!(row.state, Stage::Pending | Stage::InProgress) {
             continue;
         }
         let tracker = match &opened {
             Some(tracker) => tracker,
             None => opened.insert(tracker::open(&workspace.layout, &workspace.policy)?),
         };
-        let blockers = match tracker.blockers(&rows[at].issue) {
+        let blockers = match tracker.blockers(&row.issue) {
             Err(error) if error.is::<tracker::NoSuchIssue>() => continue,
             blockers => blockers?,
         };
         let mut open = Vec::new();
         for blocker in blockers.into_iter().filter(|blocker| blocker.state == IssueState::Open) {
-            open.extend((!is_done(rows, &blocker.id)?).then_some(blocker.id));
+            open.extend((survey.stage(&blocker.id)? != Stage::Done).then_some(blocker.id));
         }
         if !open.is_empty() {
-            rows[at].hold = Some(Hold { kind: "blocked", on: joined(&open, ", ") });
+            row.hold = Some(Hold { kind: "blocked", on: joined(&open, ", ") });
         }
     }
     Ok(())

@@ -12,6 +12,8 @@ use crate::model::text;
 pub const CODE: char = '\u{1}';
 /// How far to look for the ends of a word, so that a huge one costs no more than a long one.
 const WORD_REACH: usize = 256;
+/// The same for nested emphasis.
+const SPAN_REACH: usize = 8;
 
 #[derive(Debug)]
 pub struct Block {
@@ -44,7 +46,8 @@ pub enum Shape {
 
 pub fn blocks(markdown: &str) -> Vec<Block> {
     let clean = text::without_bom(markdown).replace("\r\n", "\n").replace('\r', "\n").replace('\u{a0}', " ");
-    let clean = clean.replace([CODE, '\0', '\u{200b}', '\u{feff}'], "");
+    // Text that was pasted from a terminal brings its colours along.
+    let clean = anstream::adapter::strip_str(&clean).to_string().replace([CODE, '\0', '\u{200b}', '\u{feff}'], "");
     let mut reader = Reader::default();
     reader.read(without_front_matter(&clean));
     reader.blocks
@@ -214,7 +217,7 @@ impl Reader {
     fn break_line(&mut self) {
         match self.shape {
             _ if self.cells.is_some() => self.text.push_str(", "),
-            _ if !self.spans.is_empty() && self.spans.iter().any(Span::needs_its_text) => self.text.push(' '),
+            _ if self.spans.iter().rev().take(SPAN_REACH).any(Span::needs_its_text) => self.text.push(' '),
             // The lines above an underlined heading are text that lacks a blank line after it.
             Some(Shape::Heading(level)) => {
                 self.shape = Some(Shape::Paragraph);

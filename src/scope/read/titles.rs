@@ -55,7 +55,7 @@ impl<'a> Title<'a> {
         if self.text.len() > MAX_TITLE || self.text.contains(CODE) {
             return Vec::new();
         }
-        let mut words = plain_words(&self.text.replace("(s)", "s").split(['(', '[']).next().unwrap_or_default());
+        let mut words = plain_words(self.text.replace("(s)", "s").split(['(', '[']).next().unwrap_or_default());
         let is_number = |word: &&String| word.chars().all(|c| c.is_numeric() || "ivx".contains(c)) || word.len() == 1;
         words.drain(..words.iter().take_while(is_number).count());
         words

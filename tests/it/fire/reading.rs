@@ -55,6 +55,11 @@ fn issues_read_as_their_authors_meant_however_they_are_saved() {
 }
 
 #[test]
+fn colour_codes_do_not_hide_a_title() {
+    assert_eq!(read("## Scope\n- src/\n\n\x1b[1m## Out of scope\x1b[0m\n- src/auth\n"), "src/ !src/auth/");
+}
+
+#[test]
 fn the_titles_are_configurable() {
     let settings = ScopeSettings { headings: vec!["Änderungen".into()], exclude_headings: vec!["Tabu".into()] };
     let text = "## ÄNDERUNGEN\n- src/\n## Scope\n- docs/\n## Tabu\n- src/auth\n";

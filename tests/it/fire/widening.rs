@@ -42,3 +42,13 @@ fn a_waiver_lifts_one_rule_on_its_paths() {
     sandbox.show_write("db/a.sql", "x").is("allow");
     sandbox.show_write("src/loans/b.sql", "x").is("deny");
 }
+
+#[test]
+fn markdown_status_keeps_a_reason_as_text() {
+    let sandbox = Sandbox::new();
+    sandbox.write("../issue.md", "Files: src/loans/\n\n## Done when\n- Loans renew\n");
+    sandbox.arm();
+    sandbox.sh("firegate scope-widen --path 'docs/*.md' --reason '<b>asked</b>'; echo x >> Makefile");
+    let body = sandbox.sh("firegate status --format markdown").says(r"- Widened by docs/\*.md: \<b\>asked");
+    body.says("### Drift\n\n- scope-exceeded:Makefile").says("- [ ] Loans renew");
+}
