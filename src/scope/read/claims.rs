@@ -1,5 +1,7 @@
 //! The paths of each line, with what the lists and tables around them add.
 
+use std::collections::HashSet;
+
 use super::document::Shape;
 use super::lead::Voice;
 use super::phrases::{Stance, is_aside, is_ban, remark_on};
@@ -19,9 +21,13 @@ pub struct Claim {
 
 pub fn claims(lines: &[Line], lookup: &Lookup) -> Vec<Claim> {
     let mut claims = Vec::new();
+    let is_entry = |line: &&Line| {
+        (line.block.depth > 0 && line.tokens.iter().any(Token::is_path))
+            || matches!(line.block.shape, Shape::Row { .. })
+    };
+    let with_list: HashSet<_> = lines.iter().filter(is_entry).map(|line| line.section).collect();
     for section in lines.chunk_by(|a, b| a.section == b.section) {
-        let is_entry = |line: &Line| line.block.depth > 0 && line.tokens.iter().any(Token::is_path);
-        let has_list = section.iter().any(|line| is_entry(line) || matches!(line.block.shape, Shape::Row { .. }));
+        let has_list = with_list.contains(&section[0].section);
         // The entries that the line lies under, each with its depth.
         let mut parents: Vec<(usize, Statement)> = Vec::new();
         let mut header = Vec::new();
@@ -38,10 +44,13 @@ pub fn claims(lines: &[Line], lookup: &Lookup) -> Vec<Claim> {
             let is_group = section.get(index + 1).is_some_and(|next| next.block.depth > line.block.depth);
             let mut found = match (&line.block.shape, &line.tokens[..]) {
                 (Shape::Row { cells, is_header }, _) => {
+                    // Markdown needs a header, so a table without one has its first entry there.
+                    let holds_entry = |cell: &String| matches!(&tokens(cell, false, lookup)[..], [Token::Path(path)] if !is_word(path) && lookup.exists(path));
+                    let is_titles = *is_header && !cells.iter().any(holds_entry);
                     if *is_header {
-                        header = cells.iter().map(|cell| plain_words(cell)).collect();
+                        header = cells.iter().filter(|_| is_titles).map(|cell| plain_words(cell)).collect();
                     }
-                    row(cells, &header, line.role, lookup).into_iter().filter(|_| !is_header).collect()
+                    row(cells, &header, line.role, lookup).into_iter().filter(|_| !is_titles).collect()
                 }
                 // "docs" above a list of files is the name of a group.
                 (_, [Token::Path(word)] | [Token::Path(word), Token::Dash]) if is_group && is_word(word) => Vec::new(),

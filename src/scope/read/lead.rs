@@ -1,6 +1,7 @@
 //! The words between one path and the next, and what they make of the next.
 
 use super::phrases::{Stance, forbidden, is_aside, is_ban, only_fillers, writes};
+use super::spelling::is_file_like;
 use super::tokens::{Token, words_of};
 use super::vocabulary::*;
 
@@ -51,7 +52,9 @@ impl<'a> Lead<'a> {
         if excepts.is_some_and(only_fillers) || is_ban(words) {
             return Some(Stance::Excludes);
         }
-        if let Some(rest) = excepts.or_else(|| forbidden(words)) {
+        if let Some(rest) =
+            excepts.or_else(|| forbidden(words)).or_else(|| forbidden(&self.sentence).filter(|rest| only_fillers(rest)))
+        {
             return Some(match rest {
                 _ if only_fillers(rest) => Stance::Excludes,
                 _ if ASPECTS.is_in(rest) || REMAINDERS.is_in(rest) => Stance::Mentions,
@@ -98,10 +101,10 @@ impl<'a> Lead<'a> {
         }
     }
 
-    /// Whether the words say that the new file `name` lies at `path`.
+    /// Whether the words say that `name` lies in the directory `path`, or is written into the file `path`.
     pub fn places(&self, name: &str, path: &str) -> bool {
         let is_bare = |path: &str| !path.contains('/');
-        self.is_container() && is_bare(name) && !is_bare(path)
+        self.is_container() && (is_file_like(path) || (is_bare(name) && !is_bare(path)))
     }
 
     pub fn excepts(&self) -> bool {
@@ -145,7 +148,7 @@ impl<'a> Lead<'a> {
 
     pub fn ends_move(&self) -> bool {
         (1..=2).any(|length| self.clause.len() >= length && MOVE_ENDS.is(&self.clause[self.clause.len() - length..]))
-            && (self.clause.len() <= 2 || MOVES.is_in(&self.clause))
+            && (self.clause.len() <= 2 || (MOVES.is_in(&self.clause) && self.clause.last() != Some(&"from")))
     }
 
     /// Whether the words go on to more work: "and a test in", "also update".

@@ -47,6 +47,7 @@ pub fn is_ban(words: &[&str]) -> bool {
     let words = &words[start..];
     match BANS.leading(words) {
         Some(length) => only_fillers(&words[length..]) || is_ban(&words[length..]),
+        None if matches!(words, ["not", "this" | "these" | "here" | "needed", ..]) => only_fillers(&words[1..]),
         None => NEGATIONS.has(words[0]) && forbidden(words).is_some_and(only_fillers),
     }
 }

@@ -83,6 +83,11 @@ impl<'a> Walker<'a, '_> {
         self.frames.last().map_or(Role::Talks, |frame| frame.role)
     }
 
+    /// Even a note counts for its bans there.
+    fn is_in_scope(&self) -> bool {
+        self.frames.iter().any(|frame| matches!(frame.role, Role::Declares(_)))
+    }
+
     fn close_from(&mut self, level: usize) {
         while self.frames.pop_if(|frame| frame.level >= level).is_some() {}
     }
@@ -167,7 +172,8 @@ impl<'a> Walker<'a, '_> {
             _ if title.level >= LABEL_LEVEL => return false,
             _ => around,
         };
-        let rest = if role == Role::Talks { Vec::new() } else { tokens(title.rest, false, self.lookup) };
+        let is_read = role != Role::Talks || self.is_in_scope();
+        let rest = if is_read { tokens(title.rest, false, self.lookup) } else { Vec::new() };
         let has_rest = rest.iter().any(Token::is_path) || (role == Role::Talks && !title.rest.is_empty());
         let is_label = title.level == BOLD_LEVEL && (role == Role::Declares(Origin::Callout) || has_rest);
         let level = if is_label { LABEL_LEVEL } else { title.level };
@@ -183,7 +189,7 @@ impl<'a> Walker<'a, '_> {
         });
         if continues && role != Role::Talks {
             self.push(block, tokens(&block.text, false, self.lookup), true);
-        } else if role != Role::Talks {
+        } else if is_read {
             self.push(block, rest, true);
         }
         true
@@ -228,7 +234,7 @@ impl<'a> Walker<'a, '_> {
             }
             Shape::Code(_) | Shape::Rule => {}
             _ if role == Role::Talks && !block.text.contains(['/', '.', CODE]) => {}
-            _ if role == Role::Talks => {
+            _ if role == Role::Talks && !self.is_in_scope() => {
                 for sentence in block.text.split(". ").filter(|sentence| !block.quoted && is_order(sentence)) {
                     self.push(block, tokens(sentence, false, self.lookup), true);
                 }

@@ -5,7 +5,7 @@
 
 use super::lead::{Lead, Voice};
 use super::phrases::{REACH, Stance, remark_on};
-use super::spelling::has_known_extension;
+use super::spelling::is_file_like;
 use super::tokens::Token;
 use super::vocabulary::MOVES;
 
@@ -31,11 +31,16 @@ pub fn statements(tokens: &[Token], voice: Voice) -> Vec<Statement> {
         let gap = &tokens[gap_start.max(at.saturating_sub(REACH))..at];
         let after = &tokens[at + 1..tokens.len().min(at + 1 + REACH)];
         gap_start = at + 1;
+        // "`a.ts` to `b.ts`" and "replace `a.ts` with `b.ts`" are moves too.
+        let is_swap = line.found.len() == 1
+            && matches!((tokens[0].word(), gap), (None, [Token::Word(word)]) if word == "to")
+            || matches!((tokens[0].word(), gap), (Some("replace"), [Token::Word(word)]) if word == "with");
+        line.is_move |= is_swap;
         let last = line.found.last().map(|statement| statement.stance);
         let previous = if gap.contains(&Token::Close) && line.depth == 0 { outer.or(last) } else { last };
         let open_gap = without_parentheses(gap);
         let lead = Lead::new(&open_gap, line.found.is_empty());
-        let carried = previous.filter(|_| lead.carries_list(line.in_remark, outer.is_none(), after));
+        let carried = previous.filter(|_| is_swap || lead.carries_list(line.in_remark, outer.is_none(), after));
         if carried.is_none() || gap.iter().any(Token::ends_clause) {
             list_start = line.found.len();
         }
@@ -44,8 +49,8 @@ pub fn statements(tokens: &[Token], voice: Voice) -> Vec<Statement> {
             .last_mut()
             .filter(|name| name.stance != Stance::Mentions && lead.places(&name.path, path) && !line.is_move)
         {
-            // "`rates.ts` in `src/tax/`" is one file; "`app.state.js` in `src/api.ts`" is the second.
-            name.path = if has_known_extension(path) { path.clone() } else { join(path, &name.path) };
+            // "`rates.ts` in `src/tax/`" is one file; in "add `dist/` to `.gitignore`" it is the second.
+            name.path = if is_file_like(path) { path.clone() } else { join(path, &name.path) };
             continue;
         }
         let stance = carried.unwrap_or_else(|| line.stance(&lead, after));
@@ -115,10 +120,6 @@ impl Said {
             _ => Stance::Mentions,
         }
     }
-}
-
-fn is_file_like(path: &str) -> bool {
-    has_known_extension(path) || (path.starts_with('.') && !path.contains('/'))
 }
 
 pub fn join(dir: &str, name: &str) -> String {

@@ -89,6 +89,10 @@ pub fn has_known_extension(path: &str) -> bool {
     extension(path).is_some_and(|extension| EXTENSIONS.has(&extension.to_lowercase()))
 }
 
+pub fn is_file_like(path: &str) -> bool {
+    has_known_extension(path) || (path.starts_with('.') && !path.contains('/'))
+}
+
 pub fn is_glob(path: &str) -> bool {
     path.contains(['*', '?']) || path.split_once('{').is_some_and(|(_, rest)| rest.contains(','))
 }

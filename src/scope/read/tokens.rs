@@ -286,6 +286,8 @@ fn split_word(mut word: &str, pieces: &mut Vec<Piece>) {
         word = &word[..word.len() - 1];
     }
     let word = word.strip_suffix("'s").or(word.strip_suffix("’s")).unwrap_or(word);
+    let unwrapped = word.strip_prefix(['[', '<']).and_then(|word| word.strip_suffix([']', '>']));
+    let word = unwrapped.filter(|inside| inside.contains(['/', '.']) && !inside.contains(['[', '<'])).unwrap_or(word);
     let is_line_number = word.starts_with([':', '#']) && !word.contains(|c: char| c.is_alphabetic() && c != 'L');
     match word.split_once('(') {
         Some((path, remark)) if spelling::has_known_extension(path) && remark != ")" && path.contains('/') => {

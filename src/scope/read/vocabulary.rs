@@ -59,14 +59,14 @@ pub static WRITES: Words = words(
 
 pub static MOVES: Words = words(
     "move moves moved moving rename renames renamed renaming split splits extract extracted merge merged relocate \
-     mv becomes",
+     mv becomes convert port migrate",
 );
 
 pub static MOVE_ENDS: Words = words("to into from as out_of becomes");
 
 /// They take what follows out of what came before.
 pub static EXCEPTIONS: Words = words(
-    "except excepting exception exceptions excluding excl exclude excludes but_not other_than apart_from aside_from \
+    "except excepting exception_of exception_is excluding excl exclude excludes but_not other_than apart_from aside_from \
      minus save_for",
 );
 
@@ -95,7 +95,7 @@ pub static FILLERS: Words = words(
      for from here there now please must should shall will do does can may need needs needed required necessary \
      expected allowed strictly explicitly completely entirely ever way so but and or we you i pr issue ticket task \
      make made stay stays remain remains leave left keep kept what things following directly manually by \
-     hand yet either whole entire",
+     hand yet circumstances either whole entire",
 );
 
 /// They make any path after them an example or a source, not a place to work.
