@@ -10,7 +10,8 @@ pub fn without_bom(text: &str) -> &str {
     text.strip_prefix('\u{feff}').unwrap_or(text)
 }
 
-fn is_unsafe(c: char) -> bool {
+/// Whether `c` can steer a terminal or disguise the text around it.
+pub fn is_unsafe(c: char) -> bool {
     // Bidirectional overrides and line separators forge text as well as escape sequences do.
     c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
@@ -35,12 +36,12 @@ pub fn clip(text: &str, limit: usize) -> Cow<'_, str> {
 /// `word` quoted for bash, on one line.
 pub fn shell_word(word: impl AsRef<[u8]>) -> String {
     let word = word.as_ref();
-    if let Some(quoted) =
-        str::from_utf8(word).ok().filter(|text| !text.contains(is_unsafe)).and_then(|text| shlex::try_quote(text).ok())
-    {
+    // A CI runner takes `##[` in its log for an order.
+    let is_safe = |text: &&str| !text.contains(is_unsafe) && !text.contains("##[");
+    if let Some(quoted) = str::from_utf8(word).ok().filter(is_safe).and_then(|text| shlex::try_quote(text).ok()) {
         return quoted.into_owned();
     }
-    format!("$'{}'", word.escape_ascii())
+    format!("$'{}'", word.escape_ascii()).replace("##[", "##\\x5b")
 }
 
 /// The SHA-256 of `content`, as `sha256:` and hex digits.
@@ -73,7 +74,7 @@ mod tests {
 
     #[test]
     fn bash_reads_a_quoted_word_back() {
-        for word in [&b"a b"[..], b"it's $(x) `y`", b"one\ntwo'\\", b"caf\xe9", "認証".as_bytes()] {
+        for word in [&b"a b"[..], b"it's $(x) `y`", b"one\ntwo'\\", b"caf\xe9", b"##[a]", "認証".as_bytes()] {
             let script = format!("printf %s {}", shell_word(word));
             let printed = std::process::Command::new("bash").args(["-c", &script]).output().unwrap();
             assert_eq!(printed.stdout, word);

@@ -1,6 +1,7 @@
 //! Everything that firegate prints. Nothing else writes to stdout or stderr.
 
 pub mod diff;
+mod inert;
 mod spinner;
 
 use std::fmt;
@@ -59,7 +60,7 @@ pub fn emit(format: Format, report: &impl Report) -> anyhow::Result<()> {
             if !findings.is_empty() {
                 warn(findings.join("\n"));
             }
-            print(serde_json::to_string(&Versioned { version: VERSION, report })? + "\n")
+            print(inert::json(&serde_json::to_string(&Versioned { version: VERSION, report })?) + "\n")
         }
     }
 }
@@ -105,7 +106,7 @@ pub fn schema<R: Report>() -> Schema {
 }
 
 fn as_lines(text: impl fmt::Display) -> String {
-    let text = text.to_string();
+    let text = inert::lines(&text.to_string());
     if text.is_empty() || text.ends_with('\n') { text } else { text + "\n" }
 }
 

@@ -9,7 +9,7 @@ use crate::engine::{Armed, Judge};
 use crate::gate::Workspace;
 use crate::git::{Layout, Oid, Repo};
 use crate::model::{Case, IssueId, Layer, RepoPath, text};
-use crate::policy::Policy;
+use crate::policy::{Policy, Source};
 use crate::scope::{self, Kind, Scope, Standing, Tree};
 use crate::store::{ScopeSource, Store};
 
@@ -141,12 +141,16 @@ fn has_uncommitted_config(workspace: &Workspace) -> anyhow::Result<bool> {
 
 /// The policy with the project's config as `commit` has it. `name` is what to call that commit.
 pub fn policy_at(repo: &Repo, commit: Option<Oid>, name: &str, store: Option<&Store>) -> anyhow::Result<Policy> {
-    let content = commit.map_or(Ok(None), |commit| repo.file_at(commit, &RepoPath::new(PROJECT_FILE)))?;
-    let source = content.map(|bytes| config::parse(Layer::Project, &format!("{name}:{PROJECT_FILE}"), &bytes));
-    config::load(source.transpose()?.as_ref(), store)
+    config::load(config_at(repo, commit, name)?.as_ref(), store)
 }
 
-fn described(workspace: &Workspace, base: Base, request: Request) -> anyhow::Result<Outcome> {
+pub(in crate::gate) fn config_at(repo: &Repo, commit: Option<Oid>, name: &str) -> anyhow::Result<Option<Source>> {
+    let content = commit.map_or(Ok(None), |commit| repo.file_at(commit, &RepoPath::new(PROJECT_FILE)))?;
+    content.map(|bytes| config::parse(Layer::Project, &format!("{name}:{PROJECT_FILE}"), &bytes)).transpose()
+}
+
+/// Holds the diff to the request's description, under the workspace's policy.
+pub(in crate::gate) fn described(workspace: &Workspace, base: Base, request: Request) -> anyhow::Result<Outcome> {
     let Some(Description { origin, text }) = request.description else { return Ok(no_scope()) };
     let tree = CommitTree { repo: workspace.repo()?, commit: base.commit(), files: OnceCell::new() };
     let scope = match scope::read(&text, &workspace.policy.settings.scope, &tree)?.declared() {

@@ -1,17 +1,25 @@
 //! The report of `diff-verify`.
 
+mod annotations;
+mod markdown;
+mod sarif;
 mod text;
 
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
+pub use annotations::failure_annotation;
+
 use super::Report;
 use crate::engine::{IN_SCOPE, SCOPE_EXCEEDED};
 use crate::gate::changes::check::{Held, Outcome};
 use crate::gate::changes::{Judged, Verified};
+use crate::gate::ci::PullCheck;
 use crate::git::Oid;
+use crate::model::text::{counted, plain};
 use crate::model::{ChangeKind, Finding, IssueId, RepoPath, Verdict};
 use crate::store::ScopeSource;
 
@@ -27,6 +35,9 @@ pub struct DiffReport {
     pub base: Option<String>,
     pub merge_base: Option<Oid>,
     pub head: Option<Oid>,
+    /// Present in a CI job.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pull_request: Option<PullCheck>,
     /// Every changed path.
     pub checked: Vec<RepoPath>,
     /// The paths that are allowed because they travel with the scope.
@@ -74,16 +85,30 @@ pub struct Offence {
     /// The bash command that takes the change back.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub undo: Option<String>,
+    /// Where to show a finding that has no line of its own.
+    #[serde(skip)]
+    anchor: Option<usize>,
+}
+
+impl Kind {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Ok => "ok",
+            Self::ScopeExceeded => "scope-exceeded",
+            Self::NoScope => "no-scope",
+        }
+    }
 }
 
 impl DiffReport {
     /// `root` is the work tree, unless the reader is in that very directory.
-    pub fn new(outcome: Outcome, root: Option<&Path>) -> Self {
+    pub fn new(outcome: Outcome, mut pull_request: Option<PullCheck>, root: Option<&Path>) -> Self {
         let (held, verified, mut notes) = match outcome {
             Outcome::Scoped(held, verified) => (Some(held), verified, Vec::new()),
             Outcome::SecretsOnly(verified) => (None, verified, Vec::new()),
             Outcome::NoScope(why) => (None, Verified::default(), vec![why]),
         };
+        notes.extend(pull_request.iter_mut().flat_map(|pull| pull.notes.drain(..)));
         if verified.is_history_cut {
             notes.push(
                 "this shallow clone lacks some of the new commits, so they were not searched for secrets: \
@@ -114,13 +139,74 @@ impl DiffReport {
         let (issue, source) = held.map_or((None, None), |held| (held.issue, Some(held.source)));
         let (base, merge_base, head) =
             (Some(verified.base).filter(|name| !name.is_empty()), verified.merge_base, verified.head);
-        Self { kind, issue, source, base, merge_base, head, checked, collateral, offending, findings, notes }
+        Self {
+            kind,
+            issue,
+            source,
+            base,
+            merge_base,
+            head,
+            pull_request,
+            checked,
+            collateral,
+            offending,
+            findings,
+            notes,
+        }
+    }
+
+    /// Shows findings on whole files at these lines.
+    pub fn anchored(mut self, lines: &HashMap<RepoPath, usize>) -> Self {
+        for offence in &mut self.findings {
+            offence.anchor = offence.finding.path.as_ref().and_then(|path| lines.get(path)).copied();
+        }
+        self
+    }
+
+    /// False where the lack of a scope stopped the check.
+    fn is_judged(&self) -> bool {
+        self.base.is_some()
+    }
+
+    fn in_scope(&self) -> Vec<&RepoPath> {
+        let elsewhere: HashSet<_> = self.collateral.iter().map(|file| &file.path).chain(&self.offending).collect();
+        self.checked.iter().filter(|path| self.source.is_some() && !elsewhere.contains(path)).collect()
+    }
+
+    /// The line that follows the kind's name.
+    fn outcome(&self) -> String {
+        let Some(base) = &self.base else { return "nothing was checked".into() };
+        let changed = format!("{} changed since {}", counted(self.checked.len(), "file"), plain(base));
+        match self.kind {
+            Kind::Ok => format!("{changed}, all allowed"),
+            Kind::NoScope => format!("{changed}, checked for secrets alone"),
+            Kind::ScopeExceeded => format!("{changed}, with {}", counted(self.findings.len(), "finding")),
+        }
+    }
+
+    /// The line that says where the scope was read.
+    fn provenance(&self) -> Option<String> {
+        let issue = self.issue.as_ref().map(|issue| format!(" of {issue}")).unwrap_or_default();
+        self.source.as_ref().map(|source| format!("Scope{issue}: {} ({})", plain(&source.name), plain(&source.digest)))
     }
 }
 
 impl Offence {
     fn bare(finding: Finding) -> Self {
-        Self { finding, change: None, commit: None, add_to_issue: None, undo: None }
+        Self { finding, change: None, commit: None, add_to_issue: None, undo: None, anchor: None }
+    }
+
+    fn shown_at(&self) -> usize {
+        self.finding.line.or(self.anchor).unwrap_or(1)
+    }
+
+    fn ways_out(&self) -> impl Iterator<Item = (&'static str, String)> {
+        let ways = [
+            ("in commit", self.commit.map(|commit| format!("{}, which must be rewritten", commit.short()))),
+            ("add to the issue", self.add_to_issue.clone()),
+            ("to undo", self.undo.clone()),
+        ];
+        ways.into_iter().filter_map(|(label, way)| Some((label, way?)))
     }
 
     fn on_file(file: Judged, held: Option<&Held>, root: Option<&Path>) -> Self {
@@ -131,6 +217,7 @@ impl Offence {
             add_to_issue: is_unlisted.then(|| scope_line(&file.path)).flatten(),
             undo: file.undo.map(|undo| undo.command(&[&file.path], root)),
             finding: file.finding,
+            anchor: None,
         }
     }
 }
@@ -145,7 +232,7 @@ fn scope_line(path: &RepoPath) -> Option<String> {
 
 impl Report for DiffReport {
     fn findings(&self) -> Vec<String> {
-        let label = if self.base.is_none() { "no-scope: " } else { "" };
+        let label = if self.is_judged() { "" } else { "no-scope: " };
         let notes = self.notes.iter().map(|note| format!("{label}{}", text::quoted(note)));
         self.findings.iter().map(ToString::to_string).chain(notes).collect()
     }

@@ -2,6 +2,7 @@
 
 mod checks;
 mod issues;
+mod proposal;
 mod pulls;
 
 use std::env;

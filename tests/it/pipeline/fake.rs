@@ -245,6 +245,7 @@ impl World {
                 return json!({"addComment": {"commentEdge": {"node": self.comments.last()}}});
             }
             "OpenPulls" => json!({"pullRequests": page(self.pulls.clone(), variables)}),
+            "Proposal" => json!({"pullRequest": self.pulls.iter().find(|pull| pull["number"] == number)}),
             "ClosingPulls" => {
                 json!({"issue": {"closedByPullRequestsReferences": page(self.closing.clone(), variables)}})
             }

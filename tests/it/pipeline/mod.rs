@@ -4,7 +4,7 @@ mod checks;
 mod cleanup;
 mod client;
 mod decisions;
-mod fake;
+pub mod fake;
 mod locks;
 mod services;
 mod skills;

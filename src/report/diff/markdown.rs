@@ -1,0 +1,107 @@
+//! The report as Markdown, for a job summary or a comment.
+//!
+//! Users' text goes into code spans, the one place where GitHub makes no link, mention or emoji of it.
+
+use std::fs::OpenOptions;
+use std::io::Write;
+use std::path::Path;
+
+use anyhow::Context;
+
+use super::{DiffReport, Offence};
+use crate::model::RepoPath;
+use crate::model::text::{self, counted};
+use crate::report::inert;
+
+/// GitHub drops a step's summary that is longer.
+const MAX_SUMMARY_BYTES: usize = 1 << 20;
+const MAX_SPAN_CHARS: usize = 5_000;
+/// Holds the line that says how much was left out.
+const RESERVE: usize = 128;
+
+impl DiffReport {
+    pub fn markdown(&self) -> String {
+        self.markdown_within(MAX_SUMMARY_BYTES)
+    }
+
+    /// Adds as much of the report as fits to the job summary in `file`.
+    pub fn append_summary(&self, file: &Path) -> anyhow::Result<()> {
+        let append = || {
+            let mut summary = OpenOptions::new().create(true).append(true).open(file)?;
+            let used = usize::try_from(summary.metadata()?.len()).unwrap_or(usize::MAX);
+            let gap = if used > 0 { "\n\n" } else { "" };
+            match MAX_SUMMARY_BYTES.saturating_sub(used).saturating_sub(gap.len()) {
+                ..RESERVE => Ok(()),
+                room => summary.write_all([gap, &self.markdown_within(room)].concat().as_bytes()),
+            }
+        };
+        append().with_context(|| format!("cannot write the job summary to {}", file.display()))
+    }
+
+    /// What matters most comes first, and the end is cut at an item.
+    fn markdown_within(&self, limit: usize) -> String {
+        let opening =
+            [format!("## firegate: {}\n", self.kind.name()), format!("\n**Result:** {}\n", prose(&self.outcome()))];
+        let source = self.source.iter().map(|source| {
+            let issue = self.issue.as_ref().map(|issue| format!(" of {}", code(issue.as_str()))).unwrap_or_default();
+            format!("\n**Scope**{issue}: {} ({})\n", code(&source.name), code(&source.digest))
+        });
+        let notes = self.notes.iter().map(|note| format!("\n> **Note:** {}\n", prose(note)));
+        let item = |path: &RepoPath| format!("- {}", code(&path.to_str()));
+        let collateral = self.collateral.iter().map(|file| format!("{} by {}\n", item(&file.path), code(&file.rule)));
+        let mut pieces = (opening.into_iter().chain(source).chain(notes))
+            .chain(section("Offending", self.findings.iter().map(Offence::list_item)))
+            .chain(section("Collateral", collateral))
+            .chain(section("In scope", self.in_scope().into_iter().map(|path| item(path) + "\n")));
+        let mut markdown = String::new();
+        while let Some(piece) = pieces.next() {
+            if markdown.len() + piece.len() + RESERVE > limit {
+                let rest = counted(pieces.count() + 1, "more item");
+                return markdown + &format!("\nCut for length: `--format json` has the {rest}.\n");
+            }
+            markdown += &piece;
+        }
+        markdown
+    }
+}
+
+impl Offence {
+    fn list_item(&self) -> String {
+        let ways = self.ways_out().map(|(label, way)| format!("  - {label}: {}\n", code(&way)));
+        format!("- {}: {}\n{}", code(&self.finding.heading()), prose(&self.finding.message), ways.collect::<String>())
+    }
+}
+
+fn section(title: &str, items: impl ExactSizeIterator<Item = String>) -> impl Iterator<Item = String> {
+    (items.len() > 0).then(|| format!("\n### {title} ({})\n\n", items.len())).into_iter().chain(items)
+}
+
+/// A code span that nothing in `text` can end.
+fn code(text: &str) -> String {
+    let text = text::clip(&text::plain(text), MAX_SPAN_CHARS).into_owned();
+    let fence = "`".repeat(text.split(|c| c != '`').map(str::len).max().unwrap_or(0) + 1);
+    let pad = if text.is_empty() || text.starts_with(['`', ' ']) || text.ends_with(['`', ' ']) { " " } else { "" };
+    inert::lines(&format!("{fence}{pad}{text}{pad}{fence}"))
+}
+
+/// A message for the middle of a line. What it quotes, and every word that is not a plain one, becomes code.
+fn prose(message: &str) -> String {
+    const STOPS: [char; 4] = ['.', ',', ':', ';'];
+    let mut line = String::new();
+    for (number, part) in message.split('`').enumerate() {
+        if number % 2 == 1 {
+            line += &format!(" {}", code(part));
+            continue;
+        }
+        for word in part.split_whitespace() {
+            let stem = word.trim_end_matches(STOPS);
+            let is_plain = stem.chars().all(|c| c.is_alphanumeric() || matches!(c, '-' | '\''));
+            line += &match stem {
+                "" => word.to_owned(),
+                _ if is_plain => format!(" {word}"),
+                _ => format!(" {}{}", code(stem), &word[stem.len()..]),
+            };
+        }
+    }
+    line.trim_start().to_owned()
+}
