@@ -75,6 +75,8 @@ pub(super) fn install(layout: &Layout, plan: &mut Plan) -> anyhow::Result<()> {
             set_aside(&earlier, plan);
             plan.rename(&slot, &earlier, &format!("your hook, which runs first from {EARLIER_DIR}/"));
             moved_any = true;
+        } else if !is_as_written(&slot, name) {
+            set_aside(&slot, plan);
         }
         plan.write(&slot, shim(name, &format!("${{0%/*}}/../{EARLIER_DIR}/{name}"))?, EXECUTABLE, PURPOSE)?;
     }
@@ -117,6 +119,18 @@ fn shim(name: &str, earlier: &str) -> anyhow::Result<String> {
     Ok(prelude + chain + &with_bin_dir(&include_str!("../../hooks/git/check.sh").replace("@HOOK@", name))?)
 }
 
+/// Whether `file` is the shim for `name` with no line of anybody else's, so that nothing is lost with it.
+fn is_as_written(file: &Path, name: &str) -> bool {
+    let is_fixed = |line: &&str| !line.starts_with("earlier=") && !line.starts_with("PATH=$PATH:");
+    let (Ok(found), Ok(written)) = (fs::read_to_string(file), shim(name, "")) else { return false };
+    found.lines().filter(is_fixed).eq(written.lines().filter(is_fixed))
+}
+
+/// Removes a shim, or sets it aside if somebody has changed it.
+fn withdraw(file: &Path, name: &str, plan: &mut Plan) {
+    if is_as_written(file, name) { plan.remove(file, PURPOSE) } else { set_aside(file, plan) }
+}
+
 fn with_bin_dir(script: &str) -> anyhow::Result<String> {
     Ok(script.replace("@BIN_DIR@", &binary::quoted(binary::location()?.parent().unwrap_or(Path::new("/")))?))
 }
@@ -126,7 +140,7 @@ fn forward_to(theirs: &Path, layout: &Layout, plan: &mut Plan) -> anyhow::Result
     let ours = layout.common_dir.join(FORWARDING_DIR);
     let rare = RARE_HOOKS.into_iter().filter(|name| exists(&layout.root.join(theirs).join(name)));
     for name in HOOKS.into_iter().chain(COMMON_HOOKS).chain(rare) {
-        if !mentions(&ours.join(name), MARK) {
+        if !is_as_written(&ours.join(name), name) {
             set_aside(&ours.join(name), plan);
         }
         let purpose = format!("{PURPOSE}; runs the one in {} too", theirs.display());
@@ -162,10 +176,11 @@ fn stop_forwarding(layout: &Layout, plan: &mut Plan) -> anyhow::Result<()> {
         plan.git_config(layout, &arguments, "point git at its hooks as before");
     }
     let ours = layout.common_dir.join(FORWARDING_DIR);
-    for file in entries(&ours).iter().map(|name| ours.join(name)) {
-        if mentions(&file, MARK) || file.ends_with("config") || file.ends_with("config-linked") {
-            plan.remove(&file, PURPOSE);
-        }
+    for name in HOOKS.into_iter().chain(COMMON_HOOKS).chain(RARE_HOOKS) {
+        withdraw(&ours.join(name), name, plan);
+    }
+    for name in ["config", "config-linked"] {
+        plan.remove(&ours.join(name), "where git finds hooks");
     }
     Ok(())
 }
@@ -219,7 +234,7 @@ pub(super) fn uninstall(layout: &Layout, trees: &[Layout], plan: &mut Plan) -> a
         // A hook manager may have renamed the shim since.
         let places = ["", "legacy", "old"].map(|extension| hooks.join(name).with_extension(extension));
         let shims: Vec<_> = places.iter().filter(|place| mentions(place, MARK)).collect();
-        shims.iter().for_each(|shim| plan.remove(shim, PURPOSE));
+        shims.iter().for_each(|shim| withdraw(shim, name, plan));
         let earlier = earlier_dir.join(name);
         if let Some(place) =
             shims.first().copied().or(places.iter().find(|place| !exists(place))).filter(|_| exists(&earlier))

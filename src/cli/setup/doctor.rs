@@ -39,15 +39,30 @@ impl Arguments {
         let layout = Workspace::layout_here()?;
         let mut checks = doctor::examine(&layout);
         // If the work tree cannot be opened, the checks above say why.
-        let checkups = Workspace::open(layout).map(|workspace| gates::health(&workspace)).unwrap_or_default();
-        checks.extend(checkups.into_iter().map(|found| {
-            if found.ok { Check::ok(found.name, found.detail) } else { Check::of_error(found.name, &found.detail) }
-        }));
+        checks.extend(Workspace::open(layout).iter().flat_map(check_pipeline));
         let is_healthy = checks.iter().all(|check| check.status != Status::Fail);
         let diagnosis = Diagnosis { kind: if is_healthy { "healthy" } else { "unhealthy" }, checks };
         report::emit(if self.json { Format::Json } else { self.output.format() }, &diagnosis)?;
         Ok(if is_healthy { Exit::Ok } else { Exit::Error })
     }
+}
+
+/// The tracker, and the locks that runs have left.
+fn check_pipeline(workspace: &Workspace) -> Vec<Check> {
+    let tracker = gates::health(workspace).into_iter().map(|found| match found.ok {
+        true => Check::ok(found.name, found.detail),
+        false => Check::of_error(found.name, &found.detail),
+    });
+    let locks = workspace.store.issues().unwrap_or_default().into_iter().filter_map(|issue| {
+        match gates::Lock::live(workspace, &issue) {
+            Ok(lock) => lock.map(|(lock, _)| {
+                let detail = format!("a run in {} holds {issue}", lock.worktree.display());
+                Check::warn("lock", detail, format!("if that run is dead, run `firegate cleanup {issue}` there"))
+            }),
+            Err(error) => Some(Check::of_error("lock", &format!("{error:#}"))),
+        }
+    });
+    tracker.chain(locks).collect()
 }
 
 fn line(check: &Check) -> String {

@@ -117,7 +117,8 @@ fn claude_code_runs_a_whole_fire_with_no_prompt() {
             rig::shell(Host::Claude, "git push"),
         ];
         let session = rig::run(Host::Claude, &sandbox, script);
-        assert_eq!(session.refused(), [] as [serde_json::Value; 0]);
+        let heard: Vec<_> = (1..session.turns()).map(|turn| session.heard_in(turn)).collect();
+        assert!(session.refused().is_empty(), "{heard:#?}");
         assert!(session.heard_after(3).contains("tested"));
         sandbox
             .sh("git -C \"$ORIGIN\" show feat/lib-7-renewals")

@@ -68,6 +68,15 @@ fn each_fault_is_named_with_its_fix() {
 }
 
 #[test]
+fn what_a_dead_run_left_is_explained() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".firegate/issues/LIB-7.md", crate::support::DESCRIPTION);
+    sandbox.sh("firegate init --yes --host claude; firegate preflight LIB-7 --profile paranoid; firegate halt --all");
+    let report = sandbox.sh("firegate doctor --format text");
+    report.says("holds LIB-7").says("firegate approve LIB-7").says("firegate resume --all");
+}
+
+#[test]
 fn a_repository_that_was_never_set_up_fails() {
     let found = failures(&Sandbox::new(), "");
     assert!(found.contains("pre-commit: ") && found.contains("no agent host"), "{found}");

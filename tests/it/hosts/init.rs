@@ -183,6 +183,26 @@ fn a_hooks_directory_of_somebody_elses_is_forwarded_to_and_never_written() {
 }
 
 #[test]
+fn a_line_added_to_a_shim_is_never_lost() {
+    for command in ["init", "uninstall"] {
+        let sandbox = Sandbox::new();
+        sandbox.sh(&format!("firegate init --yes; echo 'make lint' >> .git/hooks/pre-push; firegate {command} --yes"));
+        assert!(sandbox.read(".git/hooks/pre-push.replaced-1").ends_with("make lint\n"));
+    }
+}
+
+#[test]
+fn odd_names_and_a_bare_main_repository_work() {
+    let sandbox = Sandbox::new();
+    let key = "touch a.pem; git add a.pem; git commit -m Key";
+    sandbox
+        .sh(r#"git clone -q --bare . ~/'it'\''s "a" $x #b'; cd ~/it*; git worktree add -q ~/tree main; cd ~/tree/src
+        git config core.hooksPath "my 'hooks'"; firegate init --yes --host claude,codex"#);
+    sandbox.run("cd ~/tree; firegate doctor").says("codex trust").never_says("has no hook").never_says("git looks for");
+    sandbox.run(&format!("cd ~/tree; {key}")).fails().says("a.pem");
+}
+
+#[test]
 fn forwarding_survives_a_move_of_the_repository() {
     let sandbox = Sandbox::new();
     sandbox.sh("git config core.hooksPath tools/hooks; firegate init --yes");
