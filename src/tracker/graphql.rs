@@ -239,14 +239,12 @@ pub fn send_once<T>(
 /// `Retry-After`, or else the time until every spent budget is reset.
 fn stated_pause(headers: &HeaderMap) -> Option<Duration> {
     let number = |name: &str| headers.get(name)?.to_str().ok()?.trim().parse::<u64>().ok();
-    let budgets: [(&str, fn(u64) -> Duration); 4] = [
-        ("", Duration::from_secs),
-        ("requests-", Duration::from_millis),
-        ("complexity-", Duration::from_millis),
-        ("endpoint-requests-", Duration::from_millis),
-    ];
+    // GitHub counts in seconds, and Linear in milliseconds.
+    let budgets = [("", 1_000), ("requests-", 1), ("complexity-", 1), ("endpoint-requests-", 1)];
     let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
     let spent = budgets.into_iter().filter(|(name, _)| number(&format!("x-ratelimit-{name}remaining")) == Some(0));
-    let resets = spent.filter_map(|(name, unit)| number(&format!("x-ratelimit-{name}reset")).map(unit));
-    number("retry-after").map(Duration::from_secs).or_else(|| resets.max().map(|reset| reset.saturating_sub(now)))
+    let resets = spent.filter_map(|(name, unit)| number(&format!("x-ratelimit-{name}reset"))?.checked_mul(unit));
+    number("retry-after")
+        .map(Duration::from_secs)
+        .or_else(|| resets.max().map(|reset| Duration::from_millis(reset).saturating_sub(now)))
 }
