@@ -172,12 +172,22 @@ impl<'a> Call<'a> {
             }
             return;
         };
-        // Without recursion only an empty directory goes, and git tracks none.
-        if !self.is_recursive && self.facts().kind(&path) == Some(FileKind::Dir) {
-            return self.shell.emit(Effect::MakeDir(path));
+        // Without recursion only an empty directory goes.
+        if self.means_dir_itself(word, &path) {
+            return self.shell.emit(Effect::List(path));
         }
         let extent = if self.is_recursive { Extent::Tree } else { Extent::Entry };
         self.shell.emit(Effect::Delete { path, extent, moved: false });
+    }
+
+    /// Whether `word` is a directory of the project without its content, of which git tracks nothing. A
+    /// hidden one does not count, since it may hold guards.
+    pub fn means_dir_itself(&self, word: &Word, path: &Path) -> bool {
+        let is_hidden = |path: &Path| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+        !self.is_recursive
+            && self.facts().kind(path) == Some(FileKind::Dir)
+            && !Path::new(&word.text).ancestors().any(is_hidden)
+            && self.is_in_project(path)
     }
 
     /// Whether `path` is in the work tree in which the command starts.

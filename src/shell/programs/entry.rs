@@ -38,6 +38,13 @@ pub fn describe(call: &mut Call, entry: &Entry, name: &str, inherited: &str, wor
         call.output = Stream::line(Some(line));
     }
     let mut args = syntax.read(&normalised(entry, syntax, words));
+    // The options that a script takes do not hold before its name: `npm run -g deploy` runs `deploy`.
+    if entry.forwards && entry.operands.starts_with("task") {
+        let before = Syntax::new(inherited).until_operand().read(words);
+        if before.operands.first() != args.operands.first() {
+            call.kind = RunKind::Opaque;
+        }
+    }
     apply_options(call, entry, &mut args);
     match (entry.grammar, operand_roles(entry, &args).split_ascii_whitespace().collect::<Vec<_>>().as_slice()) {
         (Some(grammar), _) => grammar.describe(call, &args),

@@ -238,9 +238,7 @@ fn tool(call: &mut Call, entry: &Entry, words: &[Word]) {
 
 fn attributes(call: &mut Call, word: &Word) {
     let Some(path) = call.path(word) else { return };
-    let is_hidden = word.text.split('/').any(|name| name.starts_with('.') && name != ".");
-    // git tracks nothing about a directory itself. A hidden one may hold guards.
-    if !call.is_recursive && !is_hidden && call.facts().is_dir(&path) && call.is_in_project(&path) {
+    if call.means_dir_itself(word, &path) {
         return call.doubt(&word.text, "is a directory whose attributes change");
     }
     let content = call.shell.content(&path);
