@@ -19,7 +19,7 @@ pub use effect::{Act, Content, Control, Effect, Extent, Push, Replacement, RunKi
 pub use facts::{Facts, FileKind, RepoFacts};
 pub use issue::IssueId;
 pub use path::RepoPath;
-pub use pattern::{Case, Pattern, PatternError, name_matches};
+pub use pattern::{Case, Pattern, PatternError, leading_group, name_matches};
 pub use profile::Profile;
 pub use refusal::{Refusal, RefusalKind};
 pub use time::Timestamp;

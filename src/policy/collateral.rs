@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Examples;
-use crate::model::{Case, Layer, Pattern, name_matches};
+use crate::model::{Case, Layer, Pattern, leading_group};
 
 /// Files that may change because what they belong to is in scope.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
@@ -53,7 +53,7 @@ pub struct Template {
 }
 
 /// What each `<word>` of a template stood for.
-type Captures = Vec<(String, String)>;
+type Captures<'a> = Vec<(&'a str, &'a str)>;
 
 impl Collateral {
     /// The plain globs of what `path` would belong to; none if the mapping is not about it. One for a
@@ -81,9 +81,7 @@ impl Collateral {
 
 impl Template {
     fn words(&self) -> impl Iterator<Item = &str> {
-        self.text
-            .match_indices('<')
-            .filter_map(|(start, _)| Some(&self.text[start..=start + self.text[start..].find('>')?]))
+        self.text.match_indices('<').filter_map(|(start, _)| Some(leading_word(&self.text[start..])?.0))
     }
 
     /// The template's plain globs. A pattern also means the directory of its name; a template does not.
@@ -96,76 +94,96 @@ impl Template {
     }
 
     /// Every way in which `path` fits the template.
-    fn captures(&self, path: &str, case: Case) -> Vec<Captures> {
-        let mut found = Vec::new();
-        if self.might_fit(path, case) {
-            let names: Vec<_> = path.split('/').collect();
-            for glob in self.globs() {
-                fit(&glob.split('/').collect::<Vec<_>>(), &names, case, &mut Vec::new(), &mut found);
-            }
-        }
-        found.dedup();
-        found
-    }
-
-    /// Rules out most paths before any braces are expanded: the text outside them must occur in the path.
-    fn might_fit(&self, path: &str, case: Case) -> bool {
-        let mut depth = 0;
-        let is_wild = |c: char| {
-            depth += i32::from(matches!(c, '{' | '<')) - i32::from(matches!(c, '}' | '>'));
-            depth > 0 || matches!(c, '}' | '>' | '*' | '?' | '/')
-        };
-        case == Case::Insensitive || self.text.split(is_wild).all(|plain| path.contains(plain))
+    fn captures<'a>(&'a self, path: &'a str, case: Case) -> Vec<Captures<'a>> {
+        let mut fitting = Fitting { case, captures: Vec::new(), found: Vec::new() };
+        fitting.fit(self.text.trim_start_matches("./"), None, path);
+        fitting.found
     }
 
     /// The plain globs with the captures filled in.
-    fn fill(&self, captures: &Captures) -> impl Iterator<Item = String> {
+    fn fill(&self, captures: &Captures<'_>) -> impl Iterator<Item = String> {
         self.globs().iter().map(|glob| {
-            let glob = if self.text.ends_with('/') { glob.trim_end_matches('*') } else { glob };
-            captures.iter().fold(glob.to_owned(), |text, (word, value)| match value.as_str() {
-                "" => text.replace(&format!("{word}/"), ""),
-                value => text.replace(word, value),
-            })
+            let mut rest = if self.text.ends_with('/') { glob.trim_end_matches('*') } else { glob };
+            let mut filled = String::with_capacity(rest.len() + 64);
+            while let Some(at) = rest.find('<')
+                && let Some((word, after)) = leading_word(&rest[at..])
+            {
+                let value = captures.iter().find(|(captured, _)| *captured == word).map_or(word, |(_, value)| value);
+                filled.extend([&rest[..at], value]);
+                rest = if value.is_empty() { after.trim_start_matches('/') } else { after };
+            }
+            filled + rest
         })
     }
 }
 
-fn fit(segments: &[&str], names: &[&str], case: Case, captures: &mut Captures, found: &mut Vec<Captures>) {
-    let Some((&segment, rest)) = segments.split_first() else {
-        if names.is_empty() {
-            found.push(captures.clone());
-        }
-        return;
-    };
-    let mut descend = |taken: usize, capture: Option<(&str, String)>| {
-        let depth = captures.len();
-        captures.extend(capture.map(|(word, value)| (word.to_owned(), value)));
-        fit(rest, &names[taken..], case, captures, found);
-        captures.truncate(depth);
-    };
-    if segment == "**" {
-        (0..=names.len()).for_each(|taken| descend(taken, None));
-    } else if segment.starts_with('<') && segment.ends_with('>') && segment != "<name>" && !rest.is_empty() {
-        (0..names.len()).for_each(|taken| descend(taken, Some((segment, names[..taken].join("/")))));
-    } else if let Some(name) = names.first() {
-        match segment.split_once("<name>") {
-            Some((before, after)) => {
-                for value in name_captures(before, after, name, case) {
-                    descend(1, Some(("<name>", value.to_owned())));
-                }
-            }
-            None if name_matches(segment, name, case) => descend(1, None),
-            None => {}
-        }
-    }
+/// The `<word>` that `text` starts with, and what follows it.
+fn leading_word(text: &str) -> Option<(&str, &str)> {
+    text.starts_with('<').then(|| Some(text.split_at(text.find('>')? + 1))).flatten()
 }
 
-/// The parts of `name` that leave a match of `before` ahead of them and one of `after` behind.
-fn name_captures<'a>(before: &'a str, after: &'a str, name: &'a str, case: Case) -> impl Iterator<Item = &'a str> {
-    let splits = |text: &'a str| (0..=text.len()).filter_map(move |at| text.split_at_checked(at));
-    let rests = splits(name).filter(move |(head, _)| name_matches(before, head, case)).map(|(_, rest)| rest);
-    rests
-        .flat_map(splits)
-        .filter(move |(value, tail)| !value.is_empty() && name_matches(after, tail, case))
-        .map(|(value, _)| value)
+/// What is left of a template behind the brace groups that have been entered.
+struct After<'a, 'outer>(&'a str, Option<&'outer After<'a, 'outer>>);
+
+/// A search for every fit. Braces are tried in place, since expanding them costs more than a decision may.
+struct Fitting<'a> {
+    case: Case,
+    captures: Captures<'a>,
+    found: Vec<Captures<'a>>,
+}
+
+impl<'a> Fitting<'a> {
+    fn fit(&mut self, template: &'a str, after: Option<&After<'a, '_>>, path: &'a str) {
+        let Some(wanted) = template.chars().next() else {
+            match after {
+                Some(After(template, after)) => self.fit(template, *after, path),
+                None if path.is_empty() && !self.found.contains(&self.captures) => {
+                    self.found.push(self.captures.clone())
+                }
+                None => {}
+            }
+            return;
+        };
+        let in_name = || (0..=path.find('/').unwrap_or(path.len())).filter_map(|at| path.split_at_checked(at));
+        let dirs =
+            || [("", path)].into_iter().chain(path.match_indices('/').map(|(at, _)| (&path[..at], &path[at + 1..])));
+        let rest = &template[wanted.len_utf8()..];
+        match wanted {
+            '{' if let Some((choices, rest)) = leading_group(template) => {
+                choices.for_each(|choice| self.fit(choice, Some(&After(rest, after)), path));
+            }
+            '<' if let Some((word, rest)) = leading_word(template) => {
+                match rest.strip_prefix('/').filter(|_| word != "<name>") {
+                    Some(rest) => self.capture(word, dirs(), rest, after),
+                    None => self.capture(word, in_name().skip(1), rest, after),
+                }
+            }
+            '*' if let Some(rest) = template.strip_prefix("**/") => {
+                dirs().for_each(|(_, path)| self.fit(rest, after, path))
+            }
+            '*' if template == "**" && !path.is_empty() => self.fit("", after, ""),
+            '*' => in_name().for_each(|(_, path)| self.fit(rest, after, path)),
+            '/' if rest.is_empty() && after.is_none() && path.starts_with('/') => self.fit("", None, ""),
+            _ => {
+                let fits = |found: char| if wanted == '?' { found != '/' } else { self.case.same_char(wanted, found) };
+                if let Some(path) = path.strip_prefix(fits) {
+                    self.fit(rest, after, path);
+                }
+            }
+        }
+    }
+
+    fn capture(
+        &mut self,
+        word: &'a str,
+        splits: impl Iterator<Item = (&'a str, &'a str)>,
+        rest: &'a str,
+        after: Option<&After<'a, '_>>,
+    ) {
+        for (value, path) in splits {
+            self.captures.push((word, value));
+            self.fit(rest, after, path);
+            self.captures.pop();
+        }
+    }
 }

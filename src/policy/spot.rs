@@ -21,21 +21,26 @@ impl<'a> Spot<'a> {
     }
 
     pub fn is_in(&self, patterns: &[Pattern]) -> bool {
-        self.spellings(patterns).any(|(glob, path)| Pattern::glob_matches(glob, path, self.case))
+        let might_match = |pattern: &&Pattern| match pattern.as_str().contains('~') {
+            true => self.in_home.is_some_and(|path| pattern.might_match(path)) || pattern.might_match(self.path),
+            false => pattern.might_match(self.path),
+        };
+        self.spellings(patterns.iter().filter(might_match))
+            .any(|(glob, path)| Pattern::glob_matches(glob, path, self.case))
     }
 
     /// Whether a pattern spells out this directory on its way to what it matches.
     pub fn leads_to(&self, patterns: &[Pattern]) -> bool {
-        self.spellings(patterns).any(|(glob, path)| {
+        self.spellings(patterns.iter()).any(|(glob, path)| {
             let mut dirs = glob.match_indices('/').map(|(end, _)| &glob[..end]);
             dirs.any(|dir| !dir.ends_with('*') && Pattern::glob_matches(dir, path, self.case))
         })
     }
 
     /// Each glob with the spelling that it is meant for.
-    fn spellings<'p>(&self, patterns: &'p [Pattern]) -> impl Iterator<Item = (&'p str, &'a str)> {
+    fn spellings<'p>(&self, patterns: impl Iterator<Item = &'p Pattern>) -> impl Iterator<Item = (&'p str, &'a str)> {
         let Self { path, in_home, .. } = *self;
-        patterns.iter().flat_map(Pattern::globs).filter_map(move |glob| match glob.starts_with("~/") {
+        patterns.flat_map(Pattern::globs).filter_map(move |glob| match glob.starts_with("~/") {
             true => Some((glob.as_str(), in_home?)),
             false => (!path.starts_with('/') || glob.starts_with("**/")).then_some((glob.as_str(), path)),
         })

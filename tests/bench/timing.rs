@@ -18,8 +18,6 @@ pub struct Job {
     stdin: PathBuf,
     /// A text that the output must hold, so that a quick failure is never timed.
     expected: String,
-    /// Bash that puts the repository back before each run, off the clock.
-    reset: Option<String>,
 }
 
 /// Jobs that are compared with the same baseline.
@@ -31,14 +29,7 @@ pub struct Group {
 impl Job {
     pub fn new(name: &str, repo: &Repo, words: &[&str], expected: &str) -> Self {
         let words = words.iter().map(ToString::to_string).collect();
-        Self {
-            name: name.into(),
-            repo: repo.clone(),
-            words,
-            stdin: "/dev/null".into(),
-            expected: expected.into(),
-            reset: None,
-        }
+        Self { name: name.into(), repo: repo.clone(), words, stdin: "/dev/null".into(), expected: expected.into() }
     }
 
     pub fn stdin(self, input: &str) -> Self {
@@ -48,14 +39,7 @@ impl Job {
         Self { stdin, ..self }
     }
 
-    pub fn reset(self, script: &str) -> Self {
-        Self { reset: Some(script.into()), ..self }
-    }
-
     fn command(&self, wrapper: &[&str]) -> Command {
-        if let Some(script) = &self.reset {
-            self.repo.sh(script);
-        }
         let words: Vec<_> = wrapper.iter().copied().chain(self.words.iter().map(String::as_str)).collect();
         let mut command = self.repo.command(words[0]);
         command.args(&words[1..]).stdin(File::open(&self.stdin).unwrap());

@@ -3,11 +3,16 @@
 //! They are matched as they stand rather than compiled, since a hook asks about one path and exits.
 //! Brackets and parentheses are literal, because web frameworks put them in file names.
 
+mod expand;
+
 use std::fmt;
 use std::str::FromStr;
+use std::sync::OnceLock;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+
+pub use expand::leading_group;
 
 const MAX_LENGTH: usize = 1024;
 const MAX_ALTERNATIVES: usize = 1024;
@@ -32,12 +37,22 @@ impl Case {
 
 /// A file, a directory with or without its slash, or a glob: `*` and `?` stay in one directory, `**`
 /// crosses, `{a,b}` lists alternatives. Relative to the repository's root.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "String", into = "String")]
 pub struct Pattern {
     text: String,
-    globs: Vec<String>,
+    globs: OnceLock<Vec<String>>,
+    /// Its plain stretches are ASCII, and stand in every match.
+    has_outline: bool,
 }
+
+impl PartialEq for Pattern {
+    fn eq(&self, other: &Self) -> bool {
+        self.text == other.text
+    }
+}
+
+impl Eq for Pattern {}
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum PatternError {
@@ -57,16 +72,22 @@ impl Pattern {
     /// The plain globs whose union is this pattern. They have no braces, and `**` is a whole segment
     /// that stands for any number of directories, or at the end for at least one name.
     pub fn globs(&self) -> &[String] {
-        &self.globs
+        self.globs.get_or_init(|| expand::expand(&self.text).unwrap_or_default())
     }
 
     pub fn matches(&self, path: &str, case: Case) -> bool {
-        self.globs.iter().any(|glob| Self::glob_matches(glob, path, case))
+        self.might_match(path) && self.globs().iter().any(|glob| Self::glob_matches(glob, path, case))
+    }
+
+    /// False only if `path` cannot match. Far cheaper than matching.
+    pub fn might_match(&self, path: &str) -> bool {
+        // A few other letters have an ASCII letter as their lower case.
+        !self.has_outline || expand::outline_end(&self.text, path.as_bytes(), 0).is_some() || !path.is_ascii()
     }
 
     /// Whether something under the directory `dir` could match.
     pub fn reaches_into(&self, dir: &str, case: Case) -> bool {
-        self.globs.iter().any(|glob| {
+        self.globs().iter().any(|glob| {
             let mut segments = glob.split('/');
             for name in dir.split('/').filter(|name| !name.is_empty()) {
                 match segments.next() {
@@ -142,77 +163,6 @@ fn sequence_matches<T: Copy>(
     }
 }
 
-/// The first brace group that lists alternatives, as the text before it, its choices and the text after.
-fn split_braces(text: &str) -> Result<Option<(&str, Vec<&str>, &str)>, PatternError> {
-    for (open, _) in text.match_indices('{') {
-        let (mut depth, mut start, mut choices) = (0, open + 1, Vec::new());
-        for (at, byte) in text.bytes().enumerate().skip(open) {
-            match byte {
-                b'{' => depth += 1,
-                b'}' => depth -= 1,
-                _ => {}
-            }
-            if depth == 0 && choices.is_empty() {
-                break;
-            }
-            if depth == 0 || (depth == 1 && byte == b',') {
-                choices.push(text[start..at].trim());
-                start = at + 1;
-            }
-            if depth == 0 {
-                return Ok(Some((&text[..open], choices, &text[start..])));
-            }
-        }
-        if depth > 0 {
-            return Err(PatternError::UnclosedBrace(text.to_owned()));
-        }
-    }
-    Ok(None)
-}
-
-/// A `**` inside a name either stays in it or crosses directories; rewritten as those two choices.
-fn split_inner_globstar(text: &str) -> Option<(&str, Vec<&str>, &str)> {
-    text.match_indices("**").find_map(|(at, _)| {
-        let (before, after) = (&text[..at], text[at..].trim_start_matches('*'));
-        let opens = before.is_empty() || before.ends_with('/');
-        let closes = after.is_empty() || after.starts_with('/');
-        let choices = match (opens, closes) {
-            (true, true) if after.len() + 2 == text.len() - at => return None,
-            (true, true) => vec!["**"],
-            (true, false) => vec!["**/*"],
-            (false, true) => vec!["*", "*/**"],
-            (false, false) => vec!["*", "*/**/*"],
-        };
-        Some((before, choices, after))
-    })
-}
-
-fn expand(text: &str, globs: &mut Vec<String>, budget: &mut usize) -> Result<(), PatternError> {
-    if let Some((before, choices, after)) = split_braces(text)?.or_else(|| split_inner_globstar(text)) {
-        return choices.iter().try_for_each(|choice| expand(&[before, choice, after].concat(), globs, budget));
-    }
-    *budget = budget.checked_sub(1).ok_or(PatternError::TooLarge)?;
-    let mut glob = String::with_capacity(text.len() + 3);
-    for segment in text.split('/').filter(|segment| !matches!(*segment, "" | ".")) {
-        if segment != ".." {
-            glob.extend([segment, "/"]);
-        } else if glob.pop().is_some() && !glob.contains(['*', '?']) {
-            glob.truncate(glob.rfind('/').map_or(0, |slash| slash + 1));
-        } else {
-            return Err(PatternError::Outside(text.to_owned()));
-        }
-    }
-    let last = text.rsplit('/').next().unwrap_or_default();
-    if !matches!(last, "" | "." | "..") {
-        globs.push(glob[..glob.len() - 1].to_owned());
-    }
-    if !last.contains(['*', '?']) {
-        glob.push_str("**");
-        globs.push(glob);
-    }
-    Ok(())
-}
-
 impl TryFrom<String> for Pattern {
     type Error = PatternError;
 
@@ -226,9 +176,9 @@ impl TryFrom<String> for Pattern {
         if text.starts_with('/') {
             return Err(PatternError::Outside(text));
         }
-        let mut globs = Vec::with_capacity(2);
-        expand(&text, &mut globs, &mut { MAX_ALTERNATIVES })?;
-        Ok(Self { text, globs })
+        let is_plain = expand::is_plainly_valid(&text);
+        let globs = if is_plain { OnceLock::new() } else { expand::expand(&text)?.into() };
+        Ok(Self { has_outline: is_plain && text.is_ascii(), text, globs })
     }
 }
 
