@@ -71,6 +71,9 @@ impl Repo {
 
     /// The commits that `tips` hold and `hidden` do not, roughly the newest first.
     pub fn commits(&self, tips: &[Oid], hidden: &[Oid]) -> anyhow::Result<Vec<Commit>> {
+        if tips.iter().all(|tip| hidden.contains(tip)) {
+            return Ok(Vec::new());
+        }
         let (objects, cache) = self.walkable()?;
         let walk = Simple::new(tips.iter().map(|tip| tip.0), &objects).commit_graph(cache);
         let commits = walk.hide(hidden.iter().map(|tip| tip.0))?.map(|info| {

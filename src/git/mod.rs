@@ -9,6 +9,7 @@ mod layout;
 mod message;
 mod objects;
 mod oid;
+mod packs;
 mod program;
 mod refs;
 mod repo;

@@ -67,6 +67,9 @@ impl Repo {
 
     /// An object's kind and content, if it is here.
     pub(super) fn try_read(&self, id: Oid) -> anyhow::Result<Option<(Kind, Vec<u8>)>> {
+        if let Some(packed) = self.packs.as_ref().and_then(|packs| packs.borrow_mut().read(id)) {
+            return Ok(Some(packed));
+        }
         let mut buffer = Vec::new();
         let found = self.objects.try_find(&id.0, &mut buffer).with_context(|| format!("cannot read object {id}"))?;
         let Some((kind, length)) = found.map(|object| (object.kind, object.data.len())) else { return Ok(None) };

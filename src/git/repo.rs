@@ -9,10 +9,13 @@ use anyhow::Context;
 
 use super::Layout;
 use super::objects::{Filters, Objects};
+use super::packs::Packs;
 
-/// Fewer items than this are not worth a thread.
-const ITEMS_PER_THREAD: usize = 48;
+/// Fewer items than this are not worth threads.
+const MIN_ITEMS: usize = 96;
 const MAX_THREADS: usize = 8;
+/// For objects that others are deltas of, over all threads.
+const PACK_MEMORY: usize = 48 << 20;
 
 /// An open repository.
 pub struct Repo {
@@ -20,6 +23,10 @@ pub struct Repo {
     pub(super) gix: gix::Repository,
     pub(super) objects: Objects,
     pub(super) filters: RefCell<Option<Filters>>,
+    /// Only the handles of [`Self::map_parallel`] have this.
+    pub(super) packs: Option<RefCell<Packs>>,
+    /// Those readers, between one use and the next.
+    idle_packs: RefCell<Vec<Packs>>,
 }
 
 impl Repo {
@@ -34,7 +41,8 @@ impl Repo {
         if let Some(quarantine) = env::var_os("GIT_QUARANTINE_PATH") {
             objects.add_directory(quarantine.as_ref())?;
         }
-        Ok(Self { layout: layout.clone(), gix, objects, filters: RefCell::default() })
+        let (filters, idle_packs) = Default::default();
+        Ok(Self { layout: layout.clone(), gix, objects, filters, packs: None, idle_packs })
     }
 
     pub fn layout(&self) -> &Layout {
@@ -60,13 +68,18 @@ impl Repo {
         items: &[T],
         map: impl Fn(&Self, &T) -> anyhow::Result<R> + Sync,
     ) -> anyhow::Result<Vec<R>> {
-        if items.len() < 2 * ITEMS_PER_THREAD {
+        if items.len() < MIN_ITEMS || self.packs.is_some() {
             return items.iter().map(|item| map(self, item)).collect();
         }
-        let cores = thread::available_parallelism().map_or(1, NonZero::get);
-        let threads = cores.min(MAX_THREADS).min(items.len() / ITEMS_PER_THREAD);
+        let mut readers = self.idle_packs.take();
+        if readers.is_empty() {
+            let threads = thread::available_parallelism().map_or(1, NonZero::get).min(MAX_THREADS);
+            readers =
+                Packs::open(&self.layout.common_dir.join("objects"), self.gix.object_hash(), threads, PACK_MEMORY);
+        }
+        let mut handles: Vec<_> = readers.into_iter().map(|packs| self.handle(packs)).collect();
         // Neighbours share delta bases, so a thread takes a run of them at a time.
-        let runs: Vec<_> = items.chunks(items.len().div_ceil(threads * 16)).collect();
+        let runs: Vec<_> = items.chunks(items.len().div_ceil(handles.len() * 16)).collect();
         let next = AtomicUsize::new(0);
         let work = |repo: &Self| -> anyhow::Result<Vec<(usize, Vec<R>)>> {
             let mut done = Vec::new();
@@ -76,22 +89,22 @@ impl Repo {
                 done.push((number, run.iter().map(|item| map(repo, item)).collect::<anyhow::Result<_>>()?));
             }
         };
-        let mut done = thread::scope(|scope| {
+        let done = thread::scope(|scope| {
             let work = &work;
-            let handles = (1..threads).map(|_| self.handle());
-            let workers: Vec<_> = handles.map(|repo| scope.spawn(move || work(&repo))).collect();
-            let mut done = work(self)?;
-            for worker in workers {
-                done.extend(worker.join().unwrap_or_else(|cause| panic::resume_unwind(cause))?);
-            }
-            anyhow::Ok(done)
-        })?;
+            let workers: Vec<_> = handles.iter_mut().map(|repo| scope.spawn(move || work(repo))).collect();
+            let join =
+                |worker: thread::ScopedJoinHandle<_>| worker.join().unwrap_or_else(|cause| panic::resume_unwind(cause));
+            workers.into_iter().map(join).collect::<anyhow::Result<Vec<_>>>()
+        });
+        self.idle_packs.replace(handles.into_iter().filter_map(|repo| repo.packs.map(RefCell::into_inner)).collect());
+        let mut done: Vec<_> = done?.into_iter().flatten().collect();
         done.sort_by_key(|(number, _)| *number);
         Ok(done.into_iter().flat_map(|(_, results)| results).collect())
     }
 
-    fn handle(&self) -> Self {
+    fn handle(&self, packs: Packs) -> Self {
         let (layout, gix, objects) = (self.layout.clone(), self.gix.clone(), self.objects.clone());
-        Self { layout, gix, objects, filters: RefCell::default() }
+        let (filters, idle_packs) = Default::default();
+        Self { layout, gix, objects, filters, packs: Some(packs.into()), idle_packs }
     }
 }

@@ -118,7 +118,10 @@ impl Net {
         let Some(start) = self.start.filter(|start| !self.fork.commits.contains(start)) else {
             return Ok(HashMap::new());
         };
-        let forked = base.merge_bases(repo, &[start])?.first().copied();
+        let forked = match self.head == Some(start) && self.merging.is_empty() {
+            true => self.fork.commits.first().copied(),
+            false => base.merge_bases(repo, &[start])?.first().copied(),
+        };
         let deltas = repo.changes_under(forked.or(Some(start)), Some(start), &RepoPath::default())?;
         Ok(deltas.into_iter().map(|delta| (delta.path, (delta.old, delta.new))).collect())
     }

@@ -109,7 +109,7 @@ fn judge_net(workspace: &Workspace, judge: &Judge, net: &Net, base: &Base) -> an
         }
     }
     if !matches!(net.target, Target::NewCommit | Target::Pushed(_)) {
-        add_secrets_in_commits(repo, judge, net, base, &changes, &mut verified)?;
+        add_secrets_in_commits(repo, judge, net, &changes, &mut verified)?;
     }
     Ok(verified)
 }
@@ -145,12 +145,12 @@ fn add_secrets_in_commits(
     repo: &Repo,
     judge: &Judge,
     net: &Net,
-    base: &Base,
     changes: &[&Change],
     verified: &mut Verified,
 ) -> anyhow::Result<()> {
     let start = net.start.filter(|_| net.target == Target::SinceArming);
-    let hidden: Vec<_> = base.tips.iter().copied().chain(start).collect();
+    // The merge bases hide the same commits as the base's tips, and spare a walk down from those.
+    let hidden: Vec<_> = net.fork.commits.iter().copied().chain(start).collect();
     let new = repo.commits(net.head.as_slice(), &hidden)?;
     let cut = repo.shallow_commits()?;
     verified.is_history_cut = new.iter().any(|commit| cut.contains(&commit.id));

@@ -148,6 +148,20 @@ fn many_files_and_commits_are_all_judged() {
 }
 
 #[test]
+fn files_that_are_packed_as_deltas_of_each_other_are_read_exactly() {
+    let sandbox = Sandbox::armed();
+    sandbox.sh(&format!(
+        "for n in $(seq 200); do (seq $n $((300 + n)); {TOKEN_LINE}) > src/loans/f$n.ts; done
+        git add -A; git commit -qm Many"
+    ));
+    for by_offset in [true, false] {
+        sandbox.sh(&format!("git -c repack.useDeltaBaseOffset={by_offset} repack -qadf"));
+        let ran = sandbox.run("firegate diff-verify").exits(6).says("provider-token:src/loans/f77.ts:302");
+        assert_eq!(paths(&ran, "offending").len(), 200);
+    }
+}
+
+#[test]
 fn it_never_changes_the_repository() {
     let sandbox = Sandbox::armed();
     let listing = "find .git -type f -printf '%p %s %T@\\n' | sort";
