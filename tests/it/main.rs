@@ -3,6 +3,7 @@
 mod checkpoints;
 mod ci;
 mod engine;
+mod faults;
 mod fire;
 mod hosts;
 mod parallel;
