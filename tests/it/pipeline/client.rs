@@ -59,7 +59,7 @@ fn work_through(profile: &str, gate: &[&str]) {
     let heard: Vec<_> = (0..calls).map(|call| session.heard_after(call)).collect();
     assert!(heard[0].contains("# Work on one issue"), "{}", heard[0]);
     assert_eq!(session.refused(), [] as [serde_json::Value; 0], "{:#?}", &heard[1..]);
-    assert!(!heard.iter().any(|result| result.contains("Exit code")), "{:#?}", &heard[1..]);
+    assert!(!heard[1..].iter().any(|result| result.contains("Exit code")), "{:#?}", &heard[1..]);
     assert!(heard[calls - 2].contains(r#""kind":"green""#) && heard[calls - 1].contains(r#""disarmed":true"#));
     assert!(fake.world().labels.is_empty());
     fs::remove_dir(heard[2].lines().find(|line| line.starts_with("/tmp/firegate-")).unwrap()).unwrap();
