@@ -86,7 +86,7 @@ impl fmt::Display for Explanation {
                 }
             }
         }
-        write!(f, "verdict: {}", Coloured(self.verdict))
+        write!(f, "verdict: {STRONG}{}{STRONG:#}", self.verdict)
     }
 }
 

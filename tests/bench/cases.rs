@@ -220,5 +220,47 @@ fn peers() -> Vec<Group> {
 }
 
 fn subcommands() -> Vec<Group> {
-    Vec::new()
+    let issues = r#"mkdir -p .firegate/issues; echo '# Epic' > .firegate/issues/1.md; cp ~/issue.md .firegate/issues/BENCH-1.md
+        for n in $(seq 2 1001); do
+          printf -- '---\nparent: 1\nblocked_by: [%s]\n---\n## Scope\n- packages/p%s/\n' "$( ((n < 12)) || echo $((n / 3)))" $((n % 300)) > .firegate/issues/$n.md
+        done
+        printf '[[gate]]\nname = "nothing"\nrun = ["true"]\n' > .firegate.toml
+        git add -A; git commit -qm Issues; git update-ref refs/remotes/origin/main HEAD; git branch -f main HEAD
+        firegate init --yes; firegate trust --yes; echo more >> src/d0/f2.ts; git commit -qam Work
+        line=$(tail -1 .git/firegate/log.jsonl); yes "$line" | head -c 4000000 | sed '$d' | tee .git/firegate/log.1.jsonl > .git/firegate/log.jsonl"#;
+    let (project, large) = (Repo::armed("project", SMALL, issues), large());
+    let jobs = |repo: &Repo, size: &str, commands: &[&str]| -> Vec<_> {
+        commands.iter().map(|command| firegate(&format!("`{command}`{size}"), repo, command, "\"version\"")).collect()
+    };
+    let arm = format!("scope-arm BENCH-1 --from-description {}/issue.md", large.home().display());
+    let mut on_large = jobs(&large, ", 100,000 files", &["status", "context", "diff-verify --worktree", "checkpoint"]);
+    on_large.push(firegate("`scope-arm`, 100,000 files", &large, &arm, "armed"));
+    let quick = [
+        "status",
+        "context",
+        "scope-arm BENCH-1",
+        "explain --path src/app.ts",
+        "config show",
+        "policy list",
+        "policy test",
+        "trust --yes",
+        "init --yes",
+        "uninstall --dry-run",
+        "doctor",
+        "labels --dry-run",
+        "issue 7",
+        "preflight 7",
+        "cleanup 7",
+        "verify",
+        "finish --dry-run",
+        "checkpoint",
+    ];
+    let mut on_small = jobs(&project, "", &quick);
+    on_small.extend(jobs(&project, ", 1,000 issues", &["plan 1", "next 1"]));
+    on_small.extend(jobs(&project, ", full", &["log"]));
+    on_small.extend(jobs(&crowded(), ", 100 live fires", &["list"]));
+    vec![
+        Group { baseline: program(&project, "git status --porcelain"), jobs: on_small },
+        Group { baseline: program(&large, "git status --porcelain"), jobs: on_large },
+    ]
 }

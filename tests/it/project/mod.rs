@@ -1,7 +1,9 @@
 //! The project's own promises: its layers, its generated files and its manual.
 
+mod generated;
 mod layers;
 mod manual;
+mod readme;
 
 use std::fs;
 use std::path::{Path, PathBuf};
