@@ -141,6 +141,16 @@ fn rewritten_commits_are_signed_and_announced_and_repeats_are_dropped() {
 }
 
 #[test]
+fn a_base_that_only_the_remote_has_gets_a_local_branch() {
+    let sandbox = Sandbox::new();
+    sandbox.sh("git branch -qD main");
+    sandbox.arm();
+    sandbox.sh("firegate finish --merge");
+    assert_eq!(log(&sandbox, "main"), "Renew twice|Start|");
+    changes_nothing(&sandbox, "--merge", 0, "merged");
+}
+
+#[test]
 fn unpushed_work_on_the_base_is_not_the_fires() {
     let sandbox = Sandbox::on_main();
     sandbox.sh("echo early >> docs/fines.md; git commit -qam Early; git switch -qc work");

@@ -152,7 +152,7 @@ fn snapshot_for_gates(workspace: &Workspace) -> anyhow::Result<Option<Oid>> {
 
 /// The branch adds nothing to its base. That is fine if the fire's work is there, as after a repeated run.
 fn already_landed(workspace: &Workspace, plan: &Plan, options: Options, report: Finished) -> anyhow::Result<Finished> {
-    if !workspace.has_landed()? {
+    if !is_merged(workspace)? {
         bail!("{} adds nothing to {}: do the work and commit it first", plan.branch, plan.base);
     }
     if options.dry_run {
@@ -162,6 +162,10 @@ fn already_landed(workspace: &Workspace, plan: &Plan, options: Options, report: 
     Ok(Finished { kind: Outcome::Merged, commit: Some(plan.head), method: Method::UpToDate, ..report })
 }
 
+fn is_merged(workspace: &Workspace) -> anyhow::Result<bool> {
+    Ok(workspace.fire.as_ref().is_some_and(|fire| fire.ended == Some(Ending::Merged)) || workspace.has_landed()?)
+}
+
 /// Notes that the work has reached its destination.
 fn arrive(workspace: &Workspace, repo: &Repo, branch: &str, destination: &Destination) -> anyhow::Result<()> {
     match (destination, workspace.issue()) {
@@ -169,7 +173,10 @@ fn arrive(workspace: &Workspace, repo: &Repo, branch: &str, destination: &Destin
         (Destination::Remote { remote }, issue) => {
             repo.set_upstream(branch, remote)?;
             let hand_over = |progress: &mut Progress| {
-                (progress.stage, progress.branch) = (Stage::CodeReview, Some(branch.to_owned()));
+                progress.branch = Some(branch.to_owned());
+                if progress.stage != Stage::Done {
+                    progress.stage = Stage::CodeReview;
+                }
             };
             issue.map_or(Ok(()), |issue| Progress::update(&workspace.store, issue, hand_over))
         }

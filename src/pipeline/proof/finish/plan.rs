@@ -51,7 +51,7 @@ impl Plan {
         let repo = workspace.repo()?;
         let (base_remote, base_branch) = split_base(repo, &fire.base.name)?;
         let (branch, head) = own_branch(workspace, fire, &base_branch)?;
-        check_ready(workspace, options)?;
+        check_ready(workspace, &base_branch, options)?;
         let local = repo.branch_tip(&base_branch)?;
         let destination = match options.merge {
             true if local.is_none() && base_remote.is_none() => {
@@ -162,7 +162,7 @@ fn own_branch(workspace: &Workspace, fire: &Fire, base: &str) -> anyhow::Result<
     Ok((branch, head))
 }
 
-fn check_ready(workspace: &Workspace, options: Options) -> anyhow::Result<()> {
+fn check_ready(workspace: &Workspace, base: &str, options: Options) -> anyhow::Result<()> {
     workspace.policy.require_trusted("gate")?;
     let mut persons: HashSet<_> = workspace.persons_changes()?.into_iter().collect();
     if !persons.is_empty() {
@@ -178,11 +178,16 @@ fn check_ready(workspace: &Workspace, options: Options) -> anyhow::Result<()> {
     // A pushed branch is reviewed in its pull request. A merge has no later chance.
     if options.merge
         && let Some(gap) = ReviewStanding::of(workspace, workspace.repo()?.work_tree_id()?)?.gap()
-        && !workspace.has_landed()?
+        && !has_nothing_new(workspace, base)?
     {
         return Err(Refusal::error(RefusalKind::Failed, "review-needed", gap));
     }
     Ok(())
+}
+
+fn has_nothing_new(workspace: &Workspace, base: &str) -> anyhow::Result<bool> {
+    let repo = workspace.repo()?;
+    repo.head()?.zip(repo.branch_tip(base)?).map_or(Ok(false), |(head, tip)| repo.is_ancestor(head, tip))
 }
 
 fn method(repo: &Repo, head: Oid, onto: Oid, base: &str) -> anyhow::Result<Method> {
