@@ -96,3 +96,12 @@ fn a_new_session_is_told_where_the_fire_stands() {
     }
     assert_eq!(objects(), before);
 }
+
+#[test]
+fn the_proof_renders_for_a_pull_request() {
+    let sandbox = fire(&gate("unit | e2e", "true"));
+    sandbox.sh("firegate verify; firegate review --pass --reviewer qa");
+    sandbox.run("echo '1. <img src=x> passes' | firegate done --evidence -").exits(4);
+    let body = sandbox.sh("firegate status --format markdown").says(r"| unit \| e2e | passed |").says("qa passed tree");
+    body.says("- [x] Loans renew twice\n  - \\<img src=x\\> passes\n- [ ] A third renewal is refused");
+}
