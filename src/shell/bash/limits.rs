@@ -9,8 +9,10 @@ pub enum Resource {
     Source,
     /// Commands followed, each round of a loop counted.
     Commands,
-    /// Words made by expansions, and directory entries that globs looked at.
+    /// Words made by expansions, and effects.
     Words,
+    /// Directory entries that globs and walks looked at.
+    Entries,
     /// Bytes made by expansions or compared with patterns.
     Text,
 }
@@ -26,6 +28,7 @@ impl Resource {
             Self::Source => (3 * MAX_SCRIPT_BYTES, "it takes more than 24 MiB of parsing"),
             Self::Commands => (MAX_COMMANDS, "it runs more than 50,000 commands"),
             Self::Words => (250_000, "it expands to more than 250,000 words"),
+            Self::Entries => (300_000, "it looks through more than 300,000 directory entries"),
             Self::Text => (64 << 20, "it expands to more than 64 MiB"),
         }
     }
@@ -34,7 +37,7 @@ impl Resource {
 /// Once a limit is passed every request fails, so that all work winds down at once.
 #[derive(Debug, Default)]
 pub struct Budget {
-    spent: [Cell<usize>; 4],
+    spent: [Cell<usize>; 5],
     depth: Cell<usize>,
     exceeded: Cell<Option<&'static str>>,
 }

@@ -7,6 +7,7 @@ use std::ops::Bound;
 use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 
+use super::limits::{Budget, Resource};
 use crate::model::{Facts, FileKind, RepoFacts};
 use crate::shell::command::Stream;
 
@@ -27,6 +28,7 @@ pub enum Made {
 
 pub struct Overlay<'a> {
     disk: &'a dyn Facts,
+    budget: &'a Budget,
     /// Each change, and whether it was made on a way that bash may not have taken.
     log: Vec<(Made, bool)>,
     /// The latest change to each real path.
@@ -37,8 +39,8 @@ pub struct Overlay<'a> {
 }
 
 impl<'a> Overlay<'a> {
-    pub fn new(disk: &'a dyn Facts) -> Self {
-        Self { disk, log: Vec::new(), latest: BTreeMap::new(), reroutes: false, was_unsure: Cell::new(false) }
+    pub fn new(disk: &'a dyn Facts, budget: &'a Budget) -> Self {
+        Self { disk, budget, log: Vec::new(), latest: BTreeMap::new(), reroutes: false, was_unsure: Cell::new(false) }
     }
 
     pub fn changes(&self) -> usize {
@@ -102,6 +104,12 @@ impl<'a> Overlay<'a> {
             Some(_) => Stream::Unknown,
             None => Stream::File(path.to_owned()),
         }
+    }
+
+    fn list_disk(&self, dir: &Path) -> Vec<(OsString, FileKind)> {
+        let entries = if self.budget.spend(Resource::Entries, 1) { self.disk.list(dir) } else { Vec::new() };
+        self.budget.spend(Resource::Entries, entries.len());
+        entries
     }
 
     fn unsure_if(&self, is_unsure: bool) {
@@ -183,13 +191,14 @@ impl Facts for Overlay<'_> {
 
     fn list(&self, dir: &Path) -> Vec<(OsString, FileKind)> {
         if self.log.is_empty() {
-            return self.disk.list(dir);
+            return self.list_disk(dir);
         }
         let dir = self.real_path(dir);
         let made = self.made(&dir);
         self.unsure_if(made == Some(&Made::Tree));
-        let mut entries = BTreeMap::from_iter(if made.is_none() { self.disk.list(&dir) } else { Vec::new() });
+        let mut entries = BTreeMap::from_iter(if made.is_none() { self.list_disk(&dir) } else { Vec::new() });
         for path in self.under(&dir).filter(|path| path.parent() == Some(&dir)) {
+            self.budget.spend(Resource::Entries, 1);
             let name = path.file_name().unwrap_or_default().to_owned();
             match self.made(path).map(Made::kind) {
                 Some(Some(kind)) => entries.insert(name, kind),

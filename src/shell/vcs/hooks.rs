@@ -8,7 +8,6 @@ const UNINSTALLERS: &[(&str, &str)] = &[
     ("husky", "uninstall"),
     ("lefthook", "uninstall"),
     ("pre-commit", "uninstall"),
-    ("pre_commit", "uninstall"),
     ("prek", "uninstall"),
     ("hk", "uninstall"),
     ("overcommit", "--uninstall"),

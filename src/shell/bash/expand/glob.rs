@@ -5,7 +5,6 @@ use std::path::Path;
 use super::Pattern;
 use super::fields::Field;
 use crate::model::{Facts, FileKind};
-use crate::shell::bash::limits::Resource;
 use crate::shell::bash::run::Interpreter;
 use crate::shell::command::Word;
 
@@ -70,7 +69,6 @@ impl Interpreter<'_> {
     fn entries(&self, dir: &Path, pattern: &Pattern) -> Option<Vec<(String, FileKind)>> {
         let shows_hidden = pattern.starts_with_dot() || self.state.scope.options.get("dotglob")?;
         let entries = self.overlay.list(dir);
-        self.budget.spend(Resource::Words, entries.len() + 1).then_some(())?;
         let matching = entries.into_iter().filter(|(name, _)| {
             let name = name.to_string_lossy();
             (shows_hidden || !name.starts_with('.')) && pattern.matches(&name, self.budget)

@@ -74,7 +74,7 @@ impl<'a> Interpreter<'a> {
         let scope = Scope { dir: Some(dir.to_owned()), arguments, ..Scope::default() };
         Self {
             budget,
-            overlay: Overlay::new(facts),
+            overlay: Overlay::new(facts, budget),
             state: State { scope, ..State::default() },
             pipe: Stream::Unknown,
             steps: Vec::new(),

@@ -8,6 +8,7 @@ use shuck_ast::{self as ast, BinaryOp, BuiltinCommand, Command, CompoundCommand,
 use super::words::{Context, Reader};
 use super::{
     Argument, Assignment, CaseArm, Node, Parsed, Part, Redirect, RedirectKind, Simple, Word, coverage, heredoc,
+    name_len,
 };
 use crate::model::text;
 use crate::shell::bash::limits::Budget;
@@ -92,6 +93,10 @@ impl<'a> Lowering<'a> {
         match command {
             Command::Simple(simple) => {
                 let name = Some(&simple.name).filter(|name| !range(name.span).is_empty());
+                let typed = self.source.get(range(simple.name.span)).unwrap_or_default();
+                if name_len(typed) > 0 && typed[name_len(typed)..].starts_with('[') && !typed.contains(']') {
+                    return Err("a ] is missing".into());
+                }
                 let words = name.into_iter().chain(&simple.args).map(|word| self.word(word.span).map(Argument::Word));
                 let arguments = words.collect::<Parsed<_>>()?;
                 self.simple(simple.span, &simple.assignments, arguments)

@@ -21,9 +21,19 @@ pub fn check(source: &str, mut read: Vec<Range<usize>>) -> Parsed<()> {
         if let Some(lost) = tokens.find(|token| !KEYWORDS.contains(token)) {
             return Err(format!("cannot place `{lost}`"));
         }
+        if gap.len() > 1 && gap.contains(';') && gap.lines().any(has_empty_command) {
+            return Err("a `;` follows no command".into());
+        }
         at = at.max(range.end);
     }
     Ok(())
+}
+
+/// The parser lets `a; ; b` and `a &; b` pass, which bash refuses.
+fn has_empty_command(line: &str) -> bool {
+    let code = line.split('#').next().unwrap_or_default().replace(";;&", "").replace(";;", "").replace(";&", "");
+    let code = code.replace([' ', '\t'], "");
+    code.contains(";;") || code.contains("&;")
 }
 
 #[cfg(test)]

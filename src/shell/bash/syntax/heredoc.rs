@@ -50,7 +50,7 @@ pub fn close(script: &str) -> Option<String> {
     let after = after.trim_start_matches(['-', ' ', '\'', '"', '\\']);
     let delimiter = Some(&after[..super::name_len(after)]).filter(|name| !name.is_empty())?;
     let (head, crowded) = (&script[..script.len() - after.len()], format!("\n{delimiter})"));
-    if after.lines().any(|line| line == delimiter) {
+    if after.lines().skip(1).any(|line| line == delimiter) {
         None
     } else if head.contains("$(") && after.contains(&crowded) {
         Some(format!("{head}{}", after.replacen(&crowded, &format!("\n{delimiter}\n)"), 1)))

@@ -1,26 +1,26 @@
 //! Calls to the parser, within the budget.
 
-use std::borrow::Cow;
-
 use shuck_ast::{Command, CompoundCommand, StmtSeq};
 use shuck_parser::parser::{Parser, ShellDialect, ShellProfile};
 
-use super::{Node, Parsed, commands};
+use super::{Node, Parsed, commands, name_len};
 use crate::shell::bash::limits::{Budget, MAX_COMMANDS, MAX_NESTING, Resource};
 
 /// What starting a parser costs, in bytes of source.
 const START_COST: usize = 256;
+/// The parser recurses without a bound on these, so their number bounds its stack.
+const MAX_ARITHMETIC: usize = 1_000;
 
 pub fn parse(script: &str, budget: &Budget) -> Parsed<StmtSeq> {
+    if nests_too_deep(script) {
+        budget.exceed_nesting();
+    } else if script.matches("$((").count() > MAX_ARITHMETIC {
+        budget.exceed("it holds more than 1,000 arithmetic expansions");
+    }
     if !budget.spend(Resource::Source, script.len() + START_COST) {
         return Err("past a limit".into());
     }
-    // On seeing this option the parser would expand aliases itself, and its spans would point astray.
-    let script = if script.contains("expand_aliases") {
-        Cow::Owned(script.replace("expand_aliases", "expand-aliases"))
-    } else {
-        Cow::Borrowed(script)
-    };
+    let script = masked(script);
     let profile = ShellProfile::native(ShellDialect::Bash);
     let result = Parser::with_limits_and_profile(&script, MAX_NESTING, 4 * MAX_COMMANDS, profile).parse();
     if result.is_ok() {
@@ -33,6 +33,43 @@ pub fn parse(script: &str, budget: &Budget) -> Parsed<StmtSeq> {
         budget.exceed_nesting();
     }
     Err(cause)
+}
+
+/// A quick look that heeds no quotes. The parser takes long to find the same.
+fn nests_too_deep(script: &str) -> bool {
+    let mut depth = 0_usize;
+    script.as_bytes().windows(2).any(|pair| {
+        match pair {
+            [b'$', b'(' | b'{' | b'['] => depth += 1,
+            [_, b')' | b'}' | b']'] => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        depth > 2 * MAX_NESTING
+    })
+}
+
+/// `script` at the same length, without what leads the parser astray. It misjudges where a word with
+/// braces ends, and would expand aliases on seeing their option.
+fn masked(script: &str) -> String {
+    let mut masked = script.replace("expand_aliases", "expand-aliases");
+    // How many braces are open: those of `${x}` and `{fd}>`, which stay, and those of plain words.
+    let (mut kept, mut plain) = (0_usize, 0_usize);
+    for (at, brace) in script.match_indices(['{', '}']) {
+        let (before, after) = (&script[..at], &script[at + 1..]);
+        let is_descriptor = || ["}<", "}>"].iter().any(|end| after[name_len(after)..].starts_with(end));
+        match brace {
+            _ if before.ends_with('\\') => masked.replace_range(at..=at, "%"),
+            "{" if kept > 0 || before.ends_with('$') || is_descriptor() => kept += 1,
+            "}" if kept > 0 => kept -= 1,
+            "{" if after.starts_with([' ', '\t', '\n', '(', '\\']) => {}
+            "}" if before.ends_with([' ', '\t', '\n', ';', '&']) || plain == 0 && before.ends_with([')', '}']) => {}
+            _ => {
+                plain = if brace == "{" { plain + 1 } else { plain.saturating_sub(1) };
+                masked.replace_range(at..=at, "%");
+            }
+        }
+    }
+    masked
 }
 
 /// The commands of a substitution, and their length with the closing `)`. `rest` follows its `(`.
