@@ -1,6 +1,6 @@
 //! The net change from the base to a target: which paths changed, from what to what, and whose change it is.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use anyhow::Context;
 
@@ -9,7 +9,7 @@ use super::base::{Base, Fork};
 use super::baseline::kept;
 use super::earlier::{Earlier, EarlierFile};
 use crate::gate::Workspace;
-use crate::git::{Dirty, Disk, Entry, Oid, Repo};
+use crate::git::{Delta, Dirty, Disk, Entry, Oid, Repo};
 use crate::model::RepoPath;
 
 /// Every version of a path that differs somewhere. One that the target does not look at repeats the last.
@@ -81,7 +81,7 @@ impl Net {
         let committed = repo.diff_trees(fork.tree, head_tree)?.into_iter();
         let paths = committed.map(|delta| (delta.path, Versions::committed(delta.old, delta.new))).collect();
         let mut net = Self { target, head, merging, fork, start, paths, earlier: Earlier::of(workspace)? };
-        let branch_work = if is_new_work { net.work_before_arming(repo, &base)? } else { HashMap::new() };
+        let branch_work = if is_new_work { net.work_before_arming(repo, &base)? } else { Vec::new() };
         if let Some(status) = status {
             net.overlay(status.finish()?);
         } else if is_staged {
@@ -93,7 +93,7 @@ impl Net {
                 disk: Disk::Known(to.new),
             }));
         }
-        for (path, (forked, at_start)) in branch_work {
+        for Delta { path, old: forked, new: at_start } in branch_work {
             net.count_from_start(&path, forked, at_start);
         }
         if net.target == Target::SinceArming {
@@ -109,21 +109,16 @@ impl Net {
         }
     }
 
-    /// What the branch had changed by the time of arming: the old and the new version of each path.
-    fn work_before_arming(
-        &self,
-        repo: &Repo,
-        base: &Base,
-    ) -> anyhow::Result<HashMap<RepoPath, (Option<Entry>, Option<Entry>)>> {
+    /// What the branch had changed by the time of arming.
+    fn work_before_arming(&self, repo: &Repo, base: &Base) -> anyhow::Result<Vec<Delta>> {
         let Some(start) = self.start.filter(|start| !self.fork.commits.contains(start)) else {
-            return Ok(HashMap::new());
+            return Ok(Vec::new());
         };
         let forked = match self.head == Some(start) && self.merging.is_empty() {
             true => self.fork.commits.first().copied(),
             false => base.merge_bases(repo, &[start])?.first().copied(),
         };
-        let deltas = repo.changes_under(forked.or(Some(start)), Some(start), &RepoPath::default())?;
-        Ok(deltas.into_iter().map(|delta| (delta.path, (delta.old, delta.new))).collect())
+        repo.changes_under(forked.or(Some(start)), Some(start), &RepoPath::default())
     }
 
     /// Makes a path's version at arming the one to compare with and go back to, unless the path has been
