@@ -73,12 +73,13 @@ impl<'a> Issues<'a> {
         }
         let home =
             self.committed.as_ref().map_or("the tracker".into(), |at| format!("{}/ on {}", files::DIR, at.branch));
-        Ok(Choice::None(match unknown.first() {
-            Some(id) => format!("there is no issue {id} in {home}: a person adds it there first"),
-            None => format!(
-                "the pull request names no issue in {home}: name one in its branch, in its title or after `Closes`"
-            ),
-        }))
+        let finding = match unknown.first() {
+            Some(id) => format!("there is no issue {id}"),
+            None => "the pull request names no issue".into(),
+        };
+        Ok(Choice::None(format!(
+            "{finding} in {home}: name one that is there in the branch, in the title or after `Closes`"
+        )))
     }
 
     fn may_have(&self, id: &IssueId) -> bool {

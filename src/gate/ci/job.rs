@@ -63,6 +63,12 @@ impl Job {
         [self.base, self.head].into_iter().chain(merge).any(|commit| repo.has(commit))
     }
 
+    /// False once commits have been made in the job.
+    pub(super) fn is_checked_out(&self, repo: &Repo) -> anyhow::Result<bool> {
+        let Some(commit) = repo.head()? else { return Ok(false) };
+        Ok(commit == self.head || self.merge_and_its_base(repo)?.is_some_and(|(merge, _)| merge == commit))
+    }
+
     pub(super) fn lands_on_default(&self) -> bool {
         self.default_branch.as_deref().unwrap_or("main") == self.target_branch
     }

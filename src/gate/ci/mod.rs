@@ -10,6 +10,7 @@ mod issue;
 mod job;
 mod mentions;
 
+use anyhow::bail;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -60,6 +61,7 @@ fn job_for(layout: &Layout, request: &Request) -> anyhow::Result<Option<Job>> {
     let can_do_without = is_armed || has_text || request.optional;
     match job {
         Ok(job) if (can_do_without || has_base) && !job.is_about(&Repo::open(layout)?) => Ok(None),
+        Ok(job) if is_armed && !job.is_checked_out(&Repo::open(layout)?)? => Ok(None),
         Err(_) if can_do_without => Ok(None),
         job => job.map(Some),
     }
@@ -67,7 +69,10 @@ fn job_for(layout: &Layout, request: &Request) -> anyhow::Result<Option<Job>> {
 
 fn check_pull(mut workspace: Workspace, job: Job, request: Request, pull: &mut PullCheck) -> anyhow::Result<Outcome> {
     let (base, target) = job.range(workspace.repo()?, &request)?;
-    workspace.policy = base_policy(&workspace, &base, job.lands_on_default() && request.base.is_none(), pull)?;
+    match base_policy(&workspace, &base, job.lands_on_default() && request.base.is_none(), pull) {
+        Ok(policy) => workspace.policy = policy,
+        Err(fault) => return check_repair(workspace, job, base, target, fault, pull),
+    }
     let request = Request { target, ..request };
     if request.description.is_some() {
         return described(&workspace, base, request);
@@ -101,6 +106,27 @@ fn check_pull(mut workspace: Workspace, job: Job, request: Request, pull: &mut P
     }
     let description = Some(Description { origin: issue.origin, text: issue.text });
     described(&workspace, base, Request { issue: Some(issue.id), description, ..request })
+}
+
+/// A broken config on the base fails every pull request but the one that mends it, which a person labels.
+fn check_repair(
+    mut workspace: Workspace,
+    job: Job,
+    base: Base,
+    target: Target,
+    fault: anyhow::Error,
+    pull: &mut PullCheck,
+) -> anyhow::Result<Outcome> {
+    workspace.policy = config::load(None, None)?;
+    let repo = workspace.repo()?;
+    let head = if let Target::Commit(revision) = &target { repo.resolve(revision)? } else { repo.head()? };
+    let is_mended = head.is_some() && config_at(repo, head, "the head").is_ok();
+    if !is_mended || job.proposal(&workspace, &mut pull.notes)?.exemption(&workspace.policy).is_none() {
+        let label = &workspace.policy.settings.labels.no_scope;
+        bail!("{fault:#}\nA person mends it in a pull request with the label `{label}`.");
+    }
+    pull.notes.push(format!("this mends the base's config, so the built-in rules were used ({fault:#})"));
+    verify_from(&workspace, &workspace.judge(), base, target).map(Outcome::SecretsOnly)
 }
 
 /// A merge into the default branch stands in for `firegate trust`. Any other base may be a branch that the

@@ -202,7 +202,7 @@ impl Offence {
 
     fn ways_out(&self) -> impl Iterator<Item = (&'static str, String)> {
         let ways = [
-            ("in commit", self.commit.map(|commit| format!("{}, which must be rewritten", commit.short()))),
+            ("commit to rewrite", self.commit.map(Oid::short)),
             ("add to the issue", self.add_to_issue.clone()),
             ("to undo", self.undo.clone()),
         ];

@@ -155,5 +155,7 @@ fn a_jobs_variables_leave_local_calls_alone() {
 
     let armed = format!("cd ~/library; git switch -q {BRANCH}; firegate scope-arm OWN-1 --path docs/");
     pull.run(&format!("{armed}; firegate diff-verify OWN-1")).exits(6).says("scope of OWN-1");
+    pull.run("cd ~/library; firegate diff-verify").exits(0).says("pullRequest");
+    pull.run("cd ~/library; git commit -qm More --allow-empty; firegate diff-verify").exits(6).says("scope of OWN-1");
     pull.run("cd ~/library; firegate diff-verify --worktree").exits(6).says("scope of OWN-1");
 }

@@ -92,6 +92,17 @@ fn editing_or_adding_an_issue_file_does_not_pass() {
 }
 
 #[test]
+fn only_a_labelled_repair_gets_past_a_broken_policy() {
+    for (change, labelled_exit) in [("echo '[ci]' > .firegate.toml", 0), (IN_SCOPE, 1)] {
+        let sandbox = project();
+        land(&sandbox, "echo '[ci' > .firegate.toml");
+        let mut pull = Pull::open(sandbox, change);
+        pull.verify().exits(1).says("main:.firegate.toml:1").says(LABEL);
+        pull.set("/labels", json!([{"name": LABEL}])).verify().exits(labelled_exit);
+    }
+}
+
+#[test]
 fn a_bom_and_crlf_change_nothing() {
     let rule = "[[rule]]\nid = 'no-due'\npaths = ['src/loans/due.ts']\nmessage = 'No.'\n";
     let reports = [("", "\n"), ("\u{feff}", "\r\n")].map(|(start, line_end)| {
