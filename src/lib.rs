@@ -11,6 +11,7 @@ pub mod git;
 pub mod host;
 pub mod inspect;
 pub mod model;
+mod os;
 pub mod pipeline;
 pub mod policy;
 pub mod report;

@@ -5,14 +5,12 @@ mod parse;
 pub mod trust;
 
 use std::path::{Path, PathBuf};
-use std::{env, fs, io};
-
-use anyhow::Context;
 
 pub use merge::{is_additive, merge};
 pub use parse::parse;
 
 use crate::model::Layer;
+use crate::os::{dir_from_env, read_if_present};
 use crate::policy::{Policy, Source};
 use crate::store::Store;
 
@@ -20,17 +18,12 @@ pub const PROJECT_FILE: &str = ".firegate.toml";
 
 /// Where the user's config is, or would be.
 pub fn user_file() -> Option<PathBuf> {
-    let absolute = |variable| env::var_os(variable).map(PathBuf::from).filter(|dir| dir.is_absolute());
-    let dir = absolute("XDG_CONFIG_HOME").or_else(|| Some(absolute("HOME")?.join(".config")))?;
+    let dir = dir_from_env("XDG_CONFIG_HOME").or_else(|| Some(dir_from_env("HOME")?.join(".config")))?;
     Some(dir.join("firegate/config.toml"))
 }
 
 fn read(layer: Layer, file: &Path) -> anyhow::Result<Option<Source>> {
-    match fs::read(file) {
-        Ok(bytes) => parse(layer, &file.to_string_lossy(), &bytes).map(Some),
-        Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => Ok(None),
-        Err(error) => Err(error).with_context(|| format!("cannot read {}", file.display())),
-    }
+    read_if_present(file)?.map(|bytes| parse(layer, &file.to_string_lossy(), &bytes)).transpose()
 }
 
 pub fn user_source() -> anyhow::Result<Option<Source>> {

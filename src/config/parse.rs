@@ -19,7 +19,7 @@ pub fn parse(layer: Layer, origin: &str, bytes: &[u8]) -> anyhow::Result<Source>
     }
     let text = str::from_utf8(bytes).map_err(|_| anyhow!("{origin} is not UTF-8: save it in that encoding"))?;
     // A multi-line string would keep its carriage returns.
-    let text = &text::without_bom(text).replace("\r\n", "\n");
+    let text = &text::tidy(text);
     let at = |offset: Option<usize>, message: &str| {
         let line = text.bytes().take(offset.unwrap_or(0)).filter(|byte| *byte == b'\n').count() + 1;
         anyhow!("{origin}:{line}: {}", text::plain(&message.split_whitespace().collect::<Vec<_>>().join(" ")))

@@ -106,8 +106,7 @@ impl Workspace {
 
     /// What halts `issue` on this machine, if anything does, in words that name the way to lift it.
     pub fn halt(&self, issue: Option<&IssueId>) -> anyhow::Result<Option<String>> {
-        let main_root = self.layout.common_dir.parent().filter(|_| self.layout.is_linked());
-        let roots = [self.layout.root.as_path()].into_iter().chain(main_root);
+        let roots = [self.layout.root.as_path()].into_iter().chain(self.layout.main_root());
         let mut files = roots.map(|root| root.join(&self.policy.settings.pipeline.halt_file));
         if let Some(file) = files.find(|file| fs::symlink_metadata(file).is_ok_and(|found| !found.is_dir())) {
             return Ok(Some(format!("work is halted until a person removes {}", file.display())));

@@ -10,6 +10,7 @@ use anyhow::{Context, anyhow};
 use gix::config::{File as Config, Source};
 
 use crate::model::Case;
+use crate::os::if_present;
 
 /// The key in the repository's git config that moves firegate's state.
 pub const STATE_DIR_KEY: &str = "firegate.stateDir";
@@ -81,22 +82,25 @@ impl Layout {
     /// Every work tree of the repository that still exists, the main one first.
     pub fn worktrees(&self) -> anyhow::Result<Vec<Self>> {
         let registry = self.common_dir.join("worktrees");
-        let entries = match fs::read_dir(&registry) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
-            entries => entries.with_context(|| format!("cannot list {}", registry.display()))?.collect(),
-        };
+        let entries =
+            if_present(fs::read_dir(&registry)).with_context(|| format!("cannot list {}", registry.display()))?;
         let mut linked = Vec::new();
-        for entry in entries.into_iter().flatten().filter(|entry| entry.path().is_dir()) {
+        for entry in entries.into_iter().flatten().flatten().filter(|entry| entry.path().is_dir()) {
             let dot_git = follow(&entry.path().join("gitdir"), b"")?;
             linked.extend(dot_git.as_deref().and_then(Path::parent).map(Path::to_owned));
         }
         linked.sort();
-        let main = if self.is_linked() { self.common_dir.parent() } else { Some(self.root.as_path()) };
+        let main = if self.is_linked() { self.main_root() } else { Some(self.root.as_path()) };
         let mut found = Vec::new();
         for root in main.into_iter().chain(linked.iter().map(PathBuf::as_path)) {
             found.extend(Self::at(root)?.filter(|layout| layout.common_dir == self.common_dir));
         }
         Ok(found)
+    }
+
+    /// In a linked work tree, the root of the main one, unless the repository is bare.
+    pub fn main_root(&self) -> Option<&Path> {
+        self.common_dir.parent().filter(|_| self.is_linked() && self.common_dir.ends_with(".git"))
     }
 
     /// Whether this is a work tree that `git worktree add` made.
@@ -140,8 +144,5 @@ fn follow(file: &Path, prefix: &[u8]) -> io::Result<Option<PathBuf>> {
         let target = content.strip_prefix(prefix).ok_or(io::ErrorKind::NotFound)?.trim_ascii_end();
         fs::canonicalize(file.with_file_name("").join(OsStr::from_bytes(target)))
     };
-    match fs::read(file).and_then(resolve) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-        outcome => outcome.map(Some),
-    }
+    if_present(fs::read(file).and_then(resolve))
 }

@@ -6,6 +6,7 @@ use anyhow::Context;
 use gix::objs::{Kind, TagRefIter};
 
 use super::{Oid, Repo};
+use crate::os;
 
 impl Repo {
     fn has_reftable(&self) -> bool {
@@ -104,13 +105,9 @@ impl Repo {
     /// The commits that a merge in progress brings in.
     pub fn merge_heads(&self) -> anyhow::Result<Vec<Oid>> {
         // A file under either ref format.
-        match fs::read_to_string(self.layout.git_dir.join("MERGE_HEAD")) {
-            Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(Vec::new()),
-            heads => {
-                let heads = heads.context("cannot read MERGE_HEAD")?;
-                heads.split_whitespace().filter_map(|head| self.resolve(head).transpose()).collect()
-            }
-        }
+        let heads = os::if_present(fs::read_to_string(self.layout.git_dir.join("MERGE_HEAD")));
+        let heads = heads.context("cannot read MERGE_HEAD")?.unwrap_or_default();
+        heads.split_whitespace().filter_map(|head| self.resolve(head).transpose()).collect()
     }
 
     /// Where a branch stood when this work tree last left it, by the reflog. The branch may be gone.

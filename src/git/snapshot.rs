@@ -1,7 +1,6 @@
 //! Saving the work tree, or some files, as commits. The index, the branch and the stash stay as they are.
 
 use std::fs::{self, File};
-use std::io::ErrorKind;
 use std::path::Path;
 
 use anyhow::Context;
@@ -9,6 +8,7 @@ use tempfile::TempDir;
 
 use super::{Dirty, Disk, Git, Mode, Oid, Repo};
 use crate::model::RepoPath;
+use crate::os;
 
 /// The ref whose reflog keeps saved commits from `git gc`, by default for 30 days. It lies outside
 /// `refs/`, so `git push --mirror` does not send them and `git log --all` does not show them.
@@ -88,9 +88,7 @@ impl<'a> Draft<'a> {
             fs::copy(&index, &copy)?;
             File::open(&copy)?.set_modified(original.modified()?)
         });
-        if let Some(error) = copied.err().filter(|error| error.kind() != ErrorKind::NotFound) {
-            return Err(error).with_context(|| format!("cannot copy {}", index.display()));
-        }
+        os::if_present(copied).with_context(|| format!("cannot copy {}", index.display()))?;
         let (gone, present): (Vec<_>, Vec<_>) = dirty.partition(|file| file.disk == Disk::Known(None));
         // Another repository inside this one may have no commit to point at.
         let is_new =

@@ -6,8 +6,9 @@ use serde_json::{Value, json};
 
 use super::fields::Fields;
 use super::tools::{self, Table, Tool};
-use super::{Answer, Event, Host, Protocol, dir_from_env, user_dir};
+use super::{Answer, Event, Host, Protocol, user_dir};
 use crate::model::{Action, Call, Effect, Verdict};
+use crate::os::dir_from_env;
 
 const TOOLS: &Table = &[
     (&["Bash", "Monitor"], Tool::Shell { dir: &[] }),

@@ -6,8 +6,9 @@ use serde_json::{Value, json};
 
 use super::fields::{self, Fields};
 use super::tools::{self, Table, Tool};
-use super::{Answer, Event, Protocol, claude, dir_from_env, user_dir};
+use super::{Answer, Event, Protocol, claude, user_dir};
 use crate::model::{Call, Verdict};
+use crate::os::dir_from_env;
 
 const TOOLS: &Table = &[
     (&["bash", "Bash"], Tool::Shell { dir: &[] }),

@@ -7,8 +7,9 @@ use serde_json::{Value, json};
 
 use super::fields::Fields;
 use super::tools::{self, Table, Tool};
-use super::{Answer, Event, Protocol, dir_from_env};
+use super::{Answer, Event, Protocol};
 use crate::model::{Action, Call, Effect};
+use crate::os::dir_from_env;
 
 const TOOLS: &Table = &[
     (&["Shell"], Tool::Shell { dir: &["cwd", "working_directory"] }),

@@ -9,8 +9,9 @@ use serde_json::{Value, json};
 
 use super::fields::Fields;
 use super::tools::{self, Table, Tool};
-use super::{Answer, Event, Protocol, claude, dir_from_env};
+use super::{Answer, Event, Protocol, claude};
 use crate::model::{Call, Verdict};
+use crate::os::dir_from_env;
 
 const TOOLS: &Table = &[
     (&["run_shell_command"], Tool::Shell { dir: &["dir_path"] }),

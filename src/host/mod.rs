@@ -12,8 +12,8 @@ mod opencode;
 pub mod registration;
 mod tools;
 
+use std::fmt;
 use std::path::PathBuf;
-use std::{env, fmt};
 
 use anyhow::{Context, bail};
 use schemars::JsonSchema;
@@ -22,6 +22,7 @@ use serde_json::Value;
 
 use crate::config;
 use crate::model::{Call, Decision, Verdict};
+use crate::os::dir_from_env;
 use crate::policy::settings::RiskyHost;
 use fields::Fields;
 
@@ -220,11 +221,6 @@ impl<'a> Request<'a> {
         let session = self.host.protocol().session(&self.payload);
         session.is_ok_and(|call| registration::is_registered(self.host, call.launch_dir.as_ref().unwrap_or(&call.cwd)))
     }
-}
-
-/// The absolute path in an environment variable.
-pub fn dir_from_env(variable: &str) -> Option<PathBuf> {
-    env::var_os(variable).map(PathBuf::from).filter(|dir| dir.is_absolute())
 }
 
 /// Where a host keeps the user's files: in the folder that `variable` names, or in `default` under the home.

@@ -10,6 +10,11 @@ pub fn without_bom(text: &str) -> &str {
     text.strip_prefix('\u{feff}').unwrap_or(text)
 }
 
+/// A text with plain line ends and no byte-order mark, however an editor or a browser saved it.
+pub fn tidy(typed: &str) -> String {
+    without_bom(typed).replace("\r\n", "\n")
+}
+
 /// Whether `c` can steer a terminal or disguise the text around it.
 pub fn is_unsafe(c: char) -> bool {
     // Bidirectional overrides and line separators forge text as well as escape sequences do.

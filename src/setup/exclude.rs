@@ -5,8 +5,9 @@ use std::path::PathBuf;
 
 use bstr::ByteSlice;
 
-use super::plan::{self, PLAIN, Plan};
+use super::plan::{PLAIN, Plan};
 use crate::git::Layout;
+use crate::os::read_if_present;
 
 const START: &str = "# firegate: files for this user only\n";
 const END: &str = "# firegate: end\n";
@@ -23,7 +24,7 @@ fn split(content: &[u8]) -> (&[u8], BTreeSet<String>, &[u8]) {
 }
 
 pub(super) fn lists(layout: &Layout, name: &str) -> bool {
-    plan::read(&file(layout)).ok().flatten().is_some_and(|content| split(&content).1.contains(name))
+    read_if_present(&file(layout)).ok().flatten().is_some_and(|content| split(&content).1.contains(name))
 }
 
 /// Changes the set of paths in the block. An empty block is taken out.

@@ -34,7 +34,7 @@ pub(super) fn detect(root: &Path) -> BTreeSet<Host> {
 /// The files from which `host` reads hooks in `tree`, and that name firegate.
 pub(super) fn registered_in(host: Host, tree: &Layout) -> Vec<PathBuf> {
     let registration = host.registration();
-    let main = tree.common_dir.parent().filter(|_| tree.is_linked() && tree.common_dir.ends_with(".git"));
+    let main = tree.main_root();
     // In a linked work tree Codex reads the main one's file, and Claude Code reads its personal one too.
     let root = main.filter(|_| host == Host::Codex).unwrap_or(&tree.root);
     let inherited = main.filter(|_| host == Host::Claude).map(|main| main.join(registration.personal));

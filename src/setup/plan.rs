@@ -11,7 +11,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::git::Layout;
-use crate::host::dir_from_env;
+use crate::os::{dir_from_env, read_if_present};
 use crate::store::write_atomically;
 
 pub(super) const PLAIN: u32 = 0o666;
@@ -62,7 +62,7 @@ impl Plan {
             Step::Remove(gone) | Step::Move { from: gone, .. } if gone == path => Some(None),
             _ => None,
         });
-        planned.map_or_else(|| read(path), Ok)
+        planned.map_or_else(|| read_if_present(path), Ok)
     }
 
     /// Gives `path` this content, unless it has it already.
@@ -125,7 +125,7 @@ impl Step {
         let make_parent = |path: &Path| path.parent().map_or(Ok(()), fs::create_dir_all);
         match self {
             Self::Write { path, content, mode, over } => {
-                ensure!(read(path)? == *over, "it has changed meanwhile");
+                ensure!(read_if_present(path)? == *over, "it has changed meanwhile");
                 // A user's file stays what it was: behind its link, with its mode.
                 let path = fs::canonicalize(path).unwrap_or_else(|_| path.clone());
                 let kept = fs::metadata(&path).ok().filter(|_| *mode == PLAIN).map(|found| found.permissions().mode());
@@ -170,13 +170,6 @@ fn move_tree(from: &Path, to: &Path) -> std::io::Result<()> {
 fn prune(gone: &Path, layout: &Layout) {
     let kept = [layout.common_dir.join("hooks"), dir_from_env("HOME").unwrap_or_default()];
     let _ = gone.ancestors().skip(1).take_while(|dir| kept.iter().all(|kept| kept != dir)).try_for_each(fs::remove_dir);
-}
-
-pub(super) fn read(path: &Path) -> anyhow::Result<Option<Vec<u8>>> {
-    match fs::read(path) {
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
-        outcome => outcome.map(Some).with_context(|| format!("cannot read {}", path.display())),
-    }
 }
 
 /// Whether the file holds `text`.

@@ -3,6 +3,7 @@
 pub mod audit;
 mod fire;
 mod halt;
+mod progress;
 mod shelf;
 
 use std::fs::{self, File};
@@ -12,6 +13,7 @@ use anyhow::Context;
 
 pub use fire::{Base, Ending, Fire, ScopeSource, Widening};
 pub use halt::{Claim, Halt};
+pub use progress::{Progress, Stage, Wait, WaitsFor};
 pub use shelf::{FORMAT_VERSION, Record, Shelf, Stored, write_atomically};
 
 use crate::git::Layout;

@@ -10,6 +10,8 @@ use schemars::JsonSchema;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 
+use crate::os::if_present;
+
 /// The version of every stored format.
 pub const FORMAT_VERSION: u32 = 1;
 
@@ -86,13 +88,6 @@ impl Shelf {
         let mut names = list().with_context(|| format!("cannot list {}", self.dir.display()))?;
         names.sort();
         Ok(names)
-    }
-}
-
-fn if_present<T>(outcome: io::Result<T>) -> io::Result<Option<T>> {
-    match outcome {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-        outcome => outcome.map(Some),
     }
 }
 

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-use crate::model::{IssueId, Timestamp, text};
+use crate::model::{IssueId, Timestamp};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Issue {
@@ -66,11 +66,6 @@ impl fmt::Display for NoSuchIssue {
 }
 
 impl std::error::Error for NoSuchIssue {}
-
-/// A text as issues and comments hold it, however an editor or a browser saved it.
-pub fn tidy(typed: &str) -> String {
-    text::without_bom(typed).replace("\r\n", "\n")
-}
 
 /// Label names match in any letter case. Every write is safe to repeat.
 pub trait Tracker {

@@ -9,7 +9,7 @@ pub mod loom;
 mod service;
 
 pub use graphql::Passing;
-pub use interface::{Blocker, Child, Comment, Issue, IssueState, NoSuchIssue, Tracker, tidy};
+pub use interface::{Blocker, Child, Comment, Issue, IssueState, NoSuchIssue, Tracker};
 
 use crate::git::Layout;
 use crate::policy::Policy;

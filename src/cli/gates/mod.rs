@@ -18,9 +18,9 @@ mod shared;
 use schemars::schema_for;
 
 use super::Exit;
-use crate::pipeline::gates::{self, Lock, Progress};
+use crate::pipeline::gates::{self, Lock};
 use crate::report::schema;
-use crate::store::Stored;
+use crate::store::{Progress, Stored};
 use crate::tracker::files;
 
 #[derive(clap::Subcommand)]

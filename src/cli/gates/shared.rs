@@ -1,26 +1,24 @@
 //! Arguments and wording that several gates share.
 
 use std::fmt;
-use std::fs::File;
-use std::io::{self, Read};
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
 use serde::Serialize;
 
 use crate::gate::Workspace;
 use crate::model::{IssueId, Refusal, text};
+use crate::os;
 use crate::pipeline::gates::halting::Reach;
 use crate::pipeline::gates::{Run, Schedule};
 use crate::policy::settings::Span;
 use crate::report::{FAINT, Spinner, WARN};
 use crate::store::Store;
 use crate::store::audit::Entry;
-use crate::tracker::{Comment, tidy};
+use crate::tracker::Comment;
 
 pub const HOUR: Duration = Duration::from_secs(3_600);
-const MAX_TEXT_SIZE: u64 = 1 << 20;
 
 #[derive(clap::Args)]
 pub struct Polling {
@@ -102,12 +100,7 @@ pub fn logged<R: Serialize>(
 
 /// The text of a file, or of stdin for `-`.
 pub fn read_text(path: &Path) -> anyhow::Result<String> {
-    let mut content = String::new();
-    let mut read = |source: &mut dyn Read| source.take(MAX_TEXT_SIZE + 1).read_to_string(&mut content);
-    let size = if path == "-" { read(&mut io::stdin()) } else { File::open(path).and_then(|mut file| read(&mut file)) };
-    let size = size.with_context(|| format!("cannot read {} as text", path.display()))?;
-    ensure!(size as u64 <= MAX_TEXT_SIZE, "{} is larger than 1 MiB: shorten it", path.display());
-    let content = tidy(&content);
+    let content = os::read_input(path)?;
     ensure!(!content.trim().is_empty(), "{} is empty: write the text into it first", path.display());
     Ok(content)
 }

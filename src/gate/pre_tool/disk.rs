@@ -4,12 +4,13 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs::{self, FileType};
+use std::io;
 use std::path::{Component, Path, PathBuf};
-use std::{env, io};
 
 use anyhow::{anyhow, bail};
 
 use crate::model::FileKind;
+use crate::os;
 
 /// As many links as Linux follows in one path.
 const MAX_LINKS: usize = 40;
@@ -33,7 +34,7 @@ fn kind_of(file_type: FileType) -> FileKind {
 
 /// A directory named by a variable. The root is no home and no temp dir.
 fn dir_from(variable: &str) -> Option<PathBuf> {
-    env::var_os(variable).map(PathBuf::from).filter(|dir| dir.is_absolute() && dir.parent().is_some())
+    os::dir_from_env(variable).filter(|dir| dir.parent().is_some())
 }
 
 impl Disk {

@@ -11,12 +11,11 @@ use crate::gate::Workspace;
 use crate::gate::changes::baseline::{self, Baseline};
 use crate::git::Layout;
 use crate::model::{IssueId, Pattern, Refusal, Timestamp, text};
-use crate::pipeline::gates::{Progress, Stage};
 use crate::policy::Source;
 use crate::report::{FAINT, GOOD, Report, WARN};
 use crate::scope::{self, Origin, Reading, Scope, Tree};
 use crate::store::audit::Entry;
-use crate::store::{Ending, Fire, ScopeSource, Store};
+use crate::store::{Ending, Fire, Progress, ScopeSource, Stage, Store};
 use crate::{config, tracker};
 
 /// What to arm. With no text and no path, the issue is read from the tracker.

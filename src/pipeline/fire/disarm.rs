@@ -9,10 +9,9 @@ use super::locks;
 use crate::gate::Workspace;
 use crate::git::Layout;
 use crate::model::{IssueId, Refusal};
-use crate::pipeline::gates::{Progress, Stage};
 use crate::report::{GOOD, Report};
 use crate::store::audit::Entry;
-use crate::store::{Ending, Store};
+use crate::store::{Ending, Progress, Stage, Store};
 
 /// The outcome of `scope-disarm`.
 #[derive(Debug, Serialize, JsonSchema)]

@@ -7,10 +7,9 @@ use anyhow::Context;
 use crate::gate::Workspace;
 use crate::git::Layout;
 use crate::model::{Case, Refusal, text};
-use crate::pipeline::gates::{Progress, Stage};
 use crate::policy::Policy;
 use crate::scope::{Footprint, Scope};
-use crate::store::Fire;
+use crate::store::{Fire, Progress, Stage};
 
 const OVERLAPS_SHOWN: usize = 5;
 

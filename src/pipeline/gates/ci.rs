@@ -7,11 +7,11 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::poll::Round;
-use super::{Progress, Run, Schedule, Stage, WaitsFor};
+use super::{Run, Schedule};
 use crate::git::Oid;
 use crate::model::{IssueId, Refusal};
 use crate::pipeline::fire;
-use crate::store::Ending;
+use crate::store::{Ending, Progress, Stage, WaitsFor};
 use crate::tracker::github::{Checks, CiState, Connection, GitHub, PullRequest, PullState};
 
 /// After a push the quick checks report before the others exist, so a result is looked at twice.

@@ -5,14 +5,14 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::naming::names_branch;
-use super::{Lock, Progress, Salvaged, Stage, issue_here};
+use super::{Lock, Salvaged, issue_here};
 use crate::gate::Workspace;
 use crate::gate::changes::default_base;
 use crate::git::{Layout, worktrees};
 use crate::model::{IssueId, text};
 use crate::pipeline::fire;
 use crate::policy::settings::TrackerKind;
-use crate::store::{Claim, Ending};
+use crate::store::{Claim, Ending, Progress, Stage};
 use crate::tracker;
 
 pub struct Request {

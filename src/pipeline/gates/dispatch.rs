@@ -12,11 +12,11 @@ use uuid::Uuid;
 
 use super::poll::Round;
 use super::run::Labels;
-use super::{Lock, Run, Schedule, WaitsFor};
+use super::{Lock, Run, Schedule};
 use crate::model::{IssueId, Refusal, Timestamp, text};
 use crate::pipeline::fire;
 use crate::report::Report;
-use crate::store::{Claim, Record};
+use crate::store::{Claim, Record, WaitsFor};
 use crate::tracker::{Comment, Issue};
 
 const HEADING: &str = "## Dispatch prompt";

@@ -6,10 +6,10 @@ use anyhow::Context;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::{Progress, Salvaged, issue_here};
+use super::{Salvaged, issue_here};
 use crate::model::{IssueId, Timestamp};
 use crate::policy::settings::{PipelineSettings, TrackerKind};
-use crate::store::Halt;
+use crate::store::{Halt, Progress};
 use crate::tracker::files::Files;
 use crate::tracker::{self, Tracker};
 

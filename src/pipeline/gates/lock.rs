@@ -8,11 +8,10 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Progress;
 use crate::gate::Workspace;
 use crate::model::{IssueId, Timestamp};
 use crate::policy::settings::TrackerKind;
-use crate::store::Record;
+use crate::store::{Progress, Record};
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]

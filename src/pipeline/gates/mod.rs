@@ -10,13 +10,11 @@ mod lock;
 mod naming;
 mod poll;
 pub mod preflight;
-mod progress;
 mod run;
 mod salvage;
 
 pub use health::{Checkup, health};
 pub use lock::Lock;
 pub use poll::Schedule;
-pub use progress::{Progress, Stage, Wait, WaitsFor};
 pub use run::{Run, issue_here};
 pub use salvage::Salvaged;

@@ -4,8 +4,9 @@ use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
-use super::{Progress, Run, Wait, WaitsFor};
+use super::Run;
 use crate::model::{Refusal, Timestamp};
+use crate::store::{Progress, Wait, WaitsFor};
 use crate::tracker::Passing;
 use crate::tracker::files::Labels;
 

@@ -6,12 +6,12 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::naming::{names_branch, names_title};
-use super::{Lock, Progress, Run, Stage};
+use super::{Lock, Run};
 use crate::gate::changes::default_base;
 use crate::model::{IssueId, Profile, Refusal};
 use crate::pipeline::fire;
 use crate::policy::settings::TrackerKind;
-use crate::store::Claim;
+use crate::store::{Claim, Progress, Stage};
 use crate::tracker::github::{CiState, Connection, GitHub, PullRequest};
 use crate::tracker::{Issue, IssueState};
 

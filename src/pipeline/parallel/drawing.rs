@@ -6,7 +6,7 @@ use super::Plan;
 use super::plan::Planned;
 use super::survey::stage_name;
 use crate::model::text;
-use crate::pipeline::gates::Stage;
+use crate::store::Stage;
 
 const MAX_TITLE: usize = 60;
 

@@ -10,9 +10,10 @@ use super::graph::Graph;
 use super::survey::Survey;
 use crate::gate::Workspace;
 use crate::model::{IssueId, Refusal};
-use crate::pipeline::fire::{Checkout, IssueText};
-use crate::pipeline::gates::Stage;
+use crate::os;
+use crate::pipeline::fire::Checkout;
 use crate::scope::{self, Footprint, Kind, Listing, Scope, Tree};
+use crate::store::Stage;
 use crate::tracker::{self, Blocker, Issue, IssueState, Tracker};
 
 const MAX_CHILDREN: usize = 5000;
@@ -154,8 +155,7 @@ fn declared_scope(workspace: &Workspace, issue: &Issue, tree: &Listing) -> anyho
 }
 
 fn from_map(file: &Path, tracker: &dyn Tracker) -> anyhow::Result<Vec<Listed>> {
-    let IssueText { origin, text, .. } = IssueText::from_file(file)?;
-    ensure!(text.len() <= scope::MAX_TEXT, "{origin} is longer than the limit of 1 MiB");
+    let (origin, text) = (os::input_name(file), os::read_input(file)?);
     let shape = || format!(r#"{origin} must map each issue to its blockers, as in {{"102": ["101"]}}"#);
     let map: Map<String, Value> = serde_json::from_str(&text).with_context(shape)?;
     let id = |value: &Value| match value {

@@ -14,8 +14,8 @@ use crate::gate::Workspace;
 use crate::gate::changes::{self, Target};
 use crate::git::Layout;
 use crate::model::{IssueId, RepoPath, Timestamp, text};
-use crate::pipeline::gates::{Progress, Stage, WaitsFor};
 use crate::report::{BAD, Report, STRONG};
+use crate::store::{Progress, Stage, WaitsFor};
 use crate::tracker::{self, IssueState, Tracker};
 
 /// Each fire costs one `git status`, which mostly waits for the disk.

@@ -11,8 +11,8 @@ use super::{Epic, joined};
 use crate::gate::Workspace;
 use crate::model::{IssueId, text};
 use crate::pipeline::fire::locks;
-use crate::pipeline::gates::Stage;
 use crate::report::{BAD, GOOD, Report};
+use crate::store::Stage;
 
 /// The outcome of `next`.
 #[derive(Debug, Serialize, JsonSchema)]

@@ -8,8 +8,8 @@ use serde::Serialize;
 use super::{Epic, joined};
 use crate::gate::Workspace;
 use crate::model::{IssueId, Pattern, text};
-use crate::pipeline::gates::Stage;
 use crate::report::{BAD, FAINT, Report, STRONG, WARN};
+use crate::store::Stage;
 
 /// The outcome of `plan`.
 #[derive(Debug, Serialize, JsonSchema)]

@@ -6,8 +6,7 @@ use crate::gate::Workspace;
 use crate::git::Layout;
 use crate::model::{IssueId, Timestamp};
 use crate::pipeline::fire::locks;
-use crate::pipeline::gates::{Progress, Stage};
-use crate::store::{Ending, Fire};
+use crate::store::{Ending, Fire, Progress, Stage};
 
 pub struct Survey<'a> {
     workspace: &'a Workspace,

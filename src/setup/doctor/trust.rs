@@ -46,7 +46,7 @@ fn holds(dir: impl AsRef<Path>, root: &Path) -> bool {
 }
 
 fn codex_lack(config: &Value, layout: &Layout, files: &[PathBuf], in_project: bool) -> Option<&'static str> {
-    let roots = [layout.root.as_path()].into_iter().chain(layout.common_dir.parent());
+    let roots = [layout.root.as_path()].into_iter().chain(layout.main_root());
     if in_project
         && !roots.into_iter().any(|root| config["projects"][&*root.to_string_lossy()]["trust_level"] == "trusted")
     {

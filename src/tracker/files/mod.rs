@@ -12,8 +12,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-use super::interface::{Blocker, Child, Comment, Issue, IssueState, NoSuchIssue, Tracker, tidy};
+use super::interface::{Blocker, Child, Comment, Issue, IssueState, NoSuchIssue, Tracker};
 use crate::git::Layout;
+use crate::model::text::tidy;
 use crate::model::{IssueId, Timestamp, text};
 use crate::store::{Record, Store};
 use front_matter::FrontMatter;
@@ -126,8 +127,7 @@ pub struct Files {
 
 impl Files {
     pub fn new(layout: &Layout, store: Store) -> Self {
-        let main_root = layout.common_dir.parent().filter(|_| layout.is_linked());
-        let roots = [layout.root.as_path()].into_iter().chain(main_root);
+        let roots = [layout.root.as_path()].into_iter().chain(layout.main_root());
         Self { dirs: roots.map(|root| root.join(DIR)).collect(), store, index: OnceCell::new(), graph: OnceCell::new() }
     }
 

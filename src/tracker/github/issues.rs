@@ -7,9 +7,10 @@ use serde_json::{Value, json};
 use uuid::Uuid;
 
 use super::{Actor, GitHub};
+use crate::model::text::tidy;
 use crate::model::{IssueId, Timestamp};
 use crate::tracker::graphql::{Page, send_once};
-use crate::tracker::interface::{Blocker, Child, Comment, Issue, IssueState, Tracker, tidy};
+use crate::tracker::interface::{Blocker, Child, Comment, Issue, IssueState, Tracker};
 use crate::tracker::service::{LABEL_COLOR, Label, or_no_such_issue};
 
 /// Ends a comment of ours, before its key. GitHub does not show it.

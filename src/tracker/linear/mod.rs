@@ -7,8 +7,9 @@ use serde_json::{Value, json};
 use uuid::Uuid;
 
 use super::graphql::{Client, Page, Token, send_once};
-use super::interface::{Blocker, Child, Comment, Issue, IssueState, Tracker, tidy};
+use super::interface::{Blocker, Child, Comment, Issue, IssueState, Tracker};
 use super::service::{LABEL_COLOR, Label, or_no_such_issue};
+use crate::model::text::tidy;
 use crate::model::{IssueId, Timestamp};
 use crate::policy::Policy;
 

@@ -6,8 +6,8 @@ use regex::Regex;
 use super::{files_under, root};
 
 /// From the bottom up. A module imports only those that come before it.
-const ORDER: [&str; 16] = [
-    "model", "policy", "scope", "shell", "engine", "git", "store", "config", "tracker", "host", "gate", "report",
+const ORDER: [&str; 17] = [
+    "model", "policy", "scope", "shell", "engine", "os", "git", "store", "config", "tracker", "host", "gate", "report",
     "inspect", "setup", "pipeline", "cli",
 ];
 const PURE: [&str; 5] = ["model", "policy", "scope", "shell", "engine"];

@@ -1,9 +1,9 @@
 //! Reading an evidence file: which acceptance criterion each entry is about, and what it shows.
 
 mod json;
-mod prose;
 
-use crate::tracker::tidy;
+use crate::model::text::tidy;
+mod prose;
 
 /// Words that claim or promise, and show nothing.
 const EMPTY_WORDS: [&str; 18] = [

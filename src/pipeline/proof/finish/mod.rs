@@ -20,8 +20,7 @@ use crate::gate::changes::{Base, Target, verify_from};
 use crate::git::landing::{Combined, Signing};
 use crate::git::{Oid, Repo};
 use crate::pipeline::fire;
-use crate::pipeline::gates::{Progress, Stage};
-use crate::store::Ending;
+use crate::store::{Ending, Progress, Stage};
 use plan::{Destination, Method, Plan};
 
 #[derive(Debug, Clone, Copy)]

@@ -1,0 +1,58 @@
+//! Files and variables, read the same way everywhere.
+
+use std::env;
+use std::fs::File;
+use std::io::{self, ErrorKind, Read};
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+
+use crate::model::{Refusal, text};
+
+/// The most text that a subcommand takes from a file or from stdin.
+const MAX_INPUT: usize = 1 << 20;
+
+/// The absolute path in an environment variable.
+pub fn dir_from_env(variable: &str) -> Option<PathBuf> {
+    env::var_os(variable).map(PathBuf::from).filter(|dir| dir.is_absolute())
+}
+
+/// `None` where there is no such file.
+pub fn if_present<T>(outcome: io::Result<T>) -> io::Result<Option<T>> {
+    match outcome {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        outcome => outcome.map(Some),
+    }
+}
+
+/// A file's content; `None` if it is missing, or if something on the way to it is no directory.
+pub fn read_if_present(path: &Path) -> anyhow::Result<Option<Vec<u8>>> {
+    match std::fs::read(path) {
+        Err(error) if error.kind() == ErrorKind::NotADirectory => Ok(None),
+        outcome => if_present(outcome).with_context(|| format!("cannot read {}", path.display())),
+    }
+}
+
+/// What messages call a file argument, in which `-` stands for stdin.
+pub fn input_name(argument: &Path) -> String {
+    if argument == "-" { "stdin".into() } else { argument.display().to_string() }
+}
+
+/// The text in a file argument, however an editor saved it.
+pub fn read_input(argument: &Path) -> anyhow::Result<String> {
+    let (name, mut bytes) = (input_name(argument), Vec::new());
+    let mut read = |source: &mut dyn Read| source.take(MAX_INPUT as u64 + 1).read_to_end(&mut bytes);
+    let size = if argument == "-" {
+        read(&mut io::stdin())
+    } else {
+        File::open(argument).and_then(|mut file| read(&mut file))
+    };
+    let size = size.with_context(|| format!("cannot read {name}"))?;
+    if size > MAX_INPUT {
+        let limit = MAX_INPUT >> 20;
+        return Err(Refusal::usage(format!(
+            "{name} is past the limit of {limit} MiB: shorten it, and link to what is long"
+        )));
+    }
+    Ok(text::tidy(str::from_utf8(&bytes).with_context(|| format!("{name} is not UTF-8: save it as that"))?))
+}
