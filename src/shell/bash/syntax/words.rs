@@ -164,7 +164,10 @@ impl<'a> Reader<'a> {
                 let escaped = self.take(quoting::escaped_len(self.rest, b'\'')?);
                 self.take(1);
                 match quoting::ansi_c(escaped) {
-                    Some(text) => return Ok(word.push(Part::Quoted(text))),
+                    Some(text) => {
+                        word.push(Part::Quoted(text));
+                        return Ok(());
+                    }
                     None => ExpansionKind::Bytes,
                 }
             } else if !is_quoted && self.rest.starts_with('"') {
