@@ -3,9 +3,12 @@
 
 use std::error::Error;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::{env, fs};
 
 use serde_json::{Map, Value};
+
+const HOT_CODE: &str = "hot-code.ld";
 
 type Outcome<T> = Result<T, Box<dyn Error>>;
 type Table = Map<String, Value>;
@@ -15,7 +18,7 @@ fn main() -> Outcome<()> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     fs::write(out.join("packs.rs"), packs()?)?;
     fs::write(out.join("programs.rs"), programs()?)?;
-    link_for_quick_start()
+    link_for_quick_start(&out)
 }
 
 /// Each TOML file in `dir`, by its stem.
@@ -84,14 +87,32 @@ fn programs() -> Outcome<String> {
     Ok(format!("&{rows:?}"))
 }
 
-/// Relocating a position-independent binary of this size takes longer than a whole decision.
-fn link_for_quick_start() -> Outcome<()> {
-    let is = |variable: &str, value: &str| env::var(variable).is_ok_and(|found| found == value);
-    let is_static = env::var("CARGO_CFG_TARGET_FEATURE").unwrap_or_default().contains("crt-static");
-    if is("CARGO_CFG_TARGET_OS", "linux") && is("CARGO_CFG_TARGET_ENV", "gnu") && !is_static {
+/// Starting the process takes longer than a whole decision, so the link is where a hook's time is won.
+fn link_for_quick_start(out: &Path) -> Outcome<()> {
+    if env::var("CARGO_CFG_TARGET_OS")? != "linux" || env::var("CARGO_CFG_TARGET_ENV")? != "gnu" {
+        return Ok(());
+    }
+    if !env::var("CARGO_CFG_TARGET_FEATURE").unwrap_or_default().contains("crt-static") {
+        // At a fixed address there is nothing to relocate. With the unwinder linked in, the C library is the
+        // only one left to load.
         println!("cargo::rustc-link-arg-bins=-no-pie");
-        // With the unwinder linked in, the C library is the only one left to load.
         println!("cargo::rustc-link-lib=static:-bundle=gcc_eh");
     }
+    println!("cargo::rerun-if-changed={HOT_CODE}");
+    let script = format!("-T{}/{HOT_CODE}", env::var("CARGO_MANIFEST_DIR")?);
+    if env::var("PROFILE")? == "release" && linker_takes(&script, out)? {
+        println!("cargo::rustc-link-arg-bins={script}");
+    }
     Ok(())
+}
+
+/// Whether an empty program links with `argument`. Not every linker reads scripts.
+fn linker_takes(argument: &str, out: &Path) -> Outcome<bool> {
+    let source = out.join("probe.rs");
+    fs::write(&source, "fn main() {}")?;
+    let mut rustc = Command::new(env::var("RUSTC")?);
+    rustc.arg(source).arg("--out-dir").arg(out).args(["--target", &env::var("TARGET")?]);
+    rustc.args(env::var("CARGO_ENCODED_RUSTFLAGS")?.split('\x1f').filter(|flag| !flag.is_empty()));
+    rustc.args(env::var("RUSTC_LINKER").map(|linker| format!("-Clinker={linker}")));
+    Ok(rustc.arg(format!("-Clink-arg={argument}")).output()?.status.success())
 }

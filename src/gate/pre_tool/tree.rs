@@ -12,8 +12,9 @@ use crate::gate::Workspace;
 use crate::git::{Ignores, Layout, Repo};
 use crate::model::{RepoFacts, RepoPath};
 
-/// File systems keep coarser time than the clock.
-const CLOCK_SLACK: Duration = Duration::from_secs(2);
+/// How far a file's times may lag the clock, where the file system keeps whole seconds and where it keeps more.
+const COARSE_CLOCK: Duration = Duration::from_secs(2);
+const FINE_CLOCK: Duration = Duration::from_millis(20);
 
 pub(super) struct Tree {
     pub(super) workspace: Workspace,
@@ -160,7 +161,10 @@ impl Site for Tree {
             return true;
         };
         // The change time, since a program may set the modification time to anything.
-        UNIX_EPOCH + Duration::from_secs(file.ctime().unsigned_abs()) + CLOCK_SLACK >= fire.armed_at.0
+        let changed =
+            Duration::from_secs(file.ctime().unsigned_abs()) + Duration::from_nanos(file.ctime_nsec().unsigned_abs());
+        let slack = if file.ctime_nsec() == 0 { COARSE_CLOCK } else { FINE_CLOCK };
+        UNIX_EPOCH + changed + slack >= fire.armed_at.0
     }
 
     fn content_before_fire(&self, path: &RepoPath) -> Option<Vec<u8>> {
