@@ -4,19 +4,19 @@
 //! interface. Modules import only from lower layers: see `docs/architecture.md`.
 
 pub mod cli;
-pub mod config;
-pub mod engine;
+mod config;
+mod engine;
 pub mod gate;
 pub mod git;
 pub mod host;
-pub mod inspect;
+mod inspect;
 pub mod model;
 mod os;
-pub mod pipeline;
+mod pipeline;
 pub mod policy;
-pub mod report;
+mod report;
 pub mod scope;
 pub mod setup;
 pub mod shell;
 pub mod store;
-pub mod tracker;
+mod tracker;

@@ -70,7 +70,6 @@ pub fn fail_in(format: Format, error: &anyhow::Error) -> Exit {
         Some(RefusalKind::Usage) => Exit::Usage,
         Some(RefusalKind::Stopped) => Exit::Stopped,
         Some(RefusalKind::Failed) => Exit::Failed,
-        Some(RefusalKind::Exceeded) => Exit::Exceeded,
     }
 }
 

@@ -12,8 +12,11 @@ use crate::store::write_atomically;
 const EXIT_CODES: &str = "Exit codes: 0 ok, 1 error, 2 usage, 3 halt, time-out, lock held or no scope, \
                           4 red CI or a failed gate, 5 dispatch rejected, 6 scope or ceiling exceeded.";
 
+/// A title, and whether a subcommand belongs under it.
+type Group = (&'static str, fn(&str) -> bool);
+
 /// The subcommands by job. One that is in no group is listed under the last.
-const GROUPS: [(&str, fn(&str) -> bool); 7] = [
+const GROUPS: [Group; 7] = [
     ("Set up", setup::Command::has_subcommand),
     ("Arm a scope and check it", |name| fire::Command::has_subcommand(name) || check::Command::has_subcommand(name)),
     ("Policy", policy::Command::has_subcommand),

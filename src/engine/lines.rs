@@ -96,7 +96,7 @@ pub fn changed_lines(before: &[u8], after: &[u8]) -> usize {
 }
 
 /// `text` without the credentials of a URL, or anything that a rule on secret lines would stop.
-pub fn redact<'t>(policy: &Policy, text: &'t str) -> Cow<'t, str> {
+pub(super) fn redact<'t>(policy: &Policy, text: &'t str) -> Cow<'t, str> {
     let secrets = || policy.rules(Subject::Lines).filter(|rule| rule.binds == Binds::Everyone);
     let is_secret = |word: &str| {
         let in_url = word.split_once("://").is_some_and(|(_, rest)| rest.split('/').next().unwrap_or("").contains('@'));

@@ -25,6 +25,6 @@ pub use layout::{Layout, STATE_DIR_KEY};
 pub use oid::Oid;
 pub use program::Git;
 pub use repo::Repo;
-pub use snapshot::{KEPT_REF, MAX_UNTRACKED_SIZE};
-pub use status::{Dirty, Disk, PendingStatus};
+pub use snapshot::MAX_UNTRACKED_SIZE;
+pub use status::{Dirty, Disk};
 pub use trees::{Entry, Mode};

@@ -11,8 +11,6 @@ pub enum RefusalKind {
     Stopped,
     /// Red CI or a failed gate.
     Failed,
-    /// The scope or the ceiling was exceeded.
-    Exceeded,
 }
 
 /// An error with a stable name, which becomes the `kind` of the JSON report.

@@ -20,10 +20,6 @@ pub struct LineRegex {
 }
 
 impl LineRegex {
-    pub fn as_str(&self) -> &str {
-        &self.source
-    }
-
     /// Why the expression is invalid, if it is. Far cheaper than compiling it.
     pub fn fault(&self) -> Option<&str> {
         self.prefixes().as_ref().err().map(String::as_str)

@@ -8,7 +8,7 @@ mod rule;
 pub mod settings;
 mod spot;
 
-pub use collateral::{Barrel, Collateral, Template};
+pub use collateral::{Barrel, Collateral};
 pub use effective::{Policy, Source};
 pub use lines::LineRegex;
 pub use packs::{PACK_ENTRIES, PackEntry};

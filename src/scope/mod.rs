@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use overlap::{Footprint, Overlap};
+pub use overlap::Footprint;
 pub use read::{MAX_TEXT, Origin, Reading, Resolved, criteria, read, read_entry};
 pub use tree::{Kind, Listing, Tree};
 

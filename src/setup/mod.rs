@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 
 pub use doctor::trust::codex_trust_entries;
 pub use init::{Init, Options, chosen_hosts, ensure_live, restore_git_hooks};
-pub use plan::{Change, Plan};
+pub use plan::Change;
 pub use project::{Choice, starts_afresh};
 pub use uninstall::Uninstall;
 

@@ -16,5 +16,5 @@ pub use branch::branch_name;
 pub use checkout::Checkout;
 pub use disarm::{Disarmed, disarm, end, reopen};
 pub use issue_text::IssueText;
-pub use status::{Change, FireStatus, Status, status};
+pub use status::{FireStatus, Status, status};
 pub use widen::{Widened, Wish, widen};

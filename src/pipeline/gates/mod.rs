@@ -13,7 +13,7 @@ pub mod preflight;
 mod run;
 mod salvage;
 
-pub use health::{Checkup, health};
+pub use health::health;
 pub use lock::Lock;
 pub use poll::Schedule;
 pub use run::{Run, issue_here};

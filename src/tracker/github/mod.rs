@@ -12,7 +12,7 @@ use anyhow::{Context, bail};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-pub use checks::{Check, Checks, CiState};
+pub use checks::{Checks, CiState};
 pub use pulls::{PullRequest, PullState};
 
 use super::graphql::{Client, Token};
