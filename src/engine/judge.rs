@@ -132,7 +132,7 @@ impl<'a> Judge<'a> {
             by_fire(
                 Verdict::Deny,
                 SCOPE_EXCEEDED,
-                format!("{why} Keep it unchanged and say so, or ask a person to run: {widen}"),
+                format!("{why} Leave it as it was and say so, or ask a person to run: {widen}"),
             )
         };
         if fire.read_only {
@@ -142,6 +142,10 @@ impl<'a> Judge<'a> {
         Ok(match fire.scope.standing(&path.to_str(), self.case) {
             Standing::Included(entry) => by_fire(Verdict::Allow, IN_SCOPE, format!("{issue} lists {entry}.")),
             Standing::Excluded(entry) => exceeded(format!("{issue} excludes {entry}.")),
+            Standing::Unlisted if path.is_root() => {
+                let message = format!("{issue} does not cover the whole repository. Name the files to write.");
+                Finding { subject: ".".into(), ..by_fire(Verdict::Deny, SCOPE_EXCEEDED, message) }
+            }
             Standing::Unlisted => match self.owners.travel(self, fire.scope, change, around)? {
                 Travel::With(mapping, owner) => {
                     let message = format!("Travels with {owner}.");

@@ -46,6 +46,8 @@ pub enum Stream {
     Download,
     /// The names that this `find` prints. The disk is walked only if they are asked for.
     Found(Box<Command>),
+    /// Names of files in places that the command which printed them was judged for looking at.
+    Names,
 }
 
 impl Stream {

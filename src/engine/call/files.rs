@@ -15,6 +15,7 @@ use crate::policy::{Access, Binds};
 
 pub(super) const UNDO: &str = "undo";
 pub(super) const PERSONS_WORK: &str = "persons-work";
+const ISSUE_TEXT: &str = "issue-text";
 
 #[derive(Clone, Copy)]
 pub(super) enum Touch<'a> {
@@ -110,7 +111,8 @@ impl CallJudge<'_> {
         }
         let is_ceiling = ceiling.is_some();
         let finding = match ceiling {
-            Some(finding) if finding.verdict == Verdict::Deny => finding,
+            // An issue's text is no part of the work, so no scope has a say in it.
+            Some(finding) if finding.verdict == Verdict::Deny || finding.rule == ISSUE_TEXT => finding,
             ceiling => {
                 let placed = self.placed(place, exists, touch);
                 ceiling.filter(|asked| asked.verdict >= placed.verdict).unwrap_or(placed)

@@ -6,7 +6,7 @@ mod place;
 mod repository;
 mod trees;
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::path::PathBuf;
 use std::rc::Rc;
 
@@ -36,11 +36,19 @@ struct CallJudge<'a> {
     /// Every file that the call deletes.
     deleted: OnceCell<Vec<PathBuf>>,
     discards: RefCell<Vec<(PathBuf, RepoPath)>>,
+    /// How many directory entries have been listed so far.
+    walked: Cell<usize>,
 }
 
 pub fn judge_call(steps: &[Step], world: &dyn World) -> Ruling {
-    let judge =
-        CallJudge { world, session: world.session(), steps, deleted: OnceCell::new(), discards: RefCell::default() };
+    let judge = CallJudge {
+        world,
+        session: world.session(),
+        steps,
+        deleted: OnceCell::new(),
+        discards: RefCell::default(),
+        walked: Cell::new(0),
+    };
     let is_unattended = judge.session.as_ref().is_some_and(|site| site.is_unattended());
     let mut findings = Vec::with_capacity(steps.len());
     for (index, step) in steps.iter().enumerate() {

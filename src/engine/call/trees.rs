@@ -15,6 +15,8 @@ use crate::model::{Act, Effect, FileKind, Finding, RepoPath, Verdict};
 
 /// The most entries that one recursive effect may cover, those in git-ignored directories aside.
 const MAX_ENTRIES: usize = 200_000;
+/// The same for all the walks of one call. A delete may walk its directory twice.
+const MAX_CALL_ENTRIES: usize = 2 * MAX_ENTRIES;
 /// A walk ends once it has this many reasons to stop the call.
 const MAX_REFUSALS: usize = 4;
 
@@ -91,7 +93,12 @@ impl CallJudge<'_> {
     fn walk(&self, dir: &Place, visit: &mut dyn FnMut(&Place) -> ControlFlow<()>) -> anyhow::Result<()> {
         let (mut waiting, mut seen) = (vec![dir.clone()], 0);
         while let Some(dir) = waiting.pop() {
-            for (name, kind) in self.world.list(&dir.real) {
+            if self.walked.get() > MAX_CALL_ENTRIES {
+                bail!("The call covers more than the limit of {MAX_CALL_ENTRIES} entries. Split it up.");
+            }
+            let entries = self.world.list(&dir.real);
+            self.walked.set(self.walked.get() + entries.len());
+            for (name, kind) in entries {
                 seen += 1;
                 if seen > MAX_ENTRIES {
                     bail!("It holds more than the limit of {MAX_ENTRIES} entries. Name smaller directories.");

@@ -5,8 +5,8 @@ use super::baseline::kept;
 use crate::gate::Workspace;
 use crate::git::{Delta, Oid, Repo};
 use crate::model::RepoPath;
-use crate::store::Fire;
 use crate::store::audit::Entry;
+use crate::store::{Fire, Progress, Stage};
 
 /// How many of the base's newer commits are tried as a squash of the branch.
 const MAX_SQUASH_CANDIDATES: usize = 2000;
@@ -60,6 +60,7 @@ impl Workspace {
         // Where the state is read-only the fire is over all the same, and a later call removes it.
         if self.store.remove_fire(&self.layout).is_ok() {
             self.store.log(&Entry::outcome("scope-disarm", self.issue(), "merged"));
+            self.issue().map_or(Ok(()), |issue| Progress::reach(&self.store, issue, Stage::Done))?;
         }
         self.policy =
             crate::config::load(crate::config::project_source(&self.layout.root)?.as_ref(), Some(&self.store))?;

@@ -17,8 +17,6 @@ pub struct Survey<'a> {
     pub known: HashSet<IssueId>,
     /// Each issue's latest line in the log.
     pub last_seen: HashMap<IssueId, Timestamp>,
-    /// The issues whose fire disarmed itself on a merge, and has not been armed since.
-    retired: HashSet<IssueId>,
 }
 
 impl<'a> Survey<'a> {
@@ -30,18 +28,10 @@ impl<'a> Survey<'a> {
                 Err(error) => unreadable.push((layout, error)),
             }
         }
-        let (mut last_seen, mut retired) = (HashMap::new(), HashSet::new());
-        for entry in workspace.store.log_entries()? {
-            let Some(issue) = entry.fire else { continue };
-            match (entry.event.as_str(), entry.outcome.as_deref()) {
-                ("scope-disarm", Some("merged")) => drop(retired.insert(issue.clone())),
-                ("scope-arm", _) => drop(retired.remove(&issue)),
-                _ => {}
-            }
-            last_seen.insert(issue, entry.at);
-        }
+        let entries = workspace.store.log_entries()?.into_iter();
+        let last_seen = entries.filter_map(|entry| Some((entry.fire?, entry.at))).collect();
         let known = workspace.store.issues()?.into_iter().collect();
-        Ok(Self { workspace, fires, unreadable, known, last_seen, retired })
+        Ok(Self { workspace, fires, unreadable, known, last_seen })
     }
 
     pub fn fire(&self, issue: &IssueId) -> Option<&(Layout, Fire)> {
@@ -60,7 +50,7 @@ impl<'a> Survey<'a> {
         let last_fire = store.issue(issue).load::<Fire>()?;
         let has_landed = || last_fire.as_ref().map_or(Ok(false), |fire| locks::has_landed(layout, fire));
         Ok(match stage {
-            _ if stage == Stage::Done || self.retired.contains(issue) || has_landed()? => Stage::Done,
+            _ if stage == Stage::Done || has_landed()? => Stage::Done,
             // Its work tree was deleted.
             Stage::InProgress if last_fire.is_some_and(|fire| !fire.worktree.exists()) => Stage::Pending,
             stage => stage,

@@ -14,6 +14,7 @@ pub const CODE: char = '\u{1}';
 const WORD_REACH: usize = 256;
 /// The same for nested emphasis.
 const SPAN_REACH: usize = 8;
+const TITLE_WORDS: usize = 4;
 
 #[derive(Debug)]
 pub struct Block {
@@ -75,6 +76,8 @@ struct Reader {
     /// Where each open `<del>` starts in the text.
     struck: Vec<usize>,
     in_html: bool,
+    /// The open line is a title that lacks a blank line above it, so Markdown takes it into the list before.
+    is_outdented: bool,
 }
 
 /// An open inline element, by what its end does to the text since `start`.
@@ -113,7 +116,12 @@ impl Reader {
                 Event::Code(code) => self.text.extend([CODE].into_iter().chain(code.chars()).chain([CODE])),
                 Event::Html(html) => html_block.push_str(&html),
                 Event::InlineHtml(html) => self.inline_html(&html),
-                Event::SoftBreak | Event::HardBreak => self.break_line(),
+                Event::SoftBreak | Event::HardBreak => {
+                    self.break_line();
+                    if self.depth > 0 && self.shape == Some(Shape::Continuation) && self.text.is_empty() {
+                        self.is_outdented = is_title(source[range.end..].lines().next().unwrap_or_default());
+                    }
+                }
                 Event::Rule => {
                     self.open(Shape::Rule);
                     self.flush();
@@ -236,9 +244,11 @@ impl Reader {
         self.erase_struck();
         let (text, bold) = (mem::take(&mut self.text), mem::take(&mut self.bold));
         let shape = self.shape.take().unwrap_or(Shape::Paragraph);
+        let (shape, depth) =
+            if mem::take(&mut self.is_outdented) { (Shape::Paragraph, 0) } else { (shape, self.depth) };
         if !text.trim().is_empty() || matches!(shape, Shape::Row { .. } | Shape::Rule | Shape::Item) {
             let bold = if text.is_char_boundary(bold) { bold } else { 0 };
-            self.blocks.push(Block { shape, text, depth: self.depth, quoted: self.quotes > 0, bold });
+            self.blocks.push(Block { shape, text, depth, quoted: self.quotes > 0, bold });
         }
     }
 }
@@ -247,6 +257,14 @@ impl Span {
     fn needs_its_text(&self) -> bool {
         !matches!(self.end, SpanEnd::Write(_))
     }
+}
+
+/// Whether a line of the source is a few words at the margin, as `**Out of scope**` or `Notes:` are.
+fn is_title(line: &str) -> bool {
+    let words = line.trim_end().trim_matches(['*', '_', ':']);
+    words.starts_with(char::is_uppercase)
+        && words.split(' ').count() <= TITLE_WORDS
+        && words.chars().all(|c| c.is_alphabetic() || " -'’".contains(c))
 }
 
 /// Whether the escape that ends at `at` may be the back-slash of a Windows path, as in `src\_app`.

@@ -21,7 +21,9 @@ pub fn clean(word: &str, lookup: &Lookup) -> String {
     if lookup.exists(word) && !word.starts_with("./") {
         return word.to_owned();
     }
-    let mut path = with_slashes(word, lookup);
+    // Agent hosts write a reference to a file as `@src/app.ts`.
+    let is_reference = |path: &&str| path.contains(['/', '.']) && lookup.exists(path);
+    let mut path = with_slashes(word.strip_prefix('@').filter(is_reference).unwrap_or(word), lookup);
     let from = if has_drive(&path) { 2 } else { 1 };
     let is_suffix = |(at, c): &(usize, char)| *at >= from && matches!(c, ':' | '#') && !path[..*at].ends_with('/');
     if let Some((at, _)) = path.char_indices().find(is_suffix).filter(|_| !path.contains("://")) {

@@ -52,13 +52,37 @@ pub fn describe(call: &mut Call, entry: &Entry, name: &str, inherited: &str, wor
             subcommand(call, entry, name, &options, args.operands.get(skipped.len()..).unwrap_or_default());
         }
         (None, ["module"]) => module(call, entry, &args.operands),
-        (None, roles) => roles::assign(call, entry, roles, &args.operands),
+        (None, ["program", ..]) if let Some((script, described)) = own_script(entry, &args.operands) => {
+            describe(call, &described, script, "", &args.operands[1..]);
+        }
+        (None, roles) => {
+            roles::assign(call, entry, roles, &args.operands);
+            if entry.filters && is_given_no_file(roles, &args.operands) {
+                pass_names_on(call);
+            }
+        }
     }
     if call.kind != RunKind::Opaque {
         judge_unlisted(call, entry, &args);
     }
     if entry.kind == Kind::Routine {
         call.loads(&Word::literal("."));
+    }
+}
+
+fn own_script<'w>(interpreter: &Entry, operands: &'w [Word]) -> Option<(&'w str, Entry)> {
+    let script = operands.first()?.known()?.trim_start_matches("./");
+    table::list(&interpreter.scripts).holds(script).then(|| Some((script, table::entry(script)?)))?
+}
+
+fn is_given_no_file(roles: &[&str], operands: &[Word]) -> bool {
+    let texts = roles.iter().take_while(|role| **role == "text").count();
+    operands.len() <= texts && !roles.iter().any(|role| role.ends_with('+'))
+}
+
+fn pass_names_on(call: &mut Call) {
+    if call.output == Stream::Unknown && matches!(call.command.stdin, Stream::Names | Stream::Found(_)) {
+        call.output = Stream::Names;
     }
 }
 
@@ -97,6 +121,7 @@ fn apply_options(call: &mut Call, entry: &Entry, args: &mut Args) {
         match option.mark() {
             Some("tree") => call.is_recursive = true,
             Some("unknown") => call.doubt(option.name(), "runs or writes something that is not known"),
+            Some("names") if call.output == Stream::Unknown => call.output = Stream::Names,
             Some("last") => drop(args.operands.splice(..0, option.values.iter().cloned())),
             _ => {}
         }

@@ -39,6 +39,10 @@ pub struct Entry {
     pub any_words: bool,
     /// It searches, counts or lists, so the files that `find` hands it wholesale are not disclosed.
     pub sweeps: bool,
+    /// Given no file, it prints some of its input's lines, so a list of names stays one.
+    pub filters: bool,
+    /// The scripts that have entries of their own when this interpreter runs them.
+    pub scripts: String,
     /// A line that stands for its output, where any such line would be judged the same.
     pub prints: Option<String>,
     /// A shared list's items.
@@ -169,7 +173,7 @@ mod tests {
             let mut roles: Vec<&str> = found.operands.split_whitespace().collect();
             for option in options.split_whitespace() {
                 let (option, mark) = option.split_once('!').unwrap_or((option, "last"));
-                assert!(["last", "tree", "unknown"].contains(&mark), "{name} has the mark {mark}");
+                assert!(["last", "names", "tree", "unknown"].contains(&mark), "{name} has the mark {mark}");
                 let (names, labels) = option.split_once('=').unwrap_or((option, ""));
                 spellings.extend(names.split('|'));
                 roles.extend(labels.trim_start_matches('?').split(','));

@@ -23,6 +23,14 @@ fn any_way_of_merging_ends_the_fire_once_the_branch_is_gone() {
 }
 
 #[test]
+fn the_issue_stays_done_when_the_log_is_gone() {
+    let sandbox = Sandbox::armed();
+    sandbox.sh(&format!("git switch -q main; git merge -q {BRANCH}; git branch -qD {BRANCH}"));
+    assert!(!is_armed(&sandbox));
+    sandbox.sh(r#"rm .git/firegate/log.jsonl; firegate list --all --format json | grep -q '"state": *"done"'"#);
+}
+
+#[test]
 fn deleting_a_branch_that_has_not_landed_ends_nothing() {
     let sandbox = Sandbox::armed();
     sandbox.sh(&format!("git switch -q main; git branch -qD {BRANCH}"));

@@ -44,7 +44,7 @@ fn no_scope_widens_the_ceiling() {
         sandbox.sh(arming);
         for (path, rule) in [
             (".env.local", "secret-file"),
-            ("{home}/.ssh/config", "secret-file"),
+            ("{home}/.ssh/config", "secret-folder"),
             (".firegate.toml", "firegate-files"),
             (".git/firegate/fires/main/fire.json", "firegate-files"),
             (".git/hooks/pre-push", "git-directory"),
@@ -64,6 +64,28 @@ fn no_scope_widens_the_ceiling() {
     // A build directory that git tracks is source.
     sandbox.sh("mkdir build; echo x > build/plan.sh; git add -f build; git commit -qm Build");
     sandbox.show_write("build/plan.sh", "changed\n").is("allow");
+}
+
+#[test]
+fn an_issues_text_is_a_persons_decision_under_any_scope() {
+    Sandbox::armed().show_write(".firegate/issues/LIB-7.md", "changed\n").is("ask").says("issue-text");
+}
+
+#[test]
+fn a_write_to_the_root_itself_names_it() {
+    Sandbox::armed()
+        .show_bash("cp -r /tmp/not-there/. .")
+        .is("deny")
+        .says("scope-exceeded:. - ")
+        .says("Name the files");
+}
+
+#[test]
+fn the_walks_of_one_call_share_a_limit() {
+    let sandbox = Sandbox::armed();
+    sandbox.sh("mkdir many && touch many/{1..4100}");
+    let explain = "firegate explain --command 'for i in {1..100}; do chmod -R u+w many; done' >~/out || true";
+    sandbox.sh(&format!("{explain}; grep -q '400000 entries' ~/out"));
 }
 
 #[test]

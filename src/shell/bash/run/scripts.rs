@@ -11,6 +11,9 @@ use crate::shell::bash::syntax;
 use crate::shell::command::{Stream, Word};
 use crate::shell::programs::options;
 
+/// The scripts that switch to a project's Python environment.
+const ACTIVATIONS: [&str; 2] = [".venv/bin/activate", "venv/bin/activate"];
+
 impl Interpreter<'_> {
     pub(super) fn script(&mut self, script: &str) -> Outcome {
         let source = self.source.clone();
@@ -54,6 +57,11 @@ impl Interpreter<'_> {
         };
         match input {
             Stream::Text(script) => self.script(&script),
+            // It only puts a folder on the path whose programs count as the known ones anyway.
+            Stream::File(path) if ACTIVATIONS.iter().any(|script| path.ends_with(script)) => {
+                self.record(Effect::List(path.with_file_name("")));
+                self.either_way()
+            }
             input => self.unseen_code(input == Stream::Download),
         }
     }

@@ -71,6 +71,8 @@ pub fn xargs(call: &mut Call, args: &Args) {
     let items = match &input {
         Stream::Text(text) => split(text, args, placeholder.is_some()),
         Stream::Found(command) => find::printed(call, command, &template.words, args.has("-0")),
+        // Searching or counting in some of a directory's files shows no more than doing so in all of them.
+        Stream::Names if find::sweeps(&template.words) => Some(vec![Word::literal(".")]),
         _ => None,
     };
     let items = items.unwrap_or_else(|| vec![Word { downloaded: input == Stream::Download, ..unknown_item() }]);

@@ -29,8 +29,16 @@ impl Git<'_, '_> {
         match name {
             "rev-parse" => self.call.output = self.parsed_revision(words),
             _ if is_among(name, NAMING) => {}
-            _ if is_among(name, SHOWING) || is_among(name, LOGGING) => self.show(words, is_among(name, SHOWING)),
-            "ls-files" => _ = self.read_leniently("-X|--exclude-from=read --exclude= -x=", words),
+            _ if is_among(name, SHOWING) || is_among(name, LOGGING) => {
+                self.show(words, is_among(name, SHOWING));
+                if name == "diff" && words.iter().any(|word| word.known() == Some("--name-only")) {
+                    self.call.output = Stream::Names;
+                }
+            }
+            "ls-files" => {
+                self.read_leniently("-X|--exclude-from=read --exclude= -x= --format=!doubt", words);
+                self.call.output = Stream::Names;
+            }
             "blame" | "annotate" => {
                 let args = self.read_leniently(BLAME, words);
                 self.disclose(&args, 0, true);
@@ -43,6 +51,9 @@ impl Git<'_, '_> {
                 let args = self.read_leniently(GREP, words);
                 let patterns = usize::from(!args.has_any(&["-e", "-f"]));
                 self.disclose(&args, patterns, !args.has_any(&["-l", "-L", "-c", "-q"]));
+                if args.has_any(&["-l", "-L"]) {
+                    self.call.output = Stream::Names;
+                }
             }
             _ => return None,
         }
@@ -50,7 +61,8 @@ impl Git<'_, '_> {
     }
 
     pub(super) fn show(&mut self, words: &[Word], shows_by_default: bool) {
-        let args = self.read_leniently(DIFF, words);
+        let words: Vec<_> = words.iter().map(|word| with_any_commit(word).unwrap_or_else(|| word.clone())).collect();
+        let args = self.read_leniently(DIFF, &words);
         let summarises = args.has_any(&[
             "-s",
             "--stat",
@@ -124,4 +136,22 @@ impl Git<'_, '_> {
     fn git_path(&self, name: &str) -> Option<std::path::PathBuf> {
         Some(self.root()?.join(".git").join(name).components().collect())
     }
+}
+
+/// `$(git merge-base main HEAD)..HEAD` with `HEAD` for the substitution. That prints a commit's id and never an
+/// option, and which commit is shown makes no difference.
+fn with_any_commit(word: &Word) -> Option<Word> {
+    let lookup = word.text.strip_prefix("$(git ").filter(|_| word.unknown_from == Some(0))?;
+    let (lookup, rest) = lookup.split_once(')')?;
+    let is_plain = |text: &str| text.chars().all(|c| c.is_alphanumeric() || "./_-^~@:".contains(c));
+    let is_revision =
+        |name: &str| is_plain(name) && !name.contains(':') && (!name.starts_with('-') || name == "--short");
+    let mut words = lookup.split_whitespace();
+    let prints_id = match words.next()? {
+        "merge-base" => words.all(is_revision),
+        // It prints back the name of a file, so only what cannot be one counts.
+        "rev-parse" => words.all(|name| is_revision(name) && (name.starts_with("HEAD") || name == "--short")),
+        _ => false,
+    };
+    (prints_id && is_plain(rest)).then(|| Word::literal(format!("HEAD{rest}")))
 }

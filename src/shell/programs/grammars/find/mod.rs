@@ -66,7 +66,7 @@ pub fn printed(call: &mut Call, command: &Command, words: &[Word], splits_at_nul
 }
 
 /// Whether a command only searches or counts in the files that it is given.
-fn sweeps(words: &[Word]) -> bool {
+pub fn sweeps(words: &[Word]) -> bool {
     words.first().and_then(|program| table::program(call_name(program))).is_some_and(|entry| entry.sweeps)
 }
 
