@@ -3,6 +3,8 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
+use bstr::ByteSlice;
+
 use super::barrel;
 use super::judge::{Judge, Surroundings};
 use crate::model::{Case, ChangeKind, FileChange, Pattern, RepoPath};
@@ -43,6 +45,9 @@ impl Owners {
         let mut outcome = Travel::Alone;
         for mapping in judge.policy.collateral() {
             let owners = mapping.owners_of(&path, case);
+            if owners.is_empty() || !has_neighbour(mapping, &path, around)? {
+                continue;
+            }
             let Some(owner) = self.find(&owners, scope, case, around)? else { continue };
             outcome = match (change.kind(), mapping.barrel) {
                 (ChangeKind::Modified | ChangeKind::Deleted, _) if mapping.new_only => {
@@ -102,6 +107,16 @@ impl Owners {
         }
         Ok(None)
     }
+}
+
+fn has_neighbour(mapping: &Collateral, path: &str, around: &dyn Surroundings) -> anyhow::Result<bool> {
+    let dir = path.trim_end_matches(|c| c != '/');
+    for (name, text) in &mapping.beside {
+        if around.content(&RepoPath::new([dir, name].concat()))?.is_some_and(|content| content.contains_str(text)) {
+            return Ok(true);
+        }
+    }
+    Ok(mapping.beside.is_empty())
 }
 
 /// A directory owner is in scope if any new file in it would be.

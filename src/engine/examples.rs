@@ -29,7 +29,7 @@ pub fn try_rule(rule: &Rule, example: &str) -> anyhow::Result<bool> {
     }
 }
 
-/// An example is a file and a scope entry, as `tests/a.test.ts with src/a.ts`.
+/// An example is a file and a scope entry, as `tests/a.test.ts with src/a.ts`. Only the paths are tried.
 pub fn try_collateral(mapping: &Collateral, example: &str) -> anyhow::Result<bool> {
     let (path, entry) = example.split_once(" with ").context("write the example as \"FILE with SCOPE-ENTRY\"")?;
     let scope = Scope::new(vec![entry.parse()?], Vec::new());
@@ -47,5 +47,9 @@ impl Surroundings for EmptyTree {
 
     fn files_under(&self, _dir: &RepoPath) -> anyhow::Result<Vec<RepoPath>> {
         Ok(Vec::new())
+    }
+
+    fn content(&self, _path: &RepoPath) -> anyhow::Result<Option<Vec<u8>>> {
+        Ok(None)
     }
 }

@@ -28,6 +28,9 @@ pub trait Surroundings {
 
     /// Every file under `dir` (the root is empty) after the change, less those that git ignores.
     fn files_under(&self, dir: &RepoPath) -> anyhow::Result<Vec<RepoPath>>;
+
+    /// The content of a file that the change is not about, if there is one.
+    fn content(&self, path: &RepoPath) -> anyhow::Result<Option<Vec<u8>>>;
 }
 
 /// A policy with the fire that it is applied to, if any. It can be shared between threads, and serves

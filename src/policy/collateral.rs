@@ -1,5 +1,6 @@
 //! Mappings from a file that travels with a change to the paths that it belongs to.
 
+use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 use schemars::JsonSchema;
@@ -20,6 +21,9 @@ pub struct Collateral {
     /// What they belong to, with the captures filled in. One must be in scope; one that ends in a slash
     /// must be so as a whole directory.
     pub owners: Vec<Template>,
+    /// Names of files, each with a text. The file travels only if one of them lies beside it and holds its text.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub beside: BTreeMap<String, String>,
     /// Only a new file travels.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub new_only: bool,

@@ -167,6 +167,10 @@ impl Surroundings for Around<'_> {
         })
     }
 
+    fn content(&self, path: &RepoPath) -> anyhow::Result<Option<Vec<u8>>> {
+        Ok(self.call.world.read(&self.site.root().join(path.as_path())))
+    }
+
     fn files_under(&self, dir: &RepoPath) -> anyhow::Result<Vec<RepoPath>> {
         let files = self.call.files_below(&self.call.place(&self.site.root().join(dir.as_path()), true))?;
         Ok(files.into_iter().filter(|file| !file.is_ignored(false)).filter_map(|file| Some(file.tree?.path)).collect())

@@ -65,6 +65,10 @@ impl Surroundings for After<'_> {
         self.deleted
     }
 
+    fn content(&self, path: &RepoPath) -> anyhow::Result<Option<Vec<u8>>> {
+        self.net.head.map_or(Ok(None), |head| self.repo.file_at(head, path))
+    }
+
     fn files_under(&self, dir: &RepoPath) -> anyhow::Result<Vec<RepoPath>> {
         let committed = self.net.head.map_or(Ok(Vec::new()), |head| self.repo.files_at(head, dir))?;
         let mut files = BTreeSet::from_iter(committed);

@@ -46,3 +46,17 @@ fn only_a_new_changeset_travels() {
     sandbox.write(".changeset/new.md", "New\n");
     edit(&sandbox, ".changeset/new.md", "New", "Newer").is("allow");
 }
+
+#[test]
+fn a_lock_follows_a_nested_manifest_only_in_a_workspace() {
+    for (root_manifest, verdict, exit) in [("{}", "deny", 6), (r#"{"workspaces": ["web"]}"#, "allow", 0)] {
+        let sandbox = Sandbox::on_main();
+        sandbox.write("package.json", root_manifest);
+        sandbox.write("web/package.json", "{}");
+        sandbox.sh(
+            "git add -A; git commit -qm Web; git push -q; git switch -qc work; firegate scope-arm LIB-7 --path web/",
+        );
+        sandbox.show_bash("echo >> package-lock.json").is(verdict);
+        sandbox.run("echo >> package-lock.json; git commit -qam Lock; firegate diff-verify").exits(exit);
+    }
+}
