@@ -42,7 +42,11 @@ impl Workspace {
             return Ok(false);
         }
         let remote = remote_tips(repo, &fire.base.name)?.into_iter().map(|(_, tip)| tip);
-        for base in remote.chain(local_tip(repo, &fire.base.name)?) {
+        // A base given as `origin/main` may be merged into here first.
+        let name = &fire.base.name;
+        let followed = repo.remotes().iter().find_map(|remote| name.strip_prefix(remote.as_str())?.strip_prefix('/'));
+        let local = followed.filter(|local| local != branch).unwrap_or(name);
+        for base in remote.chain(local_tip(repo, local)?) {
             if holds_work_of(repo, base, tip)? {
                 return Ok(true);
             }

@@ -8,6 +8,7 @@ const UNINSTALLERS: &[(&str, &str)] = &[
     ("husky", "uninstall"),
     ("lefthook", "uninstall"),
     ("pre-commit", "uninstall"),
+    ("pre_commit", "uninstall"),
     ("prek", "uninstall"),
     ("hk", "uninstall"),
     ("overcommit", "--uninstall"),

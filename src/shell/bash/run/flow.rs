@@ -71,10 +71,15 @@ impl Interpreter<'_> {
     }
 
     fn chain(&mut self, first: &Node, rest: &[(bool, Node)]) -> Outcome {
+        let git_before = self.state.git.clone();
         let mut outcome = self.condition(first);
         for (needs_success, node) in rest {
             let Outcome { ok: taken, failed: passed } = if *needs_success { outcome } else { outcome.negated() };
             self.resume(taken);
+            // What follows `||` runs because something failed, which may be a switch of branch.
+            if !needs_success {
+                self.state.git.merge(&git_before);
+            }
             outcome = self.condition(node);
             if *needs_success {
                 outcome.failed = outcome.failed.merge(passed);
