@@ -135,7 +135,13 @@ impl fmt::Display for FireStatus {
         write_entries(f, &self.include, &self.exclude)?;
         let list = |paths: &[Pattern]| paths.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
         for Widening { at, paths, reason } in &self.widenings {
-            writeln!(f, "  {WARN}widened{WARN:#} {} ago with {}: {}", at.rough_age(), list(paths), text::plain(reason))?;
+            writeln!(
+                f,
+                "  {WARN}widened{WARN:#} {} ago with {}: {}",
+                at.rough_age(),
+                list(paths),
+                text::plain(reason)
+            )?;
         }
         for Waiver { rule, paths, .. } in &self.waivers {
             writeln!(f, "  {WARN}waived{WARN:#} {} on {}", text::plain(rule), list(paths))?;
