@@ -129,9 +129,10 @@ pub fn reference() -> String {
 }
 
 fn describe(page: &mut String, command: &clap::Command) -> std::fmt::Result {
-    let text = command
-        .get_long_about()
-        .map_or_else(|| format!("{}.", about(command)), |long| long.to_string().replacen("\n\n", ". ", 1));
+    let long = command.get_long_about().map_or_else(|| about(command), ToString::to_string);
+    let (first, rest) = long.split_once("\n\n").unwrap_or((&long, ""));
+    let text = format!("{}. {rest}", first.trim_end_matches('.'));
+    let text = text.trim_end();
     writeln!(page, "\n### `{}`\n\n{text}", command.get_bin_name().unwrap_or(command.get_name()))?;
     let arguments: Vec<_> =
         command.get_arguments().filter(|argument| !argument.is_hide_set() && argument.get_id() != "help").collect();

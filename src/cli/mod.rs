@@ -5,6 +5,7 @@ mod exit;
 mod fire;
 mod gates;
 mod hook;
+mod issue_name;
 mod manual;
 mod parallel;
 mod policy;

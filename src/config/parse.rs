@@ -38,10 +38,19 @@ pub fn parse(layer: Layer, origin: &str, bytes: &[u8]) -> anyhow::Result<Source>
 /// Adds the likely intent to serde's "unknown field `a`, expected one of `b`, `c`".
 fn with_suggestion(message: &str) -> String {
     let mut quoted = message.split('`').skip(1).step_by(2);
-    match quoted.next().filter(|_| message.starts_with("unknown")).and_then(|typed| text::nearest(typed, quoted)) {
-        Some(meant) => format!("{}; did you mean `{meant}`?", message.split(", expected").next().unwrap_or(message)),
+    let Some(typed) = quoted.next().filter(|_| message.starts_with("unknown")) else { return message.to_owned() };
+    let table = message.starts_with("unknown field").then(|| table_of(typed)).flatten();
+    let repair = text::nearest(typed, quoted).map(|meant| format!("did you mean `{meant}`?"));
+    match repair.or_else(|| Some(format!("it belongs under [{}]", table?))) {
+        Some(repair) => format!("{}; {repair}", message.split(", expected").next().unwrap_or(message)),
         None => message.to_owned(),
     }
+}
+
+/// The table that has a setting called `key`.
+fn table_of(key: &str) -> Option<String> {
+    let Ok(Value::Object(tables)) = serde_json::to_value(Settings::default()) else { return None };
+    tables.into_iter().find(|(_, table)| table.get(key).is_some()).map(|(name, _)| name)
 }
 
 fn offset_of(text: &str, key: &str) -> Option<usize> {

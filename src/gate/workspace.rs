@@ -1,7 +1,7 @@
 //! One work tree with its state, its fire and the policy in force there.
 
 use std::cell::OnceCell;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use anyhow::Context;
@@ -9,7 +9,7 @@ use anyhow::Context;
 use crate::config;
 use crate::engine::{Armed, Judge};
 use crate::git::{Layout, Repo};
-use crate::model::{Case, IssueId, Refusal};
+use crate::model::{Case, IssueId, Profile, Refusal};
 use crate::policy::Policy;
 use crate::store::{Claim, Fire, Halt, Store};
 
@@ -79,14 +79,24 @@ impl Workspace {
 
     /// The fire armed here, which must be `issue`'s if one is named.
     pub fn armed(&self, issue: Option<&IssueId>) -> anyhow::Result<&Fire> {
-        match (&self.fire, issue) {
-            (Some(fire), Some(issue)) if fire.issue != *issue => Err(Refusal::stopped(
-                "no-scope",
-                format!("{} is armed here, not {issue}: change to the work tree of {issue}", fire.issue),
-            )),
-            (Some(fire), _) => Ok(fire),
-            (None, _) => Err(Refusal::stopped("no-scope", "no fire is armed here: run `firegate scope-arm ISSUE`")),
-        }
+        let issue = issue.map(|issue| self.policy.settings.tracker.full_name(issue));
+        let found = match (&self.fire, &issue) {
+            (Some(fire), Some(issue)) if fire.issue != *issue => format!("{} is armed here, not {issue}", fire.issue),
+            (Some(fire), _) => return Ok(fire),
+            (None, _) => "no fire is armed here".into(),
+        };
+        let repair = match issue.map(|issue| (self.root_of(&issue), issue)) {
+            Some((Some(root), issue)) => format!("change to the work tree of {issue}, {}", root.display()),
+            Some((None, issue)) if self.fire.is_some() => format!("change to the work tree of {issue}"),
+            _ => "run `firegate scope-arm ISSUE`".into(),
+        };
+        Err(Refusal::stopped("no-scope", format!("{found}: {repair}")))
+    }
+
+    /// The work tree in which `issue` is armed.
+    fn root_of(&self, issue: &IssueId) -> Option<PathBuf> {
+        let has_it = |tree: &Layout| self.store.fire(tree).ok().flatten().is_some_and(|fire| fire.issue == *issue);
+        self.layout.worktrees().ok()?.into_iter().find(has_it).map(|tree| tree.root)
     }
 
     /// The engine, set up with this work tree's policy and fire.
@@ -102,6 +112,11 @@ impl Workspace {
 
     pub fn claim(&self) -> anyhow::Result<Option<Claim>> {
         self.store.tree(&self.layout.tree_id()).load()
+    }
+
+    /// That of the run in this work tree, else the config's.
+    pub fn profile(&self) -> anyhow::Result<Profile> {
+        Ok(self.claim()?.map_or(self.policy.settings.pipeline.profile, |claim| claim.profile))
     }
 
     /// What halts `issue` on this machine, if anything does, in words that name the way to lift it.

@@ -23,6 +23,11 @@ impl IssueId {
         self.0.parse().ok().or_else(|| split_key(&self.0)?.1.parse().ok())
     }
 
+    /// Whether it is `42`, with no team.
+    pub fn is_number(&self) -> bool {
+        self.0.bytes().all(|byte| byte.is_ascii_digit())
+    }
+
     /// The `ACME` of `ACME-42`.
     pub fn team(&self) -> Option<&str> {
         split_key(&self.0).map(|(team, _)| team)

@@ -21,6 +21,8 @@ use crate::report::{self, Report};
 #[command(after_help = "Example:\n  firegate diff-verify ACME-42 --base origin/main --from-description issue.md")]
 pub struct DiffVerify {
     /// The issue [default: the fire armed here, or the one that the pull request names]
+    // As typed: in CI the work tree's config has no say in which issue this is.
+    #[arg(value_parser = str::parse::<IssueId>)]
     issue: Option<IssueId>,
     /// The branch that the work will land on [default: the fire's base, else the remote's default branch]
     #[arg(long, value_name = "REF")]

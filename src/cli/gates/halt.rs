@@ -9,7 +9,7 @@ use crate::report::{Report, WARN};
 
 /// Stop work on an issue, or on all.
 ///
-/// The agent's next writing tool call is denied, and every gate exits 3, until a person runs `resume`.
+/// The agent's next writing tool call is denied, and `preflight` and the polls exit 3, until a person runs `resume`.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  firegate halt --all --reason 'Release in progress'")]
 pub struct Args {

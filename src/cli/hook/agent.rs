@@ -51,11 +51,7 @@ pub(super) fn run(host: Host) -> ExitCode {
     let _ = io::stdin().lock().take(PAYLOAD_LIMIT as u64 + 1).read_to_end(&mut input);
     let mut request = Request::new(host, &input);
     let event = request.event();
-    let answer = event.map_or(Answer::Nothing, |event| {
-        let outcome = panic::catch_unwind(AssertUnwindSafe(|| answer(&mut request, event)));
-        let outcome = outcome.unwrap_or_else(|_| Err(anyhow!("firegate crashed, which is a bug: please report it")));
-        outcome.unwrap_or_else(|error| failure(&request, event, &error))
-    });
+    let answer = event.map_or(Answer::Nothing, |event| guarded(&mut request, event, answer));
     match report::print(request.reply(answer)) {
         Err(error) if event == Some(Event::PreTool) => {
             report::warn(format_args!("firegate: {error}"));
@@ -63,6 +59,13 @@ pub(super) fn run(host: Host) -> ExitCode {
         }
         _ => ExitCode::SUCCESS,
     }
+}
+
+/// What `judge` answers, or the answer to its error or panic.
+fn guarded(request: &mut Request, event: Event, judge: fn(&mut Request, Event) -> anyhow::Result<Answer>) -> Answer {
+    let outcome = panic::catch_unwind(AssertUnwindSafe(|| judge(request, event)));
+    let outcome = outcome.unwrap_or_else(|_| Err(anyhow!("firegate crashed, which is a bug: please report it")));
+    outcome.unwrap_or_else(|error| failure(request, event, &error))
 }
 
 fn answer(request: &mut Request, event: Event) -> anyhow::Result<Answer> {
@@ -106,5 +109,22 @@ fn failure(request: &Request, event: Event, error: &anyhow::Error) -> Answer {
         Event::PostTool | Event::Start => Answer::Context(text()),
         Event::Stop if request.is_sound() => Answer::Continue(text()),
         Event::Stop => Answer::Nothing,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_denies_the_call() {
+        for (host, event) in [(Host::Claude, "PreToolUse"), (Host::Codex, "PreToolUse"), (Host::Gemini, "BeforeTool")] {
+            let payload =
+                format!(r#"{{"hook_event_name": "{event}", "cwd": "/", "tool_name": "x", "tool_input": {{}}}}"#);
+            let mut request = Request::new(host, payload.as_bytes());
+            let answer = guarded(&mut request, Event::PreTool, |_, _| panic!("a bug"));
+            let reply = request.reply(answer);
+            assert!(reply.contains(r#""deny""#) && reply.contains("firegate crashed"), "{reply}");
+        }
     }
 }

@@ -1,8 +1,8 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use crate::cli::{Exit, Output};
+use crate::cli::{Exit, Output, issue_name};
 use crate::gate::Workspace;
-use crate::model::IssueId;
+use crate::model::{IssueId, Refusal};
 use crate::pipeline::parallel::{self, Epic};
 use crate::report::{self, Format, Report};
 
@@ -30,17 +30,36 @@ enum PlanFormat {
 // The arguments that `plan` and `next` share.
 #[derive(clap::Args)]
 pub struct Children {
-    /// The issue whose children and blockers the tracker holds
-    #[arg(required_unless_present = "map")]
-    epic: Option<IssueId>,
+    /// The issue whose children and blockers the tracker holds, or a file as for --map
+    #[arg(required_unless_present = "map", value_parser = source)]
+    epic: Option<Source>,
     /// Take the children from a JSON map of each issue to its blockers, {"102": ["101"]}; - is stdin
     #[arg(long, value_name = "FILE")]
     map: Option<PathBuf>,
 }
 
+#[derive(Clone)]
+enum Source {
+    Epic(IssueId),
+    Map(PathBuf),
+}
+
+fn source(typed: &str) -> Result<Source, String> {
+    if typed.trim_start().starts_with('{') {
+        return Err("give the map in a file, or as - on stdin".into());
+    }
+    let is_file = typed == "-" || typed.ends_with(".json") || Path::new(typed).is_absolute() || typed.starts_with('.');
+    if is_file { Ok(Source::Map(typed.into())) } else { issue_name::read(typed).map(Source::Epic) }
+}
+
 impl Children {
     pub fn read(self, workspace: &Workspace) -> anyhow::Result<Epic> {
-        Epic::read(workspace, self.epic, self.map.as_deref())
+        match (self.epic, self.map) {
+            (Some(Source::Map(_)), Some(_)) => Err(Refusal::usage("two maps are named: give one")),
+            (Some(Source::Map(map)), None) => Epic::read(workspace, None, Some(&map)),
+            (Some(Source::Epic(id)), map) => Epic::read(workspace, Some(id), map.as_deref()),
+            (None, map) => Epic::read(workspace, None, map.as_deref()),
+        }
     }
 }
 

@@ -42,7 +42,7 @@ impl Arguments {
             hosts: setup::chosen_hosts(&layout, &self.hosts),
             shared: self.shared,
             codex_rules: self.codex_rules,
-            state_dir: self.state_dir.map(path::absolute).transpose()?,
+            state_dir: self.state_dir.as_deref().map(real_place).transpose()?,
             choices: Vec::new(),
             schema: schema.map(|(_, schema)| format!("{:#}\n", schema.as_value())),
         };
@@ -86,4 +86,13 @@ fn ask_about_the_pipeline() -> anyhow::Result<Vec<Choice>> {
         ("git", "signoff_email", report::ask("The address to sign commits off with: [none]")?),
     ];
     Ok(choices.into_iter().filter(|(_, _, value)| !value.is_empty()).collect())
+}
+
+/// An absolute path that does not lead through the current directory, which may not last.
+fn real_place(typed: &path::Path) -> std::io::Result<PathBuf> {
+    let absolute = path::absolute(typed)?;
+    let real = |there: &path::Path| {
+        Some(there.canonicalize().ok()?.iter().chain(absolute.strip_prefix(there).ok()?).collect())
+    };
+    Ok(absolute.ancestors().find_map(real).unwrap_or_else(|| absolute.clone()))
 }

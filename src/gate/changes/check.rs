@@ -93,8 +93,7 @@ fn without_fire(layout: Layout, store: &Store, request: Request) -> anyhow::Resu
     if request.description.is_some() {
         return described(&workspace, base, request);
     }
-    let profile = workspace.claim()?.map_or(workspace.policy.settings.pipeline.profile, |claim| claim.profile);
-    if !request.optional && profile.needs_scope() {
+    if !request.optional && workspace.profile()?.needs_scope() {
         return Ok(no_scope());
     }
     verify_from(&workspace, &workspace.judge(), base, request.target).map(Outcome::SecretsOnly)

@@ -82,6 +82,11 @@ impl<'a> Issues<'a> {
         )))
     }
 
+    /// `None` if the tracker does not have it.
+    pub(super) fn find(&self, id: &IssueId) -> anyhow::Result<Option<Choice>> {
+        Ok(self.find_all(std::slice::from_ref(id))?.pop().map(|issue| only_open_one("command line", &[], issue)))
+    }
+
     fn may_have(&self, id: &IssueId) -> bool {
         let TrackerSettings { kind, team, .. } = &self.workspace.policy.settings.tracker;
         match kind {

@@ -17,13 +17,14 @@ use serde::Serialize;
 pub use anchors::first_changed_lines;
 
 use super::Workspace;
-use super::changes::check::{self, Description, Outcome, Request, config_at, described};
+use super::changes::check::{self, Description, Outcome, Request, config_at, described, policy_at};
 use super::changes::{Base, Target, verify_from};
 use crate::config;
 use crate::git::{Layout, Repo};
 use crate::model::Timestamp;
 use crate::policy::Policy;
 use crate::store::Store;
+use crate::tracker::Issue;
 use issue::{Choice, Issues};
 use job::Job;
 
@@ -41,10 +42,34 @@ pub struct PullCheck {
 
 /// Judges a diff: as the pull request's check in a CI job, else as on a developer's machine.
 pub fn check(layout: Layout, request: Request) -> anyhow::Result<(Outcome, Option<PullCheck>)> {
-    let Some(job) = job_for(&layout, &request)? else { return Ok((check::check(layout, request)?, None)) };
+    let Some(job) = job_for(&layout, &request)? else { return Ok((check_outside_job(layout, request)?, None)) };
     let mut pull = PullCheck { number: job.number, issue_edited_at: None, notes: Vec::new() };
     let outcome = check_pull(Workspace::with(layout, None, Policy::default())?, job, request, &mut pull)?;
     Ok((outcome, Some(pull)))
+}
+
+/// Where nothing else gives a scope, naming the issue and the base does, as on other CI services.
+fn check_outside_job(layout: Layout, request: Request) -> anyhow::Result<Outcome> {
+    let store = Store::of(&layout)?;
+    let is_named = request.description.is_none() && store.fire(&layout)?.is_none();
+    let Some((id, base)) = request.issue.as_ref().zip(request.base.as_deref()).filter(|_| is_named) else {
+        return check::check(layout, request);
+    };
+    let mut workspace = Workspace::with(layout.clone(), None, Policy::default())?;
+    let base = Base::of(&workspace, Some(base))?;
+    workspace.policy = policy_at(workspace.repo()?, base.commit(), &base.name, Some(&store))?;
+    let needs_scope = workspace.profile()?.needs_scope() && !request.optional;
+    let issue = if needs_scope { Issues::at(&workspace, &base)?.find(id)? } else { None };
+    match issue {
+        Some(Choice::One(issue)) => held_to(&workspace, base, issue, request),
+        Some(Choice::None(why) | Choice::Unusable(why)) => Ok(Outcome::NoScope(why)),
+        None => check::check(layout, request),
+    }
+}
+
+fn held_to(workspace: &Workspace, base: Base, issue: Issue, request: Request) -> anyhow::Result<Outcome> {
+    let description = Some(Description { origin: issue.origin, text: issue.text });
+    described(workspace, base, Request { issue: Some(issue.id), description, ..request })
 }
 
 /// The job whose pull request is meant. A job's variables also reach calls that mean something else:
@@ -104,8 +129,7 @@ fn check_pull(mut workspace: Workspace, job: Job, request: Request, pull: &mut P
             issue.id
         ));
     }
-    let description = Some(Description { origin: issue.origin, text: issue.text });
-    described(&workspace, base, Request { issue: Some(issue.id), description, ..request })
+    held_to(&workspace, base, issue, request)
 }
 
 /// A broken config on the base fails every pull request but the one that mends it, which a person labels.

@@ -186,6 +186,8 @@ fn earlier_fire(workspace: &mut Workspace, issue: &IssueId) -> anyhow::Result<Op
         );
         return Err(Refusal::stopped("already-armed", message));
     }
+    // As at disarming: the issue's copy is all that will be left of it.
+    workspace.store.issue(&old.issue).save(&old)?;
     Ok(None)
 }
 

@@ -12,6 +12,7 @@ use crate::gate::Workspace;
 use crate::model::{IssueId, Refusal};
 use crate::os;
 use crate::pipeline::fire::Checkout;
+use crate::policy::settings::TrackerSettings;
 use crate::scope::{self, Footprint, Kind, Listing, Scope, Tree};
 use crate::store::Stage;
 use crate::tracker::{self, Blocker, Issue, IssueState, Tracker};
@@ -54,11 +55,17 @@ impl Epic {
     pub fn read(workspace: &Workspace, id: Option<IssueId>, map: Option<&Path>) -> anyhow::Result<Self> {
         let tracker = tracker::open(&workspace.layout, &workspace.policy)?;
         let listed = match (&id, map) {
-            (_, Some(map)) => from_map(map, &*tracker)?,
+            (_, Some(map)) => from_map(map, &*tracker, &workspace.policy.settings.tracker)?,
             (Some(id), None) => {
                 let listed =
                     |tracker::Child { issue, blockers }| Listed { id: issue.id.clone(), issue: Some(issue), blockers };
-                tracker.children(id)?.into_iter().map(listed).collect()
+                let children = tracker.children(id)?;
+                // Otherwise the wrong number would read as an epic that is complete.
+                ensure!(
+                    !children.is_empty(),
+                    "{id} has no children: make it their parent, or list them with --map FILE"
+                );
+                children.into_iter().map(listed).collect()
             }
             (None, None) => return Err(Refusal::usage("name an epic, or pass --map FILE")),
         };
@@ -154,13 +161,14 @@ fn declared_scope(workspace: &Workspace, issue: &Issue, tree: &Listing) -> anyho
     }
 }
 
-fn from_map(file: &Path, tracker: &dyn Tracker) -> anyhow::Result<Vec<Listed>> {
+fn from_map(file: &Path, tracker: &dyn Tracker, settings: &TrackerSettings) -> anyhow::Result<Vec<Listed>> {
     let (origin, text) = (os::input_name(file), os::read_input(file)?);
     let shape = || format!(r#"{origin} must map each issue to its blockers, as in {{"102": ["101"]}}"#);
     let map: Map<String, Value> = serde_json::from_str(&text).with_context(shape)?;
+    let named = |typed: &str| typed.parse().map(|id| settings.full_name(&id)).map_err(anyhow::Error::msg);
     let id = |value: &Value| match value {
-        Value::String(text) => text.parse().map_err(anyhow::Error::msg),
-        Value::Number(number) if number.is_u64() => number.to_string().parse().map_err(anyhow::Error::msg),
+        Value::String(text) => named(text),
+        Value::Number(number) if number.is_u64() => named(&number.to_string()),
         other => bail!("{other} is no issue name"),
     };
     let mut blockers = HashMap::<IssueId, BTreeSet<IssueId>>::new();

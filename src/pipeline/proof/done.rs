@@ -59,6 +59,15 @@ impl Done {
     pub fn lacks(&self, kind: GapKind) -> bool {
         self.missing.iter().any(|gap| gap.kind == kind)
     }
+
+    /// Where the evidence file at `path` is itself drift, the repair is to move it, not to undo it.
+    pub fn point_out_evidence(&mut self, path: &str) {
+        let is_it = |gap: &&mut Gap| gap.kind == GapKind::Scope && gap.subject.as_deref() == Some(path);
+        if let Some(gap) = self.missing.iter_mut().find(is_it) {
+            let repair = "Keep evidence outside the work tree: move it to a temp dir, and run `firegate done` on that.";
+            gap.message = format!("scope-exceeded:{} - {repair}", text::plain(path));
+        }
+    }
 }
 
 impl fmt::Display for Done {

@@ -6,7 +6,7 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::model::Profile;
+use crate::model::{IssueId, Profile};
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -89,6 +89,14 @@ pub struct TrackerSettings {
     pub api_url: Option<String>,
     /// The variable that holds the tracker's token. A project's needs `firegate trust`.
     pub api_key_env: Option<String>,
+}
+
+impl TrackerSettings {
+    /// The one name that an issue's state goes under: on Linear, `42` is the team's `ACME-42`.
+    pub fn full_name(&self, id: &IssueId) -> IssueId {
+        let team = self.team.as_ref().filter(|_| self.kind == TrackerKind::Linear && id.is_number());
+        team.and_then(|team| format!("{team}-{id}").parse().ok()).unwrap_or_else(|| id.clone())
+    }
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

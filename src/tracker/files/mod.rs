@@ -92,7 +92,15 @@ impl Relations {
         Ok(Self {
             children: front.ids(&["children", "subissues"])?,
             parents: front.ids(&["parent", "epic"])?,
-            blocked_by: front.ids(&["blockedby", "blockers", "dependson"])?,
+            blocked_by: front.ids(&[
+                "blockedby",
+                "blockers",
+                "dependson",
+                "dependencies",
+                "deps",
+                "needs",
+                "requires",
+            ])?,
             blocks: front.ids(&["blocks", "blocking"])?,
         })
     }

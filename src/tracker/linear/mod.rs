@@ -127,7 +127,7 @@ impl Linear {
 
     /// A bare number is an issue of the configured team.
     fn about(&self, id: &IssueId) -> Value {
-        match self.team_key.as_ref().filter(|_| id.team().is_none() && id.number().is_some()) {
+        match self.team_key.as_ref().filter(|_| id.is_number()) {
             Some(team) => json!({"id": format!("{}-{id}", team.to_uppercase())}),
             None => json!({"id": id}),
         }

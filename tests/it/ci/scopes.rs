@@ -154,3 +154,14 @@ fn one_change_gets_one_rule_id_at_all_four_checkpoints() {
         Pull::open(sandbox, "").verify().exits(6).says(&heading).never_says("a1B2c3");
     }
 }
+
+#[test]
+fn outside_a_job_an_issue_and_a_base_give_the_scope() {
+    let sandbox = crate::support::Sandbox::on_main();
+    sandbox.write(".firegate/issues/LIB-7.md", "Files: src/loans/\n");
+    sandbox.sh("git add -A; git commit -qm Issue; git push -q; git switch -qc work
+        echo x >> src/loans/due.ts; git commit -qam Work; firegate diff-verify lib-7 --base main");
+    sandbox.run("firegate diff-verify LIB-9 --base main").exits(3);
+    sandbox.sh("echo x >> docs/fines.md; echo 'Files: docs/, src/' > .firegate/issues/LIB-7.md; git commit -qam Widen");
+    sandbox.run("firegate diff-verify LIB-7 --base main").exits(6).says("scope-exceeded:docs/fines.md");
+}

@@ -243,6 +243,14 @@ fn the_state_moves_with_its_fire() {
 }
 
 #[test]
+fn the_state_outlasts_the_directory_that_init_ran_in() {
+    let sandbox = Sandbox::armed();
+    sandbox.sh("mkdir scratch; (cd scratch; firegate init --yes --state-dir ../../state); rmdir scratch");
+    sandbox.show_write("docs/fines.md", "").is("deny").says("scope-exceeded");
+    assert!(!sandbox.read(".git/info/exclude").contains("state"));
+}
+
+#[test]
 fn looms_settings_are_imported_once() {
     let sandbox = Sandbox::new();
     sandbox.write(".loom.json", r#"{"git": {"authorBranchPrefix": "dev/"}, "colour": "red"}"#);

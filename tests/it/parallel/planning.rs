@@ -73,6 +73,28 @@ fn a_map_stands_in_for_the_tracker() {
     assert_eq!((&plan["waves"][999], &plan["criticalPath"][999]), (&json!(["1000"]), &json!("1000")));
     assert_eq!(sandbox.sh("firegate next --map - < ~/map.json").json()["ready"], json!(["1"]));
     sandbox.run("echo '[1]' | firegate plan --map -").exits(1).says("must map each issue");
+    assert_eq!(sandbox.sh("cp ~/map.json .; firegate plan map.json").json(), plan);
+    assert_eq!(sandbox.sh("firegate plan - < ~/map.json").json(), plan);
+    sandbox.run("firegate plan '{}'").exits(2).says("in a file");
+}
+
+#[test]
+fn an_issue_without_children_is_no_complete_epic() {
+    epic(DIAMOND).run("firegate next 1").exits(1).says("1 has no children");
+}
+
+#[test]
+fn blockers_go_by_their_common_names() {
+    let sandbox = epic(&[("1", "", "docs/")]);
+    for key in ["dependsOn", "dependencies", "deps", "needs", "requires"] {
+        sandbox.write(".firegate/issues/2.md", format!("---\nparent: 100\n{key}: [1]\n---\nFiles: src/\n"));
+        assert_eq!(sandbox.sh("firegate plan 100").json()["waves"], json!([["1"], ["2"]]), "{key}");
+    }
+}
+
+#[test]
+fn a_command_in_the_wrong_work_tree_names_the_right_one() {
+    epic(DIAMOND).run("firegate start 1 >/dev/null; firegate finish 1").exits(3).says("/library-1");
 }
 
 #[test]

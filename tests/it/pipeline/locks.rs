@@ -123,3 +123,11 @@ fn resume_keeps_a_halt_file_that_may_be_somebodys_work() {
     sandbox.sh("firegate resume --all").says("README.md");
     assert_eq!(sandbox.read("README.md"), "# Library\n");
 }
+
+#[test]
+fn an_ended_fire_is_remembered_when_another_takes_its_place() {
+    let sandbox = project();
+    sandbox.sh("firegate scope-arm LIB-8 --read-only; firegate done --evidence https://example.com/notes");
+    sandbox.sh("firegate scope-arm LIB-7");
+    assert!(sandbox.read(".git/firegate/issues/LIB-8/fire.json").contains(r#""ended":"done""#));
+}

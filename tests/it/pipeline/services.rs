@@ -175,7 +175,7 @@ fn errors_name_the_repair_and_never_the_token() {
         let body = json!({"message": format!("Bad credentials: {TOKEN}")});
         fake.world().faults.push(Fault { operation: "Issue", status: 401, body, ..Fault::default() });
         fake.run(&format!("firegate poll-dispatch $ISSUE {PATIENT}")).exits(1).says("refused the token from");
-        fake.run("firegate preflight 404").exits(1).says("there is no issue 404");
+        fake.run("firegate preflight 404").exits(1).says("there is no issue ").says("404");
         fake.run("cat .git/firegate/log.jsonl").says("poll-dispatch");
         let scheme = if fake.issue == "7" { "token " } else { "" };
         assert_eq!(fake.world().requests[0].1, format!("{scheme}{TOKEN}"));
@@ -252,4 +252,13 @@ fn a_remote_chooses_no_host_for_a_token() {
         fake.url
     );
     fake.run(&script).exits(1).says("no remote points to GitHub");
+}
+
+#[test]
+fn a_linear_issue_has_one_lock_and_one_fire_under_both_its_names() {
+    let fake = Fake::of(Service::Linear);
+    assert_eq!(fake.run("firegate preflight 7").exits(0).json()["issue"], "LIB-7");
+    assert_eq!(kind(fake.run("firegate preflight lib-7"), 3), "lock-held");
+    fake.run("firegate scope-arm '#7'; firegate status LIB-7; firegate diff-verify 7; firegate halt 7").exits(0);
+    fake.sandbox.show_write("src/loans/due.ts", "x").is("deny").says("resume LIB-7");
 }

@@ -49,6 +49,8 @@ fn a_mistake_names_the_file_the_line_and_the_repair() {
     let sandbox = Sandbox::new();
     for (config, place, repair) in [
         ("[git]\n\nprotectd = []\n", ":3:", "did you mean `protected`"),
+        ("require_review = true\n", ":1:", "belongs under [proof]"),
+        ("[git]\nlock_stale_after = '1h'\n", ":2:", "belongs under [pipeline]"),
         ("[rule]\nid = 'a'\n", ":1:", "sequence"),
         ("[rules]\noff = [\n  'force-push',\n  'forse-push',\n]\n", ":4:", "did you mean `force-push`"),
         ("[rules]\npacks = ['budget']\n", ":2:", "did you mean `budgets`"),

@@ -105,3 +105,20 @@ fn the_proof_renders_for_a_pull_request() {
     let body = sandbox.sh("firegate status --format markdown").says(r"| unit \| e2e | passed |").says("qa passed tree");
     body.says("- [x] Loans renew twice\n  - \\<img src=x\\> passes\n- [ ] A third renewal is refused");
 }
+
+#[test]
+fn evidence_in_the_work_tree_is_to_be_moved() {
+    let sandbox = fire("");
+    sandbox.write("evidence.md", "1. the renewal test\n2. the refusal test\n");
+    sandbox.run("firegate done --evidence evidence.md").exits(6).says("move it to a temp dir").never_says("rm --");
+    sandbox.sh("mv evidence.md ~; firegate done --evidence ~/evidence.md");
+}
+
+#[test]
+fn reviewed_work_merges_after_its_base_has_moved() {
+    let sandbox = fire("[proof]\nrequire_review = true\n");
+    sandbox.sh(&format!("firegate review --pass --reviewer security; {DONE}"));
+    super::advance_main(&sandbox, "echo more >> docs/fines.md");
+    let finished = sandbox.sh("firegate finish --merge").json();
+    assert_eq!([&finished["kind"], &finished["method"]], ["merged", "rebase"]);
+}
