@@ -10,6 +10,7 @@ mod manual;
 mod parallel;
 mod policy;
 mod proof;
+mod records;
 mod setup;
 
 use std::process::ExitCode;
@@ -69,6 +70,7 @@ impl Output {
 }
 
 pub fn main() -> ExitCode {
+    crate::os::survive_file_size_limit();
     if let Some(exit) = hook::run_if_agent_hook() {
         return exit;
     }
@@ -94,7 +96,7 @@ fn parse() -> Cli {
 }
 
 /// The JSON Schema of every report and stored record, by file name.
-pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
+pub fn schemas() -> Vec<(String, schemars::Schema)> {
     let groups = [
         setup::schemas(),
         fire::schemas(),
@@ -104,5 +106,7 @@ pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
         parallel::schemas(),
         proof::schemas(),
     ];
-    groups.into_iter().flatten().chain([("error", report::schema::<exit::Failure>())]).collect()
+    let reports = groups.into_iter().flatten().chain([("error", report::schema::<exit::Failure>())]);
+    let records = records::ALL.iter().map(|kind| (format!("state-{}", kind.name), (kind.schema)()));
+    reports.map(|(name, schema)| (name.to_owned(), schema)).chain(records).collect()
 }

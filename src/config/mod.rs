@@ -10,7 +10,7 @@ pub use merge::{is_additive, merge};
 pub use parse::parse;
 
 use crate::model::Layer;
-use crate::os::{dir_from_env, read_if_present};
+use crate::os::{dir_from_env, home, read_if_present};
 use crate::policy::{Policy, Source};
 use crate::store::Store;
 
@@ -18,7 +18,7 @@ pub const PROJECT_FILE: &str = ".firegate.toml";
 
 /// Where the user's config is, or would be.
 pub fn user_file() -> Option<PathBuf> {
-    let dir = dir_from_env("XDG_CONFIG_HOME").or_else(|| Some(dir_from_env("HOME")?.join(".config")))?;
+    let dir = dir_from_env("XDG_CONFIG_HOME").or_else(|| Some(home()?.join(".config")))?;
     Some(dir.join("firegate/config.toml"))
 }
 

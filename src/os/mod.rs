@@ -4,8 +4,11 @@ use std::env;
 use std::fs::File;
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use anyhow::Context;
+use rustix::process::{Resource, getrlimit};
 
 use crate::model::{Refusal, text};
 
@@ -15,6 +18,19 @@ const MAX_INPUT: usize = 1 << 20;
 /// The absolute path in an environment variable.
 pub fn dir_from_env(variable: &str) -> Option<PathBuf> {
     env::var_os(variable).map(PathBuf::from).filter(|dir| dir.is_absolute())
+}
+
+/// The user's home, also for a host that starts its hooks with no `HOME`.
+pub fn home() -> Option<PathBuf> {
+    env::home_dir().filter(|dir| dir.is_absolute())
+}
+
+/// Has a write past `ulimit -f` fail as on a full disk. By default it kills the process, and a host
+/// carries on after a hook that was killed.
+pub fn survive_file_size_limit() {
+    if getrlimit(Resource::Fsize).current.is_some() {
+        signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::new(AtomicBool::new(false))).ok();
+    }
 }
 
 /// `None` where there is no such file.

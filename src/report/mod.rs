@@ -72,8 +72,13 @@ pub fn say(text: impl fmt::Display) -> anyhow::Result<()> {
 
 /// Prints bytes on stdout as they are.
 pub fn print(bytes: impl AsRef<[u8]>) -> anyhow::Result<()> {
+    tolerate_closed_pipe(deliver(bytes))
+}
+
+/// As [`print`], for a reply that must arrive: a reader that has gone is an error too.
+pub fn deliver(bytes: impl AsRef<[u8]>) -> io::Result<()> {
     let mut stdout = io::stdout().lock();
-    tolerate_closed_pipe(stdout.write_all(bytes.as_ref()).and_then(|()| stdout.flush()))
+    stdout.write_all(bytes.as_ref()).and_then(|()| stdout.flush())
 }
 
 /// Prints text on stderr. If that fails there is nowhere left to say so.

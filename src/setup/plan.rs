@@ -10,7 +10,7 @@ use anyhow::{Context, ensure};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::git::Layout;
+use crate::git::{Layout, STATE_DIR_KEY};
 use crate::os::{dir_from_env, read_if_present};
 use crate::store::write_atomically;
 
@@ -40,6 +40,7 @@ enum Step {
     Write { path: PathBuf, content: Vec<u8>, mode: u32, over: Option<Vec<u8>> },
     Remove(PathBuf),
     Move { from: PathBuf, to: PathBuf },
+    MoveState { from: PathBuf, to: PathBuf },
     Link { at: PathBuf, target: PathBuf },
     GitConfig(Vec<String>),
 }
@@ -59,7 +60,9 @@ impl Plan {
     pub(super) fn read(&self, path: &Path) -> anyhow::Result<Option<Vec<u8>>> {
         let planned = self.steps.iter().rev().find_map(|(_, step)| match step {
             Step::Write { path: written, content, .. } if written == path => Some(Some(content.clone())),
-            Step::Remove(gone) | Step::Move { from: gone, .. } if gone == path => Some(None),
+            Step::Remove(gone) | Step::Move { from: gone, .. } | Step::MoveState { from: gone, .. } if gone == path => {
+                Some(None)
+            }
             _ => None,
         });
         planned.map_or_else(|| read_if_present(path), Ok)
@@ -91,6 +94,11 @@ impl Plan {
 
     pub(super) fn rename(&mut self, from: &Path, to: &Path, purpose: &str) {
         self.push("move", from, purpose, Step::Move { from: from.to_owned(), to: to.to_owned() });
+    }
+
+    /// Moves the state directory and points git's config at it.
+    pub(super) fn move_state(&mut self, from: &Path, to: &Path, purpose: &str) {
+        self.push("move", from, purpose, Step::MoveState { from: from.to_owned(), to: to.to_owned() });
     }
 
     pub(super) fn link(&mut self, at: &Path, target: &Path, purpose: &str) {
@@ -142,6 +150,15 @@ impl Step {
                 move_tree(from, to)?;
                 prune(from, layout);
             }
+            // The old state stays until the config names the new, so that no hook ever finds its fire missing.
+            Self::MoveState { from, to } => {
+                let point = || layout.git().args(["config", "--local", STATE_DIR_KEY]).arg(to).run();
+                if let Err(error) = copy_tree(from, to).map_err(Into::into).and_then(|()| point()) {
+                    fs::remove_dir_all(to).ok();
+                    return Err(error);
+                }
+                fs::remove_dir_all(from)?;
+            }
             Self::Link { at, target } => make_parent(at).and_then(|()| symlink(target, at))?,
             Self::GitConfig(arguments) => layout.git().args(["config", "--local"]).args(arguments).run()?,
         }
@@ -151,19 +168,20 @@ impl Step {
 
 /// Renames, or copies and then removes where the two lie on different file systems.
 fn move_tree(from: &Path, to: &Path) -> std::io::Result<()> {
-    fn copy(from: &Path, to: &Path) -> std::io::Result<()> {
-        if !from.is_dir() {
-            return fs::copy(from, to).map(drop);
-        }
-        fs::create_dir_all(to)?;
-        entries(from).iter().try_for_each(|name| copy(&from.join(name), &to.join(name)))
-    }
     match fs::rename(from, to) {
         Err(error) if error.kind() == ErrorKind::CrossesDevices => {
-            copy(from, to).and_then(|()| fs::remove_dir_all(from))
+            copy_tree(from, to).and_then(|()| fs::remove_dir_all(from))
         }
         outcome => outcome,
     }
+}
+
+fn copy_tree(from: &Path, to: &Path) -> std::io::Result<()> {
+    if !from.is_dir() {
+        return fs::copy(from, to).map(drop);
+    }
+    fs::create_dir_all(to)?;
+    entries(from).iter().try_for_each(|name| copy_tree(&from.join(name), &to.join(name)))
 }
 
 /// Removes the empty directories above `gone`, but not the home or the one that git made for hooks.

@@ -76,8 +76,9 @@ pub(super) fn move_state(layout: &Layout, to: &Path, plan: &mut Plan) -> anyhow:
         return Err(Refusal::usage(format!("{name} is not empty: the state needs a directory of its own")));
     }
     if exists(&from) {
-        plan.rename(&from, to, &format!("the state, to {name}"));
+        plan.move_state(&from, to, &format!("the state, to {name}"));
+    } else {
+        plan.git_config(layout, &[STATE_DIR_KEY, name], "where the state is");
     }
-    plan.git_config(layout, &[STATE_DIR_KEY, name], "where the state is");
     Ok(())
 }

@@ -14,6 +14,8 @@ use crate::model::{Finding, IssueId, Timestamp, Verdict, text};
 
 /// The size at which the current file becomes the older one.
 const ROTATE_AT: u64 = 4 << 20;
+/// How every entry starts.
+const OPENING: &str = "{\"version\":";
 const MAX_SUBJECTS: usize = 20;
 const MAX_SUBJECT_LENGTH: usize = 200;
 
@@ -120,7 +122,10 @@ impl Store {
         let mut entries = Vec::new();
         for path in self.log_files().iter().filter(|path| path.exists()) {
             let bytes = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-            entries.extend(bytes.lines().filter_map(|line| serde_json::from_slice::<Entry>(line).ok()));
+            let parse = |line: &[u8]| serde_json::from_slice::<Entry>(line).ok();
+            // The entry after such a line goes on where that one broke off.
+            entries
+                .extend(bytes.lines().filter_map(|line| parse(line).or_else(|| parse(&line[line.rfind(OPENING)?..]))));
         }
         Ok(entries)
     }

@@ -14,7 +14,7 @@ use anyhow::Context;
 pub use fire::{Base, Ending, Fire, ScopeSource, Widening};
 pub use halt::{Claim, Halt};
 pub use progress::{Progress, Stage, Wait, WaitsFor};
-pub use shelf::{FORMAT_VERSION, Record, Shelf, Stored, write_atomically};
+pub use shelf::{FORMAT_VERSION, Record, RecordKind, Shelf, Stored, write_atomically};
 
 use crate::git::Layout;
 use crate::model::IssueId;

@@ -29,6 +29,20 @@ pub struct Stored<T> {
     pub data: T,
 }
 
+/// What can be done with a [`Record`] without naming its type.
+pub struct RecordKind {
+    pub name: &'static str,
+    /// Reads the file as this kind, and fails as [`Shelf::load`] would.
+    pub open: fn(&Path) -> anyhow::Result<()>,
+    pub schema: fn() -> schemars::Schema,
+}
+
+impl RecordKind {
+    pub const fn of<T: Record + JsonSchema>() -> Self {
+        Self { name: T::NAME, open: |path| read::<T>(path).map(drop), schema: || schemars::schema_for!(Stored<T>) }
+    }
+}
+
 #[derive(Debug, Clone)]
 pub struct Shelf {
     dir: PathBuf,
@@ -44,21 +58,7 @@ impl Shelf {
     }
 
     pub fn load<T: Record>(&self) -> anyhow::Result<Option<T>> {
-        let path = self.path::<T>();
-        let Some(bytes) = if_present(fs::read(&path)).with_context(|| format!("cannot read {}", path.display()))?
-        else {
-            return Ok(None);
-        };
-        let stored = serde_json::from_slice::<Stored<T>>(&bytes);
-        let version = match &stored {
-            Ok(stored) => Some(stored.version),
-            Err(_) => serde_json::from_slice::<Stored<Option<IgnoredAny>>>(&bytes).ok().map(|stored| stored.version),
-        };
-        if let Some(version) = version.filter(|version| *version > FORMAT_VERSION) {
-            bail!("{} has format {version}, from a newer firegate: upgrade this one", path.display());
-        }
-        let stored = stored.map_err(|error| anyhow!("{} is corrupt ({error}): {}", path.display(), T::REPAIR))?;
-        Ok(Some(stored.data))
+        read(&self.path::<T>())
     }
 
     pub fn save<T: Record>(&self, record: &T) -> anyhow::Result<()> {
@@ -69,15 +69,20 @@ impl Shelf {
 
     /// Returns whether the record was there.
     pub fn remove<T: Record>(&self) -> anyhow::Result<bool> {
-        let path = self.path::<T>();
-        let removed = if_present(fs::remove_file(&path)).map_err(explain_write);
-        Ok(removed.with_context(|| format!("cannot remove {}", path.display()))?.is_some())
+        remove(&self.path::<T>())
     }
 
     /// Removes every record.
     pub fn clear(&self) -> anyhow::Result<()> {
         let removed = if_present(fs::remove_dir_all(&self.dir)).map_err(explain_write);
         removed.map(drop).with_context(|| format!("cannot remove {}", self.dir.display()))
+    }
+
+    /// Removes every record but `T`.
+    pub fn clear_except<T: Record>(&self) -> anyhow::Result<()> {
+        let mut others =
+            self.children()?.into_iter().map(|name| self.dir.join(name)).filter(|path| *path != self.path::<T>());
+        others.try_for_each(|path| remove(&path).map(drop))
     }
 
     pub(super) fn children(&self) -> anyhow::Result<Vec<String>> {
@@ -91,13 +96,37 @@ impl Shelf {
     }
 }
 
+fn read<T: Record>(path: &Path) -> anyhow::Result<Option<T>> {
+    let Some(bytes) = if_present(fs::read(path)).with_context(|| format!("cannot read {}", path.display()))? else {
+        return Ok(None);
+    };
+    let stored = serde_json::from_slice::<Stored<T>>(&bytes);
+    let version = match &stored {
+        Ok(stored) => Some(stored.version),
+        Err(_) => serde_json::from_slice::<Stored<Option<IgnoredAny>>>(&bytes).ok().map(|stored| stored.version),
+    };
+    if let Some(version) = version.filter(|version| *version > FORMAT_VERSION) {
+        bail!("{} has format {version}, from a newer firegate: upgrade this one", path.display());
+    }
+    let stored = stored.map_err(|error| anyhow!("{} is corrupt ({error}): {}", path.display(), T::REPAIR))?;
+    Ok(Some(stored.data))
+}
+
+fn remove(path: &Path) -> anyhow::Result<bool> {
+    let removed = if_present(fs::remove_file(path)).map_err(explain_write);
+    Ok(removed.with_context(|| format!("cannot remove {}", path.display()))?.is_some())
+}
+
 /// Replaces `path` so that a reader, or a crash, meets the old content or the new and nothing between.
 /// Missing directories are made, and `mode` is narrowed by the umask.
 pub fn write_atomically(path: &Path, content: &[u8], mode: u32) -> anyhow::Result<()> {
     let write = || {
         let dir = path.parent().unwrap_or(Path::new("."));
         fs::create_dir_all(dir)?;
-        let mut file = tempfile::Builder::new().permissions(Permissions::from_mode(mode)).tempfile_in(dir)?;
+        let mut file = tempfile::Builder::new()
+            .prefix(".firegate-unfinished-")
+            .permissions(Permissions::from_mode(mode))
+            .tempfile_in(dir)?;
         file.write_all(content)?;
         file.as_file().sync_data()?;
         file.persist(path).map(drop).map_err(|failure| failure.error)

@@ -3,10 +3,7 @@
 mod diff_verify;
 
 use super::Exit;
-use crate::gate::changes::Earlier;
-use crate::gate::post_tool::Told;
 use crate::report::{self, diff::DiffReport};
-use crate::store::Stored;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -22,9 +19,5 @@ impl Command {
 }
 
 pub(super) fn schemas() -> Vec<(&'static str, schemars::Schema)> {
-    vec![
-        ("diff-verify", report::schema::<DiffReport>()),
-        ("state-earlier", schemars::schema_for!(Stored<Earlier>)),
-        ("state-told", schemars::schema_for!(Stored<Told>)),
-    ]
+    vec![("diff-verify", report::schema::<DiffReport>())]
 }

@@ -11,7 +11,6 @@ pub(super) use scope_arm::Arming;
 use super::Exit;
 use crate::pipeline::fire;
 use crate::report;
-use crate::store::Stored;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -38,6 +37,5 @@ pub(super) fn schemas() -> Vec<(&'static str, schemars::Schema)> {
         ("scope-disarm", report::schema::<fire::Disarmed>()),
         ("scope-widen", report::schema::<fire::Widened>()),
         ("status", report::schema::<overview::Overview>()),
-        ("state-issue", schemars::schema_for!(Stored<fire::IssueText>)),
     ]
 }

@@ -1,3 +1,5 @@
+use std::ffi::OsString;
+
 use crate::cli::{Exit, Output};
 use crate::gate::Workspace;
 use crate::model::IssueId;
@@ -13,7 +15,7 @@ pub struct ScopeWiden {
     issue: Option<IssueId>,
     /// A file, directory or glob, relative to the repository's root
     #[arg(long = "path", value_name = "GLOB", required = true)]
-    paths: Vec<String>,
+    paths: Vec<OsString>,
     /// Why, for `status` and the log
     #[arg(long, value_name = "TEXT")]
     reason: String,
@@ -30,6 +32,8 @@ pub struct ScopeWiden {
 impl ScopeWiden {
     pub fn run(self) -> anyhow::Result<Exit> {
         let Self { issue, paths, reason, waive, allow_overlap, output } = self;
+        // A name that is not UTF-8 is matched in this form too.
+        let paths = paths.iter().map(|path| path.to_string_lossy().into_owned()).collect();
         output.emit(&fire::widen(Workspace::here()?, Wish { issue, paths, reason, waive, allow_overlap })?, Exit::Ok)
     }
 }

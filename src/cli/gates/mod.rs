@@ -15,13 +15,9 @@ mod reject;
 mod resume;
 mod shared;
 
-use schemars::schema_for;
-
 use super::Exit;
-use crate::pipeline::gates::{self, Lock};
+use crate::pipeline::gates;
 use crate::report::schema;
-use crate::store::{Progress, Stored};
-use crate::tracker::files;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -75,10 +71,5 @@ pub(super) fn schemas() -> Vec<(&'static str, schemars::Schema)> {
         ("issue", schema::<issue::Shown>()),
         ("comment", schema::<comment::Commented>()),
         ("labels", schema::<gates::labels::LabelSet>()),
-        ("state-lock", schema_for!(Stored<Lock>)),
-        ("state-progress", schema_for!(Stored<Progress>)),
-        ("state-dispatch", schema_for!(Stored<gates::dispatch::Review>)),
-        ("state-labels", schema_for!(Stored<files::Labels>)),
-        ("state-comments", schema_for!(Stored<files::Comments>)),
     ]
 }

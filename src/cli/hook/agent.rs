@@ -52,9 +52,9 @@ pub(super) fn run(host: Host) -> ExitCode {
     let mut request = Request::new(host, &input);
     let event = request.event();
     let answer = event.map_or(Answer::Nothing, |event| guarded(&mut request, event, answer));
-    match report::print(request.reply(answer)) {
+    match report::deliver(request.reply(answer)) {
         Err(error) if event == Some(Event::PreTool) => {
-            report::warn(format_args!("firegate: {error}"));
+            report::warn(format_args!("firegate: cannot write to stdout: {error}"));
             REFUSE.into()
         }
         _ => ExitCode::SUCCESS,
@@ -75,12 +75,12 @@ fn answer(request: &mut Request, event: Event) -> anyhow::Result<Answer> {
         Event::PreTool | Event::Permission => {
             let decision = pre_tool::decide(&call);
             if !request.carries_notes() {
-                notes::hold(&call, &decision.notes)?;
+                notes::hold(&call, &decision.notes);
             }
             Some(request.verdict(&decision))
         }
         Event::PostTool => {
-            let mut texts = if request.carries_notes() { Vec::new() } else { notes::release(&call)? };
+            let mut texts = if request.carries_notes() { Vec::new() } else { notes::release(&call) };
             texts.extend(post_tool::after_call(&call)?);
             joined(&texts)
         }

@@ -11,7 +11,7 @@ use schemars::schema_for;
 use super::Exit;
 use crate::inspect;
 use crate::report::schema;
-use crate::store::{Stored, audit};
+use crate::store::audit;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -46,6 +46,5 @@ pub(super) fn schemas() -> Vec<(&'static str, schemars::Schema)> {
         ("policy-test", schema::<inspect::examples::TestRun>()),
         ("trust", schema::<trust::Outcome>()),
         ("state-log-entry", schema_for!(audit::Entry)),
-        ("state-trust", schema_for!(Stored<crate::config::trust::Trusted>)),
     ]
 }

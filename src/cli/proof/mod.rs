@@ -9,14 +9,11 @@ mod review;
 mod rollback;
 mod verify;
 
-use schemars::schema_for;
-
 use super::Exit;
 use crate::gate::Workspace;
 use crate::model::IssueId;
 use crate::pipeline::proof;
 use crate::report::schema;
-use crate::store::Stored;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -73,10 +70,5 @@ pub(super) fn schemas() -> Vec<(&'static str, schemars::Schema)> {
         ("review", schema::<proof::review::Reviewed>()),
         ("rollback", schema::<proof::rollback::RolledBack>()),
         ("verify", schema::<proof::gates::Verification>()),
-        ("state-checkpoints", schema_for!(Stored<proof::checkpoints::Checkpoints>)),
-        ("state-evidence", schema_for!(Stored<proof::done::Claimed>)),
-        ("state-finish", schema_for!(Stored<proof::finish::Trial>)),
-        ("state-gates", schema_for!(Stored<proof::gates::GateResults>)),
-        ("state-reviews", schema_for!(Stored<proof::review::Reviews>)),
     ]
 }

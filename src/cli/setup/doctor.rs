@@ -1,5 +1,6 @@
 //! `firegate doctor`.
 
+use std::collections::HashSet;
 use std::fmt;
 
 use schemars::JsonSchema;
@@ -9,6 +10,7 @@ use crate::cli::{Exit, Output};
 use crate::gate::Workspace;
 use crate::model::text;
 use crate::pipeline::gates;
+use crate::pipeline::proof::finish;
 use crate::report::{self, BAD, Format, GOOD, Report, WARN};
 use crate::setup::doctor::{self, Check, Status};
 
@@ -37,9 +39,12 @@ pub(super) struct Diagnosis {
 impl Arguments {
     pub(super) fn run(self) -> anyhow::Result<Exit> {
         let layout = Workspace::layout_here()?;
-        let mut checks = doctor::examine(&layout);
+        let mut checks = doctor::examine(&layout, crate::cli::records::ALL);
         // If the work tree cannot be opened, the checks above say why.
         checks.extend(Workspace::open(layout).iter().flat_map(check_pipeline));
+        // One fault can stop several checks.
+        let mut seen = HashSet::new();
+        checks.retain(|check| check.status != Status::Fail || seen.insert(check.detail.clone()));
         let is_healthy = checks.iter().all(|check| check.status != Status::Fail);
         let diagnosis = Diagnosis { kind: if is_healthy { "healthy" } else { "unhealthy" }, checks };
         report::emit(if self.json { Format::Json } else { self.output.format() }, &diagnosis)?;
@@ -47,7 +52,7 @@ impl Arguments {
     }
 }
 
-/// The tracker, and the locks that runs have left.
+/// The tracker, and what runs have left behind.
 fn check_pipeline(workspace: &Workspace) -> Vec<Check> {
     let tracker = gates::health(workspace).into_iter().map(|found| match found.ok {
         true => Check::ok(found.name, found.detail),
@@ -62,7 +67,14 @@ fn check_pipeline(workspace: &Workspace) -> Vec<Check> {
             Err(error) => Some(Check::of_error("lock", &format!("{error:#}"))),
         }
     });
-    tracker.chain(locks).collect()
+    let finish = finish::is_under_way(workspace).unwrap_or(false).then(|| {
+        Check::warn(
+            "finish",
+            "a `finish` is running here, or was cut short",
+            "if it is dead, run `firegate finish` again",
+        )
+    });
+    tracker.chain(locks).chain(finish).collect()
 }
 
 fn line(check: &Check) -> String {

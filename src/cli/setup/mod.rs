@@ -6,10 +6,7 @@ mod init;
 mod uninstall;
 
 use super::Exit;
-use crate::host::notes::HeldNotes;
 use crate::report;
-use crate::setup::Installed;
-use crate::store::Stored;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -32,8 +29,6 @@ pub(super) fn schemas() -> Vec<(&'static str, schemars::Schema)> {
     vec![
         ("init", report::schema::<changes::Changes>()),
         ("doctor", report::schema::<doctor::Diagnosis>()),
-        ("state-notes", schemars::schema_for!(Stored<HeldNotes>)),
         ("uninstall", report::schema::<changes::Changes>()),
-        ("state-installed", schemars::schema_for!(Stored<Installed>)),
     ]
 }

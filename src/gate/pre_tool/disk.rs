@@ -96,7 +96,8 @@ impl Disk {
     /// The home directory as it is named and as it really is.
     pub(super) fn homes(&self) -> &[PathBuf] {
         self.homes.get_or_init(|| {
-            dir_from("HOME").into_iter().flat_map(|home| [self.real_path(&home).ok(), Some(home)]).flatten().collect()
+            let named = os::home().filter(|dir| dir.parent().is_some());
+            named.into_iter().flat_map(|home| [self.real_path(&home).ok(), Some(home)]).flatten().collect()
         })
     }
 

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::path::PathBuf;
 
+use anyhow::bail;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -124,6 +125,9 @@ pub fn arm(layout: &Layout, request: Request) -> anyhow::Result<Armed> {
 
 /// As [`arm`], with the project's config to freeze.
 pub fn arm_under(layout: &Layout, request: Request, project: Option<Source>) -> anyhow::Result<Armed> {
+    if layout.root.to_str().is_none() {
+        bail!("{} is not named in UTF-8, so no agent host can name it: rename it", layout.root.display());
+    }
     let policy = config::load(project.as_ref(), Some(&Store::of(layout)?))?;
     let mut workspace = Workspace::with(layout.clone(), None, policy)?;
     let request = request.with_text(&workspace)?;
@@ -247,8 +251,11 @@ fn new_baseline(workspace: &Workspace, base: Option<&str>) -> anyhow::Result<Bas
     if workspace.store.fire(&workspace.layout)?.is_some() {
         baseline::settle_base(workspace, base, workspace.repo()?.head()?)?;
         workspace.layout.status()?;
+        // The old scope holds until the new one takes its place.
+        workspace.store.fire_shelf(&workspace.layout.tree_id()).clear_except::<Fire>()?;
+    } else {
+        workspace.store.remove_fire(&workspace.layout)?;
     }
-    workspace.store.remove_fire(&workspace.layout)?;
     baseline::record(workspace, base)
 }
 

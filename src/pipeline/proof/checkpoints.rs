@@ -46,6 +46,7 @@ pub struct Checkpoints {
 
 impl Record for Checkpoints {
     const NAME: &'static str = "checkpoints";
+    const REPAIR: &'static str = "a person deletes that file; the commits stay in the packs of the folder beside it";
 }
 
 /// What to call a new checkpoint.

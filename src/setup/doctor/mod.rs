@@ -16,6 +16,7 @@ use serde::Serialize;
 use super::plan::{Plan, mentions};
 use super::{Installed, MARK, binary, git_hooks};
 use crate::git::Layout;
+use crate::store::RecordKind;
 
 const RUN_INIT: &str = "run `firegate init`";
 const FIND_BINARY: &str = "put firegate on the PATH, then run `firegate init`";
@@ -54,18 +55,22 @@ impl Check {
         Self { status: Status::Fail, ..Self::warn(name, detail, fix) }
     }
 
-    /// An error's own words end with its repair, after the last colon.
+    /// An error's own words end with its repair, after the last colon. The system's and git's start with a capital.
     pub fn of_error(name: &str, error: &str) -> Self {
-        let (detail, fix) = error.rsplit_once(": ").unwrap_or((error, "mend this, then run `firegate doctor` again"));
+        let (detail, fix) = error
+            .rsplit_once(": ")
+            .filter(|(_, end)| end.starts_with(char::is_lowercase))
+            .unwrap_or((error, "mend this, then run `firegate doctor` again"));
         Self::fail(name, detail, fix)
     }
 }
 
-pub fn examine(layout: &Layout) -> Vec<Check> {
+pub fn examine(layout: &Layout, records: &[RecordKind]) -> Vec<Check> {
     let mut checks = vec![check_binary()];
+    checks.extend(check_machine(layout));
     checks.extend(state::check_config(layout));
-    checks.extend(state::check_state(layout));
-    let mend_git = |error| vec![Check::fail("git hooks", format!("{error:#}"), "mend git's config")];
+    checks.extend(state::check_state(layout, records));
+    let mend_git = |error| vec![Check::of_error("git hooks", &format!("{error:#}"))];
     checks.extend(check_git_hooks(layout).unwrap_or_else(mend_git));
     checks.extend(hosts::check(layout, &Installed::load(layout).unwrap_or_default()));
     checks
@@ -86,6 +91,20 @@ fn check_binary() -> Check {
             "remove or upgrade it",
         ),
     }
+}
+
+/// What the checks of changes rest on. Only faults are listed.
+fn check_machine(layout: &Layout) -> impl Iterator<Item = Check> {
+    let git = layout.status().err().map(|error| Check::of_error("git", &format!("{error:#}")));
+    let temp_dir = tempfile::tempfile().and_then(|mut file| file.write_all(b"probe")).err().map(|error| {
+        let detail = format!("{} cannot be written ({error})", env::temp_dir().display());
+        Check::fail("temp dir", detail, "make room there, or set TMPDIR")
+    });
+    let name = layout.root.to_str().is_none().then(|| {
+        let detail = format!("{} is not named in UTF-8, so no agent host can name it", layout.root.display());
+        Check::fail("work tree", detail, "rename it")
+    });
+    [git, temp_dir, name].into_iter().flatten()
 }
 
 fn check_git_hooks(layout: &Layout) -> anyhow::Result<Vec<Check>> {

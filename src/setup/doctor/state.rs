@@ -10,9 +10,8 @@ use super::Check;
 use crate::config::{self, PROJECT_FILE};
 use crate::gate::Workspace;
 use crate::git::Layout;
-use crate::setup::Installed;
 use crate::setup::plan::entries;
-use crate::store::{FORMAT_VERSION, Store, Stored};
+use crate::store::{FORMAT_VERSION, Fire, Record, RecordKind, Store, Stored};
 
 pub(super) fn check_config(layout: &Layout) -> Vec<Check> {
     let policy =
@@ -40,7 +39,7 @@ pub(super) fn check_config(layout: &Layout) -> Vec<Check> {
     checks
 }
 
-pub(super) fn check_state(layout: &Layout) -> Vec<Check> {
+pub(super) fn check_state(layout: &Layout, kinds: &[RecordKind]) -> Vec<Check> {
     let store = match Store::of(layout) {
         Ok(store) => store,
         Err(error) => return vec![Check::fail("state", format!("{error:#}"), "mend git's config")],
@@ -58,7 +57,9 @@ pub(super) fn check_state(layout: &Layout) -> Vec<Check> {
     errors.dedup();
     checks.extend(errors.iter().map(|error| Check::of_error("state", error)));
     let is_reported = |file: &PathBuf| errors.iter().any(|error| error.contains(&*file.to_string_lossy()));
-    checks.extend(records(dir).iter().filter(|file| !is_reported(file)).filter_map(|file| check_record(file)));
+    checks.extend(
+        records(dir).iter().filter(|file| !is_reported(file)).filter_map(|file| check_record(file, dir, kinds)),
+    );
 
     let nearest = dir.ancestors().find(|dir| dir.exists()).unwrap_or(dir);
     let log = store
@@ -83,8 +84,7 @@ pub(super) fn check_state(layout: &Layout) -> Vec<Check> {
 
 /// Reads what a hook would read, in every work tree. What it learns of this one's fire goes to `checks`.
 fn unreadable_records(layout: &Layout, store: &Store, checks: &mut Vec<Check>) -> Vec<String> {
-    let mut errors = Vec::from_iter(store.shared().load::<Installed>().err());
-    errors.extend(store.shared().load::<config::trust::Trusted>().err());
+    let mut errors = Vec::new();
     let trees = layout.worktrees().unwrap_or_else(|_| vec![layout.clone()]);
     for tree in &trees {
         errors.extend(store.fire(tree).err());
@@ -134,7 +134,14 @@ fn records(dir: &Path) -> Vec<PathBuf> {
     entries(dir).into_iter().flat_map(|name| under(dir.join(name))).collect()
 }
 
-fn check_record(file: &Path) -> Option<Check> {
+fn check_record(file: &Path, dir: &Path, kinds: &[RecordKind]) -> Option<Check> {
+    if let Some(kind) = kinds.iter().find(|kind| file.file_stem().is_some_and(|name| name == kind.name)) {
+        let check = Check::of_error("state", &format!("{:#}", (kind.open)(file).err()?));
+        // An issue's copy of its last fire is armed nowhere, so disarming would not mend it.
+        let is_copy =
+            kind.name == Fire::NAME && file.starts_with(dir.join("issues")) && check.detail.contains("corrupt");
+        return Some(if is_copy { Check::fail("state", check.detail, "a person deletes that file") } else { check });
+    }
     let stored = fs::read(file)
         .map_err(anyhow::Error::from)
         .and_then(|bytes| Ok(serde_json::from_slice::<Stored<IgnoredAny>>(&bytes)?));

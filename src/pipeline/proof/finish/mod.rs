@@ -31,7 +31,7 @@ pub struct Options {
 }
 
 /// Whether a `finish` is running in this work tree, or was killed there.
-pub(super) fn is_under_way(workspace: &Workspace) -> anyhow::Result<bool> {
+pub fn is_under_way(workspace: &Workspace) -> anyhow::Result<bool> {
     Ok(tree_shelf(workspace).load::<Trial>()?.is_some())
 }
 
