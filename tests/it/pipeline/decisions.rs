@@ -87,7 +87,7 @@ fn an_issue_with_no_scope_opens_unarmed_and_cleanup_opens_too() {
 fn bad_arguments_are_refused() {
     let sandbox = project();
     sandbox.run("firegate dispatch LIB-7 --from /dev/null").exits(1).says("empty");
-    sandbox.run("firegate dispatch LIB-7 --from /dev/zero").exits(1).says("1 MiB");
+    sandbox.run("firegate dispatch LIB-7 --from /dev/zero").exits(2).says("1 MiB");
     for arguments in ["poll-dispatch LIB-7 --interval 0", "poll-dispatch LIB-7 --timeout soon", "approve", "poll-ci x"]
     {
         sandbox.run(&format!("firegate {arguments}")).exits(2);
