@@ -13,6 +13,7 @@ mod proof;
 mod records;
 mod setup;
 
+use std::env;
 use std::process::ExitCode;
 
 use clap::{Args, FromArgMatches, Parser, Subcommand};
@@ -45,7 +46,8 @@ enum Command {
     Parallel(parallel::Command),
     #[command(flatten)]
     Proof(proof::Command),
-    Hook(hook::Hook),
+    #[command(flatten)]
+    Hook(hook::Command),
     #[command(flatten)]
     Manual(manual::Command),
 }
@@ -74,7 +76,7 @@ pub fn main() -> ExitCode {
     if let Some(exit) = hook::run_if_agent_hook() {
         return exit;
     }
-    let outcome = match parse().command {
+    let outcome = match parse() {
         Command::Setup(command) => command.run(),
         Command::Fire(command) => command.run(),
         Command::Check(command) => command.run(),
@@ -83,16 +85,30 @@ pub fn main() -> ExitCode {
         Command::Parallel(command) => command.run(),
         Command::Proof(command) => command.run(),
         Command::Manual(command) => command.run(),
-        Command::Hook(hook) => return hook.run(),
+        Command::Hook(hook::Command::Hook(hook)) => return hook.run(),
     };
     outcome.unwrap_or_else(|error| exit::fail(&error)).into()
 }
 
-/// Help and usage errors end the process. Only then is the overview worth building.
-fn parse() -> Cli {
-    Cli::try_parse()
-        .or_else(|_| Cli::from_arg_matches(&manual::with_overview().get_matches()))
-        .unwrap_or_else(|error| error.exit())
+/// Help and usage errors end the process. Only then is the whole command line, with its overview, worth building.
+fn parse() -> Command {
+    let whole = || Cli::from_arg_matches(&manual::with_overview().get_matches()).unwrap_or_else(|error| error.exit());
+    parse_as(Command::Hook)
+        .or_else(|| parse_as(Command::Check))
+        .or_else(|| parse_as(Command::Fire))
+        .or_else(|| parse_as(Command::Setup))
+        .or_else(|| parse_as(Command::Policy))
+        .or_else(|| parse_as(Command::Gates))
+        .or_else(|| parse_as(Command::Parallel))
+        .or_else(|| parse_as(Command::Proof))
+        .unwrap_or_else(|| whole().command)
+}
+
+/// The arguments, if they are a valid call of one of `Group`'s subcommands.
+fn parse_as<Group: Subcommand>(wrap: fn(Group) -> Command) -> Option<Command> {
+    env::args_os().nth(1)?.to_str().filter(|name| Group::has_subcommand(name))?;
+    let matches = Group::augment_subcommands(clap::Command::new("firegate")).try_get_matches().ok()?;
+    Group::from_arg_matches(&matches).ok().map(wrap)
 }
 
 /// The JSON Schema of every report and stored record, by file name.

@@ -1,6 +1,7 @@
 //! Reading objects wherever they lie, and files on disk as git would store them.
 
 use std::cell::RefCell;
+use std::collections::HashMap;
 use std::fs;
 use std::io::Read;
 use std::os::unix::ffi::OsStringExt;
@@ -23,6 +24,26 @@ pub(super) struct Objects {
     beside: RefCell<Vec<gix::odb::Handle>>,
     /// Keeps the temporary ones among them on disk.
     temporary: RefCell<Vec<Arc<TempDir>>>,
+    recent: RefCell<Recent>,
+}
+
+/// The trees and commits that were read last. One commit's new tree is the next one's old tree.
+#[derive(Clone, Default)]
+struct Recent {
+    by_id: HashMap<Oid, (Kind, Vec<u8>)>,
+    bytes: usize,
+}
+
+impl Recent {
+    const MAX_BYTES: usize = 1 << 20;
+
+    fn keep(&mut self, id: Oid, object: &(Kind, Vec<u8>)) {
+        if self.bytes > Self::MAX_BYTES {
+            *self = Self::default();
+        }
+        self.bytes += object.1.len();
+        self.by_id.insert(id, object.clone());
+    }
 }
 
 /// Line-ending and clean filters, with the attributes that choose them.
@@ -30,8 +51,8 @@ pub(super) type Filters = (gix::filter::plumbing::Pipeline, gix::worktree::Stack
 
 impl Objects {
     pub(super) fn new(gix: &gix::Repository) -> Self {
-        let (beside, temporary) = Default::default();
-        Self { main: gix.objects.clone(), hash: gix.object_hash(), beside, temporary }
+        let (beside, temporary, recent) = Default::default();
+        Self { main: gix.objects.clone(), hash: gix.object_hash(), beside, temporary, recent }
     }
 
     pub(super) fn add_directory(&self, dir: &Path) -> anyhow::Result<()> {
@@ -67,6 +88,17 @@ impl Repo {
 
     /// An object's kind and content, if it is here.
     pub(super) fn try_read(&self, id: Oid) -> anyhow::Result<Option<(Kind, Vec<u8>)>> {
+        if let Some(known) = self.objects.recent.borrow().by_id.get(&id) {
+            return Ok(Some(known.clone()));
+        }
+        let found = self.read_stored(id)?;
+        if let Some(object) = found.as_ref().filter(|(kind, _)| *kind != Kind::Blob) {
+            self.objects.recent.borrow_mut().keep(id, object);
+        }
+        Ok(found)
+    }
+
+    fn read_stored(&self, id: Oid) -> anyhow::Result<Option<(Kind, Vec<u8>)>> {
         if let Some(packed) = self.packs.as_ref().and_then(|packs| packs.borrow_mut().read(id)) {
             return Ok(Some(packed));
         }

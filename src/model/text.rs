@@ -12,7 +12,7 @@ pub fn without_bom(text: &str) -> &str {
 
 /// A text with plain line ends and no byte-order mark, however an editor or a browser saved it.
 pub fn tidy(typed: &str) -> String {
-    without_bom(typed).replace("\r\n", "\n")
+    without_bom(typed).replace("\r\n", "\n").replace('\r', "\n")
 }
 
 /// Whether `c` can steer a terminal or disguise the text around it.
@@ -75,6 +75,11 @@ mod tests {
     #[test]
     fn control_characters_are_spelled_out() {
         assert_eq!(plain("a\n\u{1b}[2Jé\u{202e}"), "a\\n\\u{1b}[2Jé\\u{202e}");
+    }
+
+    #[test]
+    fn every_line_end_reads_alike() {
+        assert_eq!(tidy("\u{feff}a\r\nb\rc\n"), "a\nb\nc\n");
     }
 
     #[test]

@@ -1,10 +1,10 @@
 #!/usr/bin/env python3
-"""Rewrites hot-code.ld, the list of the functions that a pre-tool decision runs.
+"""Rewrites hot-code.ld, the list of the functions that the hooks run.
 
 The kernel maps a binary 64 KB at a time as it is touched, so a hook starts sooner when they lie side by side.
-A stale list only costs time. Run the benchmark's "Pre-tool" groups first, which leave their payloads behind:
+A stale list only costs time. Run the benchmark first, which leaves its repositories and payloads behind:
 
-    CARGO_PROFILE_RELEASE_STRIP=false cargo bench -- Pre-tool && tests/bench/hot_code.py target
+    CARGO_PROFILE_RELEASE_STRIP=false cargo bench && tests/bench/hot_code.py target
 """
 
 import re
@@ -15,16 +15,15 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 HOSTS = ["codex", "gemini", "copilot", "cursor", "opencode"]
-HEADER = "/* The functions that a pre-tool decision runs, the commonest first. Made by tests/bench/hot_code.py. */"
+HEADER = "/* The functions that the hooks run, the commonest first. Made by tests/bench/hot_code.py. */"
 
 
-def functions_run(binary: Path, payload: Path) -> set[str]:
-    host = next((name for name in HOSTS if payload.name == f"stdin-{name}"), "claude")
-    with tempfile.NamedTemporaryFile("r") as profile, payload.open() as stdin:
+def functions_run(binary: Path, home: Path, arguments: list[str], stdin: str = "") -> set[str]:
+    with tempfile.NamedTemporaryFile("r") as profile:
         tool = ["valgrind", "--tool=callgrind", "--demangle=no", f"--callgrind-out-file={profile.name}"]
-        environment = {"HOME": str(payload.parent), "PATH": "/usr/bin:/bin"}
-        home = payload.parent / "project"
-        subprocess.run([*tool, binary, "hook", host], stdin=stdin, cwd=home, env=environment, capture_output=True, check=True)
+        environment = {"HOME": str(home), "PATH": "/usr/bin:/bin"}
+        command = [*tool, str(binary), *arguments]
+        subprocess.run(command, input=stdin, text=True, cwd=home / "project", env=environment, capture_output=True, check=True)
         return {as_pattern(name) for name in re.findall(r"^c?fn=\(\d+\) (_(?:ZN|R)[^'\s]+)", profile.read(), re.M)}
 
 
@@ -42,9 +41,12 @@ def sizes_by_pattern(binary: Path) -> defaultdict[str, list[int]]:
 
 
 def main(target: Path) -> None:
-    payloads = [file for file in target.glob("tmp/bench/small/stdin-*") if file.stat().st_size < 4096]
-    binary = target / "release/firegate"
-    uses = Counter(name for payload in payloads for name in functions_run(binary, payload))
+    binary, small, peers = target / "release/firegate", target / "tmp/bench/small", target / "tmp/bench/peers"
+    uses = Counter[str]()
+    for payload in (file for file in small.glob("stdin-*") if file.stat().st_size < 4096 and "prepush" not in file.name):
+        host = next((name for name in HOSTS if payload.name == f"stdin-{name}"), "claude")
+        uses.update(functions_run(binary, small, ["hook", host], payload.read_text()))
+    uses.update(functions_run(binary, peers, ["hook", "pre-commit"]) | functions_run(binary, small, ["diff-verify"]))
     sizes = sizes_by_pattern(binary)
     # A generic function's pattern takes in its cold instances too, so those go behind the dense part.
     order = sorted(uses, key=lambda name: (sum(sizes[name]) > 2048 and len(sizes[name]) > 1, -uses[name], name))

@@ -10,6 +10,11 @@ use super::exit;
 use crate::host::Host;
 use crate::report::Format;
 
+#[derive(clap::Subcommand)]
+pub(super) enum Command {
+    Hook(Hook),
+}
+
 /// Answer an agent host or a git hook
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  firegate hook claude < payload.json")]

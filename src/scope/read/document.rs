@@ -46,7 +46,7 @@ pub enum Shape {
 }
 
 pub fn blocks(markdown: &str) -> Vec<Block> {
-    let clean = text::tidy(markdown).replace('\r', "\n").replace('\u{a0}', " ");
+    let clean = text::tidy(markdown).replace('\u{a0}', " ");
     // Text that was pasted from a terminal brings its colours along.
     let clean = anstream::adapter::strip_str(&clean).to_string().replace([CODE, '\0', '\u{200b}', '\u{feff}'], "");
     let mut reader = Reader::default();
