@@ -31,9 +31,10 @@ pub(super) struct Place {
 
 /// Checked before links are resolved, which would lead to the hook's own streams.
 pub(super) fn is_device(path: &Path) -> bool {
-    path.strip_prefix("/dev").is_ok_and(|name| {
-        DEVICES.iter().any(|device| name == Path::new(device)) || name.parent() == Some(Path::new("fd"))
-    })
+    path.parent() == Some(Path::new("/proc/self/fd"))
+        || path.strip_prefix("/dev").is_ok_and(|name| {
+            DEVICES.iter().any(|device| name == Path::new(device)) || name.parent() == Some(Path::new("fd"))
+        })
 }
 
 impl Place {

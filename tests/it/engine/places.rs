@@ -41,6 +41,7 @@ fn only_scratch_places_are_open_outside_the_scope() {
     sandbox.sh("echo x > kept.log; git add -f kept.log; git commit -qm Log; git init -q \"$TMPDIR/demo\"");
     sandbox.show_write("kept.log", "y").is("deny");
     sandbox.show_bash("rm -rf \"$TMPDIR/demo\"").is("allow");
+    sandbox.show_bash("echo done | tee /proc/self/fd/2 /dev/fd/3").is("allow");
     sandbox.show_bash("rm -rf /tmp").is("deny");
 }
 

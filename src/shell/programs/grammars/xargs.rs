@@ -19,7 +19,9 @@ pub fn unknown_item() -> Word {
 fn filled(word: &Word, placeholder: &str, item: &Word) -> Word {
     let Some(at) = word.text.find(placeholder) else { return word.clone() };
     if item.known() == Some("") {
-        return item.clone();
+        // The commands of a script count even if it is run for no item.
+        let is_script = word.text.contains(char::is_whitespace);
+        return if is_script { filled(word, placeholder, &unknown_item()) } else { item.clone() };
     }
     let unknown_from = match (word.unknown_from, item.unknown_from) {
         (Some(own), _) => Some(own.min(at)),

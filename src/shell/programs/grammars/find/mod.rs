@@ -114,6 +114,9 @@ fn look(call: &mut Call, search: &Search, is_sweep: bool) -> (Vec<Vec<Found>>, b
         hits.iter_mut().for_each(|hits| hits.retain(|file| file.is_certain || file.is_picked));
         is_complete = false;
     }
+    if !is_sweep && hits.iter().all(Vec::is_empty) {
+        call.doubt("find", "matches nothing yet, so what it would act on is not known");
+    }
     (hits, is_complete)
 }
 
