@@ -1,6 +1,7 @@
 //! What is timed, and against what.
 
 use crate::fixtures::{Repo, SMALL, Size, binary, peer, source};
+use crate::subcommands;
 use crate::timing::{Group, Job};
 
 type Section = (&'static str, fn() -> Vec<Group>);
@@ -13,7 +14,7 @@ pub const SECTIONS: [Section; 8] = [
     ("diff-verify", diff_verify),
     ("Git hooks", git_hooks),
     ("Peers", peers),
-    ("Other subcommands", subcommands),
+    ("Other subcommands", subcommands::groups),
 ];
 
 const COMPOUND: &str = "cd src && sed -i 's/a/b/' d0/f2.ts && npm test 2>&1 | tail -20 && git status --short";
@@ -25,16 +26,16 @@ fn small() -> Repo {
     Repo::armed("small", SMALL, "")
 }
 
-fn large() -> Repo {
+pub fn large() -> Repo {
     Repo::armed("large", Size { files: 100_000, commits: 4, changed: 5 }, "")
 }
 
-fn firegate(name: &str, repo: &Repo, arguments: &str, expected: &str) -> Job {
+pub fn firegate(name: &str, repo: &Repo, arguments: &str, expected: &str) -> Job {
     let binary = binary();
     Job::new(name, repo, &[binary.as_str()].into_iter().chain(arguments.split(' ')).collect::<Vec<_>>(), expected)
 }
 
-fn program(repo: &Repo, command: &str) -> Job {
+pub fn program(repo: &Repo, command: &str) -> Job {
     Job::new(&format!("`{command}`"), repo, &command.split(' ').collect::<Vec<_>>(), "")
 }
 
@@ -124,7 +125,7 @@ fn large_inputs() -> Vec<Group> {
     ]
 }
 
-fn crowded() -> Repo {
+pub fn crowded() -> Repo {
     let fires = "for n in $(seq 2 100); do git worktree add -q -b fire-$n ~/tree-$n main
                  (cd ~/tree-$n; firegate scope-arm BENCH-$n --path packages/p$n/); done";
     Repo::armed("crowded", SMALL, fires)
@@ -216,51 +217,5 @@ fn peers() -> Vec<Group> {
             ),
             jobs: managers.into_iter().flatten().collect(),
         },
-    ]
-}
-
-fn subcommands() -> Vec<Group> {
-    let issues = r#"mkdir -p .firegate/issues; echo '# Epic' > .firegate/issues/1.md; cp ~/issue.md .firegate/issues/BENCH-1.md
-        for n in $(seq 2 1001); do
-          printf -- '---\nparent: 1\nblocked_by: [%s]\n---\n## Scope\n- packages/p%s/\n' "$( ((n < 12)) || echo $((n / 3)))" $((n % 300)) > .firegate/issues/$n.md
-        done
-        printf '[[gate]]\nname = "nothing"\nrun = ["true"]\n' > .firegate.toml
-        git add -A; git commit -qm Issues; git update-ref refs/remotes/origin/main HEAD; git branch -f main HEAD
-        firegate init --yes; firegate trust --yes; echo more >> src/d0/f2.ts; git commit -qam Work
-        line=$(tail -1 .git/firegate/log.jsonl); yes "$line" | head -c 4000000 | sed '$d' | tee .git/firegate/log.1.jsonl > .git/firegate/log.jsonl"#;
-    let (project, large) = (Repo::armed("project", SMALL, issues), large());
-    let jobs = |repo: &Repo, size: &str, commands: &[&str]| -> Vec<_> {
-        commands.iter().map(|command| firegate(&format!("`{command}`{size}"), repo, command, "\"version\"")).collect()
-    };
-    let arm = format!("scope-arm BENCH-1 --from-description {}/issue.md", large.home().display());
-    let mut on_large = jobs(&large, ", 100,000 files", &["status", "context", "diff-verify --worktree", "checkpoint"]);
-    on_large.push(firegate("`scope-arm`, 100,000 files", &large, &arm, "armed"));
-    let quick = [
-        "status",
-        "context",
-        "scope-arm BENCH-1",
-        "explain --path src/app.ts",
-        "config show",
-        "policy list",
-        "policy test",
-        "trust --yes",
-        "init --yes",
-        "uninstall --dry-run",
-        "doctor",
-        "labels --dry-run",
-        "issue 7",
-        "preflight 7",
-        "cleanup 7",
-        "verify",
-        "finish --dry-run",
-        "checkpoint",
-    ];
-    let mut on_small = jobs(&project, "", &quick);
-    on_small.extend(jobs(&project, ", 1,000 issues", &["plan 1", "next 1"]));
-    on_small.extend(jobs(&project, ", full", &["log"]));
-    on_small.extend(jobs(&crowded(), ", 100 live fires", &["list"]));
-    vec![
-        Group { baseline: program(&project, "git status --porcelain"), jobs: on_small },
-        Group { baseline: program(&large, "git status --porcelain"), jobs: on_large },
     ]
 }

@@ -5,6 +5,7 @@
 
 mod cases;
 mod fixtures;
+mod subcommands;
 mod timing;
 
 use std::env;

@@ -18,6 +18,8 @@ pub struct Job {
     stdin: PathBuf,
     /// A text that the output must hold, so that a quick failure is never timed.
     expected: String,
+    /// Bash that puts the repository in the right state before each run, off the clock.
+    before: Option<String>,
 }
 
 /// Jobs that are compared with the same baseline.
@@ -29,7 +31,14 @@ pub struct Group {
 impl Job {
     pub fn new(name: &str, repo: &Repo, words: &[&str], expected: &str) -> Self {
         let words = words.iter().map(ToString::to_string).collect();
-        Self { name: name.into(), repo: repo.clone(), words, stdin: "/dev/null".into(), expected: expected.into() }
+        Self {
+            name: name.into(),
+            repo: repo.clone(),
+            words,
+            stdin: "/dev/null".into(),
+            expected: expected.into(),
+            before: None,
+        }
     }
 
     pub fn stdin(self, input: &str) -> Self {
@@ -39,7 +48,14 @@ impl Job {
         Self { stdin, ..self }
     }
 
+    pub fn after(self, script: &str) -> Self {
+        Self { before: (!script.is_empty()).then(|| script.into()), ..self }
+    }
+
     fn command(&self, wrapper: &[&str]) -> Command {
+        if let Some(script) = &self.before {
+            self.repo.sh(script);
+        }
         let words: Vec<_> = wrapper.iter().copied().chain(self.words.iter().map(String::as_str)).collect();
         let mut command = self.repo.command(words[0]);
         command.args(&words[1..]).stdin(File::open(&self.stdin).unwrap());
