@@ -23,12 +23,13 @@ fn main() -> Outcome<()> {
 
 /// Each TOML file in `dir`, by its stem.
 fn documents(dir: &str) -> Outcome<Vec<(String, Table)>> {
-    let mut paths = fs::read_dir(dir)?.map(|entry| Ok(entry?.path())).collect::<Outcome<Vec<_>>>()?;
+    let mut paths =
+        fs::read_dir(dir)?.map(|entry| Ok(entry?.path())).collect::<Outcome<Vec<_>>>()?;
     paths.retain(|path| path.extension().is_some_and(|extension| extension == "toml"));
     paths.sort();
     let read = |path: &Path| -> Outcome<(String, Table)> {
-        let table =
-            toml::from_str(&fs::read_to_string(path)?).map_err(|error| format!("{}: {error}", path.display()))?;
+        let table = toml::from_str(&fs::read_to_string(path)?)
+            .map_err(|error| format!("{}: {error}", path.display()))?;
         Ok((path.file_stem().unwrap_or_default().to_string_lossy().into_owned(), table))
     };
     paths.iter().map(|path| read(path)).collect()
@@ -45,9 +46,12 @@ fn packs() -> Outcome<String> {
         for key in ["rule", "collateral"] {
             for entry in entries(&document, key) {
                 let mut entry = entry.clone();
-                let examples = entry.remove("examples").unwrap_or_else(|| Table::new().into()).to_string();
-                let id =
-                    entry.get("id").and_then(Value::as_str).ok_or_else(|| format!("{pack}: an entry has no id"))?;
+                let examples =
+                    entry.remove("examples").unwrap_or_else(|| Table::new().into()).to_string();
+                let id = entry
+                    .get("id")
+                    .and_then(Value::as_str)
+                    .ok_or_else(|| format!("{pack}: an entry has no id"))?;
                 let has = |keys: &[&str]| keys.iter().any(|key| entry.contains_key(*key));
                 let subject = match key {
                     "collateral" => "Collateral",
@@ -74,8 +78,9 @@ fn programs() -> Outcome<String> {
     for (file, document) in documents("policies/programs")? {
         for entry in entries(&document, "program") {
             let mut entry = entry.clone();
-            let names: Vec<String> = serde_json::from_value(entry.remove("names").unwrap_or_default())
-                .map_err(|error| format!("{file}: a program needs a list of names: {error}"))?;
+            let names: Vec<String> =
+                serde_json::from_value(entry.remove("names").unwrap_or_default())
+                    .map_err(|error| format!("{file}: a program needs a list of names: {error}"))?;
             let json = serde_json::to_string(&entry)?;
             rows.extend(names.into_iter().map(|name| (name, json.clone())));
         }

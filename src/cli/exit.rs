@@ -60,7 +60,10 @@ pub fn fail(error: &anyhow::Error) -> Exit {
 
 pub fn fail_in(format: Format, error: &anyhow::Error) -> Exit {
     let refusal = error.downcast_ref::<Refusal>();
-    let failure = Failure { kind: refusal.map_or("error", |refusal| refusal.name), message: format!("{error:#}") };
+    let failure = Failure {
+        kind: refusal.map_or("error", |refusal| refusal.name),
+        message: format!("{error:#}"),
+    };
     match format {
         Format::Json => drop(report::emit(format, &failure)),
         Format::Text => report::warn(&failure),

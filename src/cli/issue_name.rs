@@ -18,6 +18,7 @@ impl ValueParserFactory for IssueId {
 /// subcommand to report.
 pub(super) fn read(typed: &str) -> Result<IssueId, String> {
     let id: IssueId = typed.parse()?;
-    let here = id.is_number().then(|| Workspace::layout_here().and_then(Salvaged::open).ok()).flatten();
+    let here =
+        id.is_number().then(|| Workspace::layout_here().and_then(Salvaged::open).ok()).flatten();
     Ok(here.map(|here| here.workspace.policy.settings.tracker.full_name(&id)).unwrap_or(id))
 }

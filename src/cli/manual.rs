@@ -18,7 +18,9 @@ type Group = (&'static str, fn(&str) -> bool);
 /// The subcommands by job. One that is in no group is listed under the last.
 const GROUPS: [Group; 7] = [
     ("Set up", setup::Command::has_subcommand),
-    ("Arm a scope and check it", |name| fire::Command::has_subcommand(name) || check::Command::has_subcommand(name)),
+    ("Arm a scope and check it", |name| {
+        fire::Command::has_subcommand(name) || check::Command::has_subcommand(name)
+    }),
     ("Policy", policy::Command::has_subcommand),
     ("From issue to merge", gates::Command::has_subcommand),
     ("Many fires at once", parallel::Command::has_subcommand),
@@ -73,9 +75,12 @@ fn with_descendants(command: &clap::Command) -> Vec<&clap::Command> {
 }
 
 fn grouped(root: &clap::Command) -> impl Iterator<Item = (&'static str, Vec<&clap::Command>)> {
-    let group_of = |name: &str| GROUPS.iter().position(|(_, has)| has(name)).unwrap_or(GROUPS.len() - 1);
+    let group_of =
+        |name: &str| GROUPS.iter().position(|(_, has)| has(name)).unwrap_or(GROUPS.len() - 1);
     GROUPS.iter().enumerate().map(move |(index, (title, _))| {
-        let shown = root.get_subcommands().filter(|command| !command.is_hide_set() && command.get_name() != "help");
+        let shown = root
+            .get_subcommands()
+            .filter(|command| !command.is_hide_set() && command.get_name() != "help");
         (*title, shown.filter(|command| group_of(command.get_name()) == index).collect())
     })
 }
@@ -87,7 +92,11 @@ fn about(command: &clap::Command) -> String {
 /// The lines under a subcommand's `Example:`.
 fn examples(command: &clap::Command) -> Vec<String> {
     let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
-    help.lines().skip_while(|line| !line.starts_with("Example")).skip(1).map(|line| line.trim().to_owned()).collect()
+    help.lines()
+        .skip_while(|line| !line.starts_with("Example"))
+        .skip(1)
+        .map(|line| line.trim().to_owned())
+        .collect()
 }
 
 /// The command line with an overview that groups the subcommands, in place of clap's flat list.
@@ -134,20 +143,35 @@ fn describe(page: &mut String, command: &clap::Command) -> std::fmt::Result {
     let text = format!("{}. {rest}", first.trim_end_matches('.'));
     let text = text.trim_end();
     writeln!(page, "\n### `{}`\n\n{text}", command.get_bin_name().unwrap_or(command.get_name()))?;
-    let arguments: Vec<_> =
-        command.get_arguments().filter(|argument| !argument.is_hide_set() && argument.get_id() != "help").collect();
+    let arguments: Vec<_> = command
+        .get_arguments()
+        .filter(|argument| !argument.is_hide_set() && argument.get_id() != "help")
+        .collect();
     if !arguments.is_empty() {
         writeln!(page, "\n| Argument | Meaning |\n|---|---|")?;
     }
     for argument in arguments {
         let mut help = argument.get_help().map(ToString::to_string).unwrap_or_default();
         if argument.get_action().takes_values() {
-            let choices: Vec<_> =
-                argument.get_possible_values().iter().map(|value| format!("`{}`", value.get_name())).collect();
+            let choices: Vec<_> = argument
+                .get_possible_values()
+                .iter()
+                .map(|value| format!("`{}`", value.get_name()))
+                .collect();
             help.extend((!choices.is_empty()).then(|| format!(" ({})", choices.join(", "))));
-            help.extend(argument.get_default_values().first().map(|value| format!(" [default: {}]", value.display())));
+            help.extend(
+                argument
+                    .get_default_values()
+                    .first()
+                    .map(|value| format!(" [default: {}]", value.display())),
+            );
         }
-        writeln!(page, "| `{}` | {} |", argument.to_string().replace('|', "\\|"), help.trim().replace('|', "\\|"))?;
+        writeln!(
+            page,
+            "| `{}` | {} |",
+            argument.to_string().replace('|', "\\|"),
+            help.trim().replace('|', "\\|")
+        )?;
     }
     match examples(command) {
         lines if lines.is_empty() || command.has_subcommands() => Ok(()),

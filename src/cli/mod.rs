@@ -17,10 +17,10 @@ use std::env;
 use std::process::ExitCode;
 
 use clap::{Args, FromArgMatches, Parser, Subcommand};
-
-use crate::report::{self, Format, Report};
 use exit::Exit;
 pub use manual::reference;
+
+use crate::report::{self, Format, Report};
 
 /// Keeps a coding agent inside the scope of its issue.
 #[derive(Parser)]
@@ -92,7 +92,10 @@ pub fn main() -> ExitCode {
 
 /// Help and usage errors end the process. Only then is the whole command line, with its overview, worth building.
 fn parse() -> Command {
-    let whole = || Cli::from_arg_matches(&manual::with_overview().get_matches()).unwrap_or_else(|error| error.exit());
+    let whole = || {
+        Cli::from_arg_matches(&manual::with_overview().get_matches())
+            .unwrap_or_else(|error| error.exit())
+    };
     parse_as(Command::Hook)
         .or_else(|| parse_as(Command::Check))
         .or_else(|| parse_as(Command::Fire))
@@ -107,7 +110,8 @@ fn parse() -> Command {
 /// The arguments, if they are a valid call of one of `Group`'s subcommands.
 fn parse_as<Group: Subcommand>(wrap: fn(Group) -> Command) -> Option<Command> {
     env::args_os().nth(1)?.to_str().filter(|name| Group::has_subcommand(name))?;
-    let matches = Group::augment_subcommands(clap::Command::new("firegate")).try_get_matches().ok()?;
+    let matches =
+        Group::augment_subcommands(clap::Command::new("firegate")).try_get_matches().ok()?;
     Group::from_arg_matches(&matches).ok().map(wrap)
 }
 
@@ -122,7 +126,8 @@ pub fn schemas() -> Vec<(String, schemars::Schema)> {
         parallel::schemas(),
         proof::schemas(),
     ];
-    let reports = groups.into_iter().flatten().chain([("error", report::schema::<exit::Failure>())]);
+    let reports =
+        groups.into_iter().flatten().chain([("error", report::schema::<exit::Failure>())]);
     let records = records::ALL.iter().map(|kind| (format!("state-{}", kind.name), (kind.schema)()));
     reports.map(|(name, schema)| (name.to_owned(), schema)).chain(records).collect()
 }

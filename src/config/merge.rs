@@ -8,17 +8,33 @@ use crate::model::Layer;
 use crate::policy::{Policy, Settings, Source};
 
 /// Lists to which a project adds, so that it cannot take away what a user put there.
-const ADDITIVE: [&str; 8] =
-    ["rule", "collateral", "waiver", "gate", "rules.off", "rules.packs", "routine.commands", "git.protected"];
+const ADDITIVE: [&str; 8] = [
+    "rule",
+    "collateral",
+    "waiver",
+    "gate",
+    "rules.off",
+    "rules.packs",
+    "routine.commands",
+    "git.protected",
+];
 
 pub fn is_additive(key: &str) -> bool {
     ADDITIVE.contains(&key)
 }
 
 /// The project's settings go over the user's. Unless `trusted`, its sensitive keys are left out.
-pub fn merge(user: Option<&Source>, project: Option<&Source>, trusted: bool) -> anyhow::Result<Policy> {
-    let untrusted: Vec<_> =
-        project.filter(|_| !trusted).into_iter().flat_map(trust::sensitive_parts).map(|(key, _)| key).collect();
+pub fn merge(
+    user: Option<&Source>,
+    project: Option<&Source>,
+    trusted: bool,
+) -> anyhow::Result<Policy> {
+    let untrusted: Vec<_> = project
+        .filter(|_| !trusted)
+        .into_iter()
+        .flat_map(trust::sensitive_parts)
+        .map(|(key, _)| key)
+        .collect();
     let mut merged = Map::new();
     for (source, skipped) in [(user, &[][..]), (project, &untrusted)] {
         if let Some(Value::Object(table)) = source.map(|source| &source.content) {
@@ -28,17 +44,33 @@ pub fn merge(user: Option<&Source>, project: Option<&Source>, trusted: bool) -> 
     let mut settings: Settings = serde_json::from_value(merged.into())
         .context("the policy that was frozen at arming cannot be read: a person runs `firegate scope-disarm`")?;
 
-    let from_user = |list: &str| user.and_then(|user| user.get(list)?.as_array()).map_or(0, Vec::len);
-    let layer_of = |list: &str, index: usize| if index < from_user(list) { Layer::User } else { Layer::Project };
-    settings.rule.iter_mut().enumerate().for_each(|(index, rule)| rule.layer = layer_of("rule", index));
-    settings.waiver.iter_mut().enumerate().for_each(|(index, waiver)| waiver.layer = layer_of("waiver", index));
+    let from_user =
+        |list: &str| user.and_then(|user| user.get(list)?.as_array()).map_or(0, Vec::len);
+    let layer_of = |list: &str, index: usize| {
+        if index < from_user(list) { Layer::User } else { Layer::Project }
+    };
+    settings
+        .rule
+        .iter_mut()
+        .enumerate()
+        .for_each(|(index, rule)| rule.layer = layer_of("rule", index));
+    settings
+        .waiver
+        .iter_mut()
+        .enumerate()
+        .for_each(|(index, waiver)| waiver.layer = layer_of("waiver", index));
     for (index, mapping) in settings.collateral.iter_mut().enumerate() {
         mapping.layer = layer_of("collateral", index);
     }
     Ok(Policy::new(settings, untrusted, from_user("routine.commands")))
 }
 
-fn overlay(merged: &mut Map<String, Value>, table: &Map<String, Value>, prefix: &str, skipped: &[&str]) {
+fn overlay(
+    merged: &mut Map<String, Value>,
+    table: &Map<String, Value>,
+    prefix: &str,
+    skipped: &[&str],
+) {
     for (name, value) in table {
         let key = [prefix, name].concat();
         if skipped.contains(&key.as_str()) {
@@ -46,7 +78,9 @@ fn overlay(merged: &mut Map<String, Value>, table: &Map<String, Value>, prefix: 
         }
         let empty = if value.is_object() { Map::new().into() } else { Value::Null };
         match (merged.entry(name).or_insert(empty), value) {
-            (Value::Object(below), Value::Object(above)) => overlay(below, above, &format!("{key}."), skipped),
+            (Value::Object(below), Value::Object(above)) => {
+                overlay(below, above, &format!("{key}."), skipped)
+            }
             (Value::Array(below), Value::Array(above)) if is_additive(&key) => {
                 below.extend(above.iter().cloned());
             }

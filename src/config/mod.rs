@@ -46,5 +46,7 @@ pub fn load(project: Option<&Source>, store: Option<&Store>) -> anyhow::Result<P
 
 /// The JSON Schema of a config file, in the draft that TOML editors read.
 pub fn schema() -> schemars::Schema {
-    schemars::generate::SchemaSettings::draft07().into_generator().into_root_schema_for::<crate::policy::Settings>()
+    schemars::generate::SchemaSettings::draft07()
+        .into_generator()
+        .into_root_schema_for::<crate::policy::Settings>()
 }

@@ -17,18 +17,25 @@ pub fn parse(layer: Layer, origin: &str, bytes: &[u8]) -> anyhow::Result<Source>
     if bytes.len() > MAX_BYTES {
         bail!("{origin} is past the limit of {} MiB for a config file", MAX_BYTES >> 20);
     }
-    let text = str::from_utf8(bytes).map_err(|_| anyhow!("{origin} is not UTF-8: save it in that encoding"))?;
+    let text = str::from_utf8(bytes)
+        .map_err(|_| anyhow!("{origin} is not UTF-8: save it in that encoding"))?;
     // A multi-line string would keep its carriage returns.
     let text = &text::tidy(text);
     let at = |offset: Option<usize>, message: &str| {
         let line = text.bytes().take(offset.unwrap_or(0)).filter(|byte| *byte == b'\n').count() + 1;
-        anyhow!("{origin}:{line}: {}", text::plain(&message.split_whitespace().collect::<Vec<_>>().join(" ")))
+        anyhow!(
+            "{origin}:{line}: {}",
+            text::plain(&message.split_whitespace().collect::<Vec<_>>().join(" "))
+        )
     };
-    let located = |error: toml::de::Error| at(error.span().map(|span| span.start), &with_suggestion(error.message()));
+    let located = |error: toml::de::Error| {
+        at(error.span().map(|span| span.start), &with_suggestion(error.message()))
+    };
 
     let content: Value = toml::from_str(text).map_err(located)?;
     // Only the slower, direct reading knows where a bad value stands.
-    let settings = Settings::deserialize(&content).or_else(|_| toml::from_str(text).map_err(located))?;
+    let settings =
+        Settings::deserialize(&content).or_else(|_| toml::from_str(text).map_err(located))?;
     if let Some((key, message)) = fault(&settings, layer) {
         return Err(at(offset_of(text, &key), &message));
     }
@@ -38,11 +45,15 @@ pub fn parse(layer: Layer, origin: &str, bytes: &[u8]) -> anyhow::Result<Source>
 /// Adds the likely intent to serde's "unknown field `a`, expected one of `b`, `c`".
 fn with_suggestion(message: &str) -> String {
     let mut quoted = message.split('`').skip(1).step_by(2);
-    let Some(typed) = quoted.next().filter(|_| message.starts_with("unknown")) else { return message.to_owned() };
+    let Some(typed) = quoted.next().filter(|_| message.starts_with("unknown")) else {
+        return message.to_owned();
+    };
     let table = message.starts_with("unknown field").then(|| table_of(typed)).flatten();
     let repair = text::nearest(typed, quoted).map(|meant| format!("did you mean `{meant}`?"));
     match repair.or_else(|| Some(format!("it belongs under [{}]", table?))) {
-        Some(repair) => format!("{}; {repair}", message.split(", expected").next().unwrap_or(message)),
+        Some(repair) => {
+            format!("{}; {repair}", message.split(", expected").next().unwrap_or(message))
+        }
         None => message.to_owned(),
     }
 }
@@ -55,23 +66,35 @@ fn table_of(key: &str) -> Option<String> {
 
 fn offset_of(text: &str, key: &str) -> Option<usize> {
     let document = toml_edit::Document::parse(text).ok()?;
-    let item = key.split('.').try_fold(document.as_item(), |item, name| match name.parse::<usize>() {
-        Ok(index) => item.get(index),
-        Err(_) => item.get(name),
-    })?;
+    let item =
+        key.split('.').try_fold(document.as_item(), |item, name| match name.parse::<usize>() {
+            Ok(index) => item.get(index),
+            Err(_) => item.get(name),
+        })?;
     Some(item.span()?.start)
 }
 
-fn unknown<'a>(what: &str, typed: &str, known: impl Iterator<Item = &'a str> + Clone) -> Option<String> {
+fn unknown<'a>(
+    what: &str,
+    typed: &str,
+    known: impl Iterator<Item = &'a str> + Clone,
+) -> Option<String> {
     if known.clone().any(|name| name == typed) {
         return None;
     }
     let repair = text::nearest(typed, known).map(|meant| format!("did you mean `{meant}`?"));
-    Some(format!("no {what} is called `{typed}`; {}", repair.as_deref().unwrap_or("`firegate policy list` shows all")))
+    Some(format!(
+        "no {what} is called `{typed}`; {}",
+        repair.as_deref().unwrap_or("`firegate policy list` shows all")
+    ))
 }
 
 fn fault(settings: &Settings, layer: Layer) -> Option<Fault> {
-    fn first<T>(key: &str, list: &[T], check: impl Fn(&T) -> Option<(&'static str, String)>) -> Option<Fault> {
+    fn first<T>(
+        key: &str,
+        list: &[T],
+        check: impl Fn(&T) -> Option<(&'static str, String)>,
+    ) -> Option<Fault> {
         let (index, (field, message)) =
             list.iter().enumerate().find_map(|(index, item)| Some((index, check(item)?)))?;
         Some((format!("{key}.{index}.{field}").trim_end_matches('.').to_owned(), message))
@@ -79,7 +102,8 @@ fn fault(settings: &Settings, layer: Layer) -> Option<Fault> {
     let built_in = PACK_ENTRIES.iter().map(|entry| entry.id);
     let optional_packs = PACK_ENTRIES.iter().filter(|entry| entry.optional).map(|entry| entry.pack);
     let own = settings.rule.iter().map(|rule| rule.id.as_str());
-    let mut ids: Vec<_> = own.clone().chain(settings.collateral.iter().map(|mapping| mapping.id.as_str())).collect();
+    let mut ids: Vec<_> =
+        own.clone().chain(settings.collateral.iter().map(|mapping| mapping.id.as_str())).collect();
     if !ids.is_empty() {
         ids.extend(built_in.clone());
         ids.sort_unstable();
@@ -91,9 +115,15 @@ fn fault(settings: &Settings, layer: Layer) -> Option<Fault> {
     let is_blank = |command: &String| shlex::split(command).is_none_or(|words| words.is_empty());
 
     first("rule", &settings.rule, |rule| rule.fault().or_else(|| taken(&rule.id)))
-        .or_else(|| first("collateral", &settings.collateral, |mapping| mapping.fault().or_else(|| taken(&mapping.id))))
         .or_else(|| {
-            first("rules.off", &settings.rules.off, |id| Some(("", unknown("built-in rule", id, built_in.clone())?)))
+            first("collateral", &settings.collateral, |mapping| {
+                mapping.fault().or_else(|| taken(&mapping.id))
+            })
+        })
+        .or_else(|| {
+            first("rules.off", &settings.rules.off, |id| {
+                Some(("", unknown("built-in rule", id, built_in.clone())?))
+            })
         })
         .or_else(|| {
             first("rules.packs", &settings.rules.packs, |pack| {
@@ -108,19 +138,24 @@ fn fault(settings: &Settings, layer: Layer) -> Option<Fault> {
         })
         .or_else(|| {
             first("routine.commands", &settings.routine.commands, |command| {
-                is_blank(command)
-                    .then(|| ("", "write the words that a command starts with, as in \"just test\"".into()))
+                is_blank(command).then(|| {
+                    ("", "write the words that a command starts with, as in \"just test\"".into())
+                })
             })
         })
         .or_else(|| {
             first("gate", &settings.gate, |gate| {
-                gate.run
-                    .is_empty()
-                    .then(|| ("run", "list the program and its arguments, as in [\"npm\", \"test\"]".into()))
+                gate.run.is_empty().then(|| {
+                    ("run", "list the program and its arguments, as in [\"npm\", \"test\"]".into())
+                })
             })
         })
         .or_else(|| {
-            (layer == Layer::Project && !settings.hosts.approve.is_empty())
-                .then(|| ("hosts.approve".into(), "only a user's own config may opt in: move [hosts] there".into()))
+            (layer == Layer::Project && !settings.hosts.approve.is_empty()).then(|| {
+                (
+                    "hosts.approve".into(),
+                    "only a user's own config may opt in: move [hosts] there".into(),
+                )
+            })
         })
 }

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::model::text;
 use crate::policy::Source;
-use crate::store::audit::Entry;
+use crate::store::audit::LogEntry;
 use crate::store::{Record, Store};
 
 /// The keys that run commands, pre-approve commands or redirect a token.
@@ -31,9 +31,14 @@ pub fn sensitive_parts(source: &Source) -> Vec<(&'static str, &Value)> {
 
 /// One digest over the sensitive parts, whatever their order or layout in the file; `None` if there are none.
 pub fn digest(source: &Source) -> Option<String> {
-    let mut parts = Value::from_iter(sensitive_parts(source).into_iter().map(|(key, value)| (key, value.clone())));
+    let mut parts = Value::from_iter(
+        sensitive_parts(source).into_iter().map(|(key, value)| (key, value.clone())),
+    );
     parts.sort_all_objects();
-    parts.as_object().is_some_and(|parts| !parts.is_empty()).then(|| text::digest(parts.to_string()))
+    parts
+        .as_object()
+        .is_some_and(|parts| !parts.is_empty())
+        .then(|| text::digest(parts.to_string()))
 }
 
 pub fn is_trusted(source: &Source, store: &Store) -> anyhow::Result<bool> {
@@ -50,6 +55,6 @@ pub fn pin(digests: &[String], store: &Store) -> anyhow::Result<()> {
     trusted.digests.retain(|digest| !digests.contains(digest));
     trusted.digests.extend_from_slice(digests);
     store.shared().save(&trusted)?;
-    store.log(&Entry::outcome("trust", None, "trusted"));
+    store.log(&LogEntry::outcome("trust", None, "trusted"));
     Ok(())
 }

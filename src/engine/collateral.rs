@@ -6,7 +6,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 use bstr::ByteSlice;
 
 use super::barrel;
-use super::judge::{Judge, Surroundings};
+use super::judge::{Judge, TreeView};
 use crate::model::{Case, ChangeKind, FileChange, Pattern, RepoPath};
 use crate::policy::Collateral;
 use crate::scope::Scope;
@@ -39,7 +39,7 @@ impl Owners {
         judge: &Judge<'a>,
         scope: &Scope,
         change: &dyn FileChange,
-        around: &dyn Surroundings,
+        around: &dyn TreeView,
     ) -> anyhow::Result<Travel<'a>> {
         let (path, case) = (change.path().to_str(), judge.case);
         let mut outcome = Travel::Alone;
@@ -61,7 +61,9 @@ impl Owners {
                     Some(after) if barrel::same_logic(language, &change.before()?, &after) => {
                         Travel::With(mapping, owner)
                     }
-                    Some(_) => Travel::Barred("only its imports, re-exports and comments may change"),
+                    Some(_) => {
+                        Travel::Barred("only its imports, re-exports and comments may change")
+                    }
                 },
                 (_, None) => Travel::With(mapping, owner),
             };
@@ -78,18 +80,23 @@ impl Owners {
         owners: &[String],
         scope: &Scope,
         case: Case,
-        around: &dyn Surroundings,
+        around: &dyn TreeView,
     ) -> anyhow::Result<Option<String>> {
-        let (wild, exact): (Vec<_>, Vec<_>) = owners.iter().partition(|owner| owner.contains(['*', '?']));
+        let (wild, exact): (Vec<_>, Vec<_>) =
+            owners.iter().partition(|owner| owner.contains(['*', '?']));
         let shown = |path: &str| Some(path.replace(ANY_NAME, "*"));
-        if let Some(owner) = exact.iter().map(|owner| probe(owner)).find(|owner| scope.holds(owner, case)) {
+        if let Some(owner) =
+            exact.iter().map(|owner| probe(owner)).find(|owner| scope.holds(owner, case))
+        {
             return Ok(shown(&owner));
         }
         if wild.is_empty() {
             return Ok(None);
         }
         let owned = |files: &[String]| {
-            wild.iter().find_map(|owner| shown(files.iter().find(|file| is_owner(owner, file, scope, case))?))
+            wild.iter().find_map(|owner| {
+                shown(files.iter().find(|file| is_owner(owner, file, scope, case))?)
+            })
         };
         if let Some(owner) = owned(self.declared.get_or_init(|| declared(scope, case))) {
             return Ok(Some(owner));
@@ -98,7 +105,10 @@ impl Owners {
         for dir in search_dirs(&wild, scope) {
             if !existing.contains_key(dir) {
                 let files = around.files_under(&RepoPath::new(dir))?;
-                let files = files.iter().map(|file| file.to_str().into_owned()).filter(|file| scope.holds(file, case));
+                let files = files
+                    .iter()
+                    .map(|file| file.to_str().into_owned())
+                    .filter(|file| scope.holds(file, case));
                 existing.insert(dir.to_owned(), files.collect());
             }
             if let Some(owner) = owned(&existing[dir]) {
@@ -109,10 +119,13 @@ impl Owners {
     }
 }
 
-fn has_neighbour(mapping: &Collateral, path: &str, around: &dyn Surroundings) -> anyhow::Result<bool> {
+fn has_neighbour(mapping: &Collateral, path: &str, around: &dyn TreeView) -> anyhow::Result<bool> {
     let dir = path.trim_end_matches(|c| c != '/');
     for (name, text) in &mapping.beside {
-        if around.content(&RepoPath::new([dir, name].concat()))?.is_some_and(|content| content.contains_str(text)) {
+        if around
+            .content(&RepoPath::new([dir, name].concat()))?
+            .is_some_and(|content| content.contains_str(text))
+        {
             return Ok(true);
         }
     }
@@ -128,7 +141,8 @@ fn probe(owner: &str) -> String {
 fn is_owner(owner: &str, file: &str, scope: &Scope, case: Case) -> bool {
     match (owner.strip_suffix('/'), file.rsplit_once('/')) {
         (Some(owner), Some((dir, _))) => {
-            Pattern::glob_matches(owner, dir, case) && scope.holds(&[dir, "/", ANY_NAME].concat(), case)
+            Pattern::glob_matches(owner, dir, case)
+                && scope.holds(&[dir, "/", ANY_NAME].concat(), case)
         }
         (Some(_), None) => false,
         (None, _) => Pattern::glob_matches(owner, file, case),
@@ -137,16 +151,19 @@ fn is_owner(owner: &str, file: &str, scope: &Scope, case: Case) -> bool {
 
 fn declared(scope: &Scope, case: Case) -> Vec<String> {
     let globs = scope.include().iter().flat_map(Pattern::globs);
-    let paths = globs.map(|glob| glob.replace("**/", "").replace("**", "*").replace(['*', '?'], ANY_NAME));
+    let paths =
+        globs.map(|glob| glob.replace("**/", "").replace("**", "*").replace(['*', '?'], ANY_NAME));
     paths.filter(|path| scope.holds(path, case)).collect()
 }
 
 /// The directories in which an owner and a wild scope entry can meet.
 fn search_dirs<'s>(owners: &[&'s String], scope: &'s Scope) -> Vec<&'s str> {
-    let fixed_dir =
-        |glob: &'s str| glob[..glob.find(['*', '?']).unwrap_or(0)].rsplit_once('/').map_or("", |(dir, _)| dir);
+    let fixed_dir = |glob: &'s str| {
+        glob[..glob.find(['*', '?']).unwrap_or(0)].rsplit_once('/').map_or("", |(dir, _)| dir)
+    };
     let holds = |outer: &str, inner: &str| RepoPath::new(inner).is_within(&RepoPath::new(outer));
-    let entries = scope.include().iter().flat_map(Pattern::globs).filter(|glob| glob.contains(['*', '?']));
+    let entries =
+        scope.include().iter().flat_map(Pattern::globs).filter(|glob| glob.contains(['*', '?']));
     let mut dirs: Vec<_> = entries
         .flat_map(|entry| owners.iter().map(move |owner| (fixed_dir(entry), fixed_dir(owner))))
         .filter_map(|(a, b)| if holds(a, b) { Some(b) } else { holds(b, a).then_some(a) })
@@ -157,11 +174,18 @@ fn search_dirs<'s>(owners: &[&'s String], scope: &'s Scope) -> Vec<&'s str> {
 }
 
 /// Whether an owner is deleted too. A directory is gone only once nothing is left in it.
-fn goes_with_owner(owners: &[String], scope: &Scope, case: Case, around: &dyn Surroundings) -> anyhow::Result<bool> {
+fn goes_with_owner(
+    owners: &[String],
+    scope: &Scope,
+    case: Case,
+    around: &dyn TreeView,
+) -> anyhow::Result<bool> {
     let deleted = around.deleted();
     for owner in owners {
         let mut gone = deleted.iter().map(RepoPath::to_str);
-        let Some(file) = gone.find(|file| is_owner(owner, file, scope, case) && scope.holds(file, case)) else {
+        let Some(file) =
+            gone.find(|file| is_owner(owner, file, scope, case) && scope.holds(file, case))
+        else {
             continue;
         };
         let dir = match owner.strip_suffix("**") {
@@ -170,7 +194,11 @@ fn goes_with_owner(owners: &[String], scope: &Scope, case: Case, around: &dyn Su
             _ => return Ok(true),
         };
         let deleted: HashSet<_> = deleted.iter().collect();
-        if around.files_under(&RepoPath::new(dir.trim_end_matches('/')))?.iter().all(|file| deleted.contains(file)) {
+        if around
+            .files_under(&RepoPath::new(dir.trim_end_matches('/')))?
+            .iter()
+            .all(|file| deleted.contains(file))
+        {
             return Ok(true);
         }
     }

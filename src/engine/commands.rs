@@ -21,13 +21,17 @@ pub fn rule_matches(command: &str, argv: &[String]) -> bool {
     let Some((program, args)) = argv.split_first() else { return false };
     let mut wanted = shlex::Shlex::new(command);
     let name = program.rsplit('/').next().unwrap_or(program);
-    if !wanted.next().is_some_and(|wanted| word_matches(&wanted, name) || word_matches(&wanted, program)) {
+    if !wanted
+        .next()
+        .is_some_and(|wanted| word_matches(&wanted, name) || word_matches(&wanted, program))
+    {
         return false;
     }
     let wanted: Vec<_> = wanted.collect();
     let (subcommands, options) =
         wanted.split_at(wanted.iter().position(|word| is_option(word)).unwrap_or(wanted.len()));
-    leads_with(subcommands, args) && options.iter().all(|wanted| args.iter().any(|arg| holds(wanted, arg)))
+    leads_with(subcommands, args)
+        && options.iter().all(|wanted| args.iter().any(|arg| holds(wanted, arg)))
 }
 
 fn leads_with(subcommands: &[String], args: &[String]) -> bool {
@@ -51,17 +55,24 @@ fn leads_with(subcommands: &[String], args: &[String]) -> bool {
 /// Whether `arg` is `wanted`, has it on one side of its `=`, or holds it in a cluster of letters.
 fn holds(wanted: &str, arg: &str) -> bool {
     let in_cluster = || {
-        let letters = arg.strip_prefix('-').filter(|letters| letters.bytes().all(|b| b.is_ascii_alphabetic()));
-        wanted.len() == 2 && is_option(wanted) && letters.is_some_and(|letters| letters.contains(&wanted[1..]))
+        let letters = arg
+            .strip_prefix('-')
+            .filter(|letters| letters.bytes().all(|b| b.is_ascii_alphabetic()));
+        wanted.len() == 2
+            && is_option(wanted)
+            && letters.is_some_and(|letters| letters.contains(&wanted[1..]))
     };
-    let beside_equals = |(name, value)| is_option(name) && (word_matches(wanted, name) || word_matches(wanted, value));
+    let beside_equals = |(name, value)| {
+        is_option(name) && (word_matches(wanted, name) || word_matches(wanted, value))
+    };
     word_matches(wanted, arg) || arg.split_once('=').is_some_and(beside_equals) || in_cluster()
 }
 
 /// Whether `argv` starts with exactly the words of `command`. Approving is stricter than stopping.
 pub(super) fn starts_with(command: &str, argv: &[String]) -> bool {
     let mut args = argv.iter();
-    shlex::Shlex::new(command).all(|wanted| args.next().is_some_and(|arg| word_matches(&wanted, arg)))
+    shlex::Shlex::new(command)
+        .all(|wanted| args.next().is_some_and(|arg| word_matches(&wanted, arg)))
 }
 
 /// The program and its subcommand, without any word that could be a value: safe to keep in a log.
@@ -69,11 +80,15 @@ pub fn outline<'w>(words: impl IntoIterator<Item = &'w str>) -> String {
     let is_plain = |word: &str| {
         word.len() <= 24
             && word.starts_with(|c: char| c.is_ascii_lowercase())
-            && word.bytes().all(|b| b.is_ascii_lowercase() || b.is_ascii_digit() || b"-:_".contains(&b))
+            && word
+                .bytes()
+                .all(|b| b.is_ascii_lowercase() || b.is_ascii_digit() || b"-:_".contains(&b))
             && word.bytes().filter(u8::is_ascii_digit).count() < 2
     };
     let is_script = |word: &str| {
-        [".sh", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb"].iter().any(|extension| word.ends_with(extension))
+        [".sh", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb"]
+            .iter()
+            .any(|extension| word.ends_with(extension))
             && word.bytes().all(|b| b.is_ascii_alphanumeric() || b"./-_".contains(&b))
     };
     let mut kept: Vec<&str> = Vec::new();

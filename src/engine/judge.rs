@@ -4,9 +4,11 @@ use std::cmp::Reverse;
 
 use super::collateral::{Owners, Travel};
 use super::lines;
-use crate::model::{Case, ChangeKind, FileChange, Finding, IssueId, Layer, RepoPath, Verdict, text};
-use crate::policy::{Access, Binds, Policy, Rule, Spot, Subject, Waiver};
-use crate::scope::{Scope, Standing};
+use crate::model::{
+    Case, ChangeKind, FileChange, Finding, IssueId, Layer, RepoPath, Verdict, text,
+};
+use crate::policy::{Access, AppliesTo, Policy, Rule, RulePath, Subject, Waiver};
+use crate::scope::{Membership, Scope};
 
 pub const IN_SCOPE: &str = "in-scope";
 pub const SCOPE_EXCEEDED: &str = "scope-exceeded";
@@ -22,7 +24,7 @@ pub struct Armed<'a> {
 }
 
 /// The rest of the tree around a change. Only collateral asks, and rarely.
-pub trait Surroundings {
+pub trait TreeView {
     /// Every path that is deleted in the same change.
     fn deleted(&self) -> &[RepoPath];
 
@@ -34,7 +36,7 @@ pub trait Surroundings {
 }
 
 /// A policy with the fire that it is applied to, if any. It can be shared between threads, and serves
-/// one set of [`Surroundings`].
+/// one set of [`TreeView`].
 pub struct Judge<'a> {
     pub(super) policy: &'a Policy,
     pub(super) fire: Option<Armed<'a>>,
@@ -50,8 +52,12 @@ impl<'a> Judge<'a> {
     /// The verdict on a change that is on disk, staged or committed: `allow` by [`IN_SCOPE`] or by a
     /// collateral mapping's id, else `deny`. With no fire only the rules that bind everyone hold, and
     /// the rest is `pass`.
-    pub fn change(&self, change: &dyn FileChange, around: &dyn Surroundings) -> anyhow::Result<Finding> {
-        let actor = if self.fire.is_some() { Binds::Fires } else { Binds::Everyone };
+    pub fn change(
+        &self,
+        change: &dyn FileChange,
+        around: &dyn TreeView,
+    ) -> anyhow::Result<Finding> {
+        let actor = if self.fire.is_some() { AppliesTo::Fires } else { AppliesTo::Everyone };
         match self.after_the_fact(change, actor)? {
             Some(finding) => Ok(finding),
             None => self.against_scope(change, around),
@@ -60,7 +66,7 @@ impl<'a> Judge<'a> {
 
     /// The denial by a rule that binds everyone (the secrets), for a change in any one commit.
     pub fn secret(&self, change: &dyn FileChange) -> anyhow::Result<Option<Finding>> {
-        self.after_the_fact(change, Binds::Everyone)
+        self.after_the_fact(change, AppliesTo::Everyone)
     }
 
     /// The denials by budget rules on all of a fire's changes. It reads nothing unless one is on.
@@ -68,7 +74,8 @@ impl<'a> Judge<'a> {
         let mut lines = 0;
         if self.budgets().any(|rule| rule.max_lines.is_some()) {
             for change in changes {
-                lines += lines::changed_lines(&change.before()?, &change.after()?.unwrap_or_default());
+                lines +=
+                    lines::changed_lines(&change.before()?, &change.after()?.unwrap_or_default());
             }
         }
         Ok(self.over_budget(changes.len(), lines).map(unanswered).collect())
@@ -77,59 +84,86 @@ impl<'a> Judge<'a> {
     /// The ceiling's denial of a write to `path`, whatever the scope says.
     pub fn overrules(&self, path: &RepoPath) -> Option<Finding> {
         let text = path.to_str();
-        let spot = Spot::in_repo(&text, self.case);
-        Some(on_path(self.path_rule(&spot, Access::Write, Binds::Fires, &|| false)?, path))
+        let rule_path = RulePath::in_repo(&text, self.case);
+        Some(on_path(self.path_rule(&rule_path, Access::Write, AppliesTo::Fires, &|| false)?, path))
     }
 
-    fn after_the_fact(&self, change: &dyn FileChange, actor: Binds) -> anyhow::Result<Option<Finding>> {
+    fn after_the_fact(
+        &self,
+        change: &dyn FileChange,
+        actor: AppliesTo,
+    ) -> anyhow::Result<Option<Finding>> {
         let text = change.path().to_str();
-        let spot = Spot::in_repo(&text, self.case);
-        let access = if change.kind() == ChangeKind::Deleted { Access::Delete } else { Access::Write };
-        let finding = match self.path_rule(&spot, access, actor, &|| false) {
+        let rule_path = RulePath::in_repo(&text, self.case);
+        let access =
+            if change.kind() == ChangeKind::Deleted { Access::Delete } else { Access::Write };
+        let finding = match self.path_rule(&rule_path, access, actor, &|| false) {
             Some(rule) => Some(on_path(rule, change.path())),
             None => self.line_rule(change, actor)?,
         };
         Ok(finding.map(unanswered))
     }
 
-    /// The rules on `subject` that hold for `actor` and are not waived at `spot`.
-    pub(super) fn rules_at(&self, subject: Subject, actor: Binds, spot: &Spot<'_>) -> impl Iterator<Item = &'a Rule> {
+    /// The rules on `subject` that hold for `actor` and are not waived at `rule_path`.
+    pub(super) fn rules_at(
+        &self,
+        subject: Subject,
+        actor: AppliesTo,
+        rule_path: &RulePath<'_>,
+    ) -> impl Iterator<Item = &'a Rule> {
         let waivers = self.fire.map_or(&[][..], |fire| fire.waivers);
         self.policy.rules(subject).filter(move |rule| {
             rule.binds >= actor
-                && !self.policy.waives(rule, spot)
-                && !waivers.iter().any(|waiver| waiver.rule == rule.id && spot.is_in(&waiver.paths))
+                && !self.policy.waives(rule, rule_path)
+                && !waivers
+                    .iter()
+                    .any(|waiver| waiver.rule == rule.id && rule_path.is_in(&waiver.paths))
         })
     }
 
-    /// The strictest rule against `access` to the file at `spot`.
+    /// The strictest rule against `access` to the file at `rule_path`.
     pub(super) fn path_rule(
         &self,
-        spot: &Spot<'_>,
+        rule_path: &RulePath<'_>,
         access: Access,
-        actor: Binds,
+        actor: AppliesTo,
         is_ignored: &dyn Fn() -> bool,
     ) -> Option<&'a Rule> {
-        let applies = |rule: &&Rule| rule.stops(access) && rule.covers(spot) && (!rule.ignored || is_ignored());
-        self.rules_at(Subject::Path, actor, spot).filter(applies).min_by_key(|rule| Reverse(rule.verdict))
+        let applies = |rule: &&Rule| {
+            rule.stops(access) && rule.covers(rule_path) && (!rule.ignored || is_ignored())
+        };
+        self.rules_at(Subject::Path, actor, rule_path)
+            .filter(applies)
+            .min_by_key(|rule| Reverse(rule.verdict))
     }
 
     /// The strictest finding on the lines that `change` adds or removes.
-    pub(super) fn line_rule(&self, change: &dyn FileChange, actor: Binds) -> anyhow::Result<Option<Finding>> {
+    pub(super) fn line_rule(
+        &self,
+        change: &dyn FileChange,
+        actor: AppliesTo,
+    ) -> anyhow::Result<Option<Finding>> {
         let text = change.path().to_str();
-        let spot = Spot::in_repo(&text, self.case);
-        let rules = self.rules_at(Subject::Lines, actor, &spot).filter(|rule| rule.covers(&spot));
+        let rule_path = RulePath::in_repo(&text, self.case);
+        let rules =
+            self.rules_at(Subject::Lines, actor, &rule_path).filter(|rule| rule.covers(&rule_path));
         let breach = lines::strictest_breach(rules, change)?;
         Ok(breach.map(|(rule, line)| Finding { line, ..on_path(rule, change.path()) }))
     }
 
     /// Exclusions, then the scope, then collateral.
-    pub(super) fn against_scope(&self, change: &dyn FileChange, around: &dyn Surroundings) -> anyhow::Result<Finding> {
+    pub(super) fn against_scope(
+        &self,
+        change: &dyn FileChange,
+        around: &dyn TreeView,
+    ) -> anyhow::Result<Finding> {
         let path = change.path();
         let Some(fire @ Armed { issue, .. }) = self.fire else {
             return Ok(Finding::on_path(Verdict::Pass, NO_FIRE, path, "No fire is armed here."));
         };
-        let by_fire = |verdict, rule, message| Finding::on_path(verdict, rule, path, message).from_layer(Layer::Fire);
+        let by_fire = |verdict, rule, message| {
+            Finding::on_path(verdict, rule, path, message).from_layer(Layer::Fire)
+        };
         let exceeded = |why: String| {
             let widen = format!("firegate scope-widen --path {} --reason WHY", path.shell_word());
             by_fire(
@@ -142,21 +176,27 @@ impl<'a> Judge<'a> {
             let message = format!("{issue} is read-only. Keep drafts in a temp dir.");
             return Ok(by_fire(Verdict::Deny, SCOPE_EXCEEDED, message));
         }
-        Ok(match fire.scope.standing(&path.to_str(), self.case) {
-            Standing::Included(entry) => by_fire(Verdict::Allow, IN_SCOPE, format!("{issue} lists {entry}.")),
-            Standing::Excluded(entry) => exceeded(format!("{issue} excludes {entry}.")),
-            Standing::Unlisted if path.is_root() => {
-                let message = format!("{issue} does not cover the whole repository. Name the files to write.");
+        Ok(match fire.scope.membership(&path.to_str(), self.case) {
+            Membership::Included(entry) => {
+                by_fire(Verdict::Allow, IN_SCOPE, format!("{issue} lists {entry}."))
+            }
+            Membership::Excluded(entry) => exceeded(format!("{issue} excludes {entry}.")),
+            Membership::Unlisted if path.is_root() => {
+                let message = format!(
+                    "{issue} does not cover the whole repository. Name the files to write."
+                );
                 Finding { subject: ".".into(), ..by_fire(Verdict::Deny, SCOPE_EXCEEDED, message) }
             }
-            Standing::Unlisted => match self.owners.travel(self, fire.scope, change, around)? {
+            Membership::Unlisted => match self.owners.travel(self, fire.scope, change, around)? {
                 Travel::With(mapping, owner) => {
                     let message = format!("Travels with {owner}.");
-                    Finding::on_path(Verdict::Allow, &mapping.id, path, message).from_layer(mapping.layer)
+                    Finding::on_path(Verdict::Allow, &mapping.id, path, message)
+                        .from_layer(mapping.layer)
                 }
                 Travel::Undecided(mapping) => {
                     let message = "It may gain imports and re-exports only, and its new content is not known yet.";
-                    Finding::on_path(Verdict::Pass, &mapping.id, path, message).from_layer(mapping.layer)
+                    Finding::on_path(Verdict::Pass, &mapping.id, path, message)
+                        .from_layer(mapping.layer)
                 }
                 Travel::Barred(why) => exceeded(format!("Outside the scope of {issue}: {why}.")),
                 Travel::Alone => exceeded(format!("Outside the scope of {issue}.")),
@@ -165,23 +205,31 @@ impl<'a> Judge<'a> {
     }
 
     pub(super) fn travels_only_when_new(&self, path: &RepoPath) -> bool {
-        self.policy
-            .collateral()
-            .any(|mapping| mapping.new_only && !mapping.owners_of(&path.to_str(), self.case).is_empty())
+        self.policy.collateral().any(|mapping| {
+            mapping.new_only && !mapping.owners_of(&path.to_str(), self.case).is_empty()
+        })
     }
 
     pub(super) fn budgets(&self) -> impl Iterator<Item = &'a Rule> {
-        let waived = |rule: &Rule, fire: Armed<'_>| fire.waivers.iter().any(|waiver| waiver.rule == rule.id);
+        let waived =
+            |rule: &Rule, fire: Armed<'_>| fire.waivers.iter().any(|waiver| waiver.rule == rule.id);
         let fire = self.fire;
-        self.policy.rules(Subject::Budget).filter(move |rule| fire.is_some_and(|fire| !waived(rule, fire)))
+        self.policy
+            .rules(Subject::Budget)
+            .filter(move |rule| fire.is_some_and(|fire| !waived(rule, fire)))
     }
 
     pub(super) fn over_budget(&self, files: usize, lines: usize) -> impl Iterator<Item = Finding> {
         self.budgets().filter_map(move |rule| {
             let limits = [(files, rule.max_files, "file"), (lines, rule.max_lines, "line")];
-            let (spent, limit, unit) =
-                limits.into_iter().find(|(spent, limit, _)| limit.is_some_and(|max| *spent > max))?;
-            Some(rule.finding(format!("{} changed, {} allowed", text::counted(spent, unit), limit?)))
+            let (spent, limit, unit) = limits
+                .into_iter()
+                .find(|(spent, limit, _)| limit.is_some_and(|max| *spent > max))?;
+            Some(rule.finding(format!(
+                "{} changed, {} allowed",
+                text::counted(spent, unit),
+                limit?
+            )))
         })
     }
 }

@@ -10,7 +10,7 @@ use regex::bytes::Regex;
 use similar::{DiffTag, TextDiff};
 
 use crate::model::{ChangeKind, FileChange};
-use crate::policy::{Binds, LineRegex, Policy, Rule, Subject};
+use crate::policy::{AppliesTo, LineRegex, Policy, Rule, Subject};
 
 /// After this long a diff settles for an answer that may count more lines than it must.
 const DIFF_TIME: Duration = Duration::from_millis(200);
@@ -35,11 +35,14 @@ pub(super) fn strictest_breach<'a>(
             if !found.is_empty() {
                 let before = change.before()?;
                 let new = first_new(&matching_lines(rule, regex, &before)?, &found);
-                breaches.extend(new.map(|start| (rule, Some(after[..start].find_iter("\n").count() + 1))));
+                breaches.extend(
+                    new.map(|start| (rule, Some(after[..start].find_iter("\n").count() + 1))),
+                );
             }
         }
         if let Some(regex) = &rule.removed
-            && matching_lines(rule, regex, &change.before()?)?.len() > matching_lines(rule, regex, &after)?.len()
+            && matching_lines(rule, regex, &change.before()?)?.len()
+                > matching_lines(rule, regex, &after)?.len()
         {
             breaches.push((rule, None));
         }
@@ -48,7 +51,11 @@ pub(super) fn strictest_breach<'a>(
 }
 
 /// The lines of `text` that match, each with its offset and without blanks around it.
-fn matching_lines<'t>(rule: &Rule, regex: &LineRegex, text: &'t [u8]) -> anyhow::Result<Vec<(usize, &'t [u8])>> {
+fn matching_lines<'t>(
+    rule: &Rule,
+    regex: &LineRegex,
+    text: &'t [u8],
+) -> anyhow::Result<Vec<(usize, &'t [u8])>> {
     if !rule.might_match(regex, text) {
         return Ok(Vec::new());
     }
@@ -58,10 +65,15 @@ fn matching_lines<'t>(rule: &Rule, regex: &LineRegex, text: &'t [u8]) -> anyhow:
         && let Some(found) = regex.find_at(text, from)
     {
         let start = text[..found.start()].rfind_byte(b'\n').map_or(0, |newline| newline + 1);
-        let end = text[found.start()..].find_byte(b'\n').map_or(text.len(), |newline| found.start() + newline);
+        let end = text[found.start()..]
+            .find_byte(b'\n')
+            .map_or(text.len(), |newline| found.start() + newline);
         let line = text[start..end].trim_end_with(|c| c == '\r');
         // The line is searched again by itself, since a match across lines does not count.
-        if regex.find_iter(line).any(|found| !unless.is_some_and(|unless| unless.is_match(found.as_bytes()))) {
+        if regex
+            .find_iter(line)
+            .any(|found| !unless.is_some_and(|unless| unless.is_match(found.as_bytes())))
+        {
             lines.push((start, line.trim_ascii()));
         }
         from = end + 1;
@@ -72,7 +84,8 @@ fn matching_lines<'t>(rule: &Rule, regex: &LineRegex, text: &'t [u8]) -> anyhow:
 /// Whether a line of `text` is one that the rule is about.
 pub(super) fn matches_any(rule: &Rule, text: &[u8]) -> anyhow::Result<bool> {
     let mut regexes = rule.added.iter().chain(&rule.removed);
-    regexes.try_fold(false, |found, regex| Ok(found || !matching_lines(rule, regex, text)?.is_empty()))
+    regexes
+        .try_fold(false, |found, regex| Ok(found || !matching_lines(rule, regex, text)?.is_empty()))
 }
 
 fn first_new(before: &[(usize, &[u8])], after: &[(usize, &[u8])]) -> Option<usize> {
@@ -91,21 +104,27 @@ pub fn changed_lines(before: &[u8], after: &[u8]) -> usize {
         return 0;
     }
     let diff = TextDiff::configure().timeout(DIFF_TIME).diff_lines(before, after);
-    let changes = diff.ops().iter().map(|op| op.as_tag_tuple()).filter(|(tag, ..)| *tag != DiffTag::Equal);
+    let changes =
+        diff.ops().iter().map(|op| op.as_tag_tuple()).filter(|(tag, ..)| *tag != DiffTag::Equal);
     changes.map(|(_, removed, added)| removed.len() + added.len()).sum()
 }
 
 /// `text` without the credentials of a URL, or anything that a rule on secret lines would stop.
 pub(super) fn redact<'t>(policy: &Policy, text: &'t str) -> Cow<'t, str> {
-    let secrets = || policy.rules(Subject::Lines).filter(|rule| rule.binds == Binds::Everyone);
+    let secrets = || policy.rules(Subject::Lines).filter(|rule| rule.binds == AppliesTo::Everyone);
     let is_secret = |word: &str| {
-        let in_url = word.split_once("://").is_some_and(|(_, rest)| rest.split('/').next().unwrap_or("").contains('@'));
+        let in_url = word
+            .split_once("://")
+            .is_some_and(|(_, rest)| rest.split('/').next().unwrap_or("").contains('@'));
         in_url || secrets().any(|rule| matches_any(rule, word.as_bytes()).unwrap_or(true))
     };
     if !text.split(' ').any(is_secret) {
         return Cow::Borrowed(text);
     }
     Cow::Owned(
-        text.split(' ').map(|word| if is_secret(word) { "[secret]" } else { word }).collect::<Vec<_>>().join(" "),
+        text.split(' ')
+            .map(|word| if is_secret(word) { "[secret]" } else { word })
+            .collect::<Vec<_>>()
+            .join(" "),
     )
 }

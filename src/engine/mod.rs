@@ -14,6 +14,6 @@ mod world;
 
 pub use call::{Ruling, UNKNOWN_PROGRAM, judge_call, may_write};
 pub use commands::outline;
-pub use judge::{Armed, IN_SCOPE, Judge, SCOPE_EXCEEDED, Surroundings};
+pub use judge::{Armed, IN_SCOPE, Judge, SCOPE_EXCEEDED, TreeView};
 pub use lines::changed_lines;
-pub use world::{Closure, Site, World};
+pub use world::{WorkTreeFacts, World, WriteBlock};

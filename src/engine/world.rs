@@ -10,10 +10,10 @@ use crate::policy::Policy;
 /// The machine, with firegate's view of its work trees. Paths are real.
 pub trait World: Facts {
     /// The work tree whose fire governs the agent's session.
-    fn session(&self) -> Option<Rc<dyn Site>>;
+    fn session(&self) -> Option<Rc<dyn WorkTreeFacts>>;
 
     /// The innermost work tree at or above `path`.
-    fn site(&self, path: &Path) -> Option<Rc<dyn Site>>;
+    fn work_tree(&self, path: &Path) -> Option<Rc<dyn WorkTreeFacts>>;
 
     /// The policy for what lies in no work tree.
     fn policy(&self) -> &Policy;
@@ -33,13 +33,13 @@ pub trait World: Facts {
 
 /// Why a work tree takes no writes, in words that name the way on.
 #[derive(Clone)]
-pub enum Closure {
+pub enum WriteBlock {
     Halted(String),
     AwaitingApproval(String),
 }
 
 /// One work tree with its policy and its fire.
-pub trait Site: RepoFacts {
+pub trait WorkTreeFacts: RepoFacts {
     fn judge(&self) -> Judge<'_>;
 
     /// Where the real path `path` lies in this work tree, if it does.
@@ -52,7 +52,7 @@ pub trait Site: RepoFacts {
 
     fn state_dir(&self) -> PathBuf;
 
-    fn closure(&self) -> Option<Closure>;
+    fn write_block(&self) -> Option<WriteBlock>;
 
     fn is_unattended(&self) -> bool;
 

@@ -10,16 +10,16 @@ use super::changes::{Judged, Target, Verified, advise, verify};
 use super::{Workspace, pre_tool};
 use crate::model::{Call, Finding, Verdict};
 use crate::store::Record;
-use crate::store::audit::Entry;
+use crate::store::audit::LogEntry;
 
 /// The drift that the agent has been told of and has not undone.
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Told {
+pub struct ReportedDrift {
     /// Each as `rule:path`, or as the rule alone for a budget.
     findings: BTreeSet<String>,
 }
 
-impl Record for Told {
+impl Record for ReportedDrift {
     const NAME: &'static str = "told";
 }
 
@@ -29,7 +29,8 @@ pub fn after_call(call: &Call) -> anyhow::Result<Option<String>> {
         return Ok(None);
     }
     let Some((workspace, verified)) = inspect(call)? else { return Ok(None) };
-    let told = replace_told(&workspace, Told { findings: verified.denials().map(key).collect() });
+    let told =
+        replace_told(&workspace, ReportedDrift { findings: verified.denials().map(key).collect() });
     let is_new = |finding: &Finding| !told.findings.contains(&key(finding));
     let files: Vec<_> = verified.offending().filter(|file| is_new(&file.finding)).collect();
     let budget: Vec<_> = verified.budget.iter().filter(|finding| is_new(finding)).collect();
@@ -40,8 +41,10 @@ pub fn after_call(call: &Call) -> anyhow::Result<Option<String>> {
 /// Why the agent may not finish yet, if drift remains. `call` has no actions.
 pub fn before_stop(call: &Call) -> anyhow::Result<Option<String>> {
     let Some((workspace, verified)) = inspect(call)? else { return Ok(None) };
-    let (files, budget): (Vec<_>, Vec<_>) = (verified.offending().collect(), verified.budget.iter().collect());
-    let opening = "firegate: before you finish, undo these changes or tell the user why they must stay.";
+    let (files, budget): (Vec<_>, Vec<_>) =
+        (verified.offending().collect(), verified.budget.iter().collect());
+    let opening =
+        "firegate: before you finish, undo these changes or tell the user why they must stay.";
     Ok(tell(&workspace, call, "stop", opening, &files, &budget))
 }
 
@@ -66,16 +69,16 @@ fn key(finding: &Finding) -> String {
 }
 
 /// Returns the record as it was. If it cannot be read or written, the agent merely hears something twice.
-fn replace_told(workspace: &Workspace, now: Told) -> Told {
-    let shelf = workspace.store.fire_shelf(&workspace.layout.tree_id());
-    let load = || shelf.load::<Told>().ok().flatten().unwrap_or_default();
+fn replace_told(workspace: &Workspace, now: ReportedDrift) -> ReportedDrift {
+    let records = workspace.store.fire_records(&workspace.layout.tree_id());
+    let load = || records.load::<ReportedDrift>().ok().flatten().unwrap_or_default();
     if load() == now {
         return now;
     }
     // Calls run side by side, and only one of them is to bring the news.
     let _held = workspace.store.lock("told");
     let before = load();
-    shelf.save(&now).ok();
+    records.save(&now).ok();
     before
 }
 
@@ -92,7 +95,10 @@ fn tell(
     }
     let findings = budget.iter().copied().chain(files.iter().map(|file| &file.finding));
     let tool = Some(call.tool.clone()).filter(|tool| !tool.is_empty());
-    workspace.store.log(&Entry { tool, ..Entry::decision(event, workspace.issue(), Verdict::Deny, findings) });
+    workspace.store.log(&LogEntry {
+        tool,
+        ..LogEntry::decision(event, workspace.issue(), Verdict::Deny, findings)
+    });
     let root = workspace.layout.root.as_path();
     let is_at_root = fs::canonicalize(&call.cwd).is_ok_and(|cwd| cwd == root);
     Some(format!("{opening}\n{}", advise(files, budget, (!is_at_root).then_some(root)).join("\n")))

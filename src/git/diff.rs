@@ -6,15 +6,15 @@ use gix::objs::tree::name_order;
 use gix::objs::{Kind, TreeRefIter};
 
 use super::trees::Node;
-use super::{Entry, Oid, Repo};
+use super::{FileVersion, Oid, Repo};
 use crate::model::{Case, RepoPath};
 
 /// A path whose two versions differ. `None` stands for no file.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Delta {
     pub path: RepoPath,
-    pub old: Option<Entry>,
-    pub new: Option<Entry>,
+    pub old: Option<FileVersion>,
+    pub new: Option<FileVersion>,
 }
 
 /// Two versions of a path that are yet to be compared, either of which may be a directory.
@@ -27,13 +27,28 @@ pub(super) struct Pair {
 impl Repo {
     /// What differs between two trees, by path. `None` is the empty tree.
     pub fn diff_trees(&self, old: Option<Oid>, new: Option<Oid>) -> anyhow::Result<Vec<Delta>> {
-        self.deltas(vec![Pair { path: Vec::new(), old: old.map(Node::Tree), new: new.map(Node::Tree) }])
+        self.deltas(vec![Pair {
+            path: Vec::new(),
+            old: old.map(Node::Tree),
+            new: new.map(Node::Tree),
+        }])
     }
 
     /// What differs between two commits at or under `dir`. `None` is a commit with no files.
-    pub fn changes_under(&self, old: Option<Oid>, new: Option<Oid>, dir: &RepoPath) -> anyhow::Result<Vec<Delta>> {
-        let node = |commit: Option<Oid>| commit.map_or(Ok(None), |commit| self.node_at(commit, dir, Case::Sensitive));
-        self.deltas(vec![Pair { path: dir.as_bytes().to_owned(), old: node(old)?, new: node(new)? }])
+    pub fn changes_under(
+        &self,
+        old: Option<Oid>,
+        new: Option<Oid>,
+        dir: &RepoPath,
+    ) -> anyhow::Result<Vec<Delta>> {
+        let node = |commit: Option<Oid>| {
+            commit.map_or(Ok(None), |commit| self.node_at(commit, dir, Case::Sensitive))
+        };
+        self.deltas(vec![Pair {
+            path: dir.as_bytes().to_owned(),
+            old: node(old)?,
+            new: node(new)?,
+        }])
     }
 
     /// Compares level by level, so that a wide change uses every core and a deep tree no stack.
@@ -51,7 +66,9 @@ impl Repo {
                     deltas.push(Delta { path: RepoPath::new(path), old, new });
                 }
             }
-            let below = self.map_parallel(&directories, |repo, (dir, (old, new))| repo.differing(dir, *old, *new))?;
+            let below = self.map_parallel(&directories, |repo, (dir, (old, new))| {
+                repo.differing(dir, *old, *new)
+            })?;
             level = below.into_iter().flatten().collect();
         }
         deltas.sort_unstable_by(|one, other| one.path.cmp(&other.path));
@@ -59,11 +76,18 @@ impl Repo {
     }
 
     /// The names in one directory whose two versions differ.
-    fn differing(&self, dir: &[u8], old: Option<Oid>, new: Option<Oid>) -> anyhow::Result<Vec<Pair>> {
-        let read = |tree: Option<Oid>| tree.map_or(Ok(Vec::new()), |tree| self.read(tree, Kind::Tree));
+    fn differing(
+        &self,
+        dir: &[u8],
+        old: Option<Oid>,
+        new: Option<Oid>,
+    ) -> anyhow::Result<Vec<Pair>> {
+        let read =
+            |tree: Option<Oid>| tree.map_or(Ok(Vec::new()), |tree| self.read(tree, Kind::Tree));
         let (old, new) = (read(old)?, read(new)?);
         let hash = self.gix.object_hash();
-        let (mut olds, mut news) = (TreeRefIter::from_bytes(&old, hash), TreeRefIter::from_bytes(&new, hash));
+        let (mut olds, mut news) =
+            (TreeRefIter::from_bytes(&old, hash), TreeRefIter::from_bytes(&new, hash));
         let (mut old, mut new) = (olds.next().transpose()?, news.next().transpose()?);
         let mut pairs = Vec::new();
         loop {
@@ -72,13 +96,19 @@ impl Repo {
                 (Some(old), None) => (Ordering::Less, old.filename),
                 (None, Some(new)) => (Ordering::Greater, new.filename),
                 (Some(old), Some(new)) => {
-                    let order = name_order(old.filename, old.mode.is_tree(), new.filename, new.mode.is_tree());
+                    let order = name_order(
+                        old.filename,
+                        old.mode.is_tree(),
+                        new.filename,
+                        new.mode.is_tree(),
+                    );
                     (order, if order.is_le() { old.filename } else { new.filename })
                 }
             };
             let (left, right) = (old.filter(|_| order.is_le()), new.filter(|_| order.is_ge()));
             if left != right {
-                let [old, new] = [left, right].map(|side| side.map(|entry| Node::new(entry.mode, entry.oid)));
+                let [old, new] =
+                    [left, right].map(|side| side.map(|entry| Node::new(entry.mode, entry.oid)));
                 pairs.push(Pair { path: join(dir, name), old, new });
             }
             if order.is_le() {

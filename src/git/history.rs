@@ -22,7 +22,11 @@ struct Walkable<'a> {
 }
 
 impl Find for Walkable<'_> {
-    fn try_find<'a>(&self, id: &gix::oid, buffer: &'a mut Vec<u8>) -> gix::Result<Option<Data<'a>>> {
+    fn try_find<'a>(
+        &self,
+        id: &gix::oid,
+        buffer: &'a mut Vec<u8>,
+    ) -> gix::Result<Option<Data<'a>>> {
         if self.cut.binary_search(&Oid(id.to_owned())).is_err() {
             return self.objects.try_find(id, buffer);
         }
@@ -40,13 +44,15 @@ impl Repo {
     /// The commits at which a shallow clone's history is cut off, sorted; none in a full clone.
     pub fn shallow_commits(&self) -> anyhow::Result<Vec<Oid>> {
         let commits = self.gix.shallow_commits()?;
-        let mut cut: Vec<_> = commits.iter().flat_map(|commits| commits.iter()).copied().map(Oid).collect();
+        let mut cut: Vec<_> =
+            commits.iter().flat_map(|commits| commits.iter()).copied().map(Oid).collect();
         cut.sort_unstable();
         Ok(cut)
     }
 
     pub fn tree_of(&self, commit: Oid) -> anyhow::Result<Oid> {
-        Ok(Oid(CommitRefIter::from_bytes(&self.read(commit, Kind::Commit)?, commit.0.kind()).tree_id()?))
+        Ok(Oid(CommitRefIter::from_bytes(&self.read(commit, Kind::Commit)?, commit.0.kind())
+            .tree_id()?))
     }
 
     /// The best common ancestors of `one` and a merge of all `others`.
@@ -91,7 +97,9 @@ impl Repo {
 
     /// Whether rebasing `head` on `upstream` would rewrite a commit that a remote already holds.
     pub fn rebase_rewrites_published(&self, upstream: &str, head: &str) -> anyhow::Result<bool> {
-        let Some((upstream, head)) = self.resolve(upstream)?.zip(self.resolve(head)?) else { return Ok(false) };
+        let Some((upstream, head)) = self.resolve(upstream)?.zip(self.resolve(head)?) else {
+            return Ok(false);
+        };
         let mut hidden = self.tips("refs/remotes/")?;
         hidden.push(upstream);
         Ok(self.commits(&[head], &hidden)?.len() < self.commits(&[head], &[upstream])?.len())
@@ -104,9 +112,14 @@ impl Repo {
             let git = self.layout.git().env("GIT_OBJECT_DIRECTORY", objects);
             let git = git.args(["merge-tree", "--write-tree", "--allow-unrelated-histories"]);
             let output = git.args([one.to_string(), other.to_string()]).output()?;
-            let tree = String::from_utf8_lossy(&output.stdout).lines().next().and_then(|line| line.parse().ok());
+            let tree = String::from_utf8_lossy(&output.stdout)
+                .lines()
+                .next()
+                .and_then(|line| line.parse().ok());
             let said = String::from_utf8_lossy(&output.stderr);
-            tree.with_context(|| format!("`git merge-tree`, which needs git 2.38, failed: {}", said.trim()))
+            tree.with_context(|| {
+                format!("`git merge-tree`, which needs git 2.38, failed: {}", said.trim())
+            })
         })
     }
 

@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use bstr::ByteSlice;
-use gix::config::{File as Config, Source, file, path::interpolate};
+use gix::config::path::interpolate;
+use gix::config::{File as Config, Source, file};
 use gix::glob::pattern::Case as GlobCase;
 use gix::glob::search::pattern::List;
 use gix::ignore::Search;
@@ -43,7 +44,11 @@ impl Ignores {
 
     /// The last matching rule of the nearest file decides.
     fn is_excluded(&self, path: &[u8], is_dir: bool) -> anyhow::Result<bool> {
-        let case = if self.layout.case()? == Case::Insensitive { GlobCase::Fold } else { GlobCase::Sensitive };
+        let case = if self.layout.case()? == Case::Insensitive {
+            GlobCase::Fold
+        } else {
+            GlobCase::Sensitive
+        };
         let name_start = path.rfind_byte(b'/').map(|slash| slash + 1);
         let mut nested = self.nested.borrow_mut();
         for dir in path.rfind_iter("/").chain([0]).map(|end| &path[..end]) {
@@ -51,7 +56,9 @@ impl Ignores {
                 nested.insert(dir.to_owned(), self.read_nested(dir));
             }
             let Some(Some(rules)) = nested.get(dir) else { continue };
-            if let Some(rule) = pattern_matching_relative_path(rules, path.into(), name_start, Some(is_dir), case) {
+            if let Some(rule) =
+                pattern_matching_relative_path(rules, path.into(), name_start, Some(is_dir), case)
+            {
                 return Ok(!rule.pattern.is_negative());
             }
         }
@@ -71,7 +78,12 @@ impl Ignores {
             return Ok(search);
         }
         let users = self.excludes_file().context("cannot read git's config")?;
-        let search = Search::from_git_dir(&self.layout.common_dir, users, &mut Vec::new(), Ignore::default());
+        let search = Search::from_git_dir(
+            &self.layout.common_dir,
+            users,
+            &mut Vec::new(),
+            Ignore::default(),
+        );
         let search = search.context("cannot read git's exclude files")?;
         Ok(self.global.get_or_init(|| search))
     }
@@ -79,20 +91,32 @@ impl Ignores {
     fn excludes_file(&self) -> anyhow::Result<Option<PathBuf>> {
         let home = env::var_os("HOME").map(PathBuf::from);
         let paths = interpolate::Context { home_dir: home.as_deref(), ..Default::default() };
-        let condition = file::includes::conditional::Context { git_dir: Some(&self.layout.git_dir), branch_name: None };
-        let options =
-            file::init::Options { includes: file::includes::Options::follow(paths, condition), ..Default::default() };
+        let condition = file::includes::conditional::Context {
+            git_dir: Some(&self.layout.git_dir),
+            branch_name: None,
+        };
+        let options = file::init::Options {
+            includes: file::includes::Options::follow(paths, condition),
+            ..Default::default()
+        };
         // Not `Config::from_globals`, which runs git to learn where it is installed.
         let shared = [Source::System, Source::Git, Source::User]
             .map(|source| (source, source.storage_location(&mut |name| env::var_os(name))));
-        let files = shared.into_iter().chain([(Source::Local, Some(self.layout.common_dir.join("config")))]);
-        let files = files
-            .filter_map(|(source, path)| Some(file::Metadata::from(source).at(path.filter(|path| path.is_file())?)));
-        Ok(match Config::from_paths_metadata(files, options)?.and_then(|config| config.path("core.excludesFile")) {
-            Some(path) => path.interpolate(paths).ok().map(|path| self.layout.root.join(path)),
-            None => Source::Git
-                .storage_location(&mut |name| env::var_os(name))
-                .map(|config| Path::with_file_name(&config, "ignore")),
-        })
+        let files = shared
+            .into_iter()
+            .chain([(Source::Local, Some(self.layout.common_dir.join("config")))]);
+        let files = files.filter_map(|(source, path)| {
+            Some(file::Metadata::from(source).at(path.filter(|path| path.is_file())?))
+        });
+        Ok(
+            match Config::from_paths_metadata(files, options)?
+                .and_then(|config| config.path("core.excludesFile"))
+            {
+                Some(path) => path.interpolate(paths).ok().map(|path| self.layout.root.join(path)),
+                None => Source::Git
+                    .storage_location(&mut |name| env::var_os(name))
+                    .map(|config| Path::with_file_name(&config, "ignore")),
+            },
+        )
     }
 }

@@ -27,19 +27,33 @@ impl Repo {
     /// What committing the index would change in `tree`, by path. Git gives a hook its own index for
     /// `commit -a` and `commit PATH`. A file in conflict counts as our side has it.
     pub fn diff_index(&self, tree: Option<Oid>) -> anyhow::Result<Vec<Delta>> {
-        let file = env::var_os("GIT_INDEX_FILE").map_or_else(|| self.layout.git_dir.join("index"), PathBuf::from);
+        let file = env::var_os("GIT_INDEX_FILE")
+            .map_or_else(|| self.layout.git_dir.join("index"), PathBuf::from);
         // As git does, this leaves the checksum to `git fsck`.
-        let index = gix::index::File::at_or_default(&file, self.gix.object_hash(), true, Default::default())
-            .with_context(|| format!("cannot read the index {}", file.display()))?;
+        let index = gix::index::File::at_or_default(
+            &file,
+            self.gix.object_hash(),
+            true,
+            Default::default(),
+        )
+        .with_context(|| format!("cannot read the index {}", file.display()))?;
         let staged: Vec<_> = (index.entries().iter())
             .filter(|entry| matches!(entry.stage(), Stage::Unconflicted | Stage::Ours))
             .filter(|entry| !entry.flags.contains(Flags::INTENT_TO_ADD))
-            .filter_map(|entry| Some((&**entry.path(&index), Node::new(entry.mode.to_tree_entry_mode()?, &entry.id))))
+            .filter_map(|entry| {
+                Some((
+                    &**entry.path(&index),
+                    Node::new(entry.mode.to_tree_entry_mode()?, &entry.id),
+                ))
+            })
             .collect();
-        let mut pending = vec![Directory { path: Vec::new(), tree, staged: &staged, cached: index.tree() }];
+        let mut pending =
+            vec![Directory { path: Vec::new(), tree, staged: &staged, cached: index.tree() }];
         let mut pairs = Vec::new();
         while let Some(directory) = pending.pop() {
-            let is_known = |cached: &CachedTree| cached.num_entries.is_some() && Some(Oid(cached.id)) == directory.tree;
+            let is_known = |cached: &CachedTree| {
+                cached.num_entries.is_some() && Some(Oid(cached.id)) == directory.tree
+            };
             if !directory.cached.is_some_and(is_known) {
                 self.compare_directory(&directory, &mut pending, &mut pairs)?;
             }
@@ -57,10 +71,14 @@ impl Repo {
         let mut committed = HashMap::new();
         for entry in TreeRefIter::from_bytes(&content, self.gix.object_hash()) {
             let entry = entry?;
-            committed.insert((&**entry.filename, entry.mode.is_tree()), Node::new(entry.mode, entry.oid));
+            committed.insert(
+                (&**entry.filename, entry.mode.is_tree()),
+                Node::new(entry.mode, entry.oid),
+            );
         }
         let children = directory.cached.iter().flat_map(|cached| &cached.children);
-        let children: HashMap<_, _> = children.map(|child| (child.name.as_slice(), child)).collect();
+        let children: HashMap<_, _> =
+            children.map(|child| (child.name.as_slice(), child)).collect();
         let name_start = if directory.path.is_empty() { 0 } else { directory.path.len() + 1 };
         let mut rest = directory.staged;
         while let Some(&(path, node)) = rest.first() {
@@ -77,7 +95,8 @@ impl Repo {
                 continue;
             }
             let staged;
-            (staged, rest) = rest.split_at(rest.partition_point(|(other, _)| other.starts_with(&path[..=end])));
+            (staged, rest) =
+                rest.split_at(rest.partition_point(|(other, _)| other.starts_with(&path[..=end])));
             let (tree, cached) = (old.and_then(Node::tree), children.get(name).copied());
             pending.push(Directory { path: path[..end].to_owned(), tree, staged, cached });
         }

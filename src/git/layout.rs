@@ -47,7 +47,8 @@ impl Layout {
         } else if dot_git.is_dir() {
             Some(fs::canonicalize(&dot_git)?)
         } else {
-            follow(&dot_git, b"gitdir: ").with_context(|| format!("cannot read {}", dot_git.display()))?
+            follow(&dot_git, b"gitdir: ")
+                .with_context(|| format!("cannot read {}", dot_git.display()))?
         };
         let is_repository = |git_dir: &PathBuf| fs::symlink_metadata(git_dir.join("HEAD")).is_ok();
         git_dir.filter(is_repository).map(|git_dir| Self::new(root.to_owned(), git_dir)).transpose()
@@ -55,16 +56,24 @@ impl Layout {
 
     pub fn new(root: PathBuf, git_dir: PathBuf) -> anyhow::Result<Self> {
         let pointer = git_dir.join("commondir");
-        let common_dir = follow(&pointer, b"").with_context(|| format!("cannot read {}", pointer.display()))?;
-        Ok(Self { root, common_dir: common_dir.unwrap_or_else(|| git_dir.clone()), git_dir, local: OnceLock::new() })
+        let common_dir =
+            follow(&pointer, b"").with_context(|| format!("cannot read {}", pointer.display()))?;
+        Ok(Self {
+            root,
+            common_dir: common_dir.unwrap_or_else(|| git_dir.clone()),
+            git_dir,
+            local: OnceLock::new(),
+        })
     }
 
     /// The repository that git runs a hook for, if git names it. The hook starts at the work tree's root,
     /// or on the receiving side in the git directory.
     pub fn from_environment() -> anyhow::Result<Option<Self>> {
         let Some(git_dir) = env::var_os("GIT_DIR") else { return Ok(None) };
-        let git_dir = fs::canonicalize(&git_dir).with_context(|| format!("cannot find {}", git_dir.display()))?;
-        Self::new(env::current_dir().context("cannot tell the current directory")?, git_dir).map(Some)
+        let git_dir = fs::canonicalize(&git_dir)
+            .with_context(|| format!("cannot find {}", git_dir.display()))?;
+        Self::new(env::current_dir().context("cannot tell the current directory")?, git_dir)
+            .map(Some)
     }
 
     /// The checked-out branch, without `refs/heads/`; `None` on a detached head. It may have no commit yet.
@@ -73,7 +82,9 @@ impl Layout {
         let head = fs::read(&file).with_context(|| format!("cannot read {}", file.display()))?;
         let target = match String::from_utf8_lossy(&head).trim_end().strip_prefix("ref: ") {
             // The placeholder that a reftable repository keeps for older tools.
-            Some("refs/heads/.invalid") => self.git().args(["symbolic-ref", "-q", "HEAD"]).answer()?,
+            Some("refs/heads/.invalid") => {
+                self.git().args(["symbolic-ref", "-q", "HEAD"]).answer()?
+            }
             target => target.map(str::to_owned),
         };
         Ok(target.and_then(|target| target.strip_prefix("refs/heads/").map(str::to_owned)))
@@ -82,8 +93,8 @@ impl Layout {
     /// Every work tree of the repository that still exists, the main one first.
     pub fn worktrees(&self) -> anyhow::Result<Vec<Self>> {
         let registry = self.common_dir.join("worktrees");
-        let entries =
-            if_present(fs::read_dir(&registry)).with_context(|| format!("cannot list {}", registry.display()))?;
+        let entries = if_present(fs::read_dir(&registry))
+            .with_context(|| format!("cannot list {}", registry.display()))?;
         let mut linked = Vec::new();
         for entry in entries.into_iter().flatten().flatten().filter(|entry| entry.path().is_dir()) {
             let dot_git = follow(&entry.path().join("gitdir"), b"")?;
@@ -122,19 +133,25 @@ impl Layout {
     }
 
     pub fn state_dir(&self) -> anyhow::Result<PathBuf> {
-        Ok(self.common_dir.join(self.local()?.state_dir.as_deref().unwrap_or(Path::new("firegate"))))
+        Ok(self
+            .common_dir
+            .join(self.local()?.state_dir.as_deref().unwrap_or(Path::new("firegate"))))
     }
 
     fn local(&self) -> anyhow::Result<&LocalConfig> {
         let path = || self.common_dir.join("config");
         let read = || {
-            let config = Config::from_path_no_includes(path(), Source::Local).map_err(|error| error.to_string())?;
+            let config = Config::from_path_no_includes(path(), Source::Local)
+                .map_err(|error| error.to_string())?;
             Ok(LocalConfig {
                 ignore_case: matches!(config.boolean("core.ignoreCase"), Ok(Some(true))),
                 state_dir: config.string(STATE_DIR_KEY).map(|dir| OsStr::from_bytes(&dir).into()),
             })
         };
-        self.local.get_or_init(read).as_ref().map_err(|error| anyhow!("mend {}: {error}", path().display()))
+        self.local
+            .get_or_init(read)
+            .as_ref()
+            .map_err(|error| anyhow!("mend {}: {error}", path().display()))
     }
 }
 

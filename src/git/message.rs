@@ -15,19 +15,22 @@ impl Layout {
     pub fn written_lines(&self, message: &[u8]) -> anyhow::Result<Vec<String>> {
         let above_diff = &message[..message.find(SCISSORS).unwrap_or(message.len())];
         let text = self.git().args(["stripspace", "--strip-comments"]).stdin(above_diff).text()?;
-        let lines = text.lines().filter(|line| !line.is_empty() && !line.starts_with("Signed-off-by: "));
+        let lines =
+            text.lines().filter(|line| !line.is_empty() && !line.starts_with("Signed-off-by: "));
         Ok(lines.map(str::to_owned).collect())
     }
 
     /// The content of the file that `commit.template` names.
     pub fn message_template(&self) -> anyhow::Result<Option<Vec<u8>>> {
-        let file = self.git().args(["config", "--type=path", "--get", "commit.template"]).answer()?;
+        let file =
+            self.git().args(["config", "--type=path", "--get", "commit.template"]).answer()?;
         Ok(file.and_then(|file| fs::read(self.root.join(file)).ok()))
     }
 
     /// Adds a line such as `Refs: ACME-42` to the trailers of the message in `file`.
     pub fn add_trailer(&self, file: &Path, trailer: &str) -> anyhow::Result<()> {
-        let options = ["--in-place", "--no-divider", "--if-exists=addIfDifferent", "--trailer", trailer];
+        let options =
+            ["--in-place", "--no-divider", "--if-exists=addIfDifferent", "--trailer", trailer];
         self.git().arg("interpret-trailers").args(options).arg(file).run()
     }
 }

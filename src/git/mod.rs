@@ -27,4 +27,4 @@ pub use program::Git;
 pub use repo::Repo;
 pub use snapshot::MAX_UNTRACKED_SIZE;
 pub use status::{Dirty, Disk};
-pub use trees::{Entry, Mode};
+pub use trees::{FileVersion, Mode};

@@ -13,7 +13,7 @@ use gix::objs::{Data, Exists, Find, Kind};
 use gix::worktree::stack::state::attributes::Source;
 use tempfile::TempDir;
 
-use super::{Entry, Layout, Mode, Oid, Repo};
+use super::{FileVersion, Layout, Mode, Oid, Repo};
 use crate::model::RepoPath;
 
 /// The repository's object store, with any that lie beside it for now.
@@ -56,15 +56,22 @@ impl Objects {
     }
 
     pub(super) fn add_directory(&self, dir: &Path) -> anyhow::Result<()> {
-        let store = gix::odb::at(dir, self.hash).with_context(|| format!("cannot read {}", dir.display()))?;
-        let store = store.with_pack_cache(|| Box::new(gix::odb::pack::cache::lru::StaticLinkedList::<64>::default()));
+        let store = gix::odb::at(dir, self.hash)
+            .with_context(|| format!("cannot read {}", dir.display()))?;
+        let store = store.with_pack_cache(|| {
+            Box::new(gix::odb::pack::cache::lru::StaticLinkedList::<64>::default())
+        });
         self.beside.borrow_mut().push(store);
         Ok(())
     }
 }
 
 impl Find for Objects {
-    fn try_find<'a>(&self, id: &gix::oid, buffer: &'a mut Vec<u8>) -> gix::Result<Option<Data<'a>>> {
+    fn try_find<'a>(
+        &self,
+        id: &gix::oid,
+        buffer: &'a mut Vec<u8>,
+    ) -> gix::Result<Option<Data<'a>>> {
         match self.beside.borrow().iter().find(|store| store.exists(id)) {
             Some(store) => store.try_find(id, buffer),
             None => self.main.try_find(id, buffer),
@@ -74,7 +81,10 @@ impl Find for Objects {
 
 impl Repo {
     /// Lets `write` have git put objects in a temporary store, which this handle can read afterwards.
-    pub(super) fn with_scratch_objects<T>(&self, write: impl FnOnce(&Path) -> anyhow::Result<T>) -> anyhow::Result<T> {
+    pub(super) fn with_scratch_objects<T>(
+        &self,
+        write: impl FnOnce(&Path) -> anyhow::Result<T>,
+    ) -> anyhow::Result<T> {
         let scratch = tempfile::tempdir().context("cannot make a temporary directory")?;
         let alternates = scratch.path().join("info/alternates");
         fs::create_dir(scratch.path().join("info"))?;
@@ -103,8 +113,13 @@ impl Repo {
             return Ok(Some(packed));
         }
         let mut buffer = Vec::new();
-        let found = self.objects.try_find(&id.0, &mut buffer).with_context(|| format!("cannot read object {id}"))?;
-        let Some((kind, length)) = found.map(|object| (object.kind, object.data.len())) else { return Ok(None) };
+        let found = self
+            .objects
+            .try_find(&id.0, &mut buffer)
+            .with_context(|| format!("cannot read object {id}"))?;
+        let Some((kind, length)) = found.map(|object| (object.kind, object.data.len())) else {
+            return Ok(None);
+        };
         buffer.truncate(length);
         Ok(Some((kind, buffer)))
     }
@@ -122,29 +137,41 @@ impl Repo {
     }
 
     /// In a partial clone, fetches the missing ones among `files` at once and not one by one as they are read.
-    pub fn prefetch(&self, files: impl Iterator<Item = Entry>) {
+    pub fn prefetch(&self, files: impl Iterator<Item = FileVersion>) {
         let config = self.gix.config_snapshot();
-        let is_promisor = |remote: &String| config.boolean(format!("remote.{remote}.promisor").as_str()) == Some(true);
+        let is_promisor = |remote: &String| {
+            config.boolean(format!("remote.{remote}.promisor").as_str()) == Some(true)
+        };
         let Some(remote) = self.remotes().into_iter().find(is_promisor) else { return };
         let missing = files.filter(|file| file.mode != Mode::Submodule && !self.has(file.id));
         let wanted: String = missing.map(|file| format!("{}\n", file.id)).collect();
         if !wanted.is_empty() {
             // What git runs for a missing object. If it fails, the read that follows says why.
-            let git =
-                self.layout.git().args(["-c", "fetch.negotiationAlgorithm=noop", "fetch", "--stdin", "--no-tags"]);
-            let git =
-                git.args(["--no-write-fetch-head", "--recurse-submodules=no", "--filter=blob:none", "--no-auto-gc"]);
+            let git = self.layout.git().args([
+                "-c",
+                "fetch.negotiationAlgorithm=noop",
+                "fetch",
+                "--stdin",
+                "--no-tags",
+            ]);
+            let git = git.args([
+                "--no-write-fetch-head",
+                "--recurse-submodules=no",
+                "--filter=blob:none",
+                "--no-auto-gc",
+            ]);
             git.args(["--", &remote]).stdin(wanted).run().ok();
         }
     }
 
     /// Whether the object is here, without fetching it.
     pub fn has(&self, id: Oid) -> bool {
-        self.objects.beside.borrow().iter().any(|store| store.exists(&id.0)) || self.objects.main.exists(&id.0)
+        self.objects.beside.borrow().iter().any(|store| store.exists(&id.0))
+            || self.objects.main.exists(&id.0)
     }
 
     /// A file's content, a link's target, or nothing for a submodule.
-    pub fn content(&self, entry: Entry) -> anyhow::Result<Vec<u8>> {
+    pub fn content(&self, entry: FileVersion) -> anyhow::Result<Vec<u8>> {
         if entry.mode == Mode::Submodule { Ok(Vec::new()) } else { self.read(entry.id, Kind::Blob) }
     }
 
@@ -154,28 +181,36 @@ impl Repo {
         let content = match mode {
             Mode::Submodule => Ok(Vec::new()),
             // Without `core.symlinks`, a link is checked out as a plain file.
-            Mode::Link if file.is_symlink() => Ok(fs::read_link(&file)?.into_os_string().into_vec()),
+            Mode::Link if file.is_symlink() => {
+                Ok(fs::read_link(&file)?.into_os_string().into_vec())
+            }
             _ => self.filtered(path, &file),
         };
         content.with_context(|| format!("cannot read {path}"))
     }
 
     /// What `git add` would stage for the path. Nothing is stored.
-    pub fn entry_on_disk(&self, path: &RepoPath, mode: Mode) -> anyhow::Result<Entry> {
+    pub fn entry_on_disk(&self, path: &RepoPath, mode: Mode) -> anyhow::Result<FileVersion> {
         let id = if mode == Mode::Submodule {
             let nested = Layout::at(&self.layout.root.join(path.as_path()))?;
             let head = nested.map(|layout| Self::open(&layout)?.head()).transpose()?.flatten();
             head.unwrap_or(Oid(self.gix.object_hash().null()))
         } else {
-            Oid(gix::objs::compute_hash(self.gix.object_hash(), Kind::Blob, &self.content_on_disk(path, mode)?)?)
+            Oid(gix::objs::compute_hash(
+                self.gix.object_hash(),
+                Kind::Blob,
+                &self.content_on_disk(path, mode)?,
+            )?)
         };
-        Ok(Entry { mode, id })
+        Ok(FileVersion { mode, id })
     }
 
     /// Whether the work tree has exactly `entry` at `path`.
-    pub fn is_on_disk(&self, path: &RepoPath, entry: Option<Entry>) -> anyhow::Result<bool> {
+    pub fn is_on_disk(&self, path: &RepoPath, entry: Option<FileVersion>) -> anyhow::Result<bool> {
         match (self.layout.mode_on_disk(path), entry) {
-            (Some(mode), Some(entry)) if mode == entry.mode => Ok(self.entry_on_disk(path, mode)? == entry),
+            (Some(mode), Some(entry)) if mode == entry.mode => {
+                Ok(self.entry_on_disk(path, mode)? == entry)
+            }
             (found, _) => Ok(found.is_none() && entry.is_none()),
         }
     }
@@ -204,10 +239,14 @@ impl Repo {
 
     fn load_filters(&self) -> anyhow::Result<Filters> {
         let no_index = gix::index::State::new(self.gix.object_hash());
-        let attributes = self.gix.attributes_only(&no_index, Source::WorktreeThenIdMapping)?.detach();
+        let attributes =
+            self.gix.attributes_only(&no_index, Source::WorktreeThenIdMapping)?.detach();
         let mut options = gix::filter::Pipeline::options(&self.gix)?;
         options.crlf_roundtrip_check = gix::filter::plumbing::pipeline::CrlfRoundTripCheck::Skip;
         let context = self.gix.command_context()?;
-        Ok((gix::filter::plumbing::Pipeline::new(context, self.gix.object_hash(), options), attributes))
+        Ok((
+            gix::filter::plumbing::Pipeline::new(context, self.gix.object_hash(), options),
+            attributes,
+        ))
     }
 }

@@ -8,7 +8,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// A SHA-1 or SHA-256 object id, written in full as hex digits.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(try_from = "String", into = "String")]
 pub struct Oid(#[schemars(with = "String")] pub(super) gix::ObjectId);
 
@@ -34,7 +36,9 @@ impl FromStr for Oid {
     type Err = anyhow::Error;
 
     fn from_str(hex: &str) -> anyhow::Result<Self> {
-        gix::ObjectId::from_hex(hex.as_bytes()).map(Self).map_err(|_| anyhow!("{hex:?} is not a git object id"))
+        gix::ObjectId::from_hex(hex.as_bytes())
+            .map(Self)
+            .map_err(|_| anyhow!("{hex:?} is not a git object id"))
     }
 }
 

@@ -36,16 +36,30 @@ struct Cache {
 
 impl Packs {
     /// A reader for each of `threads`, which together hold at most `memory` bytes.
-    pub(super) fn open(objects: &Path, hash: gix::hash::Kind, threads: usize, memory: usize) -> Vec<Self> {
-        let files = fs::read_dir(objects.join("pack")).into_iter().flatten().flatten().map(|file| file.path());
-        let indexes = files.filter(|file| file.extension().is_some_and(|extension| extension == "idx"));
-        let numbered = indexes.filter_map(|index| Bundle::at(index, hash).ok()).zip(0..).map(|(mut bundle, id)| {
-            bundle.pack.id = id;
-            bundle
-        });
+    pub(super) fn open(
+        objects: &Path,
+        hash: gix::hash::Kind,
+        threads: usize,
+        memory: usize,
+    ) -> Vec<Self> {
+        let files = fs::read_dir(objects.join("pack"))
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|file| file.path());
+        let indexes =
+            files.filter(|file| file.extension().is_some_and(|extension| extension == "idx"));
+        let numbered = indexes.filter_map(|index| Bundle::at(index, hash).ok()).zip(0..).map(
+            |(mut bundle, id)| {
+                bundle.pack.id = id;
+                bundle
+            },
+        );
         let bundles: Arc<[Bundle]> = numbered.collect();
         let cache = || Cache { half: memory / threads / 2, ..Cache::default() };
-        (0..threads).map(|_| Self { bundles: bundles.clone(), cache: cache(), inflate: Default::default() }).collect()
+        (0..threads)
+            .map(|_| Self { bundles: bundles.clone(), cache: cache(), inflate: Default::default() })
+            .collect()
     }
 
     /// `None` for an object that this cannot read, for whatever reason. The object store then has the last word.
@@ -63,12 +77,25 @@ impl Packs {
         }
         let mut content = Vec::new();
         for link in links.into_iter().skip(1).rev() {
-            pack.decode_entry(link, &mut content, &mut self.inflate, &|_, _| Ok(None), &mut self.cache).ok()?;
+            pack.decode_entry(
+                link,
+                &mut content,
+                &mut self.inflate,
+                &|_, _| Ok(None),
+                &mut self.cache,
+            )
+            .ok()?;
             if !self.cache.takes(&content) {
                 break;
             }
         }
-        let outcome = pack.decode_entry(wanted, &mut content, &mut self.inflate, &|_, _| Ok(None), &mut self.cache);
+        let outcome = pack.decode_entry(
+            wanted,
+            &mut content,
+            &mut self.inflate,
+            &|_, _| Ok(None),
+            &mut self.cache,
+        );
         Some((outcome.ok()?.kind, content))
     }
 }

@@ -11,7 +11,8 @@ use bstr::ByteSlice;
 use super::Layout;
 
 /// What git exports to a hook to name its repository. A command for another work tree must not inherit it.
-const LOCATION_VARIABLES: [&str; 5] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_PREFIX"];
+const LOCATION_VARIABLES: [&str; 5] =
+    ["GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_PREFIX"];
 
 /// One git command, run at the root of a work tree: `layout.git().args(["fetch", "origin"]).text()`.
 #[must_use]
@@ -92,11 +93,16 @@ impl Git {
 
     pub(super) fn start(mut self) -> anyhow::Result<Running> {
         let stdin = if self.input.is_some() { Stdio::piped() } else { Stdio::null() };
-        let started = self.command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
-        let child = started.map_err(|error| match self.command.get_current_dir().filter(|dir| !dir.is_dir()) {
-            Some(dir) => anyhow!("cannot run git in {}: the directory is gone", dir.display()),
-            None if error.kind() == ErrorKind::NotFound => anyhow!("cannot find git: install it, or add it to PATH"),
-            None => anyhow!("cannot run git: {error}"),
+        let started =
+            self.command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+        let child = started.map_err(|error| {
+            match self.command.get_current_dir().filter(|dir| !dir.is_dir()) {
+                Some(dir) => anyhow!("cannot run git in {}: the directory is gone", dir.display()),
+                None if error.kind() == ErrorKind::NotFound => {
+                    anyhow!("cannot find git: install it, or add it to PATH")
+                }
+                None => anyhow!("cannot run git: {error}"),
+            }
         })?;
         Ok(Running { git: self, child })
     }
@@ -107,7 +113,8 @@ impl Git {
         }
         // Only the subcommand is named: an argument may be a URL with a password in it.
         let mut words = self.command.get_args().map(OsStr::to_string_lossy);
-        let subcommand = words.find(|word| !word.starts_with('-') && !word.contains('=')).unwrap_or_default();
+        let subcommand =
+            words.find(|word| !word.starts_with('-') && !word.contains('=')).unwrap_or_default();
         let said = if output.stderr.is_empty() { &output.stdout } else { &output.stderr };
         bail!("`git {subcommand}` failed ({}): {}", output.status, as_text(said))
     }

@@ -10,7 +10,10 @@ use crate::os;
 
 impl Repo {
     fn has_reftable(&self) -> bool {
-        self.gix.config_snapshot().string("extensions.refStorage").is_some_and(|format| format == "reftable")
+        self.gix
+            .config_snapshot()
+            .string("extensions.refStorage")
+            .is_some_and(|format| format == "reftable")
     }
 
     /// The commit that a revision names, through any tag.
@@ -19,7 +22,9 @@ impl Repo {
             Some(id)
         } else if self.has_reftable() {
             self.ask_rev_parse(&[], rev)?.map(|hex| hex.parse()).transpose()?
-        } else if rev == "HEAD" || rev.starts_with("refs/") && gix::validate::reference::name(rev.into()).is_ok() {
+        } else if rev == "HEAD"
+            || rev.starts_with("refs/") && gix::validate::reference::name(rev.into()).is_ok()
+        {
             self.read_ref(rev)?
         } else {
             self.gix.rev_parse_single(rev).ok().map(|id| Oid(id.detach()))
@@ -40,7 +45,9 @@ impl Repo {
         loop {
             match self.try_read(id)? {
                 Some((Kind::Commit, _)) => return Ok(Some(id)),
-                Some((Kind::Tag, tag)) => id = Oid(TagRefIter::from_bytes(&tag, id.0.kind()).target_id()?),
+                Some((Kind::Tag, tag)) => {
+                    id = Oid(TagRefIter::from_bytes(&tag, id.0.kind()).target_id()?)
+                }
                 _ => return Ok(None),
             }
         }
@@ -49,7 +56,9 @@ impl Repo {
     /// The full ref that a revision such as `main`, `HEAD` or `@{-1}` names, if it names one.
     pub fn full_ref(&self, rev: &str) -> anyhow::Result<Option<String>> {
         if self.has_reftable() || rev.contains('@') {
-            return Ok(self.ask_rev_parse(&["--symbolic-full-name"], rev)?.filter(|name| name.starts_with("refs/")));
+            return Ok(self
+                .ask_rev_parse(&["--symbolic-full-name"], rev)?
+                .filter(|name| name.starts_with("refs/")));
         }
         let Ok(Some(mut reference)) = self.gix.try_find_reference(rev) else { return Ok(None) };
         // Git gives up on a chain of symbolic refs at this depth too.
@@ -58,7 +67,8 @@ impl Repo {
                 Some(Ok(target)) => reference = target,
                 Some(Err(_)) => break,
                 None => {
-                    return Ok(Some(reference.name().as_bstr().to_string()).filter(|name| name.starts_with("refs/")));
+                    return Ok(Some(reference.name().as_bstr().to_string())
+                        .filter(|name| name.starts_with("refs/")));
                 }
             }
         }
@@ -72,7 +82,8 @@ impl Repo {
 
     /// The distinct commits that the refs under a prefix point at.
     pub fn tips(&self, prefix: &str) -> anyhow::Result<Vec<Oid>> {
-        let mut targets: Vec<_> = self.ref_targets(prefix)?.into_iter().filter_map(|(_, id)| id).collect();
+        let mut targets: Vec<_> =
+            self.ref_targets(prefix)?.into_iter().filter_map(|(_, id)| id).collect();
         targets.sort_unstable();
         targets.dedup();
         targets.into_iter().filter_map(|id| self.peel(id).transpose()).collect()
@@ -80,7 +91,8 @@ impl Repo {
 
     /// The branch that a remote's `HEAD` named when it was last asked. The default remote is the first.
     pub fn remote_default(&self, remote: Option<&str>) -> anyhow::Result<Option<String>> {
-        let Some(remote) = remote.map(str::to_owned).or_else(|| self.remotes().into_iter().next()) else {
+        let Some(remote) = remote.map(str::to_owned).or_else(|| self.remotes().into_iter().next())
+        else {
             return Ok(None);
         };
         let prefix = format!("refs/remotes/{remote}/");
@@ -91,7 +103,9 @@ impl Repo {
             self.layout.git().args(["symbolic-ref", "-q", &head]).answer()?
         } else {
             let reference = self.gix.try_find_reference(head.as_str())?;
-            reference.and_then(|reference| reference.target().try_name().map(|name| name.as_bstr().to_string()))
+            reference.and_then(|reference| {
+                reference.target().try_name().map(|name| name.as_bstr().to_string())
+            })
         };
         Ok(target.and_then(|target| target.strip_prefix(&prefix).map(str::to_owned)))
     }
@@ -112,15 +126,23 @@ impl Repo {
 
     /// Where a branch stood when this work tree last left it, by the reflog. The branch may be gone.
     pub fn last_tip(&self, branch: &str) -> anyhow::Result<Option<Oid>> {
-        let log =
-            self.layout.git().args(["log", "-g", "--no-show-signature", "-n1000", "--format=%H %gs", "HEAD", "--"]);
+        let log = self.layout.git().args([
+            "log",
+            "-g",
+            "--no-show-signature",
+            "-n1000",
+            "--format=%H %gs",
+            "HEAD",
+            "--",
+        ]);
         let (log, leaving) = (log.text()?, format!(" checkout: moving from {branch} to "));
         let before_leaving = log.lines().skip_while(|line| !line.contains(&leaving)).nth(1);
         before_leaving.and_then(|line| line.split(' ').next()).map(str::parse).transpose()
     }
 
     fn read_ref(&self, name: &str) -> anyhow::Result<Option<Oid>> {
-        let found = self.gix.try_find_reference(name).with_context(|| format!("cannot read {name}"))?;
+        let found =
+            self.gix.try_find_reference(name).with_context(|| format!("cannot read {name}"))?;
         let Some(reference) = found else { return Ok(None) };
         match reference.target() {
             gix::refs::TargetRef::Object(id) => Ok(Some(Oid(id.to_owned()))),
@@ -134,20 +156,33 @@ impl Repo {
     /// Each ref with its target, which is `None` for a symbolic one.
     fn ref_targets(&self, prefix: &str) -> anyhow::Result<Vec<(String, Option<Oid>)>> {
         if self.has_reftable() {
-            let listing = self.layout.git().args(["for-each-ref", "--format=%(objectname) %(refname)"]).text()?;
-            let refs =
-                listing.lines().filter_map(|line| line.split_once(' ')).filter(|(_, name)| name.starts_with(prefix));
+            let listing = self
+                .layout
+                .git()
+                .args(["for-each-ref", "--format=%(objectname) %(refname)"])
+                .text()?;
+            let refs = listing
+                .lines()
+                .filter_map(|line| line.split_once(' '))
+                .filter(|(_, name)| name.starts_with(prefix));
             return refs.map(|(id, name)| Ok((name.to_owned(), Some(id.parse()?)))).collect();
         }
         let platform = self.gix.references()?;
         // Like git, this passes over a broken ref.
         let refs = platform.prefixed(prefix)?.flatten();
-        Ok(refs.map(|found| (found.name().as_bstr().to_string(), found.try_id().map(|id| Oid(id.detach())))).collect())
+        Ok(refs
+            .map(|found| {
+                (found.name().as_bstr().to_string(), found.try_id().map(|id| Oid(id.detach())))
+            })
+            .collect())
     }
 
     fn ask_rev_parse(&self, options: &[&str], rev: &str) -> anyhow::Result<Option<String>> {
         let git = self.layout.git().args(["rev-parse", "-q", "--verify"]).args(options);
         let output = git.args(["--end-of-options", rev]).output()?;
-        Ok(output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim_end().to_owned()))
+        Ok(output
+            .status
+            .success()
+            .then(|| String::from_utf8_lossy(&output.stdout).trim_end().to_owned()))
     }
 }

@@ -74,8 +74,12 @@ impl Repo {
         let mut readers = self.idle_packs.take();
         if readers.is_empty() {
             let threads = thread::available_parallelism().map_or(1, NonZero::get).min(MAX_THREADS);
-            readers =
-                Packs::open(&self.layout.common_dir.join("objects"), self.gix.object_hash(), threads, PACK_MEMORY);
+            readers = Packs::open(
+                &self.layout.common_dir.join("objects"),
+                self.gix.object_hash(),
+                threads,
+                PACK_MEMORY,
+            );
         }
         let mut handles: Vec<_> = readers.into_iter().map(|packs| self.handle(packs)).collect();
         // Neighbours share delta bases, so a thread takes a run of them at a time.
@@ -86,17 +90,24 @@ impl Repo {
             loop {
                 let number = next.fetch_add(1, Ordering::Relaxed);
                 let Some(run) = runs.get(number) else { return Ok(done) };
-                done.push((number, run.iter().map(|item| map(repo, item)).collect::<anyhow::Result<_>>()?));
+                done.push((
+                    number,
+                    run.iter().map(|item| map(repo, item)).collect::<anyhow::Result<_>>()?,
+                ));
             }
         };
         let done = thread::scope(|scope| {
             let work = &work;
-            let workers: Vec<_> = handles.iter_mut().map(|repo| scope.spawn(move || work(repo))).collect();
-            let join =
-                |worker: thread::ScopedJoinHandle<_>| worker.join().unwrap_or_else(|cause| panic::resume_unwind(cause));
+            let workers: Vec<_> =
+                handles.iter_mut().map(|repo| scope.spawn(move || work(repo))).collect();
+            let join = |worker: thread::ScopedJoinHandle<_>| {
+                worker.join().unwrap_or_else(|cause| panic::resume_unwind(cause))
+            };
             workers.into_iter().map(join).collect::<anyhow::Result<Vec<_>>>()
         });
-        self.idle_packs.replace(handles.into_iter().filter_map(|repo| repo.packs.map(RefCell::into_inner)).collect());
+        self.idle_packs.replace(
+            handles.into_iter().filter_map(|repo| repo.packs.map(RefCell::into_inner)).collect(),
+        );
         let mut done: Vec<_> = done?.into_iter().flatten().collect();
         done.sort_by_key(|(number, _)| *number);
         Ok(done.into_iter().flat_map(|(_, results)| results).collect())

@@ -33,7 +33,9 @@ impl Repo {
         if let Some(head) = self.head()?.filter(|_| dirty.is_empty()) {
             return self.tree_of(head);
         }
-        self.with_scratch_objects(|objects| Draft::new(self, Some(objects))?.of_work_tree(dirty.iter()))
+        self.with_scratch_objects(|objects| {
+            Draft::new(self, Some(objects))?.of_work_tree(dirty.iter())
+        })
     }
 
     /// A kept commit of the work tree on top of `HEAD`, less ignored and very large untracked files.
@@ -43,14 +45,22 @@ impl Repo {
 
     /// As [`Self::snapshot`], with only the paths in `dirty` taken from the disk.
     pub fn snapshot_of(&self, dirty: &[Dirty], message: &str) -> anyhow::Result<Oid> {
-        let is_worth_saving = |file: &&Dirty| file.is_tracked() || self.size_on_disk(&file.path) <= MAX_UNTRACKED_SIZE;
-        self.keep(Draft::new(self, None)?.of_work_tree(dirty.iter().filter(is_worth_saving))?, self.head()?, message)
+        let is_worth_saving = |file: &&Dirty| {
+            file.is_tracked() || self.size_on_disk(&file.path) <= MAX_UNTRACKED_SIZE
+        };
+        self.keep(
+            Draft::new(self, None)?.of_work_tree(dirty.iter().filter(is_worth_saving))?,
+            self.head()?,
+            message,
+        )
     }
 
     /// A kept commit that holds just these files, as they are on disk. Missing ones are passed over.
     pub fn save_files(&self, paths: &[RepoPath]) -> anyhow::Result<Oid> {
         let draft = Draft::new(self, None)?;
-        let is_file = |path: &&RepoPath| self.layout.mode_on_disk(path).is_some_and(|mode| mode != Mode::Submodule);
+        let is_file = |path: &&RepoPath| {
+            self.layout.mode_on_disk(path).is_some_and(|mode| mode != Mode::Submodule)
+        };
         draft.update("--add", paths.iter().filter(is_file))?;
         self.keep(draft.write_tree()?, None, "firegate: files saved before an undo")
     }
@@ -58,18 +68,29 @@ impl Repo {
     /// A git command on another index than the work tree's.
     pub(super) fn git_on(&self, index: &Path) -> Git {
         let settings = ["core.splitIndex=false", "core.safecrlf=false", "core.hooksPath=/dev/null"];
-        self.layout.git().env("GIT_INDEX_FILE", index).args(settings.iter().flat_map(|setting| ["-c", setting]))
+        self.layout
+            .git()
+            .env("GIT_INDEX_FILE", index)
+            .args(settings.iter().flat_map(|setting| ["-c", setting]))
     }
 
     fn keep(&self, tree: Oid, parent: Option<Oid>, message: &str) -> anyhow::Result<Oid> {
         // These commits are firegate's, and must not wait for a user's identity or signing key.
         let git = || {
-            let git = self.layout.git().env("GIT_AUTHOR_NAME", "firegate").env("GIT_COMMITTER_NAME", "firegate");
-            git.env("GIT_AUTHOR_EMAIL", "firegate@localhost").env("GIT_COMMITTER_EMAIL", "firegate@localhost")
+            let git = self
+                .layout
+                .git()
+                .env("GIT_AUTHOR_NAME", "firegate")
+                .env("GIT_COMMITTER_NAME", "firegate");
+            git.env("GIT_AUTHOR_EMAIL", "firegate@localhost")
+                .env("GIT_COMMITTER_EMAIL", "firegate@localhost")
         };
         let parent = parent.into_iter().flat_map(|parent| ["-p".to_owned(), parent.to_string()]);
-        let commit =
-            git().args(["commit-tree", "--no-gpg-sign", "-m", message]).args(parent).arg(tree.to_string()).text()?;
+        let commit = git()
+            .args(["commit-tree", "--no-gpg-sign", "-m", message])
+            .args(parent)
+            .arg(tree.to_string())
+            .text()?;
         git().args(["update-ref", "--create-reflog", "-m", message, KEPT_REF, &commit]).run()?;
         commit.parse()
     }
@@ -77,7 +98,11 @@ impl Repo {
 
 impl<'a> Draft<'a> {
     fn new(repo: &'a Repo, objects: Option<&'a Path>) -> anyhow::Result<Self> {
-        Ok(Self { repo, dir: tempfile::tempdir().context("cannot make a temporary directory")?, objects })
+        Ok(Self {
+            repo,
+            dir: tempfile::tempdir().context("cannot make a temporary directory")?,
+            objects,
+        })
     }
 
     /// The tree of the real index with the paths in `dirty` as they are on disk.
@@ -89,17 +114,22 @@ impl<'a> Draft<'a> {
             File::open(&copy)?.set_modified(original.modified()?)
         });
         os::if_present(copied).with_context(|| format!("cannot copy {}", index.display()))?;
-        let (gone, present): (Vec<_>, Vec<_>) = dirty.partition(|file| file.disk == Disk::Known(None));
+        let (gone, present): (Vec<_>, Vec<_>) =
+            dirty.partition(|file| file.disk == Disk::Known(None));
         // Another repository inside this one may have no commit to point at.
-        let is_new =
-            |file: &&&Dirty| matches!(file.disk, Disk::Unhashed(mode) if mode != Mode::Submodule || file.is_tracked());
+        let is_new = |file: &&&Dirty| matches!(file.disk, Disk::Unhashed(mode) if mode != Mode::Submodule || file.is_tracked());
         self.update("--force-remove", gone.iter().map(|file| &file.path))?;
         self.update("--add", present.iter().filter(is_new).map(|file| &file.path))?;
         self.write_tree()
     }
 
-    fn update<'p>(&self, how: &str, paths: impl Iterator<Item = &'p RepoPath>) -> anyhow::Result<()> {
-        let names: Vec<u8> = paths.flat_map(|path| path.as_bytes().iter().copied().chain([0])).collect();
+    fn update<'p>(
+        &self,
+        how: &str,
+        paths: impl Iterator<Item = &'p RepoPath>,
+    ) -> anyhow::Result<()> {
+        let names: Vec<u8> =
+            paths.flat_map(|path| path.as_bytes().iter().copied().chain([0])).collect();
         if names.is_empty() {
             return Ok(());
         }

@@ -11,15 +11,15 @@ use anyhow::Context;
 use bstr::ByteSlice;
 
 use super::program::Running;
-use super::{Entry, Layout, Mode};
+use super::{FileVersion, Layout, Mode};
 use crate::model::RepoPath;
 
 /// A path that is staged, changed on disk or untracked.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Dirty {
     pub path: RepoPath,
-    pub head: Option<Entry>,
-    pub index: Option<Entry>,
+    pub head: Option<FileVersion>,
+    pub index: Option<FileVersion>,
     pub disk: Disk,
 }
 
@@ -33,7 +33,7 @@ impl Dirty {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Disk {
     /// A version that git already has, or no file.
-    Known(Option<Entry>),
+    Known(Option<FileVersion>),
     /// Something other than what is staged. Its id costs a read of the file.
     Unhashed(Mode),
 }
@@ -51,7 +51,13 @@ impl Layout {
     }
 
     pub fn start_status(&self) -> anyhow::Result<PendingStatus<'_>> {
-        let options = ["--porcelain=v2", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=dirty"];
+        let options = [
+            "--porcelain=v2",
+            "-z",
+            "--no-renames",
+            "--untracked-files=all",
+            "--ignore-submodules=dirty",
+        ];
         Ok(PendingStatus { layout: self, running: self.git().arg("status").args(options).start()? })
     }
 
@@ -61,7 +67,8 @@ impl Layout {
         let file = self.root.join(path.as_path());
         let metadata = fs::symlink_metadata(&file).ok()?;
         if metadata.is_dir() {
-            let is_repository = matches!(Self::at(&file), Ok(Some(nested)) if nested.common_dir != self.common_dir);
+            let is_repository =
+                matches!(Self::at(&file), Ok(Some(nested)) if nested.common_dir != self.common_dir);
             return is_repository.then_some(Mode::Submodule);
         }
         Some(match (metadata.is_symlink(), metadata.permissions().mode() & 0o100 != 0) {
@@ -76,10 +83,12 @@ impl PendingStatus<'_> {
     pub fn finish(self) -> anyhow::Result<Vec<Dirty>> {
         let output = self.running.bytes()?;
         let mut dirty = BTreeMap::new();
-        for record in output.split_str("\0").filter(|record| !record.is_empty() && !record.starts_with(b"#")) {
+        for record in
+            output.split_str("\0").filter(|record| !record.is_empty() && !record.starts_with(b"#"))
+        {
             let Some(path) = record.strip_prefix(b"? ") else {
-                let tracked =
-                    parse(record).with_context(|| format!("cannot read git's status {:?}", record.as_bstr()))?;
+                let tracked = parse(record)
+                    .with_context(|| format!("cannot read git's status {:?}", record.as_bstr()))?;
                 dirty.insert(tracked.path.clone(), tracked);
                 continue;
             };
@@ -87,7 +96,10 @@ impl PendingStatus<'_> {
             if let Some(mode) = self.layout.mode_on_disk(&path) {
                 // After `git rm --cached`, git lists the path twice.
                 let head = dirty.get(&path).and_then(|removed: &Dirty| removed.head);
-                dirty.insert(path.clone(), Dirty { path, head, index: None, disk: Disk::Unhashed(mode) });
+                dirty.insert(
+                    path.clone(),
+                    Dirty { path, head, index: None, disk: Disk::Unhashed(mode) },
+                );
             }
         }
         Ok(dirty.into_values().collect())
@@ -96,9 +108,12 @@ impl PendingStatus<'_> {
 
 /// Reads `1 XY sub mH mI mW hH hI path`, or for a conflict `u XY sub m1 m2 m3 mW h1 h2 h3 path`.
 fn parse(record: &[u8]) -> Option<Dirty> {
-    let entry = |mode: &[u8], id: &[u8]| Some(Entry { mode: parse_mode(mode)?, id: id.to_str().ok()?.parse().ok()? });
+    let entry = |mode: &[u8], id: &[u8]| {
+        Some(FileVersion { mode: parse_mode(mode)?, id: id.to_str().ok()?.parse().ok()? })
+    };
     let on_disk = |mode: &[u8]| parse_mode(mode).map_or(Disk::Known(None), Disk::Unhashed);
-    let fields: Vec<_> = record.splitn_str(if record.starts_with(b"u") { 11 } else { 9 }, " ").collect();
+    let fields: Vec<_> =
+        record.splitn_str(if record.starts_with(b"u") { 11 } else { 9 }, " ").collect();
     match fields[..] {
         [b"1", state, _, head_mode, index_mode, disk_mode, head_id, index_id, path] => {
             let index = entry(index_mode, index_id);
@@ -107,7 +122,12 @@ fn parse(record: &[u8]) -> Option<Dirty> {
         }
         [b"u", _, _, _, our_mode, _, disk_mode, _, our_id, _, path] => {
             let ours = entry(our_mode, our_id);
-            Some(Dirty { path: RepoPath::new(path), head: ours, index: ours, disk: on_disk(disk_mode) })
+            Some(Dirty {
+                path: RepoPath::new(path),
+                head: ours,
+                index: ours,
+                disk: on_disk(disk_mode),
+            })
         }
         _ => None,
     }

@@ -21,7 +21,7 @@ pub enum Mode {
 
 /// One version of a path that is not a directory.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
-pub struct Entry {
+pub struct FileVersion {
     pub mode: Mode,
     pub id: Oid,
 }
@@ -30,7 +30,7 @@ pub struct Entry {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Node {
     Tree(Oid),
-    Leaf(Entry),
+    Leaf(FileVersion),
 }
 
 impl Node {
@@ -43,21 +43,21 @@ impl Node {
             EntryKind::Link => Mode::Link,
             EntryKind::Commit => Mode::Submodule,
         };
-        Self::Leaf(Entry { mode, id })
+        Self::Leaf(FileVersion { mode, id })
     }
 
     pub(super) fn tree(self) -> Option<Oid> {
         if let Self::Tree(id) = self { Some(id) } else { None }
     }
 
-    pub(super) fn leaf(self) -> Option<Entry> {
+    pub(super) fn leaf(self) -> Option<FileVersion> {
         if let Self::Leaf(entry) = self { Some(entry) } else { None }
     }
 }
 
 impl Repo {
     /// The version of a file in a commit.
-    pub fn entry_at(&self, commit: Oid, path: &RepoPath) -> anyhow::Result<Option<Entry>> {
+    pub fn entry_at(&self, commit: Oid, path: &RepoPath) -> anyhow::Result<Option<FileVersion>> {
         Ok(self.node_at(commit, path, Case::Sensitive)?.and_then(Node::leaf))
     }
 
@@ -78,7 +78,11 @@ impl Repo {
 
     /// The files at or under `dir` (the root is empty) in a commit, in git's order.
     pub fn files_at(&self, commit: Oid, dir: &RepoPath) -> anyhow::Result<Vec<RepoPath>> {
-        Ok(self.changes_under(None, Some(commit), dir)?.into_iter().map(|delta| delta.path).collect())
+        Ok(self
+            .changes_under(None, Some(commit), dir)?
+            .into_iter()
+            .map(|delta| delta.path)
+            .collect())
     }
 
     /// The files at or under `dir` in `HEAD`.
@@ -86,15 +90,22 @@ impl Repo {
         self.head()?.map_or(Ok(Vec::new()), |head| self.files_at(head, dir))
     }
 
-    pub(super) fn node_at(&self, commit: Oid, path: &RepoPath, case: Case) -> anyhow::Result<Option<Node>> {
+    pub(super) fn node_at(
+        &self,
+        commit: Oid,
+        path: &RepoPath,
+        case: Case,
+    ) -> anyhow::Result<Option<Node>> {
         let mut node = Node::Tree(self.tree_of(commit)?);
         for wanted in path.as_bytes().split_str("/").filter(|name| !name.is_empty()) {
             let Some(tree) = node.tree() else { return Ok(None) };
             let content = self.read(tree, Kind::Tree)?;
-            let is_wanted =
-                |name: &[u8]| name == wanted || case == Case::Insensitive && name.eq_ignore_ascii_case(wanted);
+            let is_wanted = |name: &[u8]| {
+                name == wanted || case == Case::Insensitive && name.eq_ignore_ascii_case(wanted)
+            };
             let mut entries = TreeRefIter::from_bytes(&content, tree.0.kind());
-            let found = entries.find(|entry| entry.as_ref().map_or(true, |entry| is_wanted(entry.filename)));
+            let found = entries
+                .find(|entry| entry.as_ref().map_or(true, |entry| is_wanted(entry.filename)));
             let Some(entry) = found.transpose()? else { return Ok(None) };
             node = Node::new(entry.mode, entry.oid);
         }

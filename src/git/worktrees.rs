@@ -7,12 +7,19 @@ use anyhow::Context;
 use super::{Layout, Oid};
 
 /// Checks `branch` out in a new work tree at `root`. With `start` the branch is made there first.
-pub fn add(repository: &Layout, root: &Path, branch: &str, start: Option<Oid>) -> anyhow::Result<Layout> {
+pub fn add(
+    repository: &Layout,
+    root: &Path,
+    branch: &str,
+    start: Option<Oid>,
+) -> anyhow::Result<Layout> {
     // `--force` takes over the place of a work tree that was deleted by hand. The caller has made sure
     // that no live one has the branch.
     let git = repository.git().args(["worktree", "add", "--quiet", "--force"]);
     match start {
-        Some(start) => git.args(["--no-track", "-b", branch]).arg(root).arg(start.to_string()).run()?,
+        Some(start) => {
+            git.args(["--no-track", "-b", branch]).arg(root).arg(start.to_string()).run()?
+        }
         None => git.arg(root).arg(branch).run()?,
     }
     Layout::at(root)?.with_context(|| format!("git made no work tree at {}", root.display()))
@@ -27,7 +34,10 @@ pub fn remove(tree: &Layout) -> anyhow::Result<()> {
 pub fn take_back(repository: &Layout, root: &Path, new_branch: Option<(&str, Oid)>) {
     let _ = repository.git().args(["worktree", "remove", "--force"]).arg(root).run();
     if let Some((branch, start)) = new_branch {
-        let _ = repository.git().args(["update-ref", "-d", &format!("refs/heads/{branch}"), &start.to_string()]).run();
+        let _ = repository
+            .git()
+            .args(["update-ref", "-d", &format!("refs/heads/{branch}"), &start.to_string()])
+            .run();
     }
 }
 

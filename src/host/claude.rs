@@ -63,7 +63,9 @@ pub(super) fn context(payload: &Fields, text: String) -> Value {
 pub(super) fn reply(payload: &Fields, answer: Answer) -> Option<Value> {
     match answer {
         Answer::Nothing => None,
-        Answer::Verdict { verdict: Verdict::Pass, note, .. } => note.map(|note| context(payload, note)),
+        Answer::Verdict { verdict: Verdict::Pass, note, .. } => {
+            note.map(|note| context(payload, note))
+        }
         Answer::Verdict { verdict, reason, note } => {
             let mut output = json!({"hookEventName": "PreToolUse", "permissionDecision": verdict, "permissionDecisionReason": reason});
             if let Some(note) = note {
@@ -86,7 +88,8 @@ impl Protocol for Claude {
         let mut host_dirs = Vec::from_iter(payload.absolute("scratchpad_dir"));
         if let Some(own) = user_dir("CLAUDE_CONFIG_DIR", ".claude") {
             let projects = own.join("projects");
-            let transcript = payload.absolute("transcript_path").ok().filter(|path| path.starts_with(&projects));
+            let transcript =
+                payload.absolute("transcript_path").ok().filter(|path| path.starts_with(&projects));
             host_dirs.extend(transcript.map(|path| path.with_file_name("memory")));
             host_dirs.push(own.join("plans"));
         }
@@ -103,7 +106,8 @@ impl Protocol for Claude {
             call.host_dirs.extend(memory_around(path));
         }
         let is_shell = is_monitor || call.tool == "Bash";
-        Ok(is_known && !(is_shell && payload.object("tool_input").is_true("dangerouslyDisableSandbox")))
+        Ok(is_known
+            && !(is_shell && payload.object("tool_input").is_true("dangerouslyDisableSandbox")))
     }
 
     fn can_ask(&self) -> bool {
@@ -119,6 +123,8 @@ impl Protocol for Claude {
 /// the one beside the transcript, and the payload does not name it.
 fn memory_around(path: &Path) -> Option<PathBuf> {
     let projects = user_dir("CLAUDE_CONFIG_DIR", ".claude")?.join("projects");
-    let Component::Normal(project) = path.strip_prefix(&projects).ok()?.components().next()? else { return None };
+    let Component::Normal(project) = path.strip_prefix(&projects).ok()?.components().next()? else {
+        return None;
+    };
     Some(projects.join(project).join("memory"))
 }

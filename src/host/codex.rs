@@ -24,7 +24,11 @@ fn is_permission_request(payload: &Fields) -> bool {
 
 impl Protocol for Codex {
     fn event(&self, payload: &Fields) -> Option<Event> {
-        if is_permission_request(payload) { Some(Event::Permission) } else { claude::named_event(payload) }
+        if is_permission_request(payload) {
+            Some(Event::Permission)
+        } else {
+            claude::named_event(payload)
+        }
     }
 
     fn session(&self, payload: &Fields) -> anyhow::Result<Call> {
@@ -52,9 +56,13 @@ impl Protocol for Codex {
         }
         let decision = match answer {
             Answer::Verdict { verdict: Verdict::Allow, .. } => json!({"behavior": "allow"}),
-            Answer::Verdict { verdict: Verdict::Deny, reason, .. } => json!({"behavior": "deny", "message": reason}),
+            Answer::Verdict { verdict: Verdict::Deny, reason, .. } => {
+                json!({"behavior": "deny", "message": reason})
+            }
             _ => return None,
         };
-        Some(json!({"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": decision}}))
+        Some(
+            json!({"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": decision}}),
+        )
     }
 }

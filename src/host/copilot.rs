@@ -42,19 +42,24 @@ impl Protocol for Copilot {
     }
 
     fn session(&self, payload: &Fields) -> anyhow::Result<Call> {
-        let ids = ["sessionId", "session_id", "parentAgentId", "parent_agent_id"].map(|key| payload.text(key));
+        let ids = ["sessionId", "session_id", "parentAgentId", "parent_agent_id"]
+            .map(|key| payload.text(key));
         let ids = ids.into_iter().flatten().filter(|id| !id.is_empty() && !id.contains(['/', '.']));
         let own = user_dir("COPILOT_HOME", ".copilot");
         Ok(Call {
             cwd: payload.absolute("cwd")?,
             launch_dir: dir_from_env("COPILOT_PROJECT_DIR"),
-            host_dirs: ids.filter_map(|id| Some(own.as_ref()?.join("session-state").join(id))).collect(),
+            host_dirs: ids
+                .filter_map(|id| Some(own.as_ref()?.join("session-state").join(id)))
+                .collect(),
             ..Call::default()
         })
     }
 
     fn read_tool(&self, payload: &Fields, call: &mut Call) -> anyhow::Result<bool> {
-        let Some(name) = payload.text("toolName") else { return tools::read_named(TOOLS, payload, call) };
+        let Some(name) = payload.text("toolName") else {
+            return tools::read_named(TOOLS, payload, call);
+        };
         let (input, cwd) = (payload.raw("toolArgs"), call.cwd.clone());
         // Earlier releases send the arguments as JSON inside a string.
         let inner = input.and_then(fields::text).and_then(|text| RawValue::from_string(text).ok());
@@ -68,9 +73,12 @@ impl Protocol for Copilot {
     fn reply(&self, payload: &Fields, answer: Answer) -> Option<Value> {
         match answer {
             Answer::Nothing => None,
-            Answer::Verdict { verdict: Verdict::Pass, note, .. } => note.map(|note| json!({"additionalContext": note})),
+            Answer::Verdict { verdict: Verdict::Pass, note, .. } => {
+                note.map(|note| json!({"additionalContext": note}))
+            }
             Answer::Verdict { verdict, reason, note } => {
-                let mut reply = json!({"permissionDecision": verdict, "permissionDecisionReason": reason});
+                let mut reply =
+                    json!({"permissionDecision": verdict, "permissionDecisionReason": reason});
                 if let Some(note) = note {
                     reply["additionalContext"] = note.into();
                 }

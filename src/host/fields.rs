@@ -16,7 +16,9 @@ impl<'a> Fields<'a> {
     /// The fields up to the first error, and that error.
     pub fn read(json: &'a [u8]) -> (Self, Option<serde_json::Error>) {
         let mut fields = Self::default();
-        let mut reader = serde_json::Deserializer::from_slice(json.strip_prefix(b"\xef\xbb\xbf").unwrap_or(json));
+        let mut reader = serde_json::Deserializer::from_slice(
+            json.strip_prefix(b"\xef\xbb\xbf").unwrap_or(json),
+        );
         let outcome = reader.deserialize_map(&mut fields).and_then(|()| reader.end());
         (fields, outcome.err())
     }
@@ -52,7 +54,9 @@ impl<'a> Fields<'a> {
 
     /// The items of a list, or the value alone if it is no list.
     pub fn items(&self, key: &str) -> Vec<&'a RawValue> {
-        self.raw(key).map(|value| serde_json::from_str(value.get()).unwrap_or_else(|_| vec![value])).unwrap_or_default()
+        self.raw(key)
+            .map(|value| serde_json::from_str(value.get()).unwrap_or_else(|_| vec![value]))
+            .unwrap_or_default()
     }
 
     pub fn texts(&self, key: &str) -> Vec<String> {

@@ -16,7 +16,15 @@ use crate::os::dir_from_env;
 const TOOLS: &Table = &[
     (&["run_shell_command"], Tool::Shell { dir: &["dir_path"] }),
     (&["write_file"], Tool::Write { path: "file_path", content: "content" }),
-    (&["replace"], Tool::Edit { path: "file_path", old: "old_string", new: "new_string", all: "allow_multiple" }),
+    (
+        &["replace"],
+        Tool::Edit {
+            path: "file_path",
+            old: "old_string",
+            new: "new_string",
+            all: "allow_multiple",
+        },
+    ),
     (&["read_file"], Tool::Read("file_path")),
     (&["read_many_files"], Tool::Search("include")),
     (&["grep_search", "search_file_content"], Tool::Search("dir_path")),
@@ -46,7 +54,11 @@ impl Protocol for Gemini {
         Ok(Call {
             cwd: payload.absolute("cwd")?,
             launch_dir: dir_from_env("GEMINI_PROJECT_DIR"),
-            host_dirs: own.map(Path::to_owned).into_iter().chain(dir_from_env("GEMINI_PLANS_DIR")).collect(),
+            host_dirs: own
+                .map(Path::to_owned)
+                .into_iter()
+                .chain(dir_from_env("GEMINI_PLANS_DIR"))
+                .collect(),
             ..Call::default()
         })
     }
@@ -54,7 +66,13 @@ impl Protocol for Gemini {
     fn read_tool(&self, payload: &Fields, call: &mut Call) -> anyhow::Result<bool> {
         let (name, cwd) = (payload.required("tool_name")?, call.cwd.clone());
         let searches = name == "replace";
-        tools::read(TOOLS, name, payload.raw("tool_input"), &|typed| locate(typed, &cwd, searches), call)?;
+        tools::read(
+            TOOLS,
+            name,
+            payload.raw("tool_input"),
+            &|typed| locate(typed, &cwd, searches),
+            call,
+        )?;
         Ok(false)
     }
 
@@ -78,8 +96,13 @@ impl Protocol for Gemini {
 }
 
 fn locate(typed: &str, cwd: &Path, searches: bool) -> PathBuf {
-    let is_literal = || Path::new(typed).iter().next().is_some_and(|first| first != "@" && cwd.join(first).exists());
-    let bare = typed.strip_prefix('@').filter(|_| !is_literal()).map_or(typed, |rest| rest.trim_start_matches('/'));
+    let is_literal = || {
+        Path::new(typed).iter().next().is_some_and(|first| first != "@" && cwd.join(first).exists())
+    };
+    let bare = typed
+        .strip_prefix('@')
+        .filter(|_| !is_literal())
+        .map_or(typed, |rest| rest.trim_start_matches('/'));
     let path = cwd.join(&*percent_decode_str(bare).decode_utf8().unwrap_or(bare.into()));
     let is_misplaced = searches && Path::new(bare).is_relative() && !path.exists();
     is_misplaced.then(|| only_file_ending_in(bare, cwd)).flatten().unwrap_or(path)
@@ -93,7 +116,9 @@ fn only_file_ending_in(typed: &str, cwd: &Path) -> Option<PathBuf> {
         for entry in fs::read_dir(dir).into_iter().flatten().flatten() {
             let path = entry.path();
             if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-                queue.extend((!path.ends_with(".git") && !path.ends_with("node_modules")).then_some(path));
+                queue.extend(
+                    (!path.ends_with(".git") && !path.ends_with("node_modules")).then_some(path),
+                );
             } else if entry.file_name() == name && path.to_string_lossy().ends_with(typed) {
                 found.push(path);
             }

@@ -8,22 +8,35 @@ use super::tools;
 use crate::model::{Act, Content, Control, Effect, Extent, Push};
 
 /// Arguments that can only mean a file.
-const FILE_KEYS: &[&str] = &["file_path", "filePath", "filepath", "relative_path", "pathInProject", "notebook_path"];
+const FILE_KEYS: &[&str] =
+    &["file_path", "filePath", "filepath", "relative_path", "pathInProject", "notebook_path"];
 /// Arguments that mean a file where the tool's name holds one of [`FILE_WORDS`].
 const PATH_KEYS: &[&str] = &["path", "paths", "file", "files", "filename"];
 const FILE_WORDS: &[&str] = &["file", "files", "filesystem", "fs", "directory", "dir", "folder"];
-const SOURCE_KEYS: &[&str] = &["source", "source_path", "sourcePath", "src", "from", "old_path", "oldPath"];
-const TARGET_KEYS: &[&str] =
-    &["destination", "destination_path", "destinationPath", "dest", "target", "to", "new_path", "newPath"];
+const SOURCE_KEYS: &[&str] =
+    &["source", "source_path", "sourcePath", "src", "from", "old_path", "oldPath"];
+const TARGET_KEYS: &[&str] = &[
+    "destination",
+    "destination_path",
+    "destinationPath",
+    "dest",
+    "target",
+    "to",
+    "new_path",
+    "newPath",
+];
 
-const WRITING: &[&str] =
-    &["write", "edit", "create", "replace", "insert", "append", "update", "patch", "save", "modify", "apply"];
+const WRITING: &[&str] = &[
+    "write", "edit", "create", "replace", "insert", "append", "update", "patch", "save", "modify",
+    "apply",
+];
 const REMOVING: &[&str] = &["delete", "remove"];
 const READING: &[&str] = &["read", "view", "cat", "open", "contents", "text"];
 
 /// Arguments that hold what a scope is read from, and those that name an issue which exists already.
 const ISSUE_TEXT_KEYS: &[&str] = &["body", "description"];
-const ISSUE_KEYS: &[&str] = &["id", "issue_number", "issueNumber", "issueId", "issue_id", "issue_iid"];
+const ISSUE_KEYS: &[&str] =
+    &["id", "issue_number", "issueNumber", "issueId", "issue_id", "issue_iid"];
 const ADDED_LABEL_KEYS: &[&str] = &["labels", "label", "add_labels", "addLabels", "labelNames"];
 const REMOVED_LABEL_KEYS: &[&str] = &["remove_labels", "removeLabels"];
 
@@ -56,18 +69,29 @@ pub(super) fn effects(name: &str, args: &Fields, cwd: &Path) -> Vec<Effect> {
     let name = Name::new(name);
     let is_on_forge = args.has("owner") && args.has("repo") || args.has("project_id");
     let mut effects = tracker_effects(&name, args);
-    effects.extend(if is_on_forge { forge_commit(&name, args, cwd) } else { file_effects(&name, args, cwd) });
+    effects.extend(if is_on_forge {
+        forge_commit(&name, args, cwd)
+    } else {
+        file_effects(&name, args, cwd)
+    });
     effects
 }
 
 fn tracker_effects(name: &Name, args: &Fields) -> Vec<Effect> {
-    let merges: [&[&str]; 4] =
-        [&["merge", "pull", "request"], &["merge", "merge", "request"], &["merge", "pr"], &["auto", "merge"]];
+    let merges: [&[&str]; 4] = [
+        &["merge", "pull", "request"],
+        &["merge", "merge", "request"],
+        &["merge", "pr"],
+        &["auto", "merge"],
+    ];
     if merges.iter().any(|words| name.ends_with(words)) {
         return vec![Effect::Act(Act::Merge)];
     }
     let changes = name.has(WRITING) || name.has(REMOVING) || name.has(&["add", "set"]);
-    if !changes || !name.has(&["issue", "issues", "pull", "pr", "merge", "label", "labels"]) || name.has(&["comment"]) {
+    if !changes
+        || !name.has(&["issue", "issues", "pull", "pr", "merge", "label", "labels"])
+        || name.has(&["comment"])
+    {
         return Vec::new();
     }
     let labels = |keys: &[&str], added| {
@@ -88,8 +112,15 @@ fn tracker_effects(name: &Name, args: &Fields) -> Vec<Effect> {
 
 /// A forge's file tools commit straight to a branch there.
 fn forge_commit(name: &Name, args: &Fields, cwd: &Path) -> Vec<Effect> {
-    let commits = name.has(FILE_WORDS) && (name.has(WRITING) || name.has(REMOVING) || name.has(&["push"]));
-    let push = |branch| Push { dir: cwd.to_owned(), remote: "origin".into(), branch, delete: false, own: false };
+    let commits =
+        name.has(FILE_WORDS) && (name.has(WRITING) || name.has(REMOVING) || name.has(&["push"]));
+    let push = |branch| Push {
+        dir: cwd.to_owned(),
+        remote: "origin".into(),
+        branch,
+        delete: false,
+        own: false,
+    };
     args.text("branch").filter(|_| commits).map(push).map(Effect::Push).into_iter().collect()
 }
 
@@ -104,9 +135,15 @@ fn file_effects(name: &Name, args: &Fields, cwd: &Path) -> Vec<Effect> {
     }
     let moves = name.has(&["move", "rename"]);
     if is_file_tool && (moves || name.has(&["copy"])) {
-        let leave =
-            |path| if moves { Effect::Delete { path, extent: Extent::Tree, moved: true } } else { Effect::Read(path) };
-        let arrive = paths(TARGET_KEYS).into_iter().map(|path| tools::write(path, Content::Unknown));
+        let leave = |path| {
+            if moves {
+                Effect::Delete { path, extent: Extent::Tree, moved: true }
+            } else {
+                Effect::Read(path)
+            }
+        };
+        let arrive =
+            paths(TARGET_KEYS).into_iter().map(|path| tools::write(path, Content::Unknown));
         return paths(SOURCE_KEYS).into_iter().chain(named).map(leave).chain(arrive).collect();
     }
     let effect = |path| {
@@ -131,6 +168,7 @@ fn content(args: &Fields) -> Content {
 
 /// File servers expand `~` themselves.
 fn locate(path: &str, cwd: &Path) -> PathBuf {
-    let in_home = path.strip_prefix("~/").and_then(|rest| Some(super::dir_from_env("HOME")?.join(rest)));
+    let in_home =
+        path.strip_prefix("~/").and_then(|rest| Some(super::dir_from_env("HOME")?.join(rest)));
     in_home.unwrap_or_else(|| cwd.join(path))
 }

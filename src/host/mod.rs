@@ -16,6 +16,7 @@ use std::fmt;
 use std::path::PathBuf;
 
 use anyhow::{Context, bail};
+use fields::Fields;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -24,14 +25,25 @@ use crate::config;
 use crate::model::{Call, Decision, Verdict};
 use crate::os::dir_from_env;
 use crate::policy::settings::RiskyHost;
-use fields::Fields;
 
 /// The size past which a payload is refused unread.
 pub const PAYLOAD_LIMIT: usize = 64 << 20;
 /// How much of an oversized payload is searched for its event.
 const HEAD: usize = 64 << 10;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    JsonSchema,
+    clap::ValueEnum,
+)]
 #[serde(rename_all = "lowercase")]
 #[value(rename_all = "lower")]
 pub enum Host {
@@ -45,7 +57,8 @@ pub enum Host {
 }
 
 impl Host {
-    pub const ALL: [Self; 6] = [Self::Claude, Self::Codex, Self::Gemini, Self::Copilot, Self::Cursor, Self::OpenCode];
+    pub const ALL: [Self; 6] =
+        [Self::Claude, Self::Codex, Self::Gemini, Self::Copilot, Self::Cursor, Self::OpenCode];
 
     /// The word on the command line.
     pub fn name(self) -> &'static str {
@@ -147,12 +160,16 @@ impl<'a> Request<'a> {
     pub fn new(registered: Host, input: &'a [u8]) -> Self {
         let (payload, fault) = if input.len() > PAYLOAD_LIMIT {
             let limit = PAYLOAD_LIMIT >> 20;
-            (Fields::read(&input[..HEAD]).0, Some(format!("it is past the limit of {limit} MB: split the change up")))
+            (
+                Fields::read(&input[..HEAD]).0,
+                Some(format!("it is past the limit of {limit} MB: split the change up")),
+            )
         } else {
             let (payload, error) = Fields::read(input);
             (payload, error.map(|error| error.to_string()))
         };
-        let host = if registered == Host::Claude { claude::real_caller(&payload) } else { registered };
+        let host =
+            if registered == Host::Claude { claude::real_caller(&payload) } else { registered };
         Self { host, borrowed: host != registered, payload, fault, approvable: false }
     }
 
@@ -188,9 +205,10 @@ impl<'a> Request<'a> {
     pub fn verdict(&self, decision: &Decision) -> Answer {
         let (verdict, advice) = match decision.verdict {
             Verdict::Allow if !self.approvable || !self.may_approve() => (Verdict::Pass, ""),
-            Verdict::Ask if !self.host.protocol().can_ask() => {
-                (Verdict::Deny, " No prompt can be raised here: ask the person to run this in their own terminal.")
-            }
+            Verdict::Ask if !self.host.protocol().can_ask() => (
+                Verdict::Deny,
+                " No prompt can be raised here: ask the person to run this in their own terminal.",
+            ),
             verdict => (verdict, ""),
         };
         let note = (!decision.notes.is_empty()).then(|| decision.notes.join("\n"));
@@ -204,7 +222,11 @@ impl<'a> Request<'a> {
 
     /// What to print. Every host is answered with exit code 0.
     pub fn reply(&self, answer: Answer) -> String {
-        self.host.protocol().reply(&self.payload, answer).map(|reply| format!("{reply}\n")).unwrap_or_default()
+        self.host
+            .protocol()
+            .reply(&self.payload, answer)
+            .map(|reply| format!("{reply}\n"))
+            .unwrap_or_default()
     }
 
     /// Approval lifts Codex's sandbox and overrides Copilot's deny rules, so there the user must opt in.
@@ -219,7 +241,9 @@ impl<'a> Request<'a> {
 
     fn has_own_hook(&self) -> bool {
         let session = self.host.protocol().session(&self.payload);
-        session.is_ok_and(|call| registration::is_registered(self.host, call.launch_dir.as_ref().unwrap_or(&call.cwd)))
+        session.is_ok_and(|call| {
+            registration::is_registered(self.host, call.launch_dir.as_ref().unwrap_or(&call.cwd))
+        })
     }
 }
 

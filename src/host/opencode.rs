@@ -13,7 +13,10 @@ use crate::model::{Call, Verdict};
 const TOOLS: &Table = &[
     (&["bash"], Tool::Shell { dir: &["workdir"] }),
     (&["write"], Tool::Write { path: "filePath", content: "content" }),
-    (&["edit", "multiedit"], Tool::Edit { path: "filePath", old: "oldString", new: "newString", all: "replaceAll" }),
+    (
+        &["edit", "multiedit"],
+        Tool::Edit { path: "filePath", old: "oldString", new: "newString", all: "replaceAll" },
+    ),
     (&["apply_patch", "patch"], Tool::Patch("patchText")),
     (&["read"], Tool::Read("filePath")),
     (&["grep"], Tool::Search("path")),
@@ -38,9 +41,14 @@ impl Protocol for OpenCode {
     }
 
     fn session(&self, payload: &Fields) -> anyhow::Result<Call> {
-        let cwd = if payload.has("directory") { payload.absolute("directory")? } else { env::current_dir()? };
-        let host_dirs =
-            Vec::from_iter(super::user_dir("XDG_DATA_HOME", ".local/share").map(|dir| dir.join("opencode/plans")));
+        let cwd = if payload.has("directory") {
+            payload.absolute("directory")?
+        } else {
+            env::current_dir()?
+        };
+        let host_dirs = Vec::from_iter(
+            super::user_dir("XDG_DATA_HOME", ".local/share").map(|dir| dir.join("opencode/plans")),
+        );
         Ok(Call { cwd, host_dirs, ..Call::default() })
     }
 

@@ -60,7 +60,9 @@ impl Host {
                 "PreToolUse",
                 &[".codex"],
                 "codex",
-                Some("start `codex` here, trust the project, then review and trust each firegate hook under /hooks"),
+                Some(
+                    "start `codex` here, trust the project, then review and trust each firegate hook under /hooks",
+                ),
             ),
             Self::Gemini => one_file(
                 ".gemini/settings.json",
@@ -68,7 +70,9 @@ impl Host {
                 "BeforeTool",
                 &[".gemini", "GEMINI.md"],
                 "gemini",
-                Some("start `gemini` in the repository's root, never below it, and trust the folder"),
+                Some(
+                    "start `gemini` in the repository's root, never below it, and trust the folder",
+                ),
             ),
             Self::Copilot => one_file(
                 ".github/hooks/firegate.json",
@@ -105,9 +109,9 @@ impl Host {
         match self {
             Self::Claude => user_dir("CLAUDE_CONFIG_DIR", ".claude"),
             Self::Codex => user_dir("CODEX_HOME", ".codex"),
-            Self::Gemini => {
-                super::dir_from_env("GEMINI_CLI_HOME").map(|home| home.join(".gemini")).or(under_home(".gemini"))
-            }
+            Self::Gemini => super::dir_from_env("GEMINI_CLI_HOME")
+                .map(|home| home.join(".gemini"))
+                .or(under_home(".gemini")),
             Self::Copilot => user_dir("COPILOT_HOME", ".copilot"),
             Self::Cursor => under_home(".cursor"),
             Self::OpenCode => Some(user_dir("XDG_CONFIG_HOME", ".config")?.join("opencode")),
@@ -118,7 +122,8 @@ impl Host {
     pub fn user_file(self) -> Option<PathBuf> {
         let registration = self.registration();
         let name = Path::new(registration.shared).file_name()?;
-        Some(self.user_dir()?.join(name)).filter(|_| !registration.is_own_file && self != Self::Claude)
+        Some(self.user_dir()?.join(name))
+            .filter(|_| !registration.is_own_file && self != Self::Claude)
     }
 
     /// Whether `handler` is a hook that `init` wrote, or the same typed by hand. A user's own script
@@ -134,8 +139,14 @@ impl Host {
     pub fn our_handlers<'a>(self, settings: &'a Value, event: &str) -> Vec<Handler<'a>> {
         let groups = settings["hooks"][event].as_array().into_iter().flatten().enumerate();
         let handlers = groups.flat_map(|(group_index, group)| {
-            let handlers = group["hooks"].as_array().map_or(std::slice::from_ref(group), Vec::as_slice);
-            handlers.iter().enumerate().map(move |(index, value)| Handler { group, group_index, index, value })
+            let handlers =
+                group["hooks"].as_array().map_or(std::slice::from_ref(group), Vec::as_slice);
+            handlers.iter().enumerate().map(move |(index, value)| Handler {
+                group,
+                group_index,
+                index,
+                value,
+            })
         });
         handlers.filter(|handler| self.is_our_handler(handler.value)).collect()
     }
@@ -156,7 +167,8 @@ pub fn command_of(handler: &Value) -> Option<&str> {
 /// A host's settings. An empty file has none.
 pub fn parse_settings(content: &[u8]) -> anyhow::Result<Value> {
     let content = text::without_bom(str::from_utf8(content)?);
-    let settings: Value = serde_json::from_str(if content.trim().is_empty() { "{}" } else { content })?;
+    let settings: Value =
+        serde_json::from_str(if content.trim().is_empty() { "{}" } else { content })?;
     settings.is_object().then_some(settings).context("it is not a JSON object")
 }
 

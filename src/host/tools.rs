@@ -55,7 +55,8 @@ pub(super) fn read(
     locate: &dyn Fn(&str) -> PathBuf,
     call: &mut Call,
 ) -> anyhow::Result<bool> {
-    let tool = table.iter().find(|(names, _)| names.contains(&name.as_str())).map(|(_, tool)| *tool);
+    let tool =
+        table.iter().find(|(names, _)| names.contains(&name.as_str())).map(|(_, tool)| *tool);
     call.actions = match tool {
         Some(tool) => {
             let input = input.with_context(|| format!("`{name}` has no arguments"))?;
@@ -73,7 +74,13 @@ pub(super) fn read(
 /// As [`read`], for a payload with `tool_name` and `tool_input` whose paths start from `cwd`.
 pub(super) fn read_named(table: &Table, payload: &Fields, call: &mut Call) -> anyhow::Result<bool> {
     let cwd = call.cwd.clone();
-    read(table, payload.required("tool_name")?, payload.raw("tool_input"), &|path| cwd.join(path), call)
+    read(
+        table,
+        payload.required("tool_name")?,
+        payload.raw("tool_input"),
+        &|path| cwd.join(path),
+        call,
+    )
 }
 
 pub(super) fn write(path: PathBuf, content: Content) -> Effect {
@@ -81,8 +88,15 @@ pub(super) fn write(path: PathBuf, content: Content) -> Effect {
 }
 
 impl Tool {
-    fn actions(self, input: &RawValue, cwd: &Path, locate: &dyn Fn(&str) -> PathBuf) -> anyhow::Result<Vec<Action>> {
-        if let Some(text) = fields::text(input).filter(|_| matches!(self, Self::Patch(_) | Self::Edit { .. })) {
+    fn actions(
+        self,
+        input: &RawValue,
+        cwd: &Path,
+        locate: &dyn Fn(&str) -> PathBuf,
+    ) -> anyhow::Result<Vec<Action>> {
+        if let Some(text) =
+            fields::text(input).filter(|_| matches!(self, Self::Patch(_) | Self::Edit { .. }))
+        {
             return Ok(vec![Action::Patch { text, dir: cwd.to_owned() }]);
         }
         let args = Fields::of(input);
@@ -97,22 +111,37 @@ impl Tool {
         };
         let effects = match self {
             Self::Shell { dir } => {
-                let dir = dir.iter().find_map(|key| args.text(key)).map_or_else(|| cwd.to_owned(), |dir| cwd.join(dir));
+                let dir = dir
+                    .iter()
+                    .find_map(|key| args.text(key))
+                    .map_or_else(|| cwd.to_owned(), |dir| cwd.join(dir));
                 return Ok(vec![Action::Shell { script: args.required("command")?, dir }]);
             }
             Self::PowerShell => return Ok(powershell(args.required("command")?, cwd)),
-            Self::Patch(key) => return Ok(vec![Action::Patch { text: args.required(key)?, dir: cwd.to_owned() }]),
+            Self::Patch(key) => {
+                return Ok(vec![Action::Patch { text: args.required(key)?, dir: cwd.to_owned() }]);
+            }
             Self::Write { path, content } => {
-                vec![write(file(path)?, args.text(content).map_or(Content::Unknown, Content::Whole))]
+                vec![write(
+                    file(path)?,
+                    args.text(content).map_or(Content::Unknown, Content::Whole),
+                )]
             }
             Self::Insert { path, text } => {
-                vec![write(file(path)?, args.text(text).map_or(Content::Unknown, Content::Fragment))]
+                vec![write(
+                    file(path)?,
+                    args.text(text).map_or(Content::Unknown, Content::Fragment),
+                )]
             }
             Self::Edit { path, old, new, all } => {
-                vec![write(file(path)?, replacements(&args, old, new, all).map_or(Content::Unknown, Content::Edits))]
+                vec![write(
+                    file(path)?,
+                    replacements(&args, old, new, all).map_or(Content::Unknown, Content::Edits),
+                )]
             }
             Self::Delete(keys) => {
-                let key = keys.iter().find(|key| args.has(key)).context("the tool names no path")?;
+                let key =
+                    keys.iter().find(|key| args.has(key)).context("the tool names no path")?;
                 vec![Effect::Delete { path: file(key)?, extent: Extent::Tree, moved: false }]
             }
             Self::Read(key) => vec![Effect::Read(file(key)?)],
@@ -127,8 +156,15 @@ impl Tool {
 }
 
 /// The replacement that `args` states, or those of its `edits`.
-pub(super) fn replacements(args: &Fields, old: &str, new: &str, all: &str) -> Option<Vec<Replacement>> {
-    let one = |args: &Fields| Some(Replacement { old: args.text(old)?, new: args.text(new)?, all: args.is_true(all) });
+pub(super) fn replacements(
+    args: &Fields,
+    old: &str,
+    new: &str,
+    all: &str,
+) -> Option<Vec<Replacement>> {
+    let one = |args: &Fields| {
+        Some(Replacement { old: args.text(old)?, new: args.text(new)?, all: args.is_true(all) })
+    };
     match args.items("edits").as_slice() {
         [] => Some(vec![one(args)?]),
         edits => edits.iter().map(|edit| one(&Fields::of(edit))).collect(),
@@ -137,7 +173,10 @@ pub(super) fn replacements(args: &Fields, old: &str, new: &str, all: &str) -> Op
 
 /// The directories of a glob before its first wildcard, which may lead out of the repository.
 fn literal_start(pattern: &str) -> PathBuf {
-    Path::new(pattern).iter().take_while(|name| !name.to_string_lossy().contains(['*', '?', '[', '{'])).collect()
+    Path::new(pattern)
+        .iter()
+        .take_while(|name| !name.to_string_lossy().contains(['*', '?', '[', '{']))
+        .collect()
 }
 
 /// PowerShell is not parsed. A line of plain words means what it does in bash, so the ceiling can
@@ -145,5 +184,9 @@ fn literal_start(pattern: &str) -> PathBuf {
 fn powershell(script: String, cwd: &Path) -> Vec<Action> {
     let unknown = Action::Direct(Effect::Unknown("PowerShell is not read".into()));
     let is_plain = script.chars().all(|c| c.is_alphanumeric() || " -_./:=+;".contains(c));
-    is_plain.then(|| Action::Shell { script, dir: cwd.to_owned() }).into_iter().chain([unknown]).collect()
+    is_plain
+        .then(|| Action::Shell { script, dir: cwd.to_owned() })
+        .into_iter()
+        .chain([unknown])
+        .collect()
 }

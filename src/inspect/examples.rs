@@ -44,10 +44,15 @@ impl TestRun {
 
 /// Tries the examples of every rule that `policy`, made from `project`, knows. Commands are never run.
 pub fn run(policy: &Policy, project: Option<Source>) -> anyhow::Result<TestRun> {
-    let stage = Stage::new(project).context("cannot make a scratch repository to show commands to")?;
+    let scratch = ScratchRepo::new(project)
+        .context("cannot make a scratch repository to show commands to")?;
     let mut run = TestRun { kind: "ok", rules: 0, examples: 0, failures: Vec::new() };
     // A deed whose rule is off is not recognised at all, so its examples cannot be tried.
-    for listed in rules::list(policy).rules.iter().filter(|listed| listed.on || listed.subject != Subject::Act) {
+    for listed in rules::list(policy)
+        .rules
+        .iter()
+        .filter(|listed| listed.on || listed.subject != Subject::Act)
+    {
         let examples = match &listed.definition {
             Definition::Rule(rule) => &rule.examples,
             Definition::Collateral(mapping) => &mapping.examples,
@@ -57,8 +62,10 @@ pub fn run(policy: &Policy, project: Option<Source>) -> anyhow::Result<TestRun> 
             for example in examples {
                 run.examples += 1;
                 let matched = match &listed.definition {
-                    Definition::Rule(rule) if matches!(listed.subject, Subject::Act | Subject::Command) => {
-                        stage.show(example).map(|examined| stops(rule, policy, &examined))
+                    Definition::Rule(rule)
+                        if matches!(listed.subject, Subject::Act | Subject::Command) =>
+                    {
+                        scratch.show(example).map(|examined| stops(rule, policy, &examined))
                     }
                     Definition::Rule(rule) => trials::try_rule(rule, example),
                     Definition::Collateral(mapping) => trials::try_collateral(mapping, example),
@@ -70,7 +77,11 @@ pub fn run(policy: &Policy, project: Option<Source>) -> anyhow::Result<TestRun> 
                     Err(error) => format!("{error:#}"),
                 };
                 run.kind = "examples-failed";
-                run.failures.push(Failure { rule: listed.id.clone(), example: example.clone(), problem });
+                run.failures.push(Failure {
+                    rule: listed.id.clone(),
+                    example: example.clone(),
+                    problem,
+                });
             }
         }
     }
@@ -80,19 +91,21 @@ pub fn run(policy: &Policy, project: Option<Source>) -> anyhow::Result<TestRun> 
 fn stops(rule: &Rule, policy: &Policy, examined: &Examination) -> bool {
     if let Some(command) = &rule.command {
         let mut effects = examined.steps.iter().map(|step| &step.effect);
-        return effects.any(|effect| matches!(effect, Effect::Run { argv, .. } if trials::names(command, argv)));
+        return effects.any(
+            |effect| matches!(effect, Effect::Run { argv, .. } if trials::names(command, argv)),
+        );
     }
     let mut on_same_deed = policy.rules(Subject::Act).filter(|other| other.act == rule.act);
     on_same_deed.any(|other| examined.findings.iter().any(|(_, finding)| finding.rule == other.id))
 }
 
 /// A scratch repository under a fire, on the pushed branch `topic`, which has left `main` behind.
-struct Stage {
+struct ScratchRepo {
     layout: Layout,
     _dir: TempDir,
 }
 
-impl Stage {
+impl ScratchRepo {
     fn new(policy: Option<Source>) -> anyhow::Result<Self> {
         let dir = tempfile::tempdir()?;
         let root = dir.path().canonicalize()?;
@@ -100,12 +113,20 @@ impl Stage {
         let commit = |branch: &str, time: u8| {
             format!("commit refs/heads/{branch}\ncommitter firegate <> {time} +0000\ndata 0\n")
         };
-        let history =
-            [commit("main", 1), commit("topic", 2), "from refs/heads/main\n".into(), commit("main", 3)].concat();
+        let history = [
+            commit("main", 1),
+            commit("topic", 2),
+            "from refs/heads/main\n".into(),
+            commit("main", 3),
+        ]
+        .concat();
         layout.git().args(["init", "--quiet", "--template=", "--initial-branch=topic"]).run()?;
         layout.git().args(["fast-import", "--quiet"]).stdin(history).run()?;
         layout.git().args(["remote", "add", "origin", "."]).run()?;
-        layout.git().args(["-c", "core.hooksPath=/dev/null", "fetch", "--quiet", "origin"]).run()?;
+        layout
+            .git()
+            .args(["-c", "core.hooksPath=/dev/null", "fetch", "--quiet", "origin"])
+            .run()?;
         layout.git().args(["remote", "set-head", "origin", "main"]).run()?;
         let fire = Fire {
             issue: "example".parse().map_err(anyhow::Error::msg)?,
@@ -138,7 +159,8 @@ impl Stage {
 impl fmt::Display for TestRun {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.findings().iter().try_for_each(|finding| writeln!(f, "{finding}"))?;
-        let (examples, rules) = (text::counted(self.examples, "example"), text::counted(self.rules, "rule"));
+        let (examples, rules) =
+            (text::counted(self.examples, "example"), text::counted(self.rules, "rule"));
         match self.failures.len() {
             0 => write!(f, "{GOOD}ok{GOOD:#}: {examples} of {rules}"),
             failed => write!(f, "{BAD}failed{BAD:#}: {failed} of {examples}"),

@@ -8,7 +8,9 @@ use serde::Serialize;
 
 use super::Coloured;
 use crate::gate::pre_tool;
-use crate::model::{Action, Call, Content, Decision, Effect, Extent, Finding, Verdict, Writer, text};
+use crate::model::{
+    Action, Call, Content, Decision, Effect, Extent, Finding, Verdict, Writer, text,
+};
 use crate::report::{FAINT, Report, STRONG};
 
 /// The effects of a call, each with the rule that decided it.
@@ -37,15 +39,22 @@ pub fn command(script: &str, dir: &Path) -> anyhow::Result<Explanation> {
 
 /// An edit tool's write to `path`, with content that is not known.
 pub fn path(path: &Path, dir: &Path) -> anyhow::Result<Explanation> {
-    let write =
-        Effect::Write { path: dir.join(path), extent: Extent::File, content: Content::Unknown, by: Writer::Tool };
+    let write = Effect::Write {
+        path: dir.join(path),
+        extent: Extent::File,
+        content: Content::Unknown,
+        by: Writer::Tool,
+    };
     explain(dir, "an edit tool", Action::Direct(write))
 }
 
 fn explain(dir: &Path, tool: &str, action: Action) -> anyhow::Result<Explanation> {
-    let call = Call { tool: tool.into(), cwd: dir.to_owned(), actions: vec![action], ..Call::default() };
+    let call =
+        Call { tool: tool.into(), cwd: dir.to_owned(), actions: vec![action], ..Call::default() };
     let examined = pre_tool::examine(&call)?;
-    let verdict = Decision::of(examined.findings.iter().map(|(_, finding)| finding.clone()).collect()).verdict;
+    let verdict =
+        Decision::of(examined.findings.iter().map(|(_, finding)| finding.clone()).collect())
+            .verdict;
     let effects = examined.findings.into_iter().map(|(index, finding)| {
         let step = &examined.steps[index];
         Explained { effect: name(&step.effect), source: step.source.clone(), finding }

@@ -10,14 +10,14 @@ use super::Coloured;
 use crate::engine::UNKNOWN_PROGRAM;
 use crate::model::{IssueId, Verdict, text};
 use crate::report::{FAINT, Report, STRONG};
-use crate::store::audit::Entry;
+use crate::store::audit::LogEntry;
 
 /// Rows of each summary table that a terminal shows.
 const ROWS_SHOWN: usize = 15;
 /// Approving one of these by its name alone would approve anything.
 const RUN_ANYTHING: [&str; 22] = [
-    "bash", "sh", "zsh", "node", "deno", "bun", "python", "python3", "ruby", "perl", "php", "npx", "uvx", "bunx",
-    "make", "java", "docker", "ssh", "curl", "wget", "git", "gh",
+    "bash", "sh", "zsh", "node", "deno", "bun", "python", "python3", "ruby", "perl", "php", "npx",
+    "uvx", "bunx", "make", "java", "docker", "ssh", "curl", "wget", "git", "gh",
 ];
 
 pub struct Filter {
@@ -34,7 +34,7 @@ pub struct History {
     /// How many entries the filter lets through.
     matching: usize,
     /// The latest of them, oldest first.
-    entries: Vec<Entry>,
+    entries: Vec<LogEntry>,
     summary: Summary,
 }
 
@@ -57,7 +57,12 @@ struct Tally {
 }
 
 /// `approved` are the routine commands that the config lists already.
-pub fn history(mut entries: Vec<Entry>, filter: &Filter, latest: usize, approved: &[String]) -> History {
+pub fn history(
+    mut entries: Vec<LogEntry>,
+    filter: &Filter,
+    latest: usize,
+    approved: &[String],
+) -> History {
     entries.retain_mut(|entry| {
         entry.causes.retain(|cause| filter.rule.as_ref().is_none_or(|rule| cause.rule == *rule));
         (filter.fire.is_none() || entry.fire == filter.fire)
@@ -67,14 +72,20 @@ pub fn history(mut entries: Vec<Entry>, filter: &Filter, latest: usize, approved
     let blocked = tally(entries.iter().filter(|entry| entry.verdict == Some(Verdict::Deny)));
     let prompted = tally(entries.iter().filter(|entry| {
         entry.tool.is_some()
-            && (entry.verdict == Some(Verdict::Ask) || (entry.verdict == Some(Verdict::Pass) && entry.fire.is_some()))
+            && (entry.verdict == Some(Verdict::Ask)
+                || (entry.verdict == Some(Verdict::Pass) && entry.fire.is_some()))
     }));
     let summary = Summary { config: config_lines(&prompted, approved), blocked, prompted };
     let matching = entries.len();
-    History { kind: "log", matching, entries: entries.split_off(matching.saturating_sub(latest)), summary }
+    History {
+        kind: "log",
+        matching,
+        entries: entries.split_off(matching.saturating_sub(latest)),
+        summary,
+    }
 }
 
-fn tally<'a>(entries: impl Iterator<Item = &'a Entry>) -> Vec<Tally> {
+fn tally<'a>(entries: impl Iterator<Item = &'a LogEntry>) -> Vec<Tally> {
     let mut counts: HashMap<_, usize> = HashMap::new();
     entries
         .flat_map(|entry| &entry.causes)
@@ -83,7 +94,11 @@ fn tally<'a>(entries: impl Iterator<Item = &'a Entry>) -> Vec<Tally> {
     counts.sort_unstable_by_key(|(cause, count)| (std::cmp::Reverse(*count), *cause));
     counts
         .into_iter()
-        .map(|((rule, subject), count)| Tally { rule: rule.clone(), subject: subject.clone(), count })
+        .map(|((rule, subject), count)| Tally {
+            rule: rule.clone(),
+            subject: subject.clone(),
+            count,
+        })
         .collect()
 }
 
@@ -93,8 +108,10 @@ fn config_lines(prompted: &[Tally], approved: &[String]) -> Option<String> {
             || [" run", " exec", " -m", " x"].iter().any(|runner| command.ends_with(runner))
             || command.contains(['*', '?', '$'])
     };
-    let commands = prompted.iter().filter(|tally| tally.rule == UNKNOWN_PROGRAM).map(|tally| &tally.subject);
-    let new: Vec<_> = commands.filter(|command| !is_too_wide(command) && !approved.contains(command)).collect();
+    let commands =
+        prompted.iter().filter(|tally| tally.rule == UNKNOWN_PROGRAM).map(|tally| &tally.subject);
+    let new: Vec<_> =
+        commands.filter(|command| !is_too_wide(command) && !approved.contains(command)).collect();
     let list = toml_edit::Array::from_iter(approved.iter().chain(new.iter().copied()));
     (!new.is_empty()).then(|| format!("[routine]\ncommands = {list}\n"))
 }
@@ -103,11 +120,17 @@ impl fmt::Display for History {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for entry in &self.entries {
             let outcome = entry.verdict.map(|verdict| Coloured(verdict).to_string());
-            let outcome =
-                outcome.or_else(|| Some(text::plain(entry.outcome.as_ref()?).into_owned())).unwrap_or_default();
-            let causes: Vec<_> =
-                entry.causes.iter().take(3).map(|cause| format!("{}:{}", cause.rule, cause.subject)).collect();
-            let (fire, causes) = (entry.fire.as_ref().map_or("-", IssueId::as_str), causes.join(", "));
+            let outcome = outcome
+                .or_else(|| Some(text::plain(entry.outcome.as_ref()?).into_owned()))
+                .unwrap_or_default();
+            let causes: Vec<_> = entry
+                .causes
+                .iter()
+                .take(3)
+                .map(|cause| format!("{}:{}", cause.rule, cause.subject))
+                .collect();
+            let (fire, causes) =
+                (entry.fire.as_ref().map_or("-", IssueId::as_str), causes.join(", "));
             let time = humantime::format_rfc3339_seconds(entry.at.0);
             writeln!(
                 f,
@@ -117,17 +140,31 @@ impl fmt::Display for History {
             )?;
         }
         writeln!(f, "{} in all", text::counted(self.matching, "matching decision"))?;
-        for (title, rows) in [("Blocked", &self.summary.blocked), ("Still prompted", &self.summary.prompted)] {
-            writeln!(f, "\n{STRONG}{title}{STRONG:#}{}", if rows.is_empty() { ": nothing" } else { "" })?;
+        for (title, rows) in
+            [("Blocked", &self.summary.blocked), ("Still prompted", &self.summary.prompted)]
+        {
+            writeln!(
+                f,
+                "\n{STRONG}{title}{STRONG:#}{}",
+                if rows.is_empty() { ": nothing" } else { "" }
+            )?;
             for Tally { rule, subject, count } in rows.iter().take(ROWS_SHOWN) {
-                writeln!(f, "{count:6}  {}  {FAINT}{}{FAINT:#}", text::plain(subject), text::plain(rule))?;
+                writeln!(
+                    f,
+                    "{count:6}  {}  {FAINT}{}{FAINT:#}",
+                    text::plain(subject),
+                    text::plain(rule)
+                )?;
             }
             if rows.len() > ROWS_SHOWN {
                 writeln!(f, "        and {} more", rows.len() - ROWS_SHOWN)?;
             }
         }
         let Some(config) = &self.summary.config else { return Ok(()) };
-        writeln!(f, "\nTo pre-approve those commands, put this in .firegate.toml and run `firegate trust`:\n")?;
+        writeln!(
+            f,
+            "\nTo pre-approve those commands, put this in .firegate.toml and run `firegate trust`:\n"
+        )?;
         config.lines().try_for_each(|line| writeln!(f, "{}", text::plain(line)))
     }
 }

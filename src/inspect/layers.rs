@@ -43,24 +43,28 @@ pub struct Setting {
 pub fn show(workspace: Option<&Workspace>) -> anyhow::Result<EffectiveConfig> {
     let fire = workspace.and_then(|workspace| workspace.fire.as_ref());
     let project = match (fire, workspace) {
-        (Some(fire), _) => fire
-            .policy
-            .clone()
-            .map(|frozen| Source { origin: format!("{}, as frozen at arming", frozen.origin), ..frozen }),
+        (Some(fire), _) => fire.policy.clone().map(|frozen| Source {
+            origin: format!("{}, as frozen at arming", frozen.origin),
+            ..frozen
+        }),
         (None, Some(workspace)) => config::project_source(&workspace.layout.root)?,
         (None, None) => None,
     };
     let policy = config::load(project.as_ref(), workspace.map(|workspace| &workspace.store))?;
-    let untrusted: Vec<_> = project.iter().filter(|_| !policy.untrusted.is_empty()).flat_map(sensitive).collect();
+    let untrusted: Vec<_> =
+        project.iter().filter(|_| !policy.untrusted.is_empty()).flat_map(sensitive).collect();
     let files: Vec<_> = config::user_source()?.into_iter().chain(project).collect();
 
     let mut settings = Vec::new();
     for (name, part) in serde_json::to_value(&policy.settings)?.as_object().into_iter().flatten() {
         let setters = |key: &str| {
-            let is_left_out = |file: &Source| file.layer == Layer::Project && policy.untrusted.contains(&key);
+            let is_left_out =
+                |file: &Source| file.layer == Layer::Project && policy.untrusted.contains(&key);
             files
                 .iter()
-                .filter_map(|file| Some((file.layer, file.get(key).filter(|_| !is_left_out(file))?)))
+                .filter_map(|file| {
+                    Some((file.layer, file.get(key).filter(|_| !is_left_out(file))?))
+                })
                 .collect::<Vec<_>>()
         };
         let Some(table) = part.as_object() else {
@@ -84,7 +88,8 @@ pub fn show(workspace: Option<&Workspace>) -> anyhow::Result<EffectiveConfig> {
             settings.push(Setting { key, value: value.clone(), layers });
         }
     }
-    let mut sources: Vec<_> = files.into_iter().map(|file| Origin { layer: file.layer, origin: file.origin }).collect();
+    let mut sources: Vec<_> =
+        files.into_iter().map(|file| Origin { layer: file.layer, origin: file.origin }).collect();
     if let Some(fire) = fire {
         sources.push(Origin { layer: Layer::Fire, origin: fire.issue.to_string() });
         let parts = [
@@ -105,19 +110,35 @@ pub fn show(workspace: Option<&Workspace>) -> anyhow::Result<EffectiveConfig> {
 
 /// The parts of a project's config that need trust.
 pub fn sensitive(source: &Source) -> Vec<Setting> {
-    let parts = trust::sensitive_parts(source).into_iter().flat_map(|(key, value)| match value.as_array() {
-        Some(entries) if entries.iter().all(Value::is_object) => entries.iter().map(|entry| (key, entry)).collect(),
-        _ => vec![(key, value)],
+    let parts = trust::sensitive_parts(source).into_iter().flat_map(|(key, value)| {
+        match value.as_array() {
+            Some(entries) if entries.iter().all(Value::is_object) => {
+                entries.iter().map(|entry| (key, entry)).collect()
+            }
+            _ => vec![(key, value)],
+        }
     });
-    parts.map(|(key, value)| Setting { key: key.into(), value: value.clone(), layers: vec![source.layer] }).collect()
+    parts
+        .map(|(key, value)| Setting {
+            key: key.into(),
+            value: value.clone(),
+            layers: vec![source.layer],
+        })
+        .collect()
 }
 
 impl fmt::Display for Setting {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let value =
-            toml::Value::try_from(&self.value).map_or_else(|_| self.value.to_string(), |value| value.to_string());
+        let value = toml::Value::try_from(&self.value)
+            .map_or_else(|_| self.value.to_string(), |value| value.to_string());
         let layers: Vec<_> = self.layers.iter().map(Layer::to_string).collect();
-        write!(f, "{} = {}  {FAINT}# {}{FAINT:#}", self.key, text::plain(&value), layers.join(" + "))
+        write!(
+            f,
+            "{} = {}  {FAINT}# {}{FAINT:#}",
+            self.key,
+            text::plain(&value),
+            layers.join(" + ")
+        )
     }
 }
 

@@ -49,14 +49,19 @@ pub fn list(policy: &Policy) -> RuleList {
     });
     let own_rules = policy.settings.rule.iter().cloned().map(Box::new).map(Definition::Rule);
     let own_mappings = policy.settings.collateral.iter().cloned().map(Definition::Collateral);
-    RuleList { kind: "rules", rules: built_in.chain(own_rules.chain(own_mappings).map(Listed::of)).collect() }
+    RuleList {
+        kind: "rules",
+        rules: built_in.chain(own_rules.chain(own_mappings).map(Listed::of)).collect(),
+    }
 }
 
 impl Listed {
     fn of(definition: Definition) -> Self {
         let (id, subject, layer) = match &definition {
             Definition::Rule(rule) => (rule.id.clone(), rule.subject(), rule.layer),
-            Definition::Collateral(mapping) => (mapping.id.clone(), Subject::Collateral, mapping.layer),
+            Definition::Collateral(mapping) => {
+                (mapping.id.clone(), Subject::Collateral, mapping.layer)
+            }
         };
         Self { id, subject, layer, pack: None, on: true, definition }
     }
@@ -75,8 +80,17 @@ impl fmt::Display for RuleList {
                         (Verdict::Allow, mapping.examples.matches.first().unwrap_or(&mapping.id))
                     }
                 };
-                let state = if listed.on { Coloured(verdict).to_string() } else { format!("{FAINT}off  {FAINT:#}") };
-                writeln!(f, "  {state} {:width$}  {}", text::plain(&listed.id), text::plain(about))?;
+                let state = if listed.on {
+                    Coloured(verdict).to_string()
+                } else {
+                    format!("{FAINT}off  {FAINT:#}")
+                };
+                writeln!(
+                    f,
+                    "  {state} {:width$}  {}",
+                    text::plain(&listed.id),
+                    text::plain(about)
+                )?;
             }
         }
         Ok(())

@@ -9,7 +9,9 @@ use serde::{Deserialize, Serialize};
 const MAX_LENGTH: usize = 100;
 
 /// `ACME-42`, `42` or a lower-case slug. Safe as a file name and inside a ref name.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(try_from = "String")]
 pub struct IssueId(String);
 

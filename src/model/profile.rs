@@ -51,7 +51,10 @@ impl FromStr for Profile {
     fn from_str(typed: &str) -> Result<Self, String> {
         let known = Self::NAMES.iter().find(|(_, name)| *name == typed);
         known.map(|(profile, _)| *profile).ok_or_else(|| {
-            format!("no profile is called {typed:?}: choose {}", Self::NAMES.map(|(_, name)| name).join(", "))
+            format!(
+                "no profile is called {typed:?}: choose {}",
+                Self::NAMES.map(|(_, name)| name).join(", ")
+            )
         })
     }
 }

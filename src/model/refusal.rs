@@ -23,7 +23,11 @@ pub struct Refusal {
 }
 
 impl Refusal {
-    pub fn error(kind: RefusalKind, name: &'static str, message: impl Into<String>) -> anyhow::Error {
+    pub fn error(
+        kind: RefusalKind,
+        name: &'static str,
+        message: impl Into<String>,
+    ) -> anyhow::Error {
         Self { kind, name, message: message.into() }.into()
     }
 

@@ -43,7 +43,9 @@ pub fn shell_word(word: impl AsRef<[u8]>) -> String {
     let word = word.as_ref();
     // A CI runner takes `##[` in its log for an order.
     let is_safe = |text: &&str| !text.contains(is_unsafe) && !text.contains("##[");
-    if let Some(quoted) = str::from_utf8(word).ok().filter(is_safe).and_then(|text| shlex::try_quote(text).ok()) {
+    if let Some(quoted) =
+        str::from_utf8(word).ok().filter(is_safe).and_then(|text| shlex::try_quote(text).ok())
+    {
         return quoted.into_owned();
     }
     format!("$'{}'", word.escape_ascii()).replace("##[", "##\\x5b")
@@ -59,8 +61,13 @@ pub fn digest(content: impl AsRef<[u8]>) -> String {
 
 /// The candidate that `typed` is most likely a slip for.
 pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let scored = candidates.into_iter().map(|name| (strsim::normalized_damerau_levenshtein(typed, name), name));
-    scored.filter(|(score, _)| *score >= 0.5).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name)| name)
+    let scored = candidates
+        .into_iter()
+        .map(|name| (strsim::normalized_damerau_levenshtein(typed, name), name));
+    scored
+        .filter(|(score, _)| *score >= 0.5)
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|(_, name)| name)
 }
 
 /// `1 file`, `2 files`.
@@ -84,9 +91,12 @@ mod tests {
 
     #[test]
     fn bash_reads_a_quoted_word_back() {
-        for word in [&b"a b"[..], b"it's $(x) `y`", b"one\ntwo'\\", b"caf\xe9", b"##[a]", "認証".as_bytes()] {
+        for word in
+            [&b"a b"[..], b"it's $(x) `y`", b"one\ntwo'\\", b"caf\xe9", b"##[a]", "認証".as_bytes()]
+        {
             let script = format!("printf %s {}", shell_word(word));
-            let printed = std::process::Command::new("bash").args(["-c", &script]).output().unwrap();
+            let printed =
+                std::process::Command::new("bash").args(["-c", &script]).output().unwrap();
             assert_eq!(printed.stdout, word);
         }
     }

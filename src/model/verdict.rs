@@ -12,7 +12,9 @@ use super::{RepoPath, text};
 const FINDINGS_SHOWN: usize = 3;
 
 /// In order of strictness, so that the strictest of several is their maximum.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "kebab-case")]
 pub enum Verdict {
     /// Pre-approved: no prompt.
@@ -42,7 +44,9 @@ impl fmt::Display for Verdict {
 }
 
 /// Where a rule or setting comes from.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "kebab-case")]
 pub enum Layer {
     #[default]
@@ -84,13 +88,23 @@ pub struct Finding {
 
 impl Finding {
     /// A built-in rule's finding on something that is no repository path.
-    pub fn new(verdict: Verdict, rule: &str, subject: impl Into<String>, message: impl Into<String>) -> Self {
+    pub fn new(
+        verdict: Verdict,
+        rule: &str,
+        subject: impl Into<String>,
+        message: impl Into<String>,
+    ) -> Self {
         let (rule, subject, message) = (rule.to_owned(), subject.into(), message.into());
         Self { verdict, rule, layer: Layer::BuiltIn, subject, path: None, line: None, message }
     }
 
     /// A built-in rule's finding on a repository path.
-    pub fn on_path(verdict: Verdict, rule: &str, path: &RepoPath, message: impl Into<String>) -> Self {
+    pub fn on_path(
+        verdict: Verdict,
+        rule: &str,
+        path: &RepoPath,
+        message: impl Into<String>,
+    ) -> Self {
         Self { path: Some(path.clone()), ..Self::new(verdict, rule, path.to_str(), message) }
     }
 
@@ -133,7 +147,12 @@ impl Decision {
     pub fn failure(cause: &anyhow::Error) -> Self {
         let cause = format!("{cause:#}").split_whitespace().collect::<Vec<_>>().join(" ");
         let message = format!("{cause} (`firegate doctor` checks the whole set-up)");
-        Self::of(vec![Finding::new(Verdict::Deny, "failure", "this call cannot be judged", message)])
+        Self::of(vec![Finding::new(
+            Verdict::Deny,
+            "failure",
+            "this call cannot be judged",
+            message,
+        )])
     }
 
     /// The findings that carry the verdict.
@@ -149,8 +168,11 @@ impl Decision {
         }
         let mut deciding: Vec<_> = self.deciding().collect();
         deciding.dedup();
-        let mut lines: Vec<_> = deciding.iter().take(FINDINGS_SHOWN).map(ToString::to_string).collect();
-        if let (Some(last), more @ 1..) = (lines.last_mut(), deciding.len().saturating_sub(FINDINGS_SHOWN)) {
+        let mut lines: Vec<_> =
+            deciding.iter().take(FINDINGS_SHOWN).map(ToString::to_string).collect();
+        if let (Some(last), more @ 1..) =
+            (lines.last_mut(), deciding.len().saturating_sub(FINDINGS_SHOWN))
+        {
             last.push_str(&format!(" ({more} more like this)"));
         }
         format!("firegate: {}", lines.join("\n"))

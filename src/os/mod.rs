@@ -29,7 +29,8 @@ pub fn home() -> Option<PathBuf> {
 /// carries on after a hook that was killed.
 pub fn survive_file_size_limit() {
     if getrlimit(Resource::Fsize).current.is_some() {
-        signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::new(AtomicBool::new(false))).ok();
+        signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Arc::new(AtomicBool::new(false)))
+            .ok();
     }
 }
 
@@ -57,7 +58,8 @@ pub fn input_name(argument: &Path) -> String {
 /// The text in a file argument, however an editor saved it.
 pub fn read_input(argument: &Path) -> anyhow::Result<String> {
     let (name, mut bytes) = (input_name(argument), Vec::new());
-    let mut read = |source: &mut dyn Read| source.take(MAX_INPUT as u64 + 1).read_to_end(&mut bytes);
+    let mut read =
+        |source: &mut dyn Read| source.take(MAX_INPUT as u64 + 1).read_to_end(&mut bytes);
     let size = if argument == "-" {
         read(&mut io::stdin())
     } else {
@@ -70,5 +72,7 @@ pub fn read_input(argument: &Path) -> anyhow::Result<String> {
             "{name} is past the limit of {limit} MiB: shorten it, and link to what is long"
         )));
     }
-    Ok(text::tidy(str::from_utf8(&bytes).with_context(|| format!("{name} is not UTF-8: save it as that"))?))
+    Ok(text::tidy(
+        str::from_utf8(&bytes).with_context(|| format!("{name} is not UTF-8: save it as that"))?,
+    ))
 }

@@ -63,8 +63,12 @@ impl Collateral {
     /// The plain globs of what `path` would belong to; none if the mapping is not about it. One for a
     /// whole directory ends in a slash.
     pub fn owners_of(&self, path: &str, case: Case) -> Vec<String> {
-        let captures: Vec<_> = self.paths.iter().flat_map(|template| template.captures(path, case)).collect();
-        self.owners.iter().flat_map(|owner| captures.iter().flat_map(|found| owner.fill(found))).collect()
+        let captures: Vec<_> =
+            self.paths.iter().flat_map(|template| template.captures(path, case)).collect();
+        self.owners
+            .iter()
+            .flat_map(|owner| captures.iter().flat_map(|found| owner.fill(found)))
+            .collect()
     }
 
     /// The key at fault and what is wrong with it, if the mapping makes no sense.
@@ -73,25 +77,31 @@ impl Collateral {
             if templates.is_empty() {
                 return Some((key, "list at least one pattern".into()));
             }
-            if let Some(error) = templates.iter().find_map(|template| template.text.parse::<Pattern>().err()) {
+            if let Some(error) =
+                templates.iter().find_map(|template| template.text.parse::<Pattern>().err())
+            {
                 return Some((key, error.to_string()));
             }
         }
         let mut wanted = self.owners.iter().flat_map(Template::words);
-        let uncaptured = wanted.find(|word| !self.paths.iter().all(|path| path.text.contains(word)))?;
+        let uncaptured =
+            wanted.find(|word| !self.paths.iter().all(|path| path.text.contains(word)))?;
         Some(("owners", format!("{uncaptured} must appear in each of `paths` too")))
     }
 }
 
 impl Template {
     fn words(&self) -> impl Iterator<Item = &str> {
-        self.text.match_indices('<').filter_map(|(start, _)| Some(leading_word(&self.text[start..])?.0))
+        self.text
+            .match_indices('<')
+            .filter_map(|(start, _)| Some(leading_word(&self.text[start..])?.0))
     }
 
     /// The template's plain globs. A pattern also means the directory of its name; a template does not.
     fn globs(&self) -> &[String] {
         self.globs.get_or_init(|| {
-            let is_meant = |glob: &&String| self.text.ends_with(['/', '*']) || !glob.ends_with("**");
+            let is_meant =
+                |glob: &&String| self.text.ends_with(['/', '*']) || !glob.ends_with("**");
             let pattern = self.text.parse::<Pattern>();
             pattern.iter().flat_map(Pattern::globs).filter(is_meant).cloned().collect()
         })
@@ -112,7 +122,10 @@ impl Template {
             while let Some(at) = rest.find('<')
                 && let Some((word, after)) = leading_word(&rest[at..])
             {
-                let value = captures.iter().find(|(captured, _)| *captured == word).map_or(word, |(_, value)| value);
+                let value = captures
+                    .iter()
+                    .find(|(captured, _)| *captured == word)
+                    .map_or(word, |(_, value)| value);
                 filled.extend([&rest[..at], value]);
                 rest = if value.is_empty() { after.trim_start_matches('/') } else { after };
             }
@@ -148,9 +161,14 @@ impl<'a> Fitting<'a> {
             }
             return;
         };
-        let in_name = || (0..=path.find('/').unwrap_or(path.len())).filter_map(|at| path.split_at_checked(at));
-        let dirs =
-            || [("", path)].into_iter().chain(path.match_indices('/').map(|(at, _)| (&path[..at], &path[at + 1..])));
+        let in_name = || {
+            (0..=path.find('/').unwrap_or(path.len())).filter_map(|at| path.split_at_checked(at))
+        };
+        let dirs = || {
+            [("", path)]
+                .into_iter()
+                .chain(path.match_indices('/').map(|(at, _)| (&path[..at], &path[at + 1..])))
+        };
         let rest = &template[wanted.len_utf8()..];
         match wanted {
             '{' if let Some((choices, rest)) = leading_group(template) => {
@@ -167,9 +185,13 @@ impl<'a> Fitting<'a> {
             }
             '*' if template == "**" && !path.is_empty() => self.fit("", after, ""),
             '*' => in_name().for_each(|(_, path)| self.fit(rest, after, path)),
-            '/' if rest.is_empty() && after.is_none() && path.starts_with('/') => self.fit("", None, ""),
+            '/' if rest.is_empty() && after.is_none() && path.starts_with('/') => {
+                self.fit("", None, "")
+            }
             _ => {
-                let fits = |found: char| if wanted == '?' { found != '/' } else { self.case.same_char(wanted, found) };
+                let fits = |found: char| {
+                    if wanted == '?' { found != '/' } else { self.case.same_char(wanted, found) }
+                };
                 if let Some(path) = path.strip_prefix(fits) {
                     self.fit(rest, after, path);
                 }

@@ -7,7 +7,7 @@ use anyhow::bail;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Binds, Collateral, PACK_ENTRIES, PackEntry, Rule, Settings, Spot, Subject};
+use super::{AppliesTo, Collateral, PACK_ENTRIES, PackEntry, Rule, RulePath, Settings, Subject};
 use crate::model::{Act, Case, Finding, Layer, name_matches};
 
 /// One config file, as it was read.
@@ -65,14 +65,20 @@ impl Policy {
 
     /// The rules in force on one subject, the built-in ones first.
     pub fn rules(&self, subject: Subject) -> impl Iterator<Item = &Rule> {
-        let built_in =
-            self.built_in_rules.get(subject as usize).map(|rules| rules.get_or_init(|| self.built_in(subject)));
-        built_in.into_iter().flatten().chain(self.settings.rule.iter().filter(move |rule| rule.subject() == subject))
+        let built_in = self
+            .built_in_rules
+            .get(subject as usize)
+            .map(|rules| rules.get_or_init(|| self.built_in(subject)));
+        built_in
+            .into_iter()
+            .flatten()
+            .chain(self.settings.rule.iter().filter(move |rule| rule.subject() == subject))
     }
 
     /// The strictest rule's finding on a deed; `None` if no rule in force names it.
-    pub fn on_act(&self, act: Act, actor: Binds, subject: &str) -> Option<Finding> {
-        let rules = self.rules(Subject::Act).filter(|rule| rule.act == Some(act) && rule.binds >= actor);
+    pub fn on_act(&self, act: Act, actor: AppliesTo, subject: &str) -> Option<Finding> {
+        let rules =
+            self.rules(Subject::Act).filter(|rule| rule.act == Some(act) && rule.binds >= actor);
         rules.min_by_key(|rule| Reverse(rule.verdict)).map(|rule| rule.finding(subject))
     }
 
@@ -81,25 +87,31 @@ impl Policy {
         built_in.iter().chain(&self.settings.collateral)
     }
 
-    /// Whether a waiver lifts `rule` at `spot`. A project cannot lift a user's rule.
-    pub fn waives(&self, rule: &Rule, spot: &Spot<'_>) -> bool {
+    /// Whether a waiver lifts `rule` at `rule_path`. A project cannot lift a user's rule.
+    pub fn waives(&self, rule: &Rule, rule_path: &RulePath<'_>) -> bool {
         self.settings.waiver.iter().any(|waiver| {
             waiver.rule == rule.id
                 && (rule.layer != Layer::User || waiver.layer == Layer::User)
-                && spot.is_in(&waiver.paths)
+                && rule_path.is_in(&waiver.paths)
         })
     }
 
     /// Whether `branch` is protected, given the remote's default branch.
     pub fn protects(&self, branch: &str, remote_default: impl FnOnce() -> Option<String>) -> bool {
-        self.settings.git.protected.iter().any(|protected| name_matches(protected, branch, Case::Sensitive))
+        self.settings
+            .git
+            .protected
+            .iter()
+            .any(|protected| name_matches(protected, branch, Case::Sensitive))
             || remote_default().is_some_and(|default| default == branch)
     }
 
     /// Fails if the project sets `key`, or a key in that table, and it is not trusted.
     pub fn require_trusted(&self, key: &str) -> anyhow::Result<()> {
         if let Some(key) = self.untrusted.iter().find(|untrusted| untrusted.starts_with(key)) {
-            bail!("`{key}` in .firegate.toml is not trusted yet: a person reads it and runs `firegate trust`");
+            bail!(
+                "`{key}` in .firegate.toml is not trusted yet: a person reads it and runs `firegate trust`"
+            );
         }
         Ok(())
     }

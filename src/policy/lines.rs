@@ -28,15 +28,20 @@ impl LineRegex {
     /// False only if no line of `text` can match.
     pub fn might_match(&self, text: &[u8]) -> bool {
         match self.prefixes() {
-            Ok(Some(prefixes)) => prefixes.iter().any(|prefix| memchr::memmem::find(text, prefix).is_some()),
+            Ok(Some(prefixes)) => {
+                prefixes.iter().any(|prefix| memchr::memmem::find(text, prefix).is_some())
+            }
             Ok(None) | Err(_) => true,
         }
     }
 
     pub fn compiled(&self) -> anyhow::Result<&Regex> {
-        let compiled =
-            self.compiled.get_or_init(|| RegexBuilder::new(&self.source).multi_line(true).crlf(true).build());
-        compiled.as_ref().map_err(|error| anyhow!("a rule's regular expression cannot be used: {error}"))
+        let compiled = self
+            .compiled
+            .get_or_init(|| RegexBuilder::new(&self.source).multi_line(true).crlf(true).build());
+        compiled
+            .as_ref()
+            .map_err(|error| anyhow!("a rule's regular expression cannot be used: {error}"))
     }
 
     /// Texts one of which starts every match, where there are few enough to list.
@@ -46,7 +51,9 @@ impl LineRegex {
             let tree = parser.parse(&self.source).map_err(|error| error.to_string())?;
             let mut prefixes = Extractor::new().limit_total(32).extract(&tree);
             prefixes.dedup();
-            Ok(prefixes.literals().map(|found| found.iter().map(|prefix| prefix.as_bytes().to_vec()).collect()))
+            Ok(prefixes
+                .literals()
+                .map(|found| found.iter().map(|prefix| prefix.as_bytes().to_vec()).collect()))
         })
     }
 }

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{LineRegex, Spot};
+use super::{LineRegex, RulePath};
 use crate::model::{Act, Finding, Layer, Pattern, Verdict};
 
 /// Stops a command, a path, a changed line or an oversized fire.
@@ -53,7 +53,7 @@ pub struct Rule {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub max_lines: Option<usize>,
     #[serde(default)]
-    pub binds: Binds,
+    pub binds: AppliesTo,
     /// `deny` or `ask`.
     #[serde(default = "deny")]
     #[schemars(extend("enum" = ["deny", "ask"]))]
@@ -98,9 +98,11 @@ pub enum Access {
 }
 
 /// Whom a rule holds for, from the fewest to the most.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "kebab-case")]
-pub enum Binds {
+pub enum AppliesTo {
     /// Only work under an armed scope.
     Fires,
     /// Every tool call, and every commit or diff under a scope.
@@ -156,19 +158,33 @@ impl Rule {
         let has_paths = !self.paths.is_empty() || !self.names.is_empty();
         let has_lines = self.added.is_some() || self.removed.is_some();
         let has_budget = self.max_files.is_some() || self.max_lines.is_some();
-        let subjects = [self.command.is_some(), self.act.is_some(), has_paths || has_lines, has_budget];
-        let mut regexes = [("added", &self.added), ("removed", &self.removed), ("unless", &self.unless)].into_iter();
+        let subjects =
+            [self.command.is_some(), self.act.is_some(), has_paths || has_lines, has_budget];
+        let mut regexes =
+            [("added", &self.added), ("removed", &self.removed), ("unless", &self.unless)]
+                .into_iter();
         let fault = |key, text: &str| Some((key, text.to_owned()));
-        if self.id.is_empty() || !self.id.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c)) {
+        if self.id.is_empty() || !self.id.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c))
+        {
             fault("id", "an id is made of letters, digits, dots, dashes and underscores")
         } else if subjects.iter().filter(|given| **given).count() != 1 {
-            fault("id", "give a rule one of `command`, `paths`, `added` (with optional `paths`) or a budget")
-        } else if self.command.as_ref().is_some_and(|words| shlex::split(words).is_none_or(|words| words.is_empty())) {
+            fault(
+                "id",
+                "give a rule one of `command`, `paths`, `added` (with optional `paths`) or a budget",
+            )
+        } else if self
+            .command
+            .as_ref()
+            .is_some_and(|words| shlex::split(words).is_none_or(|words| words.is_empty()))
+        {
             fault("command", "write a program and the words after it, as in \"terraform apply\"")
         } else if self.names.iter().any(|name| name.as_str().contains('/')) {
             fault("names", "a name holds no slash: use `paths`")
         } else if !self.verdict.stops() {
-            fault("verdict", "a rule says \"deny\" or \"ask\"; to pre-approve a command, list it under [routine]")
+            fault(
+                "verdict",
+                "a rule says \"deny\" or \"ask\"; to pre-approve a command, list it under [routine]",
+            )
         } else {
             regexes.find_map(|(key, regex)| fault(key, regex.as_ref()?.fault()?))
         }
@@ -181,17 +197,19 @@ impl Rule {
             || (access == Access::Destroy && on.contains(&Access::Delete))
     }
 
-    /// Whether the rule is about the file at `spot`. One that lists no path is about all.
-    pub fn covers(&self, spot: &Spot<'_>) -> bool {
+    /// Whether the rule is about the file at `rule_path`. One that lists no path is about all.
+    pub fn covers(&self, rule_path: &RulePath<'_>) -> bool {
         let listed = (self.paths.is_empty() && self.names.is_empty())
-            || self.names.iter().any(|wanted| wanted.matches(spot.name(), spot.case))
-            || spot.is_in(&self.paths);
-        listed && !spot.is_in(&self.except)
+            || self.names.iter().any(|wanted| wanted.matches(rule_path.name(), rule_path.case))
+            || rule_path.is_in(&self.paths);
+        listed && !rule_path.is_in(&self.except)
     }
 
-    /// Whether the rule's `paths` name the directory at `spot` or, unless it is only searched, something in it.
-    pub fn covers_dir(&self, spot: &Spot<'_>, access: Access) -> bool {
-        (spot.is_in(&self.paths) || (access != Access::Read && spot.leads_to(&self.paths))) && !spot.is_in(&self.except)
+    /// Whether the rule's `paths` name the directory at `rule_path` or, unless it is only searched, something in it.
+    pub fn covers_dir(&self, rule_path: &RulePath<'_>, access: Access) -> bool {
+        (rule_path.is_in(&self.paths)
+            || (access != Access::Read && rule_path.leads_to(&self.paths)))
+            && !rule_path.is_in(&self.except)
     }
 
     /// False only if no line of `text` can match `regex`, which is one of this rule's.
@@ -203,7 +221,11 @@ impl Rule {
     }
 
     pub fn finding(&self, subject: impl Into<String>) -> Finding {
-        let message = if self.message.is_empty() { "The policy stops this. Ask a person." } else { &self.message };
+        let message = if self.message.is_empty() {
+            "The policy stops this. Ask a person."
+        } else {
+            &self.message
+        };
         Finding::new(self.verdict, &self.id, subject, message).from_layer(self.layer)
     }
 }

@@ -10,7 +10,6 @@ use std::io::{self, IsTerminal, Write};
 use anstyle::{AnsiColor, Style};
 use schemars::{JsonSchema, Schema};
 use serde::Serialize;
-
 pub use spinner::Spinner;
 
 /// The `version` of every JSON report.
@@ -60,7 +59,10 @@ pub fn emit(format: Format, report: &impl Report) -> anyhow::Result<()> {
             if !findings.is_empty() {
                 warn(findings.join("\n"));
             }
-            print(inert::json(&serde_json::to_string(&Versioned { version: VERSION, report })?) + "\n")
+            print(
+                inert::json(&serde_json::to_string(&Versioned { version: VERSION, report })?)
+                    + "\n",
+            )
         }
     }
 }
@@ -94,7 +96,9 @@ pub fn confirm(question: &str) -> anyhow::Result<bool> {
 /// Asks for one line on the terminal.
 pub fn ask(question: &str) -> anyhow::Result<String> {
     if !io::stdin().is_terminal() {
-        return Err(crate::model::Refusal::usage("there is no terminal to ask on: pass --yes to go ahead"));
+        return Err(crate::model::Refusal::usage(
+            "there is no terminal to ask on: pass --yes to go ahead",
+        ));
     }
     write!(anstream::stderr(), "{question} ")?;
     let mut answer = String::new();

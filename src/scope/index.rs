@@ -24,10 +24,17 @@ fn fold(text: &str) -> String {
 
 impl Index {
     pub fn new(entries: &[Pattern]) -> Self {
-        let globs =
-            || entries.iter().enumerate().flat_map(|(at, entry)| entry.globs().iter().map(move |g| (at, fold(g))));
+        let globs = || {
+            entries
+                .iter()
+                .enumerate()
+                .flat_map(|(at, entry)| entry.globs().iter().map(move |g| (at, fold(g))))
+        };
         let names = |glob: &str| {
-            glob.split('/').filter(|name| !name.contains(['*', '?'])).map(str::to_owned).collect::<Vec<_>>()
+            glob.split('/')
+                .filter(|name| !name.contains(['*', '?']))
+                .map(str::to_owned)
+                .collect::<Vec<_>>()
         };
         let mut uses = HashMap::<_, usize>::new();
         for name in globs().flat_map(|(_, glob)| names(&glob)) {
@@ -37,11 +44,14 @@ impl Index {
         for (at, glob) in globs() {
             // A glob whose only whole name is a common one, `src/**/*.a.ts`, is better told by its ends.
             match names(&glob).into_iter().min_by_key(|name| uses[name]) {
-                Some(name) if uses[&name] <= 16 || !glob.contains(['*', '?']) || glob.ends_with('*') => {
+                Some(name)
+                    if uses[&name] <= 16 || !glob.contains(['*', '?']) || glob.ends_with('*') =>
+                {
                     index.by_name.entry(name).or_default().push(at);
                 }
                 _ => {
-                    let end = glob.rsplit(['*', '?']).next().unwrap_or_default().trim_start_matches('/');
+                    let end =
+                        glob.rsplit(['*', '?']).next().unwrap_or_default().trim_start_matches('/');
                     index.unnamed.push((at, literal_prefix(&glob).to_owned(), end.to_owned()));
                 }
             }
@@ -56,8 +66,13 @@ impl Index {
         }
         let folded = if path.is_ascii() { path.to_ascii_lowercase() } else { fold(path) };
         let matches = |at: &usize| entries[*at].matches(path, case);
-        let named = folded.split('/').filter_map(|name| self.by_name.get(name)?.iter().copied().find(matches));
-        let fitting = self.unnamed.iter().filter(|(_, start, end)| folded.ends_with(end) && folded.starts_with(start));
+        let named = folded
+            .split('/')
+            .filter_map(|name| self.by_name.get(name)?.iter().copied().find(matches));
+        let fitting = self
+            .unnamed
+            .iter()
+            .filter(|(_, start, end)| folded.ends_with(end) && folded.starts_with(start));
         named.chain(fitting.map(|(at, ..)| *at).find(matches)).min().map(|at| &entries[at])
     }
 }

@@ -8,15 +8,14 @@ mod tree;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
+use index::Index;
 pub use overlap::Footprint;
 pub use read::{MAX_TEXT, Origin, Reading, Resolved, criteria, read, read_entry};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 pub use tree::{Kind, Listing, Tree};
 
 use crate::model::{Case, Pattern};
-use index::Index;
 
 /// An index pays for itself only over many questions, and a hook asks one or two.
 const QUESTIONS_BEFORE_INDEX: usize = 32;
@@ -49,7 +48,7 @@ impl Clone for Cache {
 
 /// Where a path stands, with the entry that puts it there.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Standing<'a> {
+pub enum Membership<'a> {
     Included(&'a Pattern),
     Excluded(&'a Pattern),
     Unlisted,
@@ -68,7 +67,7 @@ impl Scope {
         &self.exclude
     }
 
-    pub fn standing(&self, path: &str, case: Case) -> Standing<'_> {
+    pub fn membership(&self, path: &str, case: Case) -> Membership<'_> {
         let indices = self.indices();
         let find = |list: usize, entries| match indices {
             Some(indices) => indices[list].find(entries, path, case),
@@ -77,17 +76,22 @@ impl Scope {
         match find(1, &self.exclude[..]) {
             Some(entry) => {
                 let spared = self.spared.iter().find(|file| case.same(file.as_str(), path));
-                spared.map_or(Standing::Excluded(entry), Standing::Included)
+                spared.map_or(Membership::Excluded(entry), Membership::Included)
             }
-            None => find(0, &self.include[..]).map_or(Standing::Unlisted, Standing::Included),
+            None => find(0, &self.include[..]).map_or(Membership::Unlisted, Membership::Included),
         }
     }
 
     /// Adds `entry`, and lifts the exclusion that it names. A single file also leaves a wider exclusion.
     /// Returns the exclusions that went.
     pub fn widen(&mut self, entry: &Pattern, case: Case) -> Vec<Pattern> {
-        let name = |pattern: &Pattern| pattern.as_str().trim_end_matches("/**").trim_end_matches('/').to_owned();
-        let lifted = self.exclude.extract_if(.., |excluded| case.same(&name(excluded), &name(entry))).collect();
+        let name = |pattern: &Pattern| {
+            pattern.as_str().trim_end_matches("/**").trim_end_matches('/').to_owned()
+        };
+        let lifted = self
+            .exclude
+            .extract_if(.., |excluded| case.same(&name(excluded), &name(entry)))
+            .collect();
         self.cache = Cache::default();
         self.spare(entry, case);
         self.add(entry.clone());
@@ -112,8 +116,11 @@ impl Scope {
 
     /// Takes `entry` out of the exclusions that hold it, if it is a single file.
     fn spare(&mut self, entry: &Pattern, case: Case) {
-        let is_file = entry.globs().first().is_some_and(|glob| glob == entry.as_str() && !glob.contains(['*', '?']));
-        if is_file && matches!(self.standing(entry.as_str(), case), Standing::Excluded(_)) {
+        let is_file = entry
+            .globs()
+            .first()
+            .is_some_and(|glob| glob == entry.as_str() && !glob.contains(['*', '?']));
+        if is_file && matches!(self.membership(entry.as_str(), case), Membership::Excluded(_)) {
             self.spared.push(entry.clone());
         }
     }
@@ -123,10 +130,13 @@ impl Scope {
         let is_due = indices.get().is_some()
             || (self.include.len() + self.exclude.len() >= ENTRIES_WORTH_INDEX
                 && questions.fetch_add(1, Ordering::Relaxed) >= QUESTIONS_BEFORE_INDEX);
-        is_due.then(|| &**indices.get_or_init(|| Box::new([Index::new(&self.include), Index::new(&self.exclude)])))
+        is_due.then(|| {
+            &**indices
+                .get_or_init(|| Box::new([Index::new(&self.include), Index::new(&self.exclude)]))
+        })
     }
 
     pub fn holds(&self, path: &str, case: Case) -> bool {
-        matches!(self.standing(path, case), Standing::Included(_))
+        matches!(self.membership(path, case), Membership::Included(_))
     }
 }

@@ -40,33 +40,52 @@ struct Glob<'a> {
 impl<'a> Footprint<'a> {
     /// An entry with no slash may be a new directory, unless it has an extension or `is_file` says otherwise.
     pub fn new(scope: &'a Scope, case: Case, is_file: impl Fn(&str) -> bool) -> Self {
-        let fold = |glob: &str| if case == Case::Insensitive { glob.to_lowercase() } else { glob.to_owned() };
+        let fold = |glob: &str| {
+            if case == Case::Insensitive { glob.to_lowercase() } else { glob.to_owned() }
+        };
         let mut globs = Vec::new();
         for entry in scope.include() {
             for (index, glob) in entry.globs().iter().enumerate() {
-                let file = glob.strip_suffix("/**").filter(|file| index > 0 && entry.globs()[index - 1] == *file);
-                if file.is_some_and(|file| file.rsplit('/').next().is_some_and(|n| n.contains('.')) || is_file(file)) {
+                let file = glob
+                    .strip_suffix("/**")
+                    .filter(|file| index > 0 && entry.globs()[index - 1] == *file);
+                if file.is_some_and(|file| {
+                    file.rsplit('/').next().is_some_and(|n| n.contains('.')) || is_file(file)
+                }) {
                     continue;
                 }
                 let text = fold(glob);
-                let prefix =
-                    if literal_prefix(&text) == text { format!("{text}\0") } else { literal_prefix(&text).into() };
+                let prefix = if literal_prefix(&text) == text {
+                    format!("{text}\0")
+                } else {
+                    literal_prefix(&text).into()
+                };
                 let sample = text.replace("**/", "").replace("**", "*").replace(['*', '?'], "x");
                 globs.push(Glob { entry, text, prefix, sample });
             }
         }
-        let excluded = scope.exclude.iter().flat_map(Pattern::globs).map(|glob| fold(glob)).collect();
-        Self { globs, excluded, spared: scope.spared.iter().map(|file| fold(file.as_str())).collect() }
+        let excluded =
+            scope.exclude.iter().flat_map(Pattern::globs).map(|glob| fold(glob)).collect();
+        Self {
+            globs,
+            excluded,
+            spared: scope.spared.iter().map(|file| fold(file.as_str())).collect(),
+        }
     }
 
     /// At most `limit` pairs of entries that overlap.
     pub fn shared_with(&self, other: &Self, limit: usize) -> Vec<Overlap> {
         let mut found: Vec<Overlap> = Vec::new();
         candidates(&[self, other], |_, _, ours, theirs| {
-            let is_known = |overlap: &Overlap| overlap.ours == *ours.entry && overlap.theirs == *theirs.entry;
+            let is_known =
+                |overlap: &Overlap| overlap.ours == *ours.entry && overlap.theirs == *theirs.entry;
             if found.len() < limit && !found.iter().any(is_known) {
                 let path = shared_path(ours, theirs, [self, other]);
-                found.extend(path.map(|path| Overlap { ours: ours.entry.clone(), theirs: theirs.entry.clone(), path }));
+                found.extend(path.map(|path| Overlap {
+                    ours: ours.entry.clone(),
+                    theirs: theirs.entry.clone(),
+                    path,
+                }));
             }
         });
         found
@@ -90,11 +109,16 @@ impl<'a> Footprint<'a> {
 
 /// Visits the globs of different owners where one's prefix starts the other's, the lower owner first.
 fn candidates(all: &[&Footprint], mut visit: impl FnMut(usize, usize, &Glob, &Glob)) {
-    let owned = all.iter().enumerate().flat_map(|(owner, print)| print.globs.iter().map(move |glob| (owner, glob)));
+    let owned = all
+        .iter()
+        .enumerate()
+        .flat_map(|(owner, print)| print.globs.iter().map(move |glob| (owner, glob)));
     let mut sorted: Vec<_> = owned.collect();
     sorted.sort_by(|a, b| a.1.prefix.cmp(&b.1.prefix));
     for (at, &(owner, glob)) in sorted.iter().enumerate() {
-        for &(other, longer) in sorted[at + 1..].iter().take_while(|(_, next)| next.prefix.starts_with(&glob.prefix)) {
+        for &(other, longer) in
+            sorted[at + 1..].iter().take_while(|(_, next)| next.prefix.starts_with(&glob.prefix))
+        {
             if owner < other {
                 visit(owner, other, glob, longer);
             } else if other < owner {
@@ -131,8 +155,9 @@ fn shared_path(ours: &Glob, theirs: &Glob, owners: [&Footprint; 2]) -> Option<St
                 None => {
                     // The shortest find for `*.rs` is `.rs`, which reads like a slip.
                     let named = path.replace("/.", "/x.");
-                    let fits =
-                        matches(&ours.text, &named) && matches(&theirs.text, &named) && excluder(&named).is_none();
+                    let fits = matches(&ours.text, &named)
+                        && matches(&theirs.text, &named)
+                        && excluder(&named).is_none();
                     return Some(if fits { named } else { path });
                 }
             },
@@ -226,19 +251,25 @@ enum Search {
 
 /// The shortest path that the first two machines accept and no other does.
 fn search(machines: &[Machine]) -> Search {
-    let stranger = ('x'..).find(|c| !machines.iter().any(|machine| machine.0.contains(&Step::Char(*c))));
+    let stranger =
+        ('x'..).find(|c| !machines.iter().any(|machine| machine.0.contains(&Step::Char(*c))));
     let start = machines.iter().map(|machine| {
         let mut states = Vec::new();
         machine.enter(0, &mut states);
         states
     });
-    let (mut queue, mut seen) = (VecDeque::from([(String::new(), start.collect::<Vec<_>>())]), HashSet::new());
+    let (mut queue, mut seen) =
+        (VecDeque::from([(String::new(), start.collect::<Vec<_>>())]), HashSet::new());
     // The names that no path has: the empty one, `.` and `..`.
-    let dots = |path: &str| ["", ".", ".."].iter().position(|name| path.rsplit('/').next() == Some(*name));
+    let dots =
+        |path: &str| ["", ".", ".."].iter().position(|name| path.rsplit('/').next() == Some(*name));
     while let Some((path, states)) = queue.pop_front() {
         let steps = |index: usize| states[index].iter().map(move |at| machines[index].0[*at]);
         let has_name = dots(&path).is_none();
-        if has_name && (0..machines.len()).all(|index| steps(index).any(|step| step == Step::End) == (index < 2)) {
+        if has_name
+            && (0..machines.len())
+                .all(|index| steps(index).any(|step| step == Step::End) == (index < 2))
+        {
             return Search::Found(path);
         }
         let wanted = (0..machines.len()).flat_map(steps).filter_map(|step| match step {
@@ -246,9 +277,12 @@ fn search(machines: &[Machine]) -> Search {
             _ => None,
         });
         for c in stranger.into_iter().chain(wanted).chain(has_name.then_some('/')) {
-            let next: Vec<_> = machines.iter().zip(&states).map(|(machine, at)| machine.advance(at, c)).collect();
+            let next: Vec<_> =
+                machines.iter().zip(&states).map(|(machine, at)| machine.advance(at, c)).collect();
             let longer = format!("{path}{c}");
-            if next[..2].iter().all(|states| !states.is_empty()) && seen.insert((dots(&longer), next.clone())) {
+            if next[..2].iter().all(|states| !states.is_empty())
+                && seen.insert((dots(&longer), next.clone()))
+            {
                 queue.push_back((longer, next));
             }
         }

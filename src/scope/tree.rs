@@ -41,7 +41,8 @@ impl Listing {
     }
 
     pub fn starting_with(&self, prefix: &str) -> &[RepoPath] {
-        let rest = &self.sorted[self.sorted.partition_point(|file| file.as_bytes() < prefix.as_bytes())..];
+        let rest =
+            &self.sorted[self.sorted.partition_point(|file| file.as_bytes() < prefix.as_bytes())..];
         &rest[..rest.partition_point(|file| file.as_bytes().starts_with(prefix.as_bytes()))]
     }
 }
@@ -94,7 +95,10 @@ impl<'a> Lookup<'a> {
         let by_name = self.by_name.get_or_init(|| {
             let mut by_name = HashMap::<_, Vec<_>>::new();
             for file in self.keep_failure(self.tree.files()) {
-                by_name.entry(file.as_bytes().rsplit_str("/").next().unwrap_or_default()).or_default().push(file);
+                by_name
+                    .entry(file.as_bytes().rsplit_str("/").next().unwrap_or_default())
+                    .or_default()
+                    .push(file);
             }
             by_name
         });

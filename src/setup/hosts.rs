@@ -37,7 +37,8 @@ pub(super) fn registered_in(host: Host, tree: &Layout) -> Vec<PathBuf> {
     let main = tree.main_root();
     // In a linked work tree Codex reads the main one's file, and Claude Code reads its personal one too.
     let root = main.filter(|_| host == Host::Codex).unwrap_or(&tree.root);
-    let inherited = main.filter(|_| host == Host::Claude).map(|main| main.join(registration.personal));
+    let inherited =
+        main.filter(|_| host == Host::Claude).map(|main| main.join(registration.personal));
     let mut files = vec![root.join(registration.personal), root.join(registration.shared)];
     files.dedup();
     files
@@ -56,14 +57,17 @@ fn content(host: Host, is_shared: bool) -> anyhow::Result<String> {
     }
     let program = binary::location()?;
     if host == Host::OpenCode {
-        return Ok(template.replace("\"firegate\"", &Value::from(program.to_string_lossy()).to_string()));
+        return Ok(
+            template.replace("\"firegate\"", &Value::from(program.to_string_lossy()).to_string())
+        );
     }
     let start = Value::from(binary::quoted(&program)?).to_string();
-    Ok(template.replace("\"firegate hook", &format!("{} hook", start.strip_suffix('"').unwrap_or(&start))))
+    Ok(template
+        .replace("\"firegate hook", &format!("{} hook", start.strip_suffix('"').unwrap_or(&start))))
 }
 
 /// One work tree, with what is planned for it so far.
-pub(super) struct Tree<'a> {
+pub(super) struct SetupTree<'a> {
     pub layout: &'a Layout,
     repo: Repo,
     /// Whether the team's files are written here.
@@ -74,9 +78,15 @@ pub(super) struct Tree<'a> {
     pub shared: BTreeSet<String>,
 }
 
-impl<'a> Tree<'a> {
+impl<'a> SetupTree<'a> {
     pub fn new(layout: &'a Layout, is_shared: bool) -> anyhow::Result<Self> {
-        Ok(Self { layout, repo: Repo::open(layout)?, is_shared, personal: BTreeSet::new(), shared: BTreeSet::new() })
+        Ok(Self {
+            layout,
+            repo: Repo::open(layout)?,
+            is_shared,
+            personal: BTreeSet::new(),
+            shared: BTreeSet::new(),
+        })
     }
 
     pub fn is_tracked(&self, file: &str) -> anyhow::Result<bool> {
@@ -87,14 +97,31 @@ impl<'a> Tree<'a> {
         if self.is_shared { &mut self.shared } else { &mut self.personal }.insert(file.to_owned());
     }
 
-    pub fn install(&mut self, host: Host, installed: &mut Installed, plan: &mut Plan) -> anyhow::Result<()> {
+    pub fn install(
+        &mut self,
+        host: Host,
+        installed: &mut Installed,
+        plan: &mut Plan,
+    ) -> anyhow::Result<()> {
         self.register(host, plan)?;
         for (name, content) in SKILLS {
-            self.offer(&format!("{}/{name}", host.registration().skills), content, "agent skill", installed, plan)?;
+            self.offer(
+                &format!("{}/{name}", host.registration().skills),
+                content,
+                "agent skill",
+                installed,
+                plan,
+            )?;
         }
         if host == Host::Codex && installed.codex_rules {
             let purpose = "lets firegate save its state from Codex's sandbox";
-            self.offer(CODEX_RULES, include_str!("../../hooks/hosts/codex.rules"), purpose, installed, plan)?;
+            self.offer(
+                CODEX_RULES,
+                include_str!("../../hooks/hosts/codex.rules"),
+                purpose,
+                installed,
+                plan,
+            )?;
         }
         Ok(())
     }
@@ -139,7 +166,9 @@ impl<'a> Tree<'a> {
     ) -> anyhow::Result<()> {
         let file = self.layout.root.join(name);
         let present = plan.read(&file)?;
-        let is_ours = present.as_ref().is_none_or(|present| present == content.as_bytes() || installed.wrote(present));
+        let is_ours = present
+            .as_ref()
+            .is_none_or(|present| present == content.as_bytes() || installed.wrote(present));
         if !self.is_shared && self.is_tracked(name)? {
             return Ok(());
         }
@@ -156,13 +185,20 @@ impl<'a> Tree<'a> {
 
 /// The file by which a repository says that it relies on the hook in the user's own settings for `host`.
 fn claim(host: Host, layout: &Layout) -> anyhow::Result<PathBuf> {
-    let state = anyhow::Context::context(host::user_dir("XDG_STATE_HOME", ".local/state"), "HOME is not set")?;
+    let state = anyhow::Context::context(
+        host::user_dir("XDG_STATE_HOME", ".local/state"),
+        "HOME is not set",
+    )?;
     let name = text::digest(layout.common_dir.to_string_lossy().as_bytes());
     Ok(state.join("firegate").join(host.name()).join(name.trim_start_matches("sha256:")))
 }
 
 /// Removes every host's files from `tree`. The team's files go only from the work tree at hand.
-pub(super) fn uninstall(tree: &Tree, installed: &Installed, plan: &mut Plan) -> anyhow::Result<()> {
+pub(super) fn uninstall(
+    tree: &SetupTree,
+    installed: &Installed,
+    plan: &mut Plan,
+) -> anyhow::Result<()> {
     let may_go = |name: &str| anyhow::Ok(tree.is_shared || !tree.is_tracked(name)?);
     for host in Host::ALL {
         let registration = host.registration();
@@ -174,11 +210,17 @@ pub(super) fn uninstall(tree: &Tree, installed: &Installed, plan: &mut Plan) -> 
                 settings::remove(host, &file, tree.layout, plan)?;
             }
         }
-        let skills = SKILLS.iter().map(|(name, content)| (format!("{}/{name}", registration.skills), *content));
-        for (name, content) in skills.chain([(CODEX_RULES.to_owned(), include_str!("../../hooks/hosts/codex.rules"))]) {
+        let skills = SKILLS
+            .iter()
+            .map(|(name, content)| (format!("{}/{name}", registration.skills), *content));
+        for (name, content) in
+            skills.chain([(CODEX_RULES.to_owned(), include_str!("../../hooks/hosts/codex.rules"))])
+        {
             let file = tree.layout.root.join(&name);
             if may_go(&name)?
-                && plan.read(&file)?.is_some_and(|found| found == content.as_bytes() || installed.wrote(&found))
+                && plan
+                    .read(&file)?
+                    .is_some_and(|found| found == content.as_bytes() || installed.wrote(&found))
             {
                 plan.remove(&file, "installed for the agent");
             }

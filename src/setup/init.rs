@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use super::hosts::{self, Tree};
+use super::hosts::{self, SetupTree};
 use super::plan::{PLAIN, Plan, exists, shown};
 use super::project::{self, Choice, SCHEMA_FILE};
 use super::{Installed, binary, exclude, git_hooks};
@@ -11,7 +11,7 @@ use crate::config::{self, PROJECT_FILE};
 use crate::git::Layout;
 use crate::host::Host;
 use crate::store::Store;
-use crate::store::audit::Entry;
+use crate::store::audit::LogEntry;
 
 /// Held by the set-up steps that agents' sessions start, which may come at once.
 const MUTEX: &str = "setup";
@@ -51,7 +51,8 @@ pub fn chosen_hosts(layout: &Layout, named: &[Host]) -> Vec<Host> {
 
 impl Init {
     pub fn new(layout: &Layout, options: &Options) -> anyhow::Result<Self> {
-        let (mut plan, mut installed) = (Plan::default(), Installed::load(layout).unwrap_or_default());
+        let (mut plan, mut installed) =
+            (Plan::default(), Installed::load(layout).unwrap_or_default());
         let hosts = chosen_hosts(layout, &options.hosts);
         installed.hosts.extend(&hosts);
         installed.codex_rules |= options.codex_rules;
@@ -62,18 +63,26 @@ impl Init {
         let mut notes = project::write_config(layout, &options.choices, &mut installed, &mut plan)?;
         git_hooks::install(layout, &mut plan)?;
 
-        let mut here = Tree::new(layout, installed.shared)?;
+        let mut here = SetupTree::new(layout, installed.shared)?;
         furnish(&mut here, &hosts, &mut installed, &mut plan)?;
-        if let Some(schema) = options.schema.as_deref().filter(|_| !here.is_tracked(SCHEMA_FILE).unwrap_or(false)) {
-            plan.write(&layout.root.join(SCHEMA_FILE), schema, PLAIN, "the settings' schema, for editors")?;
+        if let Some(schema) =
+            options.schema.as_deref().filter(|_| !here.is_tracked(SCHEMA_FILE).unwrap_or(false))
+        {
+            plan.write(
+                &layout.root.join(SCHEMA_FILE),
+                schema,
+                PLAIN,
+                "the settings' schema, for editors",
+            )?;
             here.personal.insert(SCHEMA_FILE.into());
         }
         let state_dir = options.state_dir.clone().unwrap_or(layout.state_dir()?);
         if state_dir.starts_with(&layout.root) && !state_dir.starts_with(&layout.common_dir) {
-            here.personal.insert(shown(&state_dir, &layout.root).replace('[', "\\[").replace('*', "\\*"));
+            here.personal
+                .insert(shown(&state_dir, &layout.root).replace('[', "\\[").replace('*', "\\*"));
         }
         for other in layout.worktrees()?.iter().filter(|other| other.root != layout.root) {
-            let mut tree = Tree::new(other, false)?;
+            let mut tree = SetupTree::new(other, false)?;
             furnish(&mut tree, &hosts, &mut installed, &mut plan)?;
             here.personal.append(&mut tree.personal);
         }
@@ -82,10 +91,13 @@ impl Init {
             paths.retain(|path| !here.shared.contains(path));
         })?;
 
-        let changed: BTreeSet<_> = plan.changes(&layout.root).into_iter().map(|change| change.path).collect();
+        let changed: BTreeSet<_> =
+            plan.changes(&layout.root).into_iter().map(|change| change.path).collect();
         let mut commit = Vec::new();
         for name in [PROJECT_FILE.to_owned()].iter().chain(&here.shared) {
-            if changed.contains(name) || (exists(&layout.root.join(name)) && !here.is_tracked(name)?) {
+            if changed.contains(name)
+                || (exists(&layout.root.join(name)) && !here.is_tracked(name)?)
+            {
                 commit.push(name.clone());
             }
         }
@@ -102,40 +114,58 @@ impl Init {
             store.shared().save(&self.installed)?;
         }
         if !self.plan.is_empty() {
-            store.log(&Entry::outcome("init", None, "installed"));
+            store.log(&LogEntry::outcome("init", None, "installed"));
         }
         Ok(())
     }
 }
 
 /// Plans the files that every work tree needs a copy of.
-fn furnish(tree: &mut Tree, hosts: &[Host], installed: &mut Installed, plan: &mut Plan) -> anyhow::Result<()> {
+fn furnish(
+    tree: &mut SetupTree,
+    hosts: &[Host],
+    installed: &mut Installed,
+    plan: &mut Plan,
+) -> anyhow::Result<()> {
     hosts.iter().try_for_each(|host| tree.install(*host, installed, plan))?;
     tree.personal.extend(git_hooks::outlive_lefthook(tree.layout, plan)?.map(String::from));
     Ok(())
 }
 
 fn advice(layout: &Layout, hosts: &[Host], installed: &Installed, plan: &mut Plan) -> Vec<String> {
-    let trust = |host: &Host| Some(format!("Before {host} runs the hook: {}.", host.registration().trust?));
+    let trust =
+        |host: &Host| Some(format!("Before {host} runs the hook: {}.", host.registration().trust?));
     let mut notes: Vec<_> = hosts.iter().filter_map(trust).collect();
     if hosts.contains(&Host::Codex) && !installed.codex_rules {
         notes.push("Codex asks before firegate saves state under .git; `firegate init --codex-rules` adds rules that allow it.".into());
     }
     if binary::on_path("firegate").is_none() {
-        notes.push("firegate is not on the PATH, where agents will look for it: add its directory.".into());
+        notes.push(
+            "firegate is not on the PATH, where agents will look for it: add its directory.".into(),
+        );
     }
     if installed.shared {
-        notes.push("With the shared files, a teammate's agent is refused until they install firegate.".into());
+        notes.push(
+            "With the shared files, a teammate's agent is refused until they install firegate."
+                .into(),
+        );
     }
-    let git = match config::project_source(&layout.root).and_then(|source| config::load(source.as_ref(), None)) {
+    let git = match config::project_source(&layout.root)
+        .and_then(|source| config::load(source.as_ref(), None))
+    {
         Ok(policy) => policy.settings.git,
         Err(error) => {
             plan.problems.push(format!("every change is refused until this is mended: {error:#}"));
             return notes;
         }
     };
-    let branches =
-        git.protected.iter().map(String::as_str).chain(["the remote's default"]).collect::<Vec<_>>().join(", ");
+    let branches = git
+        .protected
+        .iter()
+        .map(String::as_str)
+        .chain(["the remote's default"])
+        .collect::<Vec<_>>()
+        .join(", ");
     notes.push(if git.people_push_protected {
         format!("Direct pushes by agents to the protected branches ({branches}) are now refused.")
     } else {
@@ -150,20 +180,25 @@ fn advice(layout: &Layout, hosts: &[Host], installed: &Installed, plan: &mut Pla
 /// Makes the git and host hooks live in a new work tree of the repository, and returns warnings.
 pub fn ensure_live(main: &Layout, new_tree: &Layout) -> anyhow::Result<Vec<String>> {
     let Some(mut installed) = Installed::load(main) else {
-        let is_shared = Host::ALL.into_iter().any(|host| !hosts::registered_in(host, new_tree).is_empty());
+        let is_shared =
+            Host::ALL.into_iter().any(|host| !hosts::registered_in(host, new_tree).is_empty());
         let missing = if is_shared { "git hook" } else { "hook" };
-        return Ok(vec![format!("no {missing} guards this work tree until a person runs `firegate init`")]);
+        return Ok(vec![format!(
+            "no {missing} guards this work tree until a person runs `firegate init`"
+        )]);
     };
     let _held = Store::of(main)?.lock(MUTEX)?;
     let (mut plan, hosts) = (Plan::default(), Vec::from_iter(installed.hosts.iter().copied()));
     git_hooks::install(new_tree, &mut plan)?;
-    let mut tree = Tree::new(new_tree, false)?;
+    let mut tree = SetupTree::new(new_tree, false)?;
     furnish(&mut tree, &hosts, &mut installed, &mut plan)?;
     exclude::edit(new_tree, &mut plan, |paths| paths.extend(tree.personal))?;
     plan.apply(new_tree)?;
-    let by_folder = hosts.iter().filter(|host| matches!(host, Host::Gemini | Host::Copilot | Host::Cursor));
-    let warnings =
-        by_folder.map(|host| format!("{host} runs no hook in {} until you trust that folder", new_tree.root.display()));
+    let by_folder =
+        hosts.iter().filter(|host| matches!(host, Host::Gemini | Host::Copilot | Host::Cursor));
+    let warnings = by_folder.map(|host| {
+        format!("{host} runs no hook in {} until you trust that folder", new_tree.root.display())
+    });
     Ok(plan.problems.into_iter().chain(warnings).collect())
 }
 
@@ -176,6 +211,6 @@ pub fn restore_git_hooks(layout: &Layout) -> anyhow::Result<()> {
     let _held = store.lock(MUTEX)?;
     git_hooks::install(layout, &mut plan)?;
     plan.apply(layout)?;
-    store.log(&Entry::outcome("init", None, "git-hooks-restored"));
+    store.log(&LogEntry::outcome("init", None, "git-hooks-restored"));
     Ok(())
 }

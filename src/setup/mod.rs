@@ -13,13 +13,12 @@ mod uninstall;
 
 use std::collections::BTreeSet;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
 pub use doctor::trust::codex_trust_entries;
 pub use init::{Init, Options, chosen_hosts, ensure_live, restore_git_hooks};
 pub use plan::Change;
 pub use project::{Choice, starts_afresh};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 pub use uninstall::Uninstall;
 
 use crate::git::Layout;

@@ -52,15 +52,24 @@ impl Plan {
 
     /// The changes, with paths relative to `root` where they lie in it.
     pub fn changes(&self, root: &Path) -> Vec<Change> {
-        let shorten = |change: &Change| Change { path: shown(Path::new(&change.path), root), ..change.clone() };
+        let shorten = |change: &Change| Change {
+            path: shown(Path::new(&change.path), root),
+            ..change.clone()
+        };
         self.steps.iter().map(|(change, _)| shorten(change)).collect()
     }
 
     /// What `path` will hold once the steps so far are made.
     pub(super) fn read(&self, path: &Path) -> anyhow::Result<Option<Vec<u8>>> {
         let planned = self.steps.iter().rev().find_map(|(_, step)| match step {
-            Step::Write { path: written, content, .. } if written == path => Some(Some(content.clone())),
-            Step::Remove(gone) | Step::Move { from: gone, .. } | Step::MoveState { from: gone, .. } if gone == path => {
+            Step::Write { path: written, content, .. } if written == path => {
+                Some(Some(content.clone()))
+            }
+            Step::Remove(gone)
+            | Step::Move { from: gone, .. }
+            | Step::MoveState { from: gone, .. }
+                if gone == path =>
+            {
                 Some(None)
             }
             _ => None,
@@ -79,14 +88,20 @@ impl Plan {
         let (content, present) = (content.into(), self.read(path)?);
         if present.as_ref() != Some(&content) || (mode == EXECUTABLE && !is_executable(path)) {
             let action = if present.is_some() { "update" } else { "create" };
-            self.push(action, path, purpose, Step::Write { path: path.to_owned(), content, mode, over: present });
+            self.push(
+                action,
+                path,
+                purpose,
+                Step::Write { path: path.to_owned(), content, mode, over: present },
+            );
         }
         Ok(())
     }
 
     /// Removes a file or link if it is there, and the directories that this leaves empty.
     pub(super) fn remove(&mut self, path: &Path, purpose: &str) {
-        let is_planned = self.steps.iter().any(|(_, step)| matches!(step, Step::Remove(gone) if gone == path));
+        let is_planned =
+            self.steps.iter().any(|(_, step)| matches!(step, Step::Remove(gone) if gone == path));
         if exists(path) && !is_planned {
             self.push("remove", path, purpose, Step::Remove(path.to_owned()));
         }
@@ -98,7 +113,12 @@ impl Plan {
 
     /// Moves the state directory and points git's config at it.
     pub(super) fn move_state(&mut self, from: &Path, to: &Path, purpose: &str) {
-        self.push("move", from, purpose, Step::MoveState { from: from.to_owned(), to: to.to_owned() });
+        self.push(
+            "move",
+            from,
+            purpose,
+            Step::MoveState { from: from.to_owned(), to: to.to_owned() },
+        );
     }
 
     pub(super) fn link(&mut self, at: &Path, target: &Path, purpose: &str) {
@@ -112,7 +132,10 @@ impl Plan {
     }
 
     fn push(&mut self, action: &'static str, path: &Path, purpose: &str, step: Step) {
-        self.steps.push((Change { action, path: path.to_string_lossy().into_owned(), purpose: purpose.into() }, step));
+        self.steps.push((
+            Change { action, path: path.to_string_lossy().into_owned(), purpose: purpose.into() },
+            step,
+        ));
     }
 
     pub fn apply(&self, layout: &Layout) -> anyhow::Result<()> {
@@ -136,9 +159,14 @@ impl Step {
                 ensure!(read_if_present(path)? == *over, "it has changed meanwhile");
                 // A user's file stays what it was: behind its link, with its mode.
                 let path = fs::canonicalize(path).unwrap_or_else(|_| path.clone());
-                let kept = fs::metadata(&path).ok().filter(|_| *mode == PLAIN).map(|found| found.permissions().mode());
+                let kept = fs::metadata(&path)
+                    .ok()
+                    .filter(|_| *mode == PLAIN)
+                    .map(|found| found.permissions().mode());
                 write_atomically(&path, content, kept.unwrap_or(*mode))?;
-                kept.map_or(Ok(()), |mode| fs::set_permissions(&path, Permissions::from_mode(mode)))?;
+                kept.map_or(Ok(()), |mode| {
+                    fs::set_permissions(&path, Permissions::from_mode(mode))
+                })?;
             }
             Self::Remove(path) => {
                 fs::remove_file(path)?;
@@ -152,7 +180,8 @@ impl Step {
             }
             // The old state stays until the config names the new, so that no hook ever finds its fire missing.
             Self::MoveState { from, to } => {
-                let point = || layout.git().args(["config", "--local", STATE_DIR_KEY]).arg(to).run();
+                let point =
+                    || layout.git().args(["config", "--local", STATE_DIR_KEY]).arg(to).run();
                 if let Err(error) = copy_tree(from, to).map_err(Into::into).and_then(|()| point()) {
                     fs::remove_dir_all(to).ok();
                     return Err(error);
@@ -160,7 +189,9 @@ impl Step {
                 fs::remove_dir_all(from)?;
             }
             Self::Link { at, target } => make_parent(at).and_then(|()| symlink(target, at))?,
-            Self::GitConfig(arguments) => layout.git().args(["config", "--local"]).args(arguments).run()?,
+            Self::GitConfig(arguments) => {
+                layout.git().args(["config", "--local"]).args(arguments).run()?
+            }
         }
         Ok(())
     }
@@ -187,7 +218,11 @@ fn copy_tree(from: &Path, to: &Path) -> std::io::Result<()> {
 /// Removes the empty directories above `gone`, but not the home or the one that git made for hooks.
 fn prune(gone: &Path, layout: &Layout) {
     let kept = [layout.common_dir.join("hooks"), dir_from_env("HOME").unwrap_or_default()];
-    let _ = gone.ancestors().skip(1).take_while(|dir| kept.iter().all(|kept| kept != dir)).try_for_each(fs::remove_dir);
+    let _ = gone
+        .ancestors()
+        .skip(1)
+        .take_while(|dir| kept.iter().all(|kept| kept != dir))
+        .try_for_each(fs::remove_dir);
 }
 
 /// Whether the file holds `text`.
@@ -206,8 +241,12 @@ pub(super) fn is_executable(path: &Path) -> bool {
 
 /// The names in a directory, sorted; none if it is missing.
 pub(super) fn entries(dir: &Path) -> Vec<PathBuf> {
-    let mut names: Vec<PathBuf> =
-        fs::read_dir(dir).into_iter().flatten().flatten().map(|entry| entry.file_name().into()).collect();
+    let mut names: Vec<PathBuf> = fs::read_dir(dir)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.file_name().into())
+        .collect();
     names.sort();
     names
 }

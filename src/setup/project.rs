@@ -43,14 +43,18 @@ pub(super) fn write_config(
         None => (chosen.to_string(), Vec::new()),
     };
     let gap = if settings.is_empty() { "" } else { "\n" };
-    let content = format!("#:schema ./{SCHEMA_FILE}\n{}{gap}{settings}", include_str!("../../hooks/firegate.toml"));
+    let content = format!(
+        "#:schema ./{SCHEMA_FILE}\n{}{gap}{settings}",
+        include_str!("../../hooks/firegate.toml")
+    );
     installed.digests.insert(text::digest(&content));
     plan.write(&file, content, PLAIN, "the project's settings")?;
     Ok(notes)
 }
 
 fn import(loom: &[u8]) -> anyhow::Result<(String, Vec<String>)> {
-    let imported = loom::import(loom).with_context(|| format!("cannot import {LOOM_FILE}: mend or remove it"))?;
+    let imported = loom::import(loom)
+        .with_context(|| format!("cannot import {LOOM_FILE}: mend or remove it"))?;
     let mut notes = vec![format!("The settings in {LOOM_FILE} are now in {PROJECT_FILE}.")];
     if !imported.dropped.is_empty() {
         notes.push(format!("Not carried over from {LOOM_FILE}: {}.", imported.dropped.join(", ")));
@@ -61,7 +65,9 @@ fn import(loom: &[u8]) -> anyhow::Result<(String, Vec<String>)> {
 /// Moves the state to the absolute path `to`, for every command and hook.
 pub(super) fn move_state(layout: &Layout, to: &Path, plan: &mut Plan) -> anyhow::Result<()> {
     let from = layout.state_dir()?;
-    if from == to || from.canonicalize().is_ok_and(|from| to.canonicalize().is_ok_and(|to| from == to)) {
+    if from == to
+        || from.canonicalize().is_ok_and(|from| to.canonicalize().is_ok_and(|to| from == to))
+    {
         return Ok(());
     }
     let name = to.to_str().context("the state directory's name is not UTF-8")?;
@@ -73,7 +79,9 @@ pub(super) fn move_state(layout: &Layout, to: &Path, plan: &mut Plan) -> anyhow:
     }
     // All of a state directory is guarded, and two repositories' fires would be taken for each other's.
     if !entries(to).is_empty() {
-        return Err(Refusal::usage(format!("{name} is not empty: the state needs a directory of its own")));
+        return Err(Refusal::usage(format!(
+            "{name} is not empty: the state needs a directory of its own"
+        )));
     }
     if exists(&from) {
         plan.move_state(&from, to, &format!("the state, to {name}"));

@@ -17,11 +17,18 @@ use crate::model::text;
 const ORIGINALS_DIR: &str = "firegate-originals";
 
 fn original_of(file: &Path, layout: &Layout) -> PathBuf {
-    let name = text::digest(super::plan::shown(file, layout.common_dir.parent().unwrap_or(&layout.root)));
+    let name =
+        text::digest(super::plan::shown(file, layout.common_dir.parent().unwrap_or(&layout.root)));
     layout.common_dir.join(ORIGINALS_DIR).join(name.trim_start_matches("sha256:"))
 }
 
-pub(super) fn add(host: Host, file: &Path, wanted: &Value, layout: &Layout, plan: &mut Plan) -> anyhow::Result<()> {
+pub(super) fn add(
+    host: Host,
+    file: &Path,
+    wanted: &Value,
+    layout: &Layout,
+    plan: &mut Plan,
+) -> anyhow::Result<()> {
     let content = plan.read(file)?;
     let merged = parse_settings(content.as_deref().unwrap_or_default())
         .and_then(|before| Ok((with_ours(host, before.clone(), wanted)?, before)));
@@ -38,16 +45,26 @@ pub(super) fn add(host: Host, file: &Path, wanted: &Value, layout: &Layout, plan
     if after == before {
         return Ok(());
     }
-    if let Some(content) = content.as_ref().filter(|_| without_ours(host, before.clone(), &Value::Null) == before) {
-        let purpose = format!("a copy of {}, for `uninstall`", super::plan::shown(file, &layout.root));
+    if let Some(content) =
+        content.as_ref().filter(|_| without_ours(host, before.clone(), &Value::Null) == before)
+    {
+        let purpose =
+            format!("a copy of {}, for `uninstall`", super::plan::shown(file, &layout.root));
         plan.write(&original_of(file, layout), content.clone(), PRIVATE, &purpose)?;
     }
     plan.write(file, render(&after, content.as_deref())?, PLAIN, &format!("{host} hooks"))
 }
 
-pub(super) fn remove(host: Host, file: &Path, layout: &Layout, plan: &mut Plan) -> anyhow::Result<()> {
+pub(super) fn remove(
+    host: Host,
+    file: &Path,
+    layout: &Layout,
+    plan: &mut Plan,
+) -> anyhow::Result<()> {
     let (copy, purpose) = (original_of(file, layout), format!("{host} hooks"));
-    if let Some(content) = plan.read(file)?.filter(|content| memchr::memmem::find(content, b"firegate").is_some()) {
+    if let Some(content) =
+        plan.read(file)?.filter(|content| memchr::memmem::find(content, b"firegate").is_some())
+    {
         let Ok(before) = parse_settings(&content) else {
             let file = file.display();
             plan.problems.push(format!(
@@ -57,8 +74,9 @@ pub(super) fn remove(host: Host, file: &Path, layout: &Layout, plan: &mut Plan) 
         };
         let after = without_ours(host, before.clone(), &Value::Null);
         let original = plan.read(&copy)?;
-        let says_the_same =
-            |original: &&Vec<u8>| parse_settings(original).is_ok_and(|was| essence(was) == essence(after.clone()));
+        let says_the_same = |original: &&Vec<u8>| {
+            parse_settings(original).is_ok_and(|was| essence(was) == essence(after.clone()))
+        };
         if after == before {
             // Nothing in it is ours.
         } else if let Some(original) = original.as_ref().filter(says_the_same) {
@@ -113,7 +131,10 @@ fn without_ours(host: Host, mut settings: Value, kept: &Value) -> Value {
             !list.is_empty()
         })
     }
-    let Some(events) = settings.get_mut("hooks").and_then(Value::as_object_mut).filter(|events| !events.is_empty())
+    let Some(events) = settings
+        .get_mut("hooks")
+        .and_then(Value::as_object_mut)
+        .filter(|events| !events.is_empty())
     else {
         return settings;
     };
@@ -121,9 +142,9 @@ fn without_ours(host: Host, mut settings: Value, kept: &Value) -> Value {
         retain(groups, |group| {
             *group == kept["hooks"][event][0]
                 || (!host.is_our_handler(group)
-                    && group
-                        .get_mut("hooks")
-                        .is_none_or(|handlers| retain(handlers, |handler| !host.is_our_handler(handler))))
+                    && group.get_mut("hooks").is_none_or(|handlers| {
+                        retain(handlers, |handler| !host.is_our_handler(handler))
+                    }))
         })
     });
     if events.is_empty() {
@@ -136,9 +157,13 @@ fn without_ours(host: Host, mut settings: Value, kept: &Value) -> Value {
 pub(super) fn render(settings: &Value, model: Option<&[u8]>) -> anyhow::Result<String> {
     let model = String::from_utf8_lossy(model.unwrap_or_default());
     let indent = model.lines().find_map(|line| line.split_once('"')).map(|(indent, _)| indent);
-    let indent = indent.filter(|indent| !indent.is_empty() && indent.trim().is_empty()).unwrap_or("  ");
+    let indent =
+        indent.filter(|indent| !indent.is_empty() && indent.trim().is_empty()).unwrap_or("  ");
     let mut bytes = Vec::new();
-    settings.serialize(&mut Serializer::with_formatter(&mut bytes, PrettyFormatter::with_indent(indent.as_bytes())))?;
+    settings.serialize(&mut Serializer::with_formatter(
+        &mut bytes,
+        PrettyFormatter::with_indent(indent.as_bytes()),
+    ))?;
     let text = String::from_utf8(bytes)? + "\n";
     Ok(if model.contains("\r\n") { text.replace('\n', "\r\n") } else { text })
 }

@@ -1,13 +1,13 @@
 //! `uninstall`: the plan that takes out what `init` put in.
 
-use super::hosts::{self, Tree};
+use super::hosts::{self, SetupTree};
 use super::plan::{Plan, entries};
 use super::project::SCHEMA_FILE;
 use super::{Installed, exclude, git_hooks};
 use crate::config::PROJECT_FILE;
 use crate::git::Layout;
 use crate::store::Store;
-use crate::store::audit::Entry;
+use crate::store::audit::LogEntry;
 
 pub struct Uninstall {
     pub plan: Plan,
@@ -24,7 +24,7 @@ impl Uninstall {
         git_hooks::uninstall(layout, &trees, &mut plan)?;
         for tree in &trees {
             let is_here = tree.root == layout.root;
-            let tree = Tree::new(tree, is_here)?;
+            let tree = SetupTree::new(tree, is_here)?;
             hosts::uninstall(&tree, &installed, &mut plan)?;
             if !tree.is_tracked(SCHEMA_FILE)? {
                 plan.remove(&tree.layout.root.join(SCHEMA_FILE), "the settings' schema");
@@ -34,14 +34,18 @@ impl Uninstall {
                 Some(content) if installed.wrote(&content) && !tree.is_tracked(PROJECT_FILE)? => {
                     plan.remove(&config, "the project's settings, never changed or committed");
                 }
-                Some(_) if is_here => notes.push(format!("{PROJECT_FILE} stays: it is the project's.")),
+                Some(_) if is_here => {
+                    notes.push(format!("{PROJECT_FILE} stays: it is the project's."))
+                }
                 _ => {}
             }
         }
         hosts::release_user_files(layout, &mut plan)?;
         let store = Store::of(layout)?;
         // A state directory in the work tree stays, so it stays ignored.
-        exclude::edit(layout, &mut plan, |paths| paths.retain(|path| layout.root.join(path) == store.dir()))?;
+        exclude::edit(layout, &mut plan, |paths| {
+            paths.retain(|path| layout.root.join(path) == store.dir())
+        })?;
         plan.remove(&store.shared().path::<Installed>(), "the list of what was installed");
         if !entries(store.dir()).is_empty() {
             notes.push(format!(
@@ -49,16 +53,18 @@ impl Uninstall {
                 store.dir().display()
             ));
         }
-        let here = Tree::new(layout, true)?;
+        let here = SetupTree::new(layout, true)?;
         let changed = plan.changes(&layout.root).into_iter().map(|change| change.path);
-        let commit = changed.filter(|path| !path.starts_with('/') && here.is_tracked(path).unwrap_or(false)).collect();
+        let commit = changed
+            .filter(|path| !path.starts_with('/') && here.is_tracked(path).unwrap_or(false))
+            .collect();
         Ok(Self { plan, commit, notes })
     }
 
     pub fn apply(&self, layout: &Layout) -> anyhow::Result<()> {
         self.plan.apply(layout)?;
         if !self.plan.is_empty() {
-            Store::of(layout)?.log(&Entry::outcome("uninstall", None, "uninstalled"));
+            Store::of(layout)?.log(&LogEntry::outcome("uninstall", None, "uninstalled"));
         }
         Ok(())
     }

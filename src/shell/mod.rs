@@ -7,9 +7,9 @@ mod vcs;
 
 use std::path::Path;
 
-use crate::model::Effect;
-
 pub use bash::effects;
+
+use crate::model::Effect;
 
 /// What an `apply_patch` envelope would do in `dir`. An error means that it is malformed.
 pub fn patch_effects(text: &str, dir: &Path) -> anyhow::Result<Vec<Effect>> {

@@ -22,7 +22,7 @@ const MAX_SUBJECT_LENGTH: usize = 200;
 /// One decision or pipeline outcome. It holds no file content and no command's arguments.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct Entry {
+pub struct LogEntry {
     pub version: u32,
     pub at: Timestamp,
     /// The checkpoint or subcommand: `pre-tool`, `pre-commit`, `scope-arm`.
@@ -48,7 +48,7 @@ pub struct Cause {
     pub subject: String,
 }
 
-impl Entry {
+impl LogEntry {
     fn new(event: &str, fire: Option<&IssueId>) -> Self {
         let (event, fire, causes) = (event.to_owned(), fire.cloned(), Vec::new());
         Self {
@@ -83,7 +83,10 @@ impl Entry {
     }
 
     pub fn because(mut self, rule: &str, subject: &str) -> Self {
-        let cause = Cause { rule: rule.to_owned(), subject: text::clip(subject, MAX_SUBJECT_LENGTH).into_owned() };
+        let cause = Cause {
+            rule: rule.to_owned(),
+            subject: text::clip(subject, MAX_SUBJECT_LENGTH).into_owned(),
+        };
         if self.causes.len() < MAX_SUBJECTS && !self.causes.contains(&cause) {
             self.causes.push(cause);
         }
@@ -98,11 +101,11 @@ impl Store {
     }
 
     /// Appends to the log. A log that cannot be written changes no verdict, so failure is silent.
-    pub fn log(&self, entry: &Entry) {
+    pub fn log(&self, entry: &LogEntry) {
         let _ = self.append(entry);
     }
 
-    fn append(&self, entry: &Entry) -> io::Result<()> {
+    fn append(&self, entry: &LogEntry) -> io::Result<()> {
         let [older, current] = self.log_files();
         let open = || File::options().create(true).append(true).open(&current);
         let mut file = open().or_else(|_| fs::create_dir_all(&self.dir).and_then(|()| open()))?;
@@ -111,21 +114,28 @@ impl Store {
         // One append-mode write, so that concurrent writers never interleave.
         file.write_all(&line)?;
         // The second look, under the lock, keeps two writers from rotating one after the other.
-        if file.metadata()?.len() > ROTATE_AT && file.try_lock().is_ok() && fs::metadata(&current)?.len() > ROTATE_AT {
+        if file.metadata()?.len() > ROTATE_AT
+            && file.try_lock().is_ok()
+            && fs::metadata(&current)?.len() > ROTATE_AT
+        {
             fs::rename(&current, older)?;
         }
         Ok(())
     }
 
     /// Every entry, oldest first. A line that a crash cut short is passed over.
-    pub fn log_entries(&self) -> anyhow::Result<Vec<Entry>> {
+    pub fn log_entries(&self) -> anyhow::Result<Vec<LogEntry>> {
         let mut entries = Vec::new();
         for path in self.log_files().iter().filter(|path| path.exists()) {
-            let bytes = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-            let parse = |line: &[u8]| serde_json::from_slice::<Entry>(line).ok();
+            let bytes =
+                fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+            let parse = |line: &[u8]| serde_json::from_slice::<LogEntry>(line).ok();
             // The entry after such a line goes on where that one broke off.
-            entries
-                .extend(bytes.lines().filter_map(|line| parse(line).or_else(|| parse(&line[line.rfind(OPENING)?..]))));
+            entries.extend(
+                bytes.lines().filter_map(|line| {
+                    parse(line).or_else(|| parse(&line[line.rfind(OPENING)?..]))
+                }),
+            );
         }
         Ok(entries)
     }

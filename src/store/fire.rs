@@ -96,11 +96,11 @@ impl Store {
         if layout.is_linked() && !fs::exists(layout.git_dir.join(MARKER))? {
             return Ok(None);
         }
-        self.fire_shelf(&layout.tree_id()).load()
+        self.fire_records(&layout.tree_id()).load()
     }
 
     pub fn save_fire(&self, layout: &Layout, fire: &Fire) -> anyhow::Result<()> {
-        self.fire_shelf(&layout.tree_id()).save(fire)?;
+        self.fire_records(&layout.tree_id()).save(fire)?;
         if layout.is_linked() {
             write_atomically(&layout.git_dir.join(MARKER), b"", 0o666)?;
         }
@@ -108,19 +108,23 @@ impl Store {
     }
 
     /// Changes the armed fire, if there is one, without losing another process's change.
-    pub fn update_fire(&self, layout: &Layout, change: impl FnOnce(&mut Fire)) -> anyhow::Result<Option<Fire>> {
+    pub fn update_fire(
+        &self,
+        layout: &Layout,
+        change: impl FnOnce(&mut Fire),
+    ) -> anyhow::Result<Option<Fire>> {
         let _held = self.lock("fires")?;
         let Some(mut fire) = self.fire(layout)? else { return Ok(None) };
         change(&mut fire);
-        self.fire_shelf(&layout.tree_id()).save(&fire)?;
+        self.fire_records(&layout.tree_id()).save(&fire)?;
         Ok(Some(fire))
     }
 
     /// Forgets a work tree's fire and all that lies beside it, readable or not.
     pub fn remove_fire(&self, layout: &Layout) -> anyhow::Result<()> {
-        let shelf = self.fire_shelf(&layout.tree_id());
+        let records = self.fire_records(&layout.tree_id());
         // The fire goes first, so that it is never seen without its other records.
-        shelf.remove::<Fire>()?;
-        shelf.clear()
+        records.remove::<Fire>()?;
+        records.clear()
     }
 }

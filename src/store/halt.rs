@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::Record;
 use crate::model::{IssueId, Profile, Timestamp};
 
-/// A person's stop: of everything on the shared shelf, of one issue on that issue's.
+/// A person's stop: of everything if it lies among the shared records, else of one issue.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Halt {
@@ -23,13 +23,13 @@ impl Record for Halt {
 /// The pipeline run in a work tree, from `preflight` to `cleanup`.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct Claim {
+pub struct ActiveRun {
     pub issue: IssueId,
     pub profile: Profile,
     /// The agent may not write until a person has approved the dispatch.
     pub closed: bool,
 }
 
-impl Record for Claim {
+impl Record for ActiveRun {
     const NAME: &'static str = "claim";
 }

@@ -4,17 +4,16 @@ pub mod audit;
 mod fire;
 mod halt;
 mod progress;
-mod shelf;
+mod records;
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-
 pub use fire::{Base, Ending, Fire, ScopeSource, Widening};
-pub use halt::{Claim, Halt};
+pub use halt::{ActiveRun, Halt};
 pub use progress::{Progress, Stage, Wait, WaitsFor};
-pub use shelf::{FORMAT_VERSION, Record, RecordKind, Shelf, Stored, write_atomically};
+pub use records::{FORMAT_VERSION, Record, RecordDir, RecordKind, Stored, write_atomically};
 
 use crate::git::Layout;
 use crate::model::IssueId;
@@ -39,33 +38,33 @@ impl Store {
     }
 
     /// Records of the whole repository.
-    pub fn shared(&self) -> Shelf {
-        Shelf::new(self.dir.clone())
+    pub fn shared(&self) -> RecordDir {
+        RecordDir::new(self.dir.clone())
     }
 
     /// Records of one work tree, by [`Layout::tree_id`], that outlast its fires.
-    pub fn tree(&self, tree_id: &str) -> Shelf {
-        Shelf::new(self.dir.join("trees").join(tree_id))
+    pub fn tree(&self, tree_id: &str) -> RecordDir {
+        RecordDir::new(self.dir.join("trees").join(tree_id))
     }
 
     /// Records of the fire in one work tree. They go when it is disarmed.
-    pub fn fire_shelf(&self, tree_id: &str) -> Shelf {
-        Shelf::new(self.dir.join("fires").join(tree_id))
+    pub fn fire_records(&self, tree_id: &str) -> RecordDir {
+        RecordDir::new(self.dir.join("fires").join(tree_id))
     }
 
     /// Records of one issue.
-    pub fn issue(&self, issue: &IssueId) -> Shelf {
-        Shelf::new(self.dir.join("issues").join(issue.as_str()))
+    pub fn issue(&self, issue: &IssueId) -> RecordDir {
+        RecordDir::new(self.dir.join("issues").join(issue.as_str()))
     }
 
     /// Every work tree that has a fire's records, whether or not it still exists.
     pub fn fire_trees(&self) -> anyhow::Result<Vec<String>> {
-        Shelf::new(self.dir.join("fires")).children()
+        RecordDir::new(self.dir.join("fires")).children()
     }
 
     /// Every issue that has records.
     pub fn issues(&self) -> anyhow::Result<Vec<IssueId>> {
-        let names = Shelf::new(self.dir.join("issues")).children()?;
+        let names = RecordDir::new(self.dir.join("issues")).children()?;
         Ok(names.iter().filter_map(|name| name.parse().ok()).collect())
     }
 
@@ -77,6 +76,8 @@ impl Store {
             let file = File::options().create(true).append(true).open(&path)?;
             file.lock().map(|()| file)
         };
-        open().map_err(shelf::explain_write).with_context(|| format!("cannot lock {}", path.display()))
+        open()
+            .map_err(records::explain_write)
+            .with_context(|| format!("cannot lock {}", path.display()))
     }
 }

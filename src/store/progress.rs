@@ -60,7 +60,11 @@ impl Progress {
     }
 
     /// Changes the record and renews its heartbeat. A corrupt record starts afresh.
-    pub fn update(store: &Store, issue: &IssueId, change: impl FnOnce(&mut Self)) -> anyhow::Result<()> {
+    pub fn update(
+        store: &Store,
+        issue: &IssueId,
+        change: impl FnOnce(&mut Self),
+    ) -> anyhow::Result<()> {
         let _held = store.lock("progress")?;
         let heartbeat = Timestamp::now();
         let fresh = Self {
@@ -72,7 +76,8 @@ impl Progress {
             pull_request: None,
             heartbeat,
         };
-        let mut progress = Self { heartbeat, ..Self::load(store, issue).ok().flatten().unwrap_or(fresh) };
+        let mut progress =
+            Self { heartbeat, ..Self::load(store, issue).ok().flatten().unwrap_or(fresh) };
         change(&mut progress);
         store.issue(issue).save(&progress)
     }

@@ -13,7 +13,8 @@ use ureq::http::{HeaderMap, HeaderValue, Uri};
 use crate::model::text;
 
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(30);
-const PAUSES: [Duration; 3] = [Duration::from_millis(250), Duration::from_secs(1), Duration::from_secs(3)];
+const PAUSES: [Duration; 3] =
+    [Duration::from_millis(250), Duration::from_secs(1), Duration::from_secs(3)];
 /// A longer rate limit is handed to the caller: a poll sits it out, and a command says when to return.
 const LONGEST_PAUSE: Duration = Duration::from_secs(20);
 const UNSTATED_RATE_PAUSE: Duration = Duration::from_secs(60);
@@ -22,19 +23,19 @@ const MAX_PAGES: usize = 500;
 
 /// A failure that may be gone on the next try.
 #[derive(Debug)]
-pub struct Passing {
+pub struct TransientError {
     message: String,
     /// How long the service asked to be left alone.
     pub pause: Option<Duration>,
 }
 
-impl fmt::Display for Passing {
+impl fmt::Display for TransientError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.message)
     }
 }
 
-impl std::error::Error for Passing {}
+impl std::error::Error for TransientError {}
 
 /// The service has no such thing, or hides it from this token.
 #[derive(Debug)]
@@ -104,15 +105,19 @@ impl Client {
         scheme: &str,
         token: Token,
     ) -> anyhow::Result<Self> {
-        let url: Uri = url.parse().with_context(|| format!("the address of {service}'s API is no URL"))?;
+        let url: Uri =
+            url.parse().with_context(|| format!("the address of {service}'s API is no URL"))?;
         let host = url.host().unwrap_or_default().trim_matches(['[', ']']);
-        let is_loopback = host == "localhost" || host.parse().is_ok_and(|address: IpAddr| address.is_loopback());
+        let is_loopback =
+            host == "localhost" || host.parse().is_ok_and(|address: IpAddr| address.is_loopback());
         ensure!(
             url.scheme_str() == Some("https") || is_loopback,
             "the address of {service}'s API must start with https://, or the token would travel in the clear"
         );
         let mut authorization = HeaderValue::try_from([scheme, &token.secret].concat())
-            .with_context(|| format!("{} holds no token: set it to the token alone", token.source))?;
+            .with_context(|| {
+                format!("{} holds no token: set it to the token alone", token.source)
+            })?;
         authorization.set_sensitive(true);
         let config = ureq::Agent::config_builder()
             .timeout_global(Some(REQUEST_TIMEOUT))
@@ -124,7 +129,12 @@ impl Client {
     }
 
     /// Runs an operation that is safe to repeat, and reads the value at `pointer` in its data.
-    pub fn ask<T: DeserializeOwned>(&self, operation: &str, variables: &Value, pointer: &str) -> anyhow::Result<T> {
+    pub fn ask<T: DeserializeOwned>(
+        &self,
+        operation: &str,
+        variables: &Value,
+        pointer: &str,
+    ) -> anyhow::Result<T> {
         retrying(|| self.ask_once(operation, variables, pointer))
     }
 
@@ -137,13 +147,19 @@ impl Client {
     ) -> anyhow::Result<Vec<T>> {
         let mut items = Vec::new();
         for _ in 0..MAX_PAGES {
-            let Some(page) = self.ask::<Option<Page<T>>>(operation, &variables, pointer)? else { return Ok(items) };
+            let Some(page) = self.ask::<Option<Page<T>>>(operation, &variables, pointer)? else {
+                return Ok(items);
+            };
             items.extend(page.nodes.into_iter().flatten());
             if !page.page_info.has_next_page {
                 return Ok(items);
             }
             let cursor = Value::from(page.page_info.end_cursor);
-            ensure!(variables["after"] != cursor, "{} sent the same page of {operation} twice", self.service);
+            ensure!(
+                variables["after"] != cursor,
+                "{} sent the same page of {operation} twice",
+                self.service
+            );
             variables["after"] = cursor;
         }
         Err(anyhow!("{} has more than {MAX_PAGES} pages of {operation}", self.service))
@@ -156,17 +172,31 @@ impl Client {
         pointer: &str,
     ) -> anyhow::Result<T> {
         let is_named = |text: &&str| text.split([' ', '(']).nth(1) == Some(operation);
-        let query = self.document.split("\n\n").find(is_named).with_context(|| format!("no operation {operation}"))?;
+        let query = self
+            .document
+            .split("\n\n")
+            .find(is_named)
+            .with_context(|| format!("no operation {operation}"))?;
         let request = self.agent.post(&self.url).header("Authorization", &self.authorization);
         let body = json!({"query": query, "operationName": operation, "variables": variables});
-        let unreachable = |error: ureq::Error| self.passing(format!("cannot be reached ({error})"), None);
+        let unreachable =
+            |error: ureq::Error| self.passing(format!("cannot be reached ({error})"), None);
         let mut response = request.send_json(body).map_err(unreachable)?;
-        let bytes = response.body_mut().with_config().limit(MAX_REPLY_SIZE).read_to_vec().map_err(unreachable)?;
+        let bytes = response
+            .body_mut()
+            .with_config()
+            .limit(MAX_REPLY_SIZE)
+            .read_to_vec()
+            .map_err(unreachable)?;
         let mut reply = serde_json::from_slice(&bytes).unwrap_or(Value::Null);
         self.check(response.status().as_u16(), response.headers(), &reply)?;
         let value = reply["data"].pointer_mut(pointer).map(Value::take).unwrap_or_default();
         serde_json::from_value(value).map_err(|error| {
-            anyhow!("{} gave an odd answer to {operation}: {}", self.service, self.quote(&error.to_string()))
+            anyhow!(
+                "{} gave an odd answer to {operation}: {}",
+                self.service,
+                self.quote(&error.to_string())
+            )
         })
     }
 
@@ -176,27 +206,46 @@ impl Client {
         if status == 200 && errors.is_empty() && reply["data"].is_object() {
             return Ok(());
         }
-        let messages: Vec<_> = errors.iter().chain([reply]).filter_map(|error| error["message"].as_str()).collect();
-        let said = if messages.is_empty() { format!("HTTP {status}") } else { self.quote(&messages.join("; ")) };
-        let kinds = errors
-            .iter()
-            .flat_map(|error| [&error["type"], &error["extensions"]["code"], &error["extensions"]["type"]]);
-        let signs: Vec<_> = kinds.filter_map(Value::as_str).chain(messages.iter().copied()).collect();
+        let messages: Vec<_> =
+            errors.iter().chain([reply]).filter_map(|error| error["message"].as_str()).collect();
+        let said = if messages.is_empty() {
+            format!("HTTP {status}")
+        } else {
+            self.quote(&messages.join("; "))
+        };
+        let kinds = errors.iter().flat_map(|error| {
+            [&error["type"], &error["extensions"]["code"], &error["extensions"]["type"]]
+        });
+        let signs: Vec<_> =
+            kinds.filter_map(Value::as_str).chain(messages.iter().copied()).collect();
         let signs = signs.join("|").to_lowercase().replace([' ', '_'], "");
         let shows = |words: &[&str]| words.iter().any(|word| signs.contains(word));
 
         let pause = stated_pause(headers);
         Err(if status == 429 || shows(&["ratelimit"]) || (status == 403 && pause.is_some()) {
             let pause = pause.unwrap_or(UNSTATED_RATE_PAUSE);
-            self.passing(format!("limits the rate of requests for {}s", pause.as_secs_f32().ceil()), Some(pause))
+            self.passing(
+                format!("limits the rate of requests for {}s", pause.as_secs_f32().ceil()),
+                Some(pause),
+            )
         } else if status == 401 || shows(&["authenticationerror"]) {
-            anyhow!("{} refused the token from {} ({said}): a person replaces it", self.service, self.token.source)
+            anyhow!(
+                "{} refused the token from {} ({said}): a person replaces it",
+                self.service,
+                self.token.source
+            )
         } else if shows(&["notfound"]) {
             NotFound(format!("{}: {said}", self.service)).into()
         } else if status >= 500
             || status == 408
             || (status == 200 && errors.is_empty())
-            || shows(&["internalerror", "internalservererror", "networkerror", "timeout", "somethingwentwrong"])
+            || shows(&[
+                "internalerror",
+                "internalservererror",
+                "networkerror",
+                "timeout",
+                "somethingwentwrong",
+            ])
         {
             self.passing(format!("failed ({said})"), pause)
         } else {
@@ -205,7 +254,11 @@ impl Client {
     }
 
     fn passing(&self, what: String, pause: Option<Duration>) -> anyhow::Error {
-        Passing { message: format!("{} {}: try again later", self.service, self.quote(&what)), pause }.into()
+        TransientError {
+            message: format!("{} {}: try again later", self.service, self.quote(&what)),
+            pause,
+        }
+        .into()
     }
 
     /// A service's words, which may echo the request.
@@ -218,7 +271,8 @@ impl Client {
 pub fn retrying<T>(mut attempt: impl FnMut() -> anyhow::Result<T>) -> anyhow::Result<T> {
     for least in PAUSES {
         let outcome = attempt();
-        let passing = outcome.as_ref().err().and_then(|error| error.downcast_ref::<Passing>());
+        let passing =
+            outcome.as_ref().err().and_then(|error| error.downcast_ref::<TransientError>());
         match passing.map(|passing| passing.pause.unwrap_or_default().max(least)) {
             Some(pause) if pause <= LONGEST_PAUSE => thread::sleep(pause),
             _ => return outcome,
@@ -233,7 +287,9 @@ pub fn send_once<T>(
     find: impl Fn() -> anyhow::Result<Option<T>>,
     send: impl Fn() -> anyhow::Result<T>,
 ) -> anyhow::Result<T> {
-    retrying(|| find().map_or_else(|error| Ok(Err(error)), |found| found.map_or_else(&send, Ok).map(Ok)))?
+    retrying(|| {
+        find().map_or_else(|error| Ok(Err(error)), |found| found.map_or_else(&send, Ok).map(Ok))
+    })?
 }
 
 /// `Retry-After`, or else the time until every spent budget is reset.
@@ -242,8 +298,11 @@ fn stated_pause(headers: &HeaderMap) -> Option<Duration> {
     // GitHub counts in seconds, and Linear in milliseconds.
     let budgets = [("", 1_000), ("requests-", 1), ("complexity-", 1), ("endpoint-requests-", 1)];
     let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
-    let spent = budgets.into_iter().filter(|(name, _)| number(&format!("x-ratelimit-{name}remaining")) == Some(0));
-    let resets = spent.filter_map(|(name, unit)| number(&format!("x-ratelimit-{name}reset"))?.checked_mul(unit));
+    let spent = budgets
+        .into_iter()
+        .filter(|(name, _)| number(&format!("x-ratelimit-{name}remaining")) == Some(0));
+    let resets = spent
+        .filter_map(|(name, unit)| number(&format!("x-ratelimit-{name}reset"))?.checked_mul(unit));
     number("retry-after")
         .map(Duration::from_secs)
         .or_else(|| resets.max().map(|reset| Duration::from_millis(reset).saturating_sub(now)))

@@ -30,7 +30,8 @@ pub struct Imported {
 
 pub fn import(bytes: &[u8]) -> anyhow::Result<Imported> {
     let content = str::from_utf8(bytes).with_context(|| format!("save {FILE} as UTF-8"))?;
-    let loom: Value = serde_json::from_str(text::without_bom(content)).with_context(|| format!("mend {FILE}"))?;
+    let loom: Value =
+        serde_json::from_str(text::without_bom(content)).with_context(|| format!("mend {FILE}"))?;
     ensure!(loom.is_object(), "mend {FILE}: it must hold a JSON object");
     let (mut config, mut dropped) = (Value::Object(Map::new()), Vec::new());
     if loom["linear"].is_object() {
@@ -41,7 +42,9 @@ pub fn import(bytes: &[u8]) -> anyhow::Result<Imported> {
             ("$schema", _) | (_, Value::Null) => {}
             // Saying so would change nothing, and would need `firegate trust`.
             ("linear.apiKeyEnv", name) if name == KEY_VARIABLE => {}
-            ("tier1.blockedPaths", Value::Array(entries)) => block(entries, &mut config, &mut dropped),
+            ("tier1.blockedPaths", Value::Array(entries)) => {
+                block(entries, &mut config, &mut dropped)
+            }
             (_, Value::String(value)) if carry(&key, value, &mut config).is_some() => {}
             _ => dropped.push(key),
         }
@@ -52,9 +55,10 @@ pub fn import(bytes: &[u8]) -> anyhow::Result<Imported> {
 /// Every value that is no object, by its dotted key.
 fn leaves<'a>(prefix: &str, value: &'a Value) -> Vec<(String, &'a Value)> {
     match value {
-        Value::Object(table) => {
-            table.iter().flat_map(|(key, value)| leaves(&format!("{prefix}{key}."), value)).collect()
-        }
+        Value::Object(table) => table
+            .iter()
+            .flat_map(|(key, value)| leaves(&format!("{prefix}{key}."), value))
+            .collect(),
         _ => vec![(prefix.trim_end_matches('.').to_owned(), value)],
     }
 }
@@ -65,10 +69,15 @@ fn carry(key: &str, value: &str, config: &mut Value) -> Option<()> {
         ("skills", step) => &mut config["pipeline"]["skills"][step],
         ("labels", name) => {
             let known = serde_json::to_value(LabelSettings::default()).ok()?;
-            let is_same = |known: &&String| known.replace('_', "").eq_ignore_ascii_case(&name.replace(['_', '-'], ""));
+            let is_same = |known: &&String| {
+                known.replace('_', "").eq_ignore_ascii_case(&name.replace(['_', '-'], ""))
+            };
             &mut config["labels"][known.as_object()?.keys().find(is_same)?]
         }
-        _ => RENAMED.iter().find(|(old, ..)| *old == key).map(|(_, table, name)| &mut config[table][name])?,
+        _ => RENAMED
+            .iter()
+            .find(|(old, ..)| *old == key)
+            .map(|(_, table, name)| &mut config[table][name])?,
     };
     *slot = value.into();
     Some(())
@@ -84,7 +93,8 @@ fn block(entries: &[Value], config: &mut Value, dropped: &mut Vec<String>) {
     }
     if !paths.is_empty() {
         let message = "This path is closed to agents; a person changes it.";
-        config["rule"] = json!([{"id": "blocked-paths", "paths": paths, "verdict": "deny", "message": message}]);
+        config["rule"] =
+            json!([{"id": "blocked-paths", "paths": paths, "verdict": "deny", "message": message}]);
     }
 }
 
@@ -110,7 +120,8 @@ mod tests {
     use crate::policy::settings::TrackerKind;
 
     fn imported(loom: &Value) -> (Settings, Vec<String>) {
-        let Imported { toml, dropped } = import(format!("\u{feff}{loom:#}").replace('\n', "\r\n").as_bytes()).unwrap();
+        let Imported { toml, dropped } =
+            import(format!("\u{feff}{loom:#}").replace('\n', "\r\n").as_bytes()).unwrap();
         (toml::from_str(&toml).unwrap(), dropped)
     }
 
@@ -125,7 +136,10 @@ mod tests {
             "skills": {"review": "house-review", "depth": 2},
             "storage": {"haltFile": ".loom-halt", "lockDir": "/var/loom"},
         }));
-        assert_eq!(dropped, ["linear.workspace", "labels.colour", "skills.depth", "storage.lockDir"]);
+        assert_eq!(
+            dropped,
+            ["linear.workspace", "labels.colour", "skills.depth", "storage.lockDir"]
+        );
         let Settings { tracker, git, pipeline, labels, .. } = settings;
         assert_eq!(tracker.kind, TrackerKind::Linear);
         assert_eq!([tracker.team.unwrap(), tracker.api_key_env.unwrap()], ["ACME", "ACME_KEY"]);
@@ -133,7 +147,10 @@ mod tests {
             [git.base.unwrap(), git.branch_prefix, git.signoff_email.unwrap()],
             ["trunk", "bot/", "bot@example.com"]
         );
-        assert_eq!((pipeline.profile, &*pipeline.pr_title_template), (Profile::Paranoid, "[{issue}] \"{title}\""));
+        assert_eq!(
+            (pipeline.profile, &*pipeline.pr_title_template),
+            (Profile::Paranoid, "[{issue}] \"{title}\"")
+        );
         assert_eq!(
             [&pipeline.halt_file, &pipeline.skills["review"], &labels.halt_all],
             [".loom-halt", "house-review", "stop"]
@@ -142,10 +159,20 @@ mod tests {
 
     #[test]
     fn blocked_paths_keep_their_meaning() {
-        let (settings, dropped) =
-            imported(&json!({"tier1": {"blockedPaths": ["infra/", ".pem", "secrets.yml", "a/b.txt", 7]}}));
-        let blocks = |path| settings.rule[0].paths.iter().any(|pattern| pattern.matches(path, Case::Sensitive));
-        for path in ["infra/a/main.tf", "app/infra/x", "tls/site.pem", "secrets.yml", "conf/secrets.yml", "a/b.txt"] {
+        let (settings, dropped) = imported(
+            &json!({"tier1": {"blockedPaths": ["infra/", ".pem", "secrets.yml", "a/b.txt", 7]}}),
+        );
+        let blocks = |path| {
+            settings.rule[0].paths.iter().any(|pattern| pattern.matches(path, Case::Sensitive))
+        };
+        for path in [
+            "infra/a/main.tf",
+            "app/infra/x",
+            "tls/site.pem",
+            "secrets.yml",
+            "conf/secrets.yml",
+            "a/b.txt",
+        ] {
             assert!(blocks(path), "{path}");
         }
         for path in ["infrastructure/x", "site.pem.md", "my-secrets.yml", "b.txt"] {

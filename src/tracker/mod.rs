@@ -8,7 +8,7 @@ mod linear;
 pub mod loom;
 mod service;
 
-pub use graphql::Passing;
+pub use graphql::TransientError;
 pub use interface::{Blocker, Child, Comment, Issue, IssueState, NoSuchIssue, Tracker};
 
 use crate::git::Layout;

@@ -23,7 +23,10 @@ impl Label {
 
 pub fn or_no_such_issue<T>(id: &IssueId, outcome: anyhow::Result<T>) -> anyhow::Result<T> {
     outcome.map_err(|error| match error.downcast::<NotFound>() {
-        Ok(said) => NoSuchIssue(format!("there is no issue {id}, or the token may not see it ({said})")).into(),
+        Ok(said) => {
+            NoSuchIssue(format!("there is no issue {id}, or the token may not see it ({said})"))
+                .into()
+        }
         Err(error) => error,
     })
 }

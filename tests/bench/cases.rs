@@ -17,9 +17,9 @@ pub const SECTIONS: [Section; 8] = [
     ("Other subcommands", subcommands::groups),
 ];
 
-const COMPOUND: &str = "cd src && sed -i 's/a/b/' d0/f2.ts && npm test 2>&1 | tail -20 && git status --short";
-const CLOSING: &str =
-    "git add -A && git commit -m \"$(cat <<'EOF'\nRenew twice\n\nIt's needed.\nEOF\n)\" && git push -u origin HEAD";
+const COMPOUND: &str =
+    "cd src && sed -i 's/a/b/' d0/f2.ts && npm test 2>&1 | tail -20 && git status --short";
+const CLOSING: &str = "git add -A && git commit -m \"$(cat <<'EOF'\nRenew twice\n\nIt's needed.\nEOF\n)\" && git push -u origin HEAD";
 const ALLOW: &str = "\"allow\"";
 
 fn small() -> Repo {
@@ -32,7 +32,12 @@ pub fn large() -> Repo {
 
 pub fn firegate(name: &str, repo: &Repo, arguments: &str, expected: &str) -> Job {
     let binary = binary();
-    Job::new(name, repo, &[binary.as_str()].into_iter().chain(arguments.split(' ')).collect::<Vec<_>>(), expected)
+    Job::new(
+        name,
+        repo,
+        &[binary.as_str()].into_iter().chain(arguments.split(' ')).collect::<Vec<_>>(),
+        expected,
+    )
 }
 
 pub fn program(repo: &Repo, command: &str) -> Job {
@@ -60,20 +65,39 @@ fn bash(name: &str, repo: &Repo, command: &str, expected: &str) -> Job {
 }
 
 fn write(name: &str, repo: &Repo, path: &str, lines: usize, expected: &str) -> Job {
-    let input = format!(r#"{{"file_path":{:?},"content":{:?}}}"#, repo.root.join(path), source(1, lines));
-    firegate(name, repo, "hook claude", expected).stdin(&payload(repo, "PreToolUse", "Write", &input))
+    let input =
+        format!(r#"{{"file_path":{:?},"content":{:?}}}"#, repo.root.join(path), source(1, lines));
+    firegate(name, repo, "hook claude", expected).stdin(&payload(
+        repo,
+        "PreToolUse",
+        "Write",
+        &input,
+    ))
 }
 
 fn pre_tool() -> Vec<Group> {
-    let jobs = [(small(), "50 files"), (large(), "100,000 files")].into_iter().flat_map(|(repo, size)| {
-        [
-            write(&format!("write in scope, {size}"), &repo, "src/d0/f2.ts", 30, ALLOW),
-            write(&format!("write out of scope, {size}"), &repo, "lib/other.ts", 30, "scope-exceeded"),
-            write(&format!("write to a mirrored test, {size}"), &repo, "tests/d0/f2.test.ts", 30, ALLOW),
-            bash(&format!("compound command, {size}"), &repo, COMPOUND, ALLOW),
-            bash(&format!("add, commit and push, {size}"), &repo, CLOSING, ALLOW),
-        ]
-    });
+    let jobs =
+        [(small(), "50 files"), (large(), "100,000 files")].into_iter().flat_map(|(repo, size)| {
+            [
+                write(&format!("write in scope, {size}"), &repo, "src/d0/f2.ts", 30, ALLOW),
+                write(
+                    &format!("write out of scope, {size}"),
+                    &repo,
+                    "lib/other.ts",
+                    30,
+                    "scope-exceeded",
+                ),
+                write(
+                    &format!("write to a mirrored test, {size}"),
+                    &repo,
+                    "tests/d0/f2.test.ts",
+                    30,
+                    ALLOW,
+                ),
+                bash(&format!("compound command, {size}"), &repo, COMPOUND, ALLOW),
+                bash(&format!("add, commit and push, {size}"), &repo, CLOSING, ALLOW),
+            ]
+        });
     vec![against_nothing(jobs.collect())]
 }
 
@@ -87,9 +111,18 @@ fn hosts() -> Vec<Group> {
         ("gemini", payload(&repo, "BeforeTool", "run_shell_command", &input)),
         (
             "copilot",
-            format!(r#"{{"sessionId":"bench","timestamp":1,"cwd":{cwd:?},"toolName":"bash","toolArgs":{input}}}"#),
+            format!(
+                r#"{{"sessionId":"bench","timestamp":1,"cwd":{cwd:?},"toolName":"bash","toolArgs":{input}}}"#
+            ),
         ),
-        ("cursor", payload(&repo, "preToolUse", "Shell", &input).replacen('{', r#"{"cursor_version":"2","#, 1)),
+        (
+            "cursor",
+            payload(&repo, "preToolUse", "Shell", &input).replacen(
+                '{',
+                r#"{"cursor_version":"2","#,
+                1,
+            ),
+        ),
         (
             "opencode",
             format!(
@@ -104,10 +137,10 @@ fn hosts() -> Vec<Group> {
 }
 
 fn large_inputs() -> Vec<Group> {
-    let entries =
-        r"{ echo '## Scope'; for n in $(seq 1000); do echo - packages/p$n/src/; done; echo - src/; } > ~/issue.md";
+    let entries = r"{ echo '## Scope'; for n in $(seq 1000); do echo - packages/p$n/src/; done; echo - src/; } > ~/issue.md";
     let rules = r#"for n in $(seq 66); do printf '[[rule]]\nid = "c%s"\ncommand = "tool%s apply"\n[[rule]]\nid = "p%s"\npaths = ["infra%s/**"]\n[[rule]]\nid = "a%s"\nadded = "forbidden%s[(]"\n' $n $n $n $n $n $n; done > .firegate.toml"#;
-    let (scope, policy, repo) = (Repo::armed("entries", SMALL, entries), Repo::armed("rules", SMALL, rules), small());
+    let (scope, policy, repo) =
+        (Repo::armed("entries", SMALL, entries), Repo::armed("rules", SMALL, rules), small());
     let here_document = format!("cat > src/big.ts <<'EOF'\n{}EOF", source(1, 15_000));
     vec![
         against_nothing(vec![
@@ -136,13 +169,18 @@ fn post_tool() -> Vec<Group> {
     let after = |name: &str, repo: &Repo, command: &str| {
         firegate(name, repo, "hook claude", "").stdin(&bash_payload(repo, "PostToolUse", command))
     };
-    let sizes = [(small(), "50"), (medium, "5,000"), (large(), "100,000")].map(|(repo, files)| Group {
-        baseline: program(&repo, "git status --porcelain"),
-        jobs: vec![after(&format!("after a script, {files} files"), &repo, "node generate.js")],
-    });
+    let sizes =
+        [(small(), "50"), (medium, "5,000"), (large(), "100,000")].map(|(repo, files)| Group {
+            baseline: program(&repo, "git status --porcelain"),
+            jobs: vec![after(&format!("after a script, {files} files"), &repo, "node generate.js")],
+        });
     sizes
         .into_iter()
-        .chain([against_nothing(vec![after("after a command that only reads", &large(), "git log | head")])])
+        .chain([against_nothing(vec![after(
+            "after a command that only reads",
+            &large(),
+            "git log | head",
+        )])])
         .collect()
 }
 
@@ -167,7 +205,11 @@ fn diff_verify() -> Vec<Group> {
 
 fn git_hooks() -> Vec<Group> {
     let push = |name: &str, repo: &Repo| {
-        let line = format!("refs/heads/work {} refs/heads/work {}\n", repo.sh("git rev-parse work"), "0".repeat(40));
+        let line = format!(
+            "refs/heads/work {} refs/heads/work {}\n",
+            repo.sh("git rev-parse work"),
+            "0".repeat(40)
+        );
         let jobs = vec![firegate(name, repo, "hook pre-push origin url", "").stdin(&line)];
         Group { baseline: program(repo, "git log -p -U0 --no-renames main..work"), jobs }
     };
@@ -192,7 +234,12 @@ fn peers() -> Vec<Group> {
     repo.sh("date > src/d0/f2.ts; git add src");
     let job = |name: &str, path: &str, arguments: &str| {
         let program = peer(path)?;
-        Some(Job::new(name, &repo, &[program.as_str()].into_iter().chain(arguments.split(' ')).collect::<Vec<_>>(), ""))
+        Some(Job::new(
+            name,
+            &repo,
+            &[program.as_str()].into_iter().chain(arguments.split(' ')).collect::<Vec<_>>(),
+            "",
+        ))
     };
     let lefthook = format!(
         "node_modules/lefthook-{}/bin/lefthook",
@@ -206,7 +253,10 @@ fn peers() -> Vec<Group> {
     vec![
         Group {
             baseline: bash("firegate, compound command", &repo, COMPOUND, ALLOW),
-            jobs: guard.map(|job| job.stdin(&bash_payload(&repo, "PreToolUse", COMPOUND))).into_iter().collect(),
+            jobs: guard
+                .map(|job| job.stdin(&bash_payload(&repo, "PreToolUse", COMPOUND)))
+                .into_iter()
+                .collect(),
         },
         Group {
             baseline: Job::new(

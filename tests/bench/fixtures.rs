@@ -38,11 +38,17 @@ pub const SMALL: Size = Size { files: 50, commits: 1, changed: 5 };
 impl Repo {
     /// On `work` with a fire armed, after `before_arming` has run.
     pub fn armed(name: &str, size: Size, before_arming: &str) -> Self {
-        let repo = Self { root: Path::new(env!("CARGO_TARGET_TMPDIR")).join("bench").join(name).join("project") };
+        let repo = Self {
+            root: Path::new(env!("CARGO_TARGET_TMPDIR")).join("bench").join(name).join("project"),
+        };
         if !repo.home().join("built").exists() {
             let _ = fs::remove_dir_all(repo.home());
             fs::create_dir_all(&repo.root).unwrap();
-            fs::write(repo.home().join(".gitconfig"), "[user]\nname = Dev\nemail = dev@example.com\n").unwrap();
+            fs::write(
+                repo.home().join(".gitconfig"),
+                "[user]\nname = Dev\nemail = dev@example.com\n",
+            )
+            .unwrap();
             fs::write(repo.home().join("issue.md"), ISSUE).unwrap();
             fs::write(repo.home().join("history"), history(size)).unwrap();
             repo.sh("git init -q -b work; git fast-import --quiet < ~/history; rm ~/history; git checkout -q work
@@ -61,9 +67,14 @@ impl Repo {
     }
 
     pub fn command(&self, program: &str) -> Command {
-        let path = format!("{}:{}", Path::new(&binary()).parent().unwrap().display(), env::var("PATH").unwrap());
+        let path = format!(
+            "{}:{}",
+            Path::new(&binary()).parent().unwrap().display(),
+            env::var("PATH").unwrap()
+        );
         // Found here, so that the search is not timed.
-        let found = env::split_paths(&path).map(|dir| dir.join(program)).find(|file| file.is_file());
+        let found =
+            env::split_paths(&path).map(|dir| dir.join(program)).find(|file| file.is_file());
         let mut command = Command::new(found.unwrap_or_else(|| program.into()));
         command.current_dir(&self.root).env_clear().env("PATH", path).env("HOME", self.home());
         command
@@ -80,8 +91,11 @@ impl Repo {
 /// Source text of `lines` lines that differs with `seed`.
 pub fn source(seed: usize, lines: usize) -> String {
     (0..lines).fold(String::new(), |mut text, line| {
-        let _ =
-            writeln!(text, "export function step{line}(order) {{ return total(order.items, {}) }}", seed * 31 + line);
+        let _ = writeln!(
+            text,
+            "export function step{line}(order) {{ return total(order.items, {}) }}",
+            seed * 31 + line
+        );
         text
     })
 }
@@ -101,16 +115,25 @@ fn history(size: Size) -> String {
             1_700_000_000 + time
         )
     };
-    let path = |index: usize| format!("src/d{}/f{}.ts", index / FILES_PER_DIR, index % FILES_PER_DIR);
-    let others =
-        [("lib/other.ts", "x\n"), ("docs/guide.md", "# Guide\n"), (".gitignore", "*.log\nnode_modules/\ndist/\n")];
+    let path =
+        |index: usize| format!("src/d{}/f{}.ts", index / FILES_PER_DIR, index % FILES_PER_DIR);
+    let others = [
+        ("lib/other.ts", "x\n"),
+        ("docs/guide.md", "# Guide\n"),
+        (".gitignore", "*.log\nnode_modules/\ndist/\n"),
+    ];
     let sources = (0..size.files).map(|index| (path(index), source(index, 12)));
-    commit(&header("main", 0), &mut sources.chain(others.map(|(path, content)| (path.into(), content.into()))));
+    commit(
+        &header("main", 0),
+        &mut sources.chain(others.map(|(path, content)| (path.into(), content.into()))),
+    );
     let stride = ((size.files - 2) / (size.commits * size.changed)).max(1);
     for number in 0..size.commits {
         let from = if number == 0 { "from refs/heads/main\n" } else { "" };
-        let changed = (0..size.changed).map(|offset| 2 + (number * size.changed + offset) * stride % (size.files - 2));
-        let mut changed = changed.map(|index| (path(index), source(index, 12) + &source(number, 1)));
+        let changed = (0..size.changed)
+            .map(|offset| 2 + (number * size.changed + offset) * stride % (size.files - 2));
+        let mut changed =
+            changed.map(|index| (path(index), source(index, 12) + &source(number, 1)));
         commit(&(header("work", number + 1) + from), &mut changed);
     }
     stream

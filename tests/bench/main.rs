@@ -16,7 +16,10 @@ fn main() -> io::Result<()> {
     let mut out = io::stdout();
     for (title, groups) in cases::SECTIONS {
         if words.is_empty() || words.iter().any(|word| title.contains(word)) {
-            writeln!(out, "\n### {title}\n\n| case | time | memory | baseline | ratio |\n|---|--:|--:|---|--:|")?;
+            writeln!(
+                out,
+                "\n### {title}\n\n| case | time | memory | baseline | ratio |\n|---|--:|--:|---|--:|"
+            )?;
             for group in groups() {
                 out.write_all(group.measure().as_bytes())?;
             }

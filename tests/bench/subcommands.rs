@@ -75,12 +75,23 @@ fn project() -> Repo {
 pub fn groups() -> Vec<Group> {
     let on = |repo: Repo, size: &'static str, cases: &'static [Case]| {
         cases.iter().map(move |(arguments, kind, before)| {
-            let name: Vec<_> = arguments.split(' ').take_while(|word| !word.starts_with("--from")).collect();
-            let job =
-                firegate(&format!("`{}`{size}", name.join(" ")), &repo, arguments, &format!(r#""kind":"{kind}""#));
-            Group { baseline: program(&repo, "git status --porcelain"), jobs: vec![job.after(before)] }
+            let name: Vec<_> =
+                arguments.split(' ').take_while(|word| !word.starts_with("--from")).collect();
+            let job = firegate(
+                &format!("`{}`{size}", name.join(" ")),
+                &repo,
+                arguments,
+                &format!(r#""kind":"{kind}""#),
+            );
+            Group {
+                baseline: program(&repo, "git status --porcelain"),
+                jobs: vec![job.after(before)],
+            }
         })
     };
     let listing = on(crowded(), ", 100 live fires", &[("list", "fires", "")]);
-    on(project(), "", ON_PROJECT).chain(listing).chain(on(large(), ", 100,000 files", ON_LARGE)).collect()
+    on(project(), "", ON_PROJECT)
+        .chain(listing)
+        .chain(on(large(), ", 100,000 files", ON_LARGE))
+        .collect()
 }

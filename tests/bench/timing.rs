@@ -56,7 +56,8 @@ impl Job {
         if let Some(script) = &self.before {
             self.repo.sh(script);
         }
-        let words: Vec<_> = wrapper.iter().copied().chain(self.words.iter().map(String::as_str)).collect();
+        let words: Vec<_> =
+            wrapper.iter().copied().chain(self.words.iter().map(String::as_str)).collect();
         let mut command = self.repo.command(words[0]);
         command.args(&words[1..]).stdin(File::open(&self.stdin).unwrap());
         command
@@ -65,8 +66,16 @@ impl Job {
     fn check(&self) {
         let output = self.command(&[]).output().unwrap();
         let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
-        let is_right = if self.expected.is_empty() { output.status.success() } else { text.contains(&self.expected) };
-        assert!(is_right, "{}: expected {:?}, got {}: {text:.2000}", self.name, self.expected, output.status);
+        let is_right = if self.expected.is_empty() {
+            output.status.success()
+        } else {
+            text.contains(&self.expected)
+        };
+        assert!(
+            is_right,
+            "{}: expected {:?}, got {}: {text:.2000}",
+            self.name, self.expected, output.status
+        );
     }
 
     fn time(&self) -> Duration {
@@ -79,8 +88,10 @@ impl Job {
 
     /// The peak resident size, where GNU time is there to tell it.
     fn memory(&self) -> Option<String> {
-        let output = self.command(&["/usr/bin/time", "-f", "%M"]).stdout(Stdio::null()).output().ok()?;
-        let kilobytes: f64 = String::from_utf8_lossy(&output.stderr).lines().last()?.parse().ok()?;
+        let output =
+            self.command(&["/usr/bin/time", "-f", "%M"]).stdout(Stdio::null()).output().ok()?;
+        let kilobytes: f64 =
+            String::from_utf8_lossy(&output.stderr).lines().last()?.parse().ok()?;
         Some(format!("{:.0} MB", kilobytes / 1024.0))
     }
 }
@@ -106,7 +117,11 @@ impl Group {
         let medians: Vec<_> = times.iter_mut().map(median).collect();
         let row = |(job, time): (&Job, &f64)| {
             let (memory, baseline) = (job.memory().unwrap_or_default(), &self.baseline.name);
-            format!("| {} | {time:.2} ms | {memory} | {baseline} | {:.2} |\n", job.name, time / medians[0])
+            format!(
+                "| {} | {time:.2} ms | {memory} | {baseline} | {:.2} |\n",
+                job.name,
+                time / medians[0]
+            )
         };
         self.jobs.iter().zip(&medians[1..]).map(row).collect()
     }

@@ -18,7 +18,9 @@ use crate::report::{self, Report};
 /// In a pull-request job of GitHub Actions or GitLab it needs no arguments: it finds the base, the head
 /// and the issue, and reads the policy from the base commit.
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  firegate diff-verify ACME-42 --base origin/main --from-description issue.md")]
+#[command(
+    after_help = "Example:\n  firegate diff-verify ACME-42 --base origin/main --from-description issue.md"
+)]
 pub struct DiffVerify {
     /// The issue [default: the fire armed here, or the one that the pull request names]
     // As typed: in CI the work tree's config has no say in which issue this is.
@@ -63,7 +65,9 @@ impl DiffVerify {
         let format = self.format;
         match self.judge() {
             Ok((report, exit)) => print(&report, format).map(|()| exit),
-            Err(error) if format == Some(Format::Github) => report::print(failure_annotation(&error)).and(Err(error)),
+            Err(error) if format == Some(Format::Github) => {
+                report::print(failure_annotation(&error)).and(Err(error))
+            }
             Err(error) => Err(error),
         }
     }
@@ -78,15 +82,25 @@ impl DiffVerify {
         let text = self.from_description.as_deref().map(IssueText::from_file).transpose()?;
         let description = text.map(|IssueText { origin, text, .. }| Description { origin, text });
         let layout = Workspace::layout_here()?;
-        let root = Some(layout.root.clone()).filter(|root| env::current_dir().is_ok_and(|dir| dir != *root));
-        let request = Request { issue: self.issue, base: self.base, target, description, optional: self.optional };
+        let root = Some(layout.root.clone())
+            .filter(|root| env::current_dir().is_ok_and(|dir| dir != *root));
+        let request = Request {
+            issue: self.issue,
+            base: self.base,
+            target,
+            description,
+            optional: self.optional,
+        };
         let (outcome, pull) = ci::check(layout.clone(), request)?;
         let (Outcome::Scoped(_, verified) | Outcome::SecretsOnly(verified)) = &outcome else {
             return Ok((DiffReport::new(outcome, pull, None), Exit::Stopped));
         };
         let exit = if verified.is_clean() { Exit::Ok } else { Exit::Exceeded };
         let has_places = matches!(self.format, Some(Format::Github | Format::Sarif));
-        let lines = has_places.then(|| ci::first_changed_lines(&layout, verified)).transpose()?.unwrap_or_default();
+        let lines = has_places
+            .then(|| ci::first_changed_lines(&layout, verified))
+            .transpose()?
+            .unwrap_or_default();
         // A path on the runner means nothing where the reader will type the undo.
         let root = root.filter(|_| pull.is_none());
         Ok((DiffReport::new(outcome, pull, root.as_deref()).anchored(&lines), exit))

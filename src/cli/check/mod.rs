@@ -3,7 +3,8 @@
 mod diff_verify;
 
 use super::Exit;
-use crate::report::{self, diff::DiffReport};
+use crate::report::diff::DiffReport;
+use crate::report::{self};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {

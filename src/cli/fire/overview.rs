@@ -36,25 +36,37 @@ impl Overview {
         };
         let title = markdown_text(format!("{} {}", fire.issue, fire.title).trim_end());
         let drift = fire.drift.iter().map(ToString::to_string).collect();
-        let changes = fire.changes.iter().map(|file| format!("{} ({})", file.path, file.rule)).collect();
+        let changes =
+            fire.changes.iter().map(|file| format!("{} ({})", file.path, file.rule)).collect();
         // No heading here reads "Scope", so that the body is never taken for the issue's word.
-        let sections = [("Allowed paths", allowed(fire)), ("Changes", changes), ("Drift", drift)].map(section);
+        let sections =
+            [("Allowed paths", allowed(fire)), ("Changes", changes), ("Drift", drift)].map(section);
         format!("## {title}\n\n{}{}", sections.concat(), proof.markdown())
     }
 }
 
 fn allowed(fire: &FireStatus) -> Vec<String> {
     let list = |paths: &[Pattern]| paths.iter().map(Pattern::as_str).collect::<Vec<_>>().join(", ");
-    let mut lines = Vec::from_iter(fire.read_only.then(|| "None: the fire is read-only".to_owned()));
-    lines.extend(fire.widenings.iter().map(|wider| format!("Widened by {}: {}", list(&wider.paths), wider.reason)));
-    lines.extend(fire.waivers.iter().map(|waiver| format!("Waived {} on {}", waiver.rule, list(&waiver.paths))));
+    let mut lines =
+        Vec::from_iter(fire.read_only.then(|| "None: the fire is read-only".to_owned()));
+    lines.extend(
+        fire.widenings
+            .iter()
+            .map(|wider| format!("Widened by {}: {}", list(&wider.paths), wider.reason)),
+    );
+    lines.extend(
+        fire.waivers
+            .iter()
+            .map(|waiver| format!("Waived {} on {}", waiver.rule, list(&waiver.paths))),
+    );
     lines.extend(fire.include.iter().map(ToString::to_string));
     lines.extend(fire.exclude.iter().map(|entry| format!("Except {entry}")));
     lines
 }
 
 fn section((title, items): (&str, Vec<String>)) -> String {
-    let mut list: String = items.iter().take(ITEMS_SHOWN).map(|item| format!("- {}\n", markdown_text(item))).collect();
+    let mut list: String =
+        items.iter().take(ITEMS_SHOWN).map(|item| format!("- {}\n", markdown_text(item))).collect();
     if items.len() > ITEMS_SHOWN {
         list += &format!("- and {} more\n", items.len() - ITEMS_SHOWN);
     }

@@ -10,7 +10,9 @@ use crate::setup;
 ///
 /// With neither --from-description nor --path, the issue is read from the tracker.
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  firegate scope-arm ACME-42 --path src/auth/ --exclude src/auth/legacy.ts")]
+#[command(
+    after_help = "Example:\n  firegate scope-arm ACME-42 --path src/auth/ --exclude src/auth/legacy.ts"
+)]
 pub struct ScopeArm {
     #[command(flatten)]
     arming: Arming,
@@ -48,7 +50,16 @@ pub struct Arming {
 
 impl Arming {
     pub fn request(self) -> anyhow::Result<Request> {
-        let Self { issue, from_description, paths, excludes, base, read_only, unattended, allow_overlap } = self;
+        let Self {
+            issue,
+            from_description,
+            paths,
+            excludes,
+            base,
+            read_only,
+            unattended,
+            allow_overlap,
+        } = self;
         let text = from_description.as_deref().map(IssueText::from_file).transpose()?;
         Ok(Request { issue, text, paths, excludes, base, read_only, unattended, allow_overlap })
     }
@@ -59,7 +70,9 @@ impl ScopeArm {
         let layout = Workspace::layout_here()?;
         let mut armed = fire::arm(&layout, self.arming.request()?)?;
         let displaced = setup::restore_git_hooks(&layout).err();
-        armed.warnings.extend(displaced.map(|error| format!("the git hooks are not in place: {error:#}")));
+        armed
+            .warnings
+            .extend(displaced.map(|error| format!("the git hooks are not in place: {error:#}")));
         self.output.emit(&armed, Exit::Ok)
     }
 }

@@ -31,7 +31,9 @@ impl Status {
         }
         let overview = Overview::of(&workspace)?;
         let format = match self.format {
-            Some(StatusFormat::Markdown) => return report::print(overview.markdown()).map(|()| Exit::Ok),
+            Some(StatusFormat::Markdown) => {
+                return report::print(overview.markdown()).map(|()| Exit::Ok);
+            }
             Some(StatusFormat::Text) => Some(Format::Text),
             Some(StatusFormat::Json) => Some(Format::Json),
             None => None,

@@ -19,6 +19,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<Exit> {
-        self.output.emit(&at_gate("approve", self.issue, |run| run.approve(self.overrule))?, Exit::Ok)
+        self.output
+            .emit(&at_gate("approve", self.issue, |run| run.approve(self.overrule))?, Exit::Ok)
     }
 }

@@ -48,7 +48,9 @@ impl fmt::Display for Cleaned {
         if self.released.is_empty() && self.unreleased.is_empty() {
             writeln!(f, "There was nothing to release.")?;
         }
-        self.released.iter().try_for_each(|what| writeln!(f, "{GOOD}released{GOOD:#} {}", text::plain(what)))?;
+        self.released
+            .iter()
+            .try_for_each(|what| writeln!(f, "{GOOD}released{GOOD:#} {}", text::plain(what)))?;
         if self.failed {
             writeln!(f, "The issue is marked as failed.")?;
         }

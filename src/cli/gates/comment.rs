@@ -37,7 +37,11 @@ pub struct Commented {
 impl Args {
     pub fn run(self) -> anyhow::Result<Exit> {
         let commented = at_gate("comment", self.issue, |run| {
-            Ok(Commented { kind: "commented", issue: run.issue.clone(), link: run.comment(&read_text(&self.from)?)? })
+            Ok(Commented {
+                kind: "commented",
+                issue: run.issue.clone(),
+                link: run.comment(&read_text(&self.from)?)?,
+            })
         })?;
         self.output.emit(&commented, Exit::Ok)
     }

@@ -24,7 +24,10 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<Exit> {
-        self.output.emit(&at_gate("dispatch", self.issue, |run| run.dispatch(&read_text(&self.from)?))?, Exit::Ok)
+        self.output.emit(
+            &at_gate("dispatch", self.issue, |run| run.dispatch(&read_text(&self.from)?))?,
+            Exit::Ok,
+        )
     }
 }
 

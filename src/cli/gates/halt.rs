@@ -32,9 +32,14 @@ impl Args {
 
 impl fmt::Display for Halted {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (what, argument) =
-            self.issue.as_ref().map_or(("Everything", "--all"), |issue| (issue.as_str(), issue.as_str()));
-        writeln!(f, "{WARN}{what} is halted{WARN:#} until a person runs `firegate resume {argument}`.")?;
+        let (what, argument) = self
+            .issue
+            .as_ref()
+            .map_or(("Everything", "--all"), |issue| (issue.as_str(), issue.as_str()));
+        writeln!(
+            f,
+            "{WARN}{what} is halted{WARN:#} until a person runs `firegate resume {argument}`."
+        )?;
         write_warnings(f, &self.warnings)
     }
 }

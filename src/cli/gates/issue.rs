@@ -44,14 +44,21 @@ impl Args {
         let Run { issue, tracker, .. } = Run::new(&workspace, self.issue)?;
         let Issue { title, text: description, state, origin: url, .. } = tracker.issue(&issue)?;
         let (labels, comments) = (tracker.labels(&issue)?, tracker.comments(&issue)?);
-        self.output.emit(&Shown { kind: "issue", issue, title, state, url, description, labels, comments }, Exit::Ok)
+        self.output.emit(
+            &Shown { kind: "issue", issue, title, state, url, description, labels, comments },
+            Exit::Ok,
+        )
     }
 }
 
 impl fmt::Display for Shown {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{STRONG}{} {}{STRONG:#}", self.issue, plain(&self.title))?;
-        let facts = [vec![format!("{:?}", self.state).to_lowercase(), self.url.clone()], self.labels.clone()].concat();
+        let facts = [
+            vec![format!("{:?}", self.state).to_lowercase(), self.url.clone()],
+            self.labels.clone(),
+        ]
+        .concat();
         writeln!(f, "{}", plain(&facts.join(", ")))?;
         quote(f, &self.description)?;
         quote_comments(f, &self.comments)

@@ -25,13 +25,18 @@ impl Args {
     pub fn run(self) -> anyhow::Result<Exit> {
         let (workspace, create) = (Workspace::here()?, self.ensure && !self.dry_run);
         let set = labels::survey(&workspace, create);
-        self.output.emit(&if create { logged(&workspace.store, "labels", None, set) } else { set }?, Exit::Ok)
+        self.output.emit(
+            &if create { logged(&workspace.store, "labels", None, set) } else { set }?,
+            Exit::Ok,
+        )
     }
 }
 
 impl fmt::Display for LabelSet {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (state, labels) in [("exists ", &self.existing), ("created", &self.created), ("missing", &self.missing)] {
+        for (state, labels) in
+            [("exists ", &self.existing), ("created", &self.created), ("missing", &self.missing)]
+        {
             labels.iter().try_for_each(|label| writeln!(f, "{state}  {}", text::plain(label)))?;
         }
         Ok(())

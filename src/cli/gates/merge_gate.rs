@@ -18,8 +18,9 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> anyhow::Result<Exit> {
         let Pull { number, issue } = self.pull;
-        let merged =
-            at_gate("merge-gate", issue, |run| self.polling.wait(24 * HOUR, |when| run.merge_gate(number, when)))?;
+        let merged = at_gate("merge-gate", issue, |run| {
+            self.polling.wait(24 * HOUR, |when| run.merge_gate(number, when))
+        })?;
         self.output.emit(&merged, Exit::Ok)
     }
 }

@@ -23,7 +23,9 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> anyhow::Result<Exit> {
         let Pull { number, issue } = self.pull;
-        let settled = at_gate("poll-ci", issue, |run| self.polling.wait(HOUR, |when| run.poll_ci(number, when)))?;
+        let settled = at_gate("poll-ci", issue, |run| {
+            self.polling.wait(HOUR, |when| run.poll_ci(number, when))
+        })?;
         self.output.emit(&settled, if has_failed(&settled) { Exit::Failed } else { Exit::Ok })
     }
 }
@@ -40,20 +42,39 @@ impl fmt::Display for Settled {
                 writeln!(f, "{GOOD}#{number} green:{GOOD:#} every check was skipped")
             }
             Outcome::Green => {
-                writeln!(f, "{GOOD}#{number} green:{GOOD:#} {} passed", counted(checks.passed.len(), "check"))
+                writeln!(
+                    f,
+                    "{GOOD}#{number} green:{GOOD:#} {} passed",
+                    counted(checks.passed.len(), "check")
+                )
             }
-            Outcome::Red => writeln!(f, "{BAD}#{number} red:{BAD:#} {} failed", counted(checks.failed.len(), "check")),
+            Outcome::Red => writeln!(
+                f,
+                "{BAD}#{number} red:{BAD:#} {} failed",
+                counted(checks.failed.len(), "check")
+            ),
             Outcome::Conflict => {
-                writeln!(f, "{BAD}#{number} conflict:{BAD:#} no check runs until the base is merged in")
+                writeln!(
+                    f,
+                    "{BAD}#{number} conflict:{BAD:#} no check runs until the base is merged in"
+                )
             }
             Outcome::Merged => {
-                let by = self.merged_by.as_ref().map(|person| format!(" by {}", plain(person))).unwrap_or_default();
+                let by = self
+                    .merged_by
+                    .as_ref()
+                    .map(|person| format!(" by {}", plain(person)))
+                    .unwrap_or_default();
                 writeln!(f, "{GOOD}#{number} merged{GOOD:#}{by}")
             }
         }?;
         for check in &checks.failed {
             let url = check.url.as_deref().unwrap_or_default();
-            writeln!(f, "  {}", plain(format!("{} ({}) {url}", check.name, check.result).trim_end()))?;
+            writeln!(
+                f,
+                "  {}",
+                plain(format!("{} ({}) {url}", check.name, check.result).trim_end())
+            )?;
         }
         if self.fire_ended {
             writeln!(f, "The fire has ended: `firegate cleanup {}` disarms it.", self.issue)?;

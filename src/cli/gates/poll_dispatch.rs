@@ -22,9 +22,13 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<Exit> {
-        let decided =
-            at_gate("poll-dispatch", self.issue, |run| self.polling.wait(24 * HOUR, |when| run.poll_dispatch(when)))?;
-        self.output.emit(&decided, if decided.kind == Ruling::Approved { Exit::Ok } else { Exit::Rejected })
+        let decided = at_gate("poll-dispatch", self.issue, |run| {
+            self.polling.wait(24 * HOUR, |when| run.poll_dispatch(when))
+        })?;
+        self.output.emit(
+            &decided,
+            if decided.kind == Ruling::Approved { Exit::Ok } else { Exit::Rejected },
+        )
     }
 }
 
@@ -35,9 +39,11 @@ impl fmt::Display for Decided {
                 let armed = if self.armed { "; its scope is armed" } else { "" };
                 writeln!(f, "{GOOD}{} approved{GOOD:#}{armed}", self.issue)?;
             }
-            Ruling::Rejected => {
-                writeln!(f, "{BAD}{} rejected:{BAD:#} a revised prompt needs a new dispatch", self.issue)?
-            }
+            Ruling::Rejected => writeln!(
+                f,
+                "{BAD}{} rejected:{BAD:#} a revised prompt needs a new dispatch",
+                self.issue
+            )?,
         }
         quote_comments(f, &self.comments)?;
         write_warnings(f, &self.warnings)
@@ -46,6 +52,10 @@ impl fmt::Display for Decided {
 
 impl Report for Decided {
     fn findings(&self) -> Vec<String> {
-        if self.kind == Ruling::Rejected { vec![self.to_string()] } else { warning_lines(&self.warnings) }
+        if self.kind == Ruling::Rejected {
+            vec![self.to_string()]
+        } else {
+            warning_lines(&self.warnings)
+        }
     }
 }

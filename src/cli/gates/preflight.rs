@@ -24,7 +24,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<Exit> {
-        self.output.emit(&at_gate("preflight", self.issue, |run| run.preflight(self.profile))?, Exit::Ok)
+        self.output
+            .emit(&at_gate("preflight", self.issue, |run| run.preflight(self.profile))?, Exit::Ok)
     }
 }
 
@@ -35,12 +36,17 @@ impl fmt::Display for Preflight {
             State::ResumeBranch => ("resume-branch", "go on with the branch"),
             State::ContinuePr => ("continue-pr", "the pull request needs more work"),
             State::MergeReady => ("merge-ready", "the pull request waits for a person's merge"),
-            State::AbortNotOurs => ("abort-not-ours", "the work is somebody else's; run `firegate cleanup`"),
-            State::AbortCiRunning => ("abort-ci-running", "checks are running; run `firegate cleanup`"),
+            State::AbortNotOurs => {
+                ("abort-not-ours", "the work is somebody else's; run `firegate cleanup`")
+            }
+            State::AbortCiRunning => {
+                ("abort-ci-running", "checks are running; run `firegate cleanup`")
+            }
         };
         writeln!(f, "{STRONG}{} {state}:{STRONG:#} {next}", self.issue)?;
         let blockers: Vec<_> = self.blocked_by.iter().map(IssueId::as_str).collect();
-        let closed = if self.needs_approval { " (closed to the agent until a person approves)" } else { "" };
+        let closed =
+            if self.needs_approval { " (closed to the agent until a person approves)" } else { "" };
         let rows = [
             ("title", self.title.clone()),
             ("branch", format!("{} onto {}", self.work.branch_name, self.base_branch)),

@@ -17,6 +17,9 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<Exit> {
-        self.output.emit(&at_gate("reject", self.issue, |run| run.reject(self.reason.as_deref()))?, Exit::Ok)
+        self.output.emit(
+            &at_gate("reject", self.issue, |run| run.reject(self.reason.as_deref()))?,
+            Exit::Ok,
+        )
     }
 }

@@ -24,7 +24,10 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> anyhow::Result<Exit> {
         let here = Salvaged::open(Workspace::layout_here()?)?;
-        self.output.emit(&logged(&here.workspace.store, "resume", None, here.resume(&self.what.into()))?, Exit::Ok)
+        self.output.emit(
+            &logged(&here.workspace.store, "resume", None, here.resume(&self.what.into()))?,
+            Exit::Ok,
+        )
     }
 }
 
@@ -33,7 +36,9 @@ impl fmt::Display for Resumed {
         if self.lifted.is_empty() {
             writeln!(f, "There was no such halt.")?;
         }
-        self.lifted.iter().try_for_each(|halt| writeln!(f, "{GOOD}lifted{GOOD:#} {}", text::plain(halt)))?;
+        self.lifted
+            .iter()
+            .try_for_each(|halt| writeln!(f, "{GOOD}lifted{GOOD:#} {}", text::plain(halt)))?;
         write_warnings(f, &self.warnings)
     }
 }

@@ -15,7 +15,7 @@ use crate::pipeline::gates::{Run, Schedule};
 use crate::policy::settings::Span;
 use crate::report::{FAINT, Spinner, WARN};
 use crate::store::Store;
-use crate::store::audit::Entry;
+use crate::store::audit::LogEntry;
 use crate::tracker::Comment;
 
 pub const HOUR: Duration = Duration::from_secs(3_600);
@@ -31,13 +31,20 @@ pub struct Polling {
 }
 
 fn interval(typed: &str) -> Result<Duration, String> {
-    Some(typed.parse::<Span>()?.0).filter(|length| !length.is_zero()).ok_or("give it a length, such as 30s".into())
+    Some(typed.parse::<Span>()?.0)
+        .filter(|length| !length.is_zero())
+        .ok_or("give it a length, such as 30s".into())
 }
 
 impl Polling {
     pub fn wait<T>(&self, default_timeout: Duration, poll: impl FnOnce(&Schedule) -> T) -> T {
-        let (spinner, timeout) = (Spinner::new(), self.timeout.map_or(default_timeout, |timeout| timeout.0));
-        poll(&Schedule { timeout, interval: self.interval, show: &|awaited| spinner.show(&text::plain(awaited)) })
+        let (spinner, timeout) =
+            (Spinner::new(), self.timeout.map_or(default_timeout, |timeout| timeout.0));
+        poll(&Schedule {
+            timeout,
+            interval: self.interval,
+            show: &|awaited| spinner.show(&text::plain(awaited)),
+        })
     }
 }
 
@@ -52,8 +59,14 @@ pub struct Pull {
 }
 
 fn pull_number(typed: &str) -> Result<u64, String> {
-    let number = typed.split_once("/pull/").and_then(|(_, rest)| rest.split(['/', '#', '?']).next()).unwrap_or(typed);
-    number.trim_start_matches('#').parse().map_err(|_| "write 7, #7 or the pull request's address".into())
+    let number = typed
+        .split_once("/pull/")
+        .and_then(|(_, rest)| rest.split(['/', '#', '?']).next())
+        .unwrap_or(typed);
+    number
+        .trim_start_matches('#')
+        .parse()
+        .map_err(|_| "write 7, #7 or the pull request's address".into())
 }
 
 #[derive(clap::Args)]
@@ -90,36 +103,57 @@ pub fn logged<R: Serialize>(
     issue: Option<&IssueId>,
     outcome: anyhow::Result<R>,
 ) -> anyhow::Result<R> {
-    let report = outcome.as_ref().ok().and_then(|report| serde_json::to_value(report).ok()).unwrap_or_default();
-    let refusal = outcome.as_ref().err().and_then(|error| error.downcast_ref::<Refusal>()).map(|refusal| refusal.name);
+    let report = outcome
+        .as_ref()
+        .ok()
+        .and_then(|report| serde_json::to_value(report).ok())
+        .unwrap_or_default();
+    let refusal = outcome
+        .as_ref()
+        .err()
+        .and_then(|error| error.downcast_ref::<Refusal>())
+        .map(|refusal| refusal.name);
     let name = report["state"].as_str().or(report["kind"].as_str()).or(refusal).unwrap_or("error");
     let reported = report["issue"].as_str().and_then(|issue| issue.parse().ok());
-    store.log(&Entry::outcome(event, issue.or(reported.as_ref()), name));
+    store.log(&LogEntry::outcome(event, issue.or(reported.as_ref()), name));
     outcome
 }
 
 /// The text of a file, or of stdin for `-`.
 pub fn read_text(path: &Path) -> anyhow::Result<String> {
     let content = os::read_input(path)?;
-    ensure!(!content.trim().is_empty(), "{} is empty: write the text into it first", path.display());
+    ensure!(
+        !content.trim().is_empty(),
+        "{} is empty: write the text into it first",
+        path.display()
+    );
     Ok(content)
 }
 
 /// Somebody's text, set off so that none of its lines passes for one of ours.
 pub fn quote(f: &mut fmt::Formatter<'_>, words: &str) -> fmt::Result {
-    words.lines().try_for_each(|line| writeln!(f, "  {FAINT}|{FAINT:#} {}", text::plain(&line.replace('\t', "    "))))
+    words.lines().try_for_each(|line| {
+        writeln!(f, "  {FAINT}|{FAINT:#} {}", text::plain(&line.replace('\t', "    ")))
+    })
 }
 
 pub fn quote_comments(f: &mut fmt::Formatter<'_>, comments: &[Comment]) -> fmt::Result {
     comments.iter().try_for_each(|comment| {
-        let author = comment.author.as_ref().map(|author| format!(" by {}", text::plain(author))).unwrap_or_default();
+        let author = comment
+            .author
+            .as_ref()
+            .map(|author| format!(" by {}", text::plain(author)))
+            .unwrap_or_default();
         writeln!(f, "comment{author}, {} ago:", comment.created_at.rough_age())?;
         quote(f, &comment.body)
     })
 }
 
 pub fn warning_lines(warnings: &[String]) -> Vec<String> {
-    warnings.iter().map(|warning| format!("{WARN}warning:{WARN:#} {}", text::plain(warning))).collect()
+    warnings
+        .iter()
+        .map(|warning| format!("{WARN}warning:{WARN:#} {}", text::plain(warning)))
+        .collect()
 }
 
 pub fn write_warnings(f: &mut fmt::Formatter<'_>, warnings: &[String]) -> fmt::Result {

@@ -62,9 +62,14 @@ pub(super) fn run(host: Host) -> ExitCode {
 }
 
 /// What `judge` answers, or the answer to its error or panic.
-fn guarded(request: &mut Request, event: Event, judge: fn(&mut Request, Event) -> anyhow::Result<Answer>) -> Answer {
+fn guarded(
+    request: &mut Request,
+    event: Event,
+    judge: fn(&mut Request, Event) -> anyhow::Result<Answer>,
+) -> Answer {
     let outcome = panic::catch_unwind(AssertUnwindSafe(|| judge(request, event)));
-    let outcome = outcome.unwrap_or_else(|_| Err(anyhow!("firegate crashed, which is a bug: please report it")));
+    let outcome = outcome
+        .unwrap_or_else(|_| Err(anyhow!("firegate crashed, which is a bug: please report it")));
     outcome.unwrap_or_else(|error| failure(request, event, &error))
 }
 
@@ -80,7 +85,8 @@ fn answer(request: &mut Request, event: Event) -> anyhow::Result<Answer> {
             Some(request.verdict(&decision))
         }
         Event::PostTool => {
-            let mut texts = if request.carries_notes() { Vec::new() } else { notes::release(&call) };
+            let mut texts =
+                if request.carries_notes() { Vec::new() } else { notes::release(&call) };
             texts.extend(post_tool::after_call(&call)?);
             joined(&texts)
         }
@@ -88,8 +94,11 @@ fn answer(request: &mut Request, event: Event) -> anyhow::Result<Answer> {
         Event::Start => match pre_tool::session(&call)? {
             Some(workspace) => {
                 let failure = setup::restore_git_hooks(&workspace.layout).err();
-                let warning = failure.map(|error| format!("firegate's git hooks are off: {error:#}"));
-                joined(&Vec::from_iter(proof::session_context(&workspace)?.into_iter().chain(warning)))
+                let warning =
+                    failure.map(|error| format!("firegate's git hooks are off: {error:#}"));
+                joined(&Vec::from_iter(
+                    proof::session_context(&workspace)?.into_iter().chain(warning),
+                ))
             }
             None => None,
         },
@@ -103,7 +112,11 @@ fn joined(texts: &[String]) -> Option<Answer> {
 
 /// A call that cannot be judged is denied. Later events cannot undo anything, so they only tell.
 fn failure(request: &Request, event: Event, error: &anyhow::Error) -> Answer {
-    let text = || format!("firegate cannot check this work tree: {error:#} (`firegate doctor` checks the set-up)");
+    let text = || {
+        format!(
+            "firegate cannot check this work tree: {error:#} (`firegate doctor` checks the set-up)"
+        )
+    };
     match event {
         Event::PreTool | Event::Permission => request.verdict(&Decision::failure(error)),
         Event::PostTool | Event::Start => Answer::Context(text()),
@@ -118,9 +131,14 @@ mod tests {
 
     #[test]
     fn a_panic_denies_the_call() {
-        for (host, event) in [(Host::Claude, "PreToolUse"), (Host::Codex, "PreToolUse"), (Host::Gemini, "BeforeTool")] {
-            let payload =
-                format!(r#"{{"hook_event_name": "{event}", "cwd": "/", "tool_name": "x", "tool_input": {{}}}}"#);
+        for (host, event) in [
+            (Host::Claude, "PreToolUse"),
+            (Host::Codex, "PreToolUse"),
+            (Host::Gemini, "BeforeTool"),
+        ] {
+            let payload = format!(
+                r#"{{"hook_event_name": "{event}", "cwd": "/", "tool_name": "x", "tool_input": {{}}}}"#
+            );
             let mut request = Request::new(host, payload.as_bytes());
             let answer = guarded(&mut request, Event::PreTool, |_, _| panic!("a bug"));
             let reply = request.reply(answer);

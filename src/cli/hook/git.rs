@@ -35,7 +35,9 @@ impl GitHook {
         let refusal = match self {
             Self::PreCommit => hooks::pre_commit()?,
             Self::CommitMsg { file } => hooks::commit_msg(&file).map(|()| None)?,
-            Self::PrePush { remote, url } => hooks::pre_push(&remote, url.as_ref().unwrap_or(&remote), &refs()?)?,
+            Self::PrePush { remote, url } => {
+                hooks::pre_push(&remote, url.as_ref().unwrap_or(&remote), &refs()?)?
+            }
             Self::PreReceive => hooks::pre_receive(&refs()?)?,
         };
         Ok(refusal.inspect(|text| report::warn(text)).map_or(Exit::Ok, |_| Exit::Exceeded))

@@ -35,7 +35,9 @@ impl Hook {
     pub(super) fn run(self) -> ExitCode {
         match self.caller {
             Caller::Agent(hook) => hook.run(),
-            Caller::Git(hook) => hook.run().unwrap_or_else(|error| exit::fail_in(Format::Text, &error)).into(),
+            Caller::Git(hook) => {
+                hook.run().unwrap_or_else(|error| exit::fail_in(Format::Text, &error)).into()
+            }
         }
     }
 }

@@ -48,7 +48,10 @@ fn source(typed: &str) -> Result<Source, String> {
     if typed.trim_start().starts_with('{') {
         return Err("give the map in a file, or as - on stdin".into());
     }
-    let is_file = typed == "-" || typed.ends_with(".json") || Path::new(typed).is_absolute() || typed.starts_with('.');
+    let is_file = typed == "-"
+        || typed.ends_with(".json")
+        || Path::new(typed).is_absolute()
+        || typed.starts_with('.');
     if is_file { Ok(Source::Map(typed.into())) } else { issue_name::read(typed).map(Source::Epic) }
 }
 
@@ -71,8 +74,12 @@ impl Plan {
         let diagram = match self.format {
             Some(PlanFormat::Mermaid) => plan.mermaid(),
             Some(PlanFormat::Dot) => plan.dot(),
-            Some(PlanFormat::Text) => return Output { format: Some(Format::Text) }.emit(&plan, exit),
-            Some(PlanFormat::Json) => return Output { format: Some(Format::Json) }.emit(&plan, exit),
+            Some(PlanFormat::Text) => {
+                return Output { format: Some(Format::Text) }.emit(&plan, exit);
+            }
+            Some(PlanFormat::Json) => {
+                return Output { format: Some(Format::Json) }.emit(&plan, exit);
+            }
             None => return Output { format: None }.emit(&plan, exit),
         };
         report::warn(plan.findings().join("\n"));

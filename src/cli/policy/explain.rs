@@ -8,7 +8,9 @@ use crate::inspect::explain;
 ///
 /// Nothing is run, saved or logged. The exit code is 0 whatever the verdict.
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  firegate explain --command 'sed -i s/a/b/ src/app.ts && npm test'")]
+#[command(
+    after_help = "Example:\n  firegate explain --command 'sed -i s/a/b/ src/app.ts && npm test'"
+)]
 pub(in crate::cli) struct Explain {
     /// A bash command line
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true, required_unless_present = "path")]

@@ -39,6 +39,9 @@ impl Log {
         let listed = config::merge(None, project.as_ref(), true)?.settings.routine.commands;
         let filter = Filter { fire: self.fire, verdict: self.verdict, rule: self.rule };
         let latest = if self.summary { 0 } else { self.limit };
-        self.output.emit(&history::history(Store::of(&layout)?.log_entries()?, &filter, latest, &listed), Exit::Ok)
+        self.output.emit(
+            &history::history(Store::of(&layout)?.log_entries()?, &filter, latest, &listed),
+            Exit::Ok,
+        )
     }
 }

@@ -45,6 +45,6 @@ pub(super) fn schemas() -> Vec<(&'static str, schemars::Schema)> {
         ("policy-list", schema::<inspect::rules::RuleList>()),
         ("policy-test", schema::<inspect::examples::TestRun>()),
         ("trust", schema::<trust::Outcome>()),
-        ("state-log-entry", schema_for!(audit::Entry)),
+        ("state-log-entry", schema_for!(audit::LogEntry)),
     ]
 }

@@ -26,12 +26,14 @@ impl Policy {
         let dir = env::current_dir()?;
         match self {
             Self::List(output) => {
-                let policy =
-                    Workspace::around(&dir)?.map_or_else(|| config::load(None, None), |here| Ok(here.policy))?;
+                let policy = Workspace::around(&dir)?
+                    .map_or_else(|| config::load(None, None), |here| Ok(here.policy))?;
                 output.emit(&rules::list(&policy), Exit::Ok)
             }
             Self::Test(output) => {
-                let project = config::project_source(&Layout::discover(&dir)?.map_or(dir, |layout| layout.root))?;
+                let project = config::project_source(
+                    &Layout::discover(&dir)?.map_or(dir, |layout| layout.root),
+                )?;
                 let run = examples::run(&config::load(project.as_ref(), None)?, project)?;
                 output.emit(&run, if run.passed() { Exit::Ok } else { Exit::Failed })
             }

@@ -39,15 +39,22 @@ impl Trust {
         let layout = Workspace::layout_here()?;
         let store = Store::of(&layout)?;
         let frozen = store.fire(&layout)?.and_then(|fire| fire.policy);
-        let mut sources: Vec<_> = config::project_source(&layout.root)?.into_iter().chain(frozen).collect();
+        let mut sources: Vec<_> =
+            config::project_source(&layout.root)?.into_iter().chain(frozen).collect();
         sources.dedup_by_key(|source| trust::digest(source));
-        let (parts, digests) = (sources.iter().flat_map(layers::sensitive), sources.iter().filter_map(trust::digest));
-        let mut outcome = Outcome { kind: "trusted", parts: parts.collect(), digests: digests.collect() };
+        let (parts, digests) =
+            (sources.iter().flat_map(layers::sensitive), sources.iter().filter_map(trust::digest));
+        let mut outcome =
+            Outcome { kind: "trusted", parts: parts.collect(), digests: digests.collect() };
         if outcome.parts.is_empty() {
             outcome.kind = "nothing-to-trust";
-        } else if !self.yes && !sources.iter().all(|source| trust::is_trusted(source, &store).unwrap_or(false)) {
+        } else if !self.yes
+            && !sources.iter().all(|source| trust::is_trusted(source, &store).unwrap_or(false))
+        {
             outcome.parts.iter().for_each(report::warn);
-            if !report::confirm("These run commands, pre-approve commands or redirect a token. Trust them?")? {
+            if !report::confirm(
+                "These run commands, pre-approve commands or redirect a token. Trust them?",
+            )? {
                 return self.output.emit(&Outcome { kind: "declined", ..outcome }, Exit::Error);
             }
         }

@@ -23,7 +23,9 @@ impl Checkpoint {
         let workspace = Workspace::here()?;
         match self.list {
             true => self.output.emit(&checkpoints::list(&workspace)?, Exit::Ok),
-            false => self.output.emit(&checkpoints::take(&workspace, self.name.as_deref())?, Exit::Ok),
+            false => {
+                self.output.emit(&checkpoints::take(&workspace, self.name.as_deref())?, Exit::Ok)
+            }
         }
     }
 }

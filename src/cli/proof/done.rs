@@ -26,9 +26,12 @@ pub(in crate::cli) struct Done {
 impl Done {
     pub(super) fn run(self) -> anyhow::Result<Exit> {
         let workspace = self.here.workspace()?;
-        let mut report = done::done(&workspace, self.evidence.as_deref().map(read).transpose()?.as_deref())?;
+        let mut report =
+            done::done(&workspace, self.evidence.as_deref().map(read).transpose()?.as_deref())?;
         let file = self.evidence.and_then(|file| file.canonicalize().ok());
-        if let Some(path) = file.as_ref().and_then(|file| file.strip_prefix(&workspace.layout.root).ok()?.to_str()) {
+        if let Some(path) =
+            file.as_ref().and_then(|file| file.strip_prefix(&workspace.layout.root).ok()?.to_str())
+        {
             report.point_out_evidence(path);
         }
         let exit = match () {

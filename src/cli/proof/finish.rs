@@ -24,7 +24,10 @@ pub(in crate::cli) struct Finish {
 
 impl Finish {
     pub(super) fn run(self) -> anyhow::Result<Exit> {
-        let report = finish::finish(&self.here.workspace()?, Options { merge: self.merge, dry_run: self.dry_run })?;
+        let report = finish::finish(
+            &self.here.workspace()?,
+            Options { merge: self.merge, dry_run: self.dry_run },
+        )?;
         let exit = match report.kind {
             Outcome::Pushed | Outcome::Merged | Outcome::DryRun => Exit::Ok,
             Outcome::Conflict => Exit::Error,

@@ -7,7 +7,9 @@ use crate::pipeline::proof::review::{self, ReviewVerdict};
 /// Any later change makes the review stale. The executor cannot pass its own work, and after --revise the
 /// work must change before it can pass.
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  firegate review --revise --reviewer security --note 'The limit is not checked'")]
+#[command(
+    after_help = "Example:\n  firegate review --revise --reviewer security --note 'The limit is not checked'"
+)]
 #[command(group(clap::ArgGroup::new("verdict").required(true).args(["pass", "revise"])))]
 pub(in crate::cli) struct Review {
     #[command(flatten)]
@@ -31,6 +33,9 @@ pub(in crate::cli) struct Review {
 impl Review {
     pub(super) fn run(self) -> anyhow::Result<Exit> {
         let verdict = if self.pass { ReviewVerdict::Pass } else { ReviewVerdict::Revise };
-        self.output.emit(&review::review(&self.here.workspace()?, verdict, &self.reviewer, self.note)?, Exit::Ok)
+        self.output.emit(
+            &review::review(&self.here.workspace()?, verdict, &self.reviewer, self.note)?,
+            Exit::Ok,
+        )
     }
 }

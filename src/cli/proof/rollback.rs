@@ -22,6 +22,9 @@ pub(in crate::cli) struct Rollback {
 impl Rollback {
     pub(super) fn run(self) -> anyhow::Result<Exit> {
         let confirm = |question: &str| Ok(self.yes || report::confirm(question)?);
-        self.output.emit(&rollback::rollback(&Workspace::here()?, self.name.as_deref(), confirm)?, Exit::Ok)
+        self.output.emit(
+            &rollback::rollback(&Workspace::here()?, self.name.as_deref(), confirm)?,
+            Exit::Ok,
+        )
     }
 }

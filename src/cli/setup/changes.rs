@@ -70,10 +70,20 @@ impl Changes {
     }
 
     fn list(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let width =
-            self.changes.iter().map(|change| change.path.len()).filter(|length| *length <= 44).max().unwrap_or(0);
+        let width = self
+            .changes
+            .iter()
+            .map(|change| change.path.len())
+            .filter(|length| *length <= 44)
+            .max()
+            .unwrap_or(0);
         self.changes.iter().try_for_each(|Change { action, path, purpose }| {
-            writeln!(f, "  {action:6} {:width$}  {FAINT}{}{FAINT:#}", text::plain(path), text::plain(purpose))
+            writeln!(
+                f,
+                "  {action:6} {:width$}  {FAINT}{}{FAINT:#}",
+                text::plain(path),
+                text::plain(purpose)
+            )
         })
     }
 }
@@ -83,9 +93,12 @@ impl fmt::Display for Changes {
         if !self.shown {
             self.list(f)?;
         }
-        let hosts: Vec<_> = ["git".to_owned()].into_iter().chain(self.hosts.iter().map(Host::to_string)).collect();
+        let hosts: Vec<_> =
+            ["git".to_owned()].into_iter().chain(self.hosts.iter().map(Host::to_string)).collect();
         match self.kind {
-            "installed" => writeln!(f, "{GOOD}firegate is set up{GOOD:#} for {}.", hosts.join(", "))?,
+            "installed" => {
+                writeln!(f, "{GOOD}firegate is set up{GOOD:#} for {}.", hosts.join(", "))?
+            }
             "uninstalled" => writeln!(f, "{GOOD}firegate's hooks are gone.{GOOD:#}")?,
             "unchanged" => writeln!(f, "Nothing needs to change.")?,
             "declined" => return writeln!(f, "Nothing was changed."),
@@ -104,6 +117,9 @@ impl fmt::Display for Changes {
 
 impl Report for Changes {
     fn findings(&self) -> Vec<String> {
-        self.problems.iter().map(|problem| format!("{BAD}problem:{BAD:#} {}", text::plain(problem))).collect()
+        self.problems
+            .iter()
+            .map(|problem| format!("{BAD}problem:{BAD:#} {}", text::plain(problem)))
+            .collect()
     }
 }

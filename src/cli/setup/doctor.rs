@@ -46,7 +46,8 @@ impl Arguments {
         let mut seen = HashSet::new();
         checks.retain(|check| check.status != Status::Fail || seen.insert(check.detail.clone()));
         let is_healthy = checks.iter().all(|check| check.status != Status::Fail);
-        let diagnosis = Diagnosis { kind: if is_healthy { "healthy" } else { "unhealthy" }, checks };
+        let diagnosis =
+            Diagnosis { kind: if is_healthy { "healthy" } else { "unhealthy" }, checks };
         report::emit(if self.json { Format::Json } else { self.output.format() }, &diagnosis)?;
         Ok(if is_healthy { Exit::Ok } else { Exit::Error })
     }
@@ -62,7 +63,11 @@ fn check_pipeline(workspace: &Workspace) -> Vec<Check> {
         match gates::Lock::live(workspace, &issue) {
             Ok(lock) => lock.map(|(lock, _)| {
                 let detail = format!("a run in {} holds {issue}", lock.worktree.display());
-                Check::warn("lock", detail, format!("if that run is dead, run `firegate cleanup {issue}` there"))
+                Check::warn(
+                    "lock",
+                    detail,
+                    format!("if that run is dead, run `firegate cleanup {issue}` there"),
+                )
             }),
             Err(error) => Some(Check::of_error("lock", &format!("{error:#}"))),
         }
@@ -84,8 +89,16 @@ fn line(check: &Check) -> String {
         Status::Fail => (BAD, "FAIL"),
     };
     let detail: Vec<_> = check.detail.lines().map(text::plain).collect();
-    let fix = check.fix.as_ref().map(|fix| format!("\n{:19}fix: {}", "", text::plain(fix))).unwrap_or_default();
-    format!("{style}{word:4}{style:#} {:13} {}{fix}", text::plain(&check.name), detail.join(&format!("\n{:19}| ", "")))
+    let fix = check
+        .fix
+        .as_ref()
+        .map(|fix| format!("\n{:19}fix: {}", "", text::plain(fix)))
+        .unwrap_or_default();
+    format!(
+        "{style}{word:4}{style:#} {:13} {}{fix}",
+        text::plain(&check.name),
+        detail.join(&format!("\n{:19}| ", ""))
+    )
 }
 
 impl fmt::Display for Diagnosis {

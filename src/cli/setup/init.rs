@@ -50,8 +50,9 @@ impl Arguments {
         if may_ask && setup::starts_afresh(&layout) {
             options.choices = ask_about_the_pipeline()?;
             if options.hosts.contains(&Host::Codex) && !options.codex_rules {
-                options.codex_rules =
-                    report::confirm("Let firegate save its state from Codex's sandbox with no prompt?")?;
+                options.codex_rules = report::confirm(
+                    "Let firegate save its state from Codex's sandbox with no prompt?",
+                )?;
             }
         }
         let init = Init::new(&layout, &options)?;
@@ -72,17 +73,25 @@ impl Arguments {
 /// An empty answer keeps the default.
 fn ask_about_the_pipeline() -> anyhow::Result<Vec<Choice>> {
     let tracker = loop {
-        let answer = report::ask("Where are your issues: files, github or linear? [files]")?.to_lowercase();
+        let answer =
+            report::ask("Where are your issues: files, github or linear? [files]")?.to_lowercase();
         if ["", "files", "github", "linear"].contains(&answer.as_str()) {
             break answer;
         }
     };
-    let team =
-        if tracker == "linear" { report::ask("The key of your Linear team, as in ACME-42:")? } else { String::new() };
+    let team = if tracker == "linear" {
+        report::ask("The key of your Linear team, as in ACME-42:")?
+    } else {
+        String::new()
+    };
     let choices = [
         ("tracker", "kind", tracker),
         ("tracker", "team", team),
-        ("git", "branch_prefix", report::ask("What do the names of issue branches start with? [feat/]")?),
+        (
+            "git",
+            "branch_prefix",
+            report::ask("What do the names of issue branches start with? [feat/]")?,
+        ),
         ("git", "signoff_email", report::ask("The address to sign commits off with: [none]")?),
     ];
     Ok(choices.into_iter().filter(|(_, _, value)| !value.is_empty()).collect())

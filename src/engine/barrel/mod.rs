@@ -7,10 +7,10 @@
 mod tokens;
 
 use bstr::ByteSlice;
+use tokens::{Kind, Token, tokens};
 
 use crate::model::text;
 use crate::policy::Barrel;
-use tokens::{Kind, Token, tokens};
 
 /// The tokens after a statement, if they start with one.
 type Rest<'t, 'a> = Option<&'t [Token<'a>]>;
@@ -36,7 +36,8 @@ fn logic(language: Barrel, source: &str) -> Vec<(Option<&str>, &str)> {
             continue;
         }
         kept.push((token.indent.filter(|_| language == Barrel::Python && depth == 0), token.text));
-        depth += i32::from(matches!(token.text, "(" | "[" | "{")) - i32::from(matches!(token.text, ")" | "]" | "}"));
+        depth += i32::from(matches!(token.text, "(" | "[" | "{"))
+            - i32::from(matches!(token.text, ")" | "]" | "}"));
         (rest, at_start) = (tail, matches!(token.text, ";" | "}" | "]"));
     }
     kept
@@ -77,12 +78,18 @@ fn repeated<'t, 'a>(mut tokens: &'t [Token<'a>], shapes: &[&str]) -> &'t [Token<
 }
 
 /// Takes `open`, any number of `shapes`, and `close`.
-fn enclosed<'t, 'a>(tokens: &'t [Token<'a>], open: &str, shapes: &[&str], close: &str) -> Rest<'t, 'a> {
+fn enclosed<'t, 'a>(
+    tokens: &'t [Token<'a>],
+    open: &str,
+    shapes: &[&str],
+    close: &str,
+) -> Rest<'t, 'a> {
     take(repeated(take(tokens, open)?, shapes), close)
 }
 
 fn end_of_statement<'t, 'a>(tokens: &'t [Token<'a>]) -> Rest<'t, 'a> {
-    take(tokens, ";").or_else(|| tokens.first().is_none_or(|next| next.indent.is_some()).then_some(tokens))
+    take(tokens, ";")
+        .or_else(|| tokens.first().is_none_or(|next| next.indent.is_some()).then_some(tokens))
 }
 
 fn javascript<'t, 'a>(tokens: &'t [Token<'a>]) -> Rest<'t, 'a> {
@@ -101,7 +108,9 @@ fn javascript<'t, 'a>(tokens: &'t [Token<'a>]) -> Rest<'t, 'a> {
     if let Some(rest) = either(tokens, &["export type", "export"]) {
         return match names(rest) {
             Some(rest) => source(rest).or(Some(rest)),
-            None => take(rest, "default NAME").or_else(|| source(either(rest, &["* as NAME", "*"])?)),
+            None => {
+                take(rest, "default NAME").or_else(|| source(either(rest, &["* as NAME", "*"])?))
+            }
         };
     }
     if let Some(rest) = either(tokens, &["const", "let", "var"]) {
@@ -124,26 +133,36 @@ fn python<'t, 'a>(tokens: &'t [Token<'a>]) -> Rest<'t, 'a> {
         return list(rest);
     }
     if let Some(rest) = take(tokens, "from") {
-        let module = rest.iter().take_while(|token| token.text != "import" && (token.text == "." || is_name(token)));
+        let module = rest
+            .iter()
+            .take_while(|token| token.text != "import" && (token.text == "." || is_name(token)));
         let rest = take(&rest[module.count()..], "import")?;
-        return take(rest, "*").or_else(|| enclosed(rest, "(", &["NAME", ","], ")")).or_else(|| list(rest));
+        return take(rest, "*")
+            .or_else(|| enclosed(rest, "(", &["NAME", ","], ")"))
+            .or_else(|| list(rest));
     }
     if let Some(rest) = take(tokens, "__all__") {
         let rest = either(rest, &["=", "+ =", ": NAME [ str ] =", ". extend", ". append"])?;
         let strings = |tokens, open, close| enclosed(tokens, open, &["TEXT", ","], close);
-        return strings(rest, "[", "]").or_else(|| strings(rest, "(", ")")).or_else(|| strings(rest, "( [", "] )"));
+        return strings(rest, "[", "]")
+            .or_else(|| strings(rest, "(", ")"))
+            .or_else(|| strings(rest, "( [", "] )"));
     }
     // A string on its own is a docstring.
     either(tokens, &["TEXT", "r TEXT"])
 }
 
 fn rust<'t, 'a>(mut tokens: &'t [Token<'a>]) -> Rest<'t, 'a> {
-    while let Some(rest) = enclosed(tokens, "# [", &["NAME", "TEXT", "(", ")", "=", ",", ":"], "]") {
+    while let Some(rest) = enclosed(tokens, "# [", &["NAME", "TEXT", "(", ")", "=", ",", ":"], "]")
+    {
         tokens = rest;
     }
     let rest = enclosed(tokens, "pub (", &["NAME", ":"], ")").unwrap_or(optional(tokens, &["pub"]));
-    either(rest, &["mod NAME ;", "mod r # NAME ;", "extern crate NAME ;", "extern crate NAME as NAME ;"])
-        .or_else(|| enclosed(rest, "use", &["NAME", ":", "{", "}", ",", "*", "#"], ";"))
+    either(
+        rest,
+        &["mod NAME ;", "mod r # NAME ;", "extern crate NAME ;", "extern crate NAME as NAME ;"],
+    )
+    .or_else(|| enclosed(rest, "use", &["NAME", ":", "{", "}", ",", "*", "#"], ";"))
 }
 
 #[cfg(test)]
@@ -152,11 +171,20 @@ mod tests {
 
     #[track_caller]
     fn check(language: Barrel, before: &str, plumbing: &[&str], logic: &[&str]) {
-        for (added, expected) in plumbing.iter().map(|text| (text, true)).chain(logic.iter().map(|text| (text, false)))
+        for (added, expected) in
+            plumbing.iter().map(|text| (text, true)).chain(logic.iter().map(|text| (text, false)))
         {
             for after in [format!("{before}\n{added}\n"), format!("{added}\r\n{before}")] {
-                assert_eq!(same_logic(language, before.as_bytes(), after.as_bytes()), expected, "{after}");
-                assert_eq!(same_logic(language, after.as_bytes(), before.as_bytes()), expected, "removing {added}");
+                assert_eq!(
+                    same_logic(language, before.as_bytes(), after.as_bytes()),
+                    expected,
+                    "{after}"
+                );
+                assert_eq!(
+                    same_logic(language, after.as_bytes(), before.as_bytes()),
+                    expected,
+                    "removing {added}"
+                );
             }
         }
     }
@@ -190,7 +218,12 @@ mod tests {
             "module.exports = { debug: true }",
             "export { a }\n(run)()",
         ];
-        check(Barrel::JavaScript, "export * from './z'\nexport const url = 'http://x/*';", &plumbing, &logic);
+        check(
+            Barrel::JavaScript,
+            "export * from './z'\nexport const url = 'http://x/*';",
+            &plumbing,
+            &logic,
+        );
     }
 
     #[test]
@@ -205,7 +238,13 @@ mod tests {
             "__all__ += ['a']",
             "\"\"\"Docs.\n\nrun()\n\"\"\"",
         ];
-        let logic = ["RATE = 2", "import os; os.umask(0)", "__all__ = [run()]", "def a(): pass", "f\"{run()}\""];
+        let logic = [
+            "RATE = 2",
+            "import os; os.umask(0)",
+            "__all__ = [run()]",
+            "def a(): pass",
+            "f\"{run()}\"",
+        ];
         check(Barrel::Python, "from .z import z\nVERSION = '1#2'", &plumbing, &logic);
     }
 
@@ -217,9 +256,19 @@ mod tests {
             "#[cfg(all(test, feature = \"x\"))]\nmod tests;",
             "//! Docs.\n/* a /* nested */ note */",
         ];
-        let logic =
-            ["pub fn a() {}", "mod a { fn b() {} }", "pub const A: u8 = 1;", "mod a; fn b() {}", "#![allow(unused)]"];
-        check(Barrel::Rust, "mod z;\nfn quote<'a>() -> (char, &'a str) { ('\"', r#\"//\"#) }", &plumbing, &logic);
+        let logic = [
+            "pub fn a() {}",
+            "mod a { fn b() {} }",
+            "pub const A: u8 = 1;",
+            "mod a; fn b() {}",
+            "#![allow(unused)]",
+        ];
+        check(
+            Barrel::Rust,
+            "mod z;\nfn quote<'a>() -> (char, &'a str) { ('\"', r#\"//\"#) }",
+            &plumbing,
+            &logic,
+        );
     }
 
     #[test]

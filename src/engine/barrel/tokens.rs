@@ -22,7 +22,9 @@ pub(super) fn tokens(language: Barrel, source: &str) -> Vec<Token<'_>> {
     while let Some(first) = rest.chars().next() {
         let (kind, length) = if first.is_whitespace() {
             (None, rest.len() - rest.trim_start().len())
-        } else if language == Barrel::Python && (rest.starts_with("\\\n") || rest.starts_with("\\\r\n")) {
+        } else if language == Barrel::Python
+            && (rest.starts_with("\\\n") || rest.starts_with("\\\r\n"))
+        {
             rest = rest[1..].trim_start();
             continue;
         } else if let Some(length) = comment(language, rest) {

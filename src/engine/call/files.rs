@@ -5,13 +5,15 @@ use std::path::Path;
 use std::rc::Rc;
 
 use super::pending::Pending;
-use super::place::{InTree, Place, is_device};
-use super::trees::Around;
+use super::place::{InTree, ResolvedPath, is_device};
+use super::trees::PendingTree;
 use super::{CallJudge, ROUTINE, refusal};
 use crate::engine::judge::NO_FIRE;
-use crate::engine::{SCOPE_EXCEEDED, Site, changed_lines};
-use crate::model::{ChangeKind, Content, Extent, FileChange, FileKind, Finding, Layer, RepoPath, Verdict, Writer};
-use crate::policy::{Access, Binds};
+use crate::engine::{SCOPE_EXCEEDED, WorkTreeFacts, changed_lines};
+use crate::model::{
+    ChangeKind, Content, Extent, FileChange, FileKind, Finding, Layer, RepoPath, Verdict, Writer,
+};
+use crate::policy::{Access, AppliesTo};
 
 pub(super) const UNDO: &str = "undo";
 pub(super) const PERSONS_WORK: &str = "persons-work";
@@ -59,13 +61,18 @@ impl CallJudge<'_> {
             return self.harmless(ROUTINE, path.to_string_lossy(), "A standard device.");
         }
         let place = self.place(path, true);
-        self.look(&place, place.in_session.is_none() && self.world.kind(&place.real) == Some(FileKind::Dir))
+        self.look(
+            &place,
+            place.in_session.is_none() && self.world.kind(&place.real) == Some(FileKind::Dir),
+        )
     }
 
     /// A temp dir holds other people's things too, so only a named file there is as good as the repository's.
-    fn look(&self, place: &Place, is_dir: bool) -> Finding {
+    fn look(&self, place: &ResolvedPath, is_dir: bool) -> Finding {
         match place.in_session.is_some() || (!is_dir && self.is_free(place)) {
-            true => self.harmless(ROUTINE, place.subject(), "The scope limits changes, not reading."),
+            true => {
+                self.harmless(ROUTINE, place.subject(), "The scope limits changes, not reading.")
+            }
             false => Finding::new(
                 Verdict::Pass,
                 "outside",
@@ -79,11 +86,17 @@ impl CallJudge<'_> {
         if matches!(touch, Touch::Write(..)) && is_device(path) {
             return vec![self.harmless("scratch", path.to_string_lossy(), "A standard device.")];
         }
-        let follow = extent == Extent::File || (extent == Extent::Tree && matches!(touch, Touch::Write(..)));
+        let follow =
+            extent == Extent::File || (extent == Extent::Tree && matches!(touch, Touch::Write(..)));
         let place = self.place(path, follow);
         let kind = self.world.kind(&place.real);
         let mut findings: Vec<_> = self.closed(&place).into_iter().collect();
-        findings.extend(self.ceiling_by_name(path, &place, touch.access(), kind == Some(FileKind::Dir)));
+        findings.extend(self.ceiling_by_name(
+            path,
+            &place,
+            touch.access(),
+            kind == Some(FileKind::Dir),
+        ));
         match extent {
             Extent::Tree => findings.extend(self.tree(&place, kind, touch)),
             Extent::Entry | Extent::File => findings.push(self.file(&place, kind.is_some(), touch)),
@@ -92,16 +105,21 @@ impl CallJudge<'_> {
     }
 
     /// The refusal of a halted or unapproved work tree: the session's, or the one that is written to.
-    pub(super) fn closed(&self, place: &Place) -> Option<Finding> {
+    pub(super) fn closed(&self, place: &ResolvedPath) -> Option<Finding> {
         if self.is_free(place) {
             return None;
         }
-        let other = place.tree.as_ref().map(|tree| &tree.site).filter(|site| !self.is_session(site));
-        Some(refusal(self.session.iter().chain(other).find_map(|site| site.closure())?, &place.subject(), true))
+        let other =
+            place.tree.as_ref().map(|tree| &tree.site).filter(|site| !self.is_session(site));
+        Some(refusal(
+            self.session.iter().chain(other).find_map(|site| site.write_block())?,
+            &place.subject(),
+            true,
+        ))
     }
 
     /// The verdict on one file. What would be stopped goes through if it only undoes the fire's own change.
-    pub(super) fn file(&self, place: &Place, exists: bool, touch: Touch<'_>) -> Finding {
+    pub(super) fn file(&self, place: &ResolvedPath, exists: bool, touch: Touch<'_>) -> Finding {
         let mut ceiling = self.ceiling(place, touch.access(), false);
         if ceiling.is_some()
             && matches!(touch, Touch::Delete { .. })
@@ -112,14 +130,20 @@ impl CallJudge<'_> {
         let is_ceiling = ceiling.is_some();
         let finding = match ceiling {
             // An issue's text is no part of the work, so no scope has a say in it.
-            Some(finding) if finding.verdict == Verdict::Deny || finding.rule == ISSUE_TEXT => finding,
+            Some(finding) if finding.verdict == Verdict::Deny || finding.rule == ISSUE_TEXT => {
+                finding
+            }
             ceiling => {
                 let placed = self.placed(place, exists, touch);
                 ceiling.filter(|asked| asked.verdict >= placed.verdict).unwrap_or(placed)
             }
         };
         match &place.tree {
-            Some(tree) if finding.verdict.stops() && (exists || !is_ceiling) && self.undoes(place, tree, touch) => {
+            Some(tree)
+                if finding.verdict.stops()
+                    && (exists || !is_ceiling)
+                    && self.undoes(place, tree, touch) =>
+            {
                 self.undo(tree, exists)
             }
             _ => finding,
@@ -130,10 +154,16 @@ impl CallJudge<'_> {
         if discards {
             self.discards.borrow_mut().push((tree.site.root().to_owned(), tree.path.clone()));
         }
-        Finding::on_path(Verdict::Allow, UNDO, &tree.path, "Undoes the fire's own change.").from_layer(Layer::Fire)
+        Finding::on_path(Verdict::Allow, UNDO, &tree.path, "Undoes the fire's own change.")
+            .from_layer(Layer::Fire)
     }
 
-    fn undoes(&self, place: &Place, InTree { site, path }: &InTree, touch: Touch<'_>) -> bool {
+    fn undoes(
+        &self,
+        place: &ResolvedPath,
+        InTree { site, path }: &InTree,
+        touch: Touch<'_>,
+    ) -> bool {
         let is_own_tree = self.is_session(site) || !self.is_armed();
         let is_internal = path.as_path().iter().any(|name| name.eq_ignore_ascii_case(".git"))
             || place.real.starts_with(site.state_dir());
@@ -157,35 +187,58 @@ impl CallJudge<'_> {
 
     fn pending<'p>(
         &'p self,
-        place: &'p Place,
+        place: &'p ResolvedPath,
         path: &'p RepoPath,
         kind: ChangeKind,
         touch: Touch<'p>,
         on_disk: &'p OnceCell<Vec<u8>>,
     ) -> Pending<'p> {
-        Pending { facts: self.world, real: &place.real, path, kind, touch, on_disk, approximate: false }
+        Pending {
+            facts: self.world,
+            real: &place.real,
+            path,
+            kind,
+            touch,
+            on_disk,
+            approximate: false,
+        }
     }
 
     /// The verdict by where the file lies: under every fire that has a say, or outside them all.
-    fn placed(&self, place: &Place, exists: bool, touch: Touch<'_>) -> Finding {
+    fn placed(&self, place: &ResolvedPath, exists: bool, touch: Touch<'_>) -> Finding {
         if self.is_free(place) {
-            return self.harmless("scratch", place.subject(), "A temp dir, or one of the host's own folders.");
+            return self.harmless(
+                "scratch",
+                place.subject(),
+                "A temp dir, or one of the host's own folders.",
+            );
         }
         let own = match self.session.as_ref().zip(place.in_session.as_ref()) {
             Some((session, path)) => Some(self.in_tree(session, path, place, exists, touch)),
             None => self.is_armed().then(|| {
-                let message = "A fire writes only inside its repository. Use a temp dir for scratch files.";
-                Finding::new(Verdict::Deny, SCOPE_EXCEEDED, place.subject(), message).from_layer(Layer::Fire)
+                let message =
+                    "A fire writes only inside its repository. Use a temp dir for scratch files.";
+                Finding::new(Verdict::Deny, SCOPE_EXCEEDED, place.subject(), message)
+                    .from_layer(Layer::Fire)
             }),
         };
         let other = place.tree.as_ref().filter(|tree| !self.is_session(&tree.site));
         let other = other.map(|tree| self.in_tree(&tree.site, &tree.path, place, exists, touch));
         // A work tree with no fire has no opinion to set against another's.
         strictest([own, other].map(|finding| finding.filter(|finding| finding.rule != NO_FIRE)))
-            .unwrap_or_else(|| Finding::new(Verdict::Pass, NO_FIRE, place.subject(), "No fire is armed."))
+            .unwrap_or_else(|| {
+                Finding::new(Verdict::Pass, NO_FIRE, place.subject(), "No fire is armed.")
+            })
     }
 
-    fn in_tree(&self, site: &Rc<dyn Site>, path: &RepoPath, place: &Place, exists: bool, touch: Touch<'_>) -> Finding {
+    fn in_tree(
+        &self,
+        site: &Rc<dyn WorkTreeFacts>,
+        path: &RepoPath,
+        place: &ResolvedPath,
+        exists: bool,
+        touch: Touch<'_>,
+    ) -> Finding {
         let (judge, on_disk) = (site.judge(), OnceCell::new());
         let kind = match touch {
             Touch::Delete { .. } => ChangeKind::Deleted,
@@ -200,41 +253,55 @@ impl CallJudge<'_> {
             touch
         };
         let weigh = || -> anyhow::Result<Finding> {
-            let actor = if judge.fire.is_some() { Binds::Fires } else { Binds::Agents };
-            let lines = judge.line_rule(&Pending { approximate: true, ..change(kind, touch) }, actor)?;
-            let around = Around::new(self, site);
+            let actor = if judge.fire.is_some() { AppliesTo::Fires } else { AppliesTo::Agents };
+            let lines =
+                judge.line_rule(&Pending { approximate: true, ..change(kind, touch) }, actor)?;
+            let around = PendingTree::new(self, site);
             let mut scoped = judge.against_scope(&change(kind, exact), &around)?;
             if (lines.is_some() || scoped.verdict.stops()) && place.is_ignored(false) {
                 return Ok(self.harmless("ignored", place.subject(), "Git ignores it."));
             }
             // A file that the fire made is new in its diff, however often it is edited.
-            if scoped.verdict.stops() && exists && judge.travels_only_when_new(path) && !site.existed_before_fire(path)
+            if scoped.verdict.stops()
+                && exists
+                && judge.travels_only_when_new(path)
+                && !site.existed_before_fire(path)
             {
                 scoped = judge.against_scope(&change(ChangeKind::Added, exact), &around)?;
             }
             let is_persons = matches!(touch, Touch::Delete { moved: false })
                 && judge.fire.is_some()
                 && site.persons_changes().contains(path);
-            let budget = match scoped.verdict == Verdict::Allow && judge.budgets().next().is_some() {
-                true => over_budget(&**site, &Pending { approximate: true, ..change(kind, touch) })?,
+            let budget = match scoped.verdict == Verdict::Allow && judge.budgets().next().is_some()
+            {
+                true => {
+                    over_budget(&**site, &Pending { approximate: true, ..change(kind, touch) })?
+                }
                 false => None,
             };
             let stricter = strictest([lines, is_persons.then(|| persons_work(path)), budget]);
             Ok(stricter.filter(|finding| finding.verdict >= scoped.verdict).unwrap_or(scoped))
         };
-        weigh().unwrap_or_else(|error| Finding::on_path(Verdict::Deny, "failure", path, format!("{error:#}")))
+        weigh().unwrap_or_else(|error| {
+            Finding::on_path(Verdict::Deny, "failure", path, format!("{error:#}"))
+        })
     }
 }
 
 /// A budget stops only a change that makes the fire's diff larger, so that it can always shrink again.
-fn over_budget(site: &dyn Site, change: &Pending<'_>) -> anyhow::Result<Option<Finding>> {
+fn over_budget(site: &dyn WorkTreeFacts, change: &Pending<'_>) -> anyhow::Result<Option<Finding>> {
     let original = site.content_before_fire(change.path);
     let (before, after) = (change.before()?, change.after()?);
-    let lines_from_original = |content: &[u8]| changed_lines(original.as_deref().unwrap_or_default(), content);
+    let lines_from_original =
+        |content: &[u8]| changed_lines(original.as_deref().unwrap_or_default(), content);
     let was_changed = original.as_deref() != (change.kind != ChangeKind::Added).then_some(&*before);
-    let more_lines = after.map_or(0, |after| lines_from_original(&after).saturating_sub(lines_from_original(&before)));
+    let more_lines = after.map_or(0, |after| {
+        lines_from_original(&after).saturating_sub(lines_from_original(&before))
+    });
     let (files, lines) = site.spent();
-    let (files, lines) =
-        (if was_changed { 0 } else { files + 1 }, if more_lines == 0 { 0 } else { lines + more_lines });
+    let (files, lines) = (
+        if was_changed { 0 } else { files + 1 },
+        if more_lines == 0 { 0 } else { lines + more_lines },
+    );
     Ok(site.judge().over_budget(files, lines).next())
 }

@@ -10,10 +10,13 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use super::{Closure, Site, World, commands, lines};
-use crate::model::{Act, Control, Effect, Finding, Layer, Profile, RepoPath, RunKind, Step, Verdict, text};
-use crate::policy::{Binds, Subject};
 use files::Touch;
+
+use super::{WorkTreeFacts, World, WriteBlock, commands, lines};
+use crate::model::{
+    Act, Control, Effect, Finding, Layer, Profile, RepoPath, RunKind, Step, Verdict, text,
+};
+use crate::policy::{AppliesTo, Subject};
 
 /// The rule of a command that a team could list under `[routine]`.
 pub const UNKNOWN_PROGRAM: &str = "unknown-program";
@@ -31,7 +34,7 @@ pub struct Ruling {
 
 struct CallJudge<'a> {
     world: &'a dyn World,
-    session: Option<Rc<dyn Site>>,
+    session: Option<Rc<dyn WorkTreeFacts>>,
     steps: &'a [Step],
     /// Every file that the call deletes.
     deleted: OnceCell<Vec<PathBuf>>,
@@ -55,7 +58,9 @@ pub fn judge_call(steps: &[Step], world: &dyn World) -> Ruling {
         for mut finding in judge.step(step) {
             if is_unattended && finding.verdict == Verdict::Ask {
                 finding.verdict = Verdict::Deny;
-                finding.message.push_str(" Nobody attends this fire, so go on without it or stop and report.");
+                finding
+                    .message
+                    .push_str(" Nobody attends this fire, so go on without it or stop and report.");
             }
             findings.push((index, finding));
         }
@@ -84,20 +89,29 @@ impl CallJudge<'_> {
                 return self.touch(path, *extent, Touch::Delete { moved: *moved });
             }
             Effect::Restore { path, from } => return self.restore(step, path, from.as_deref()),
-            Effect::MakeDir(path) => self.harmless("make-dir", path.to_string_lossy(), "Git tracks no directories."),
-            Effect::Stage { paths, except, untracked } => self.stage(step, paths, except, *untracked),
+            Effect::MakeDir(path) => {
+                self.harmless("make-dir", path.to_string_lossy(), "Git tracks no directories.")
+            }
+            Effect::Stage { paths, except, untracked } => {
+                self.stage(step, paths, except, *untracked)
+            }
             Effect::Push(push) => self.push(push),
             Effect::DeleteBranch { dir, branch } => self.delete_branch(dir, branch),
             Effect::Act(act) => self.act(*act, &step.source),
             Effect::Control(control) => self.control(control, &step.source),
             Effect::Run { argv, kind } => self.run(argv, *kind),
-            Effect::Unknown(why) => Finding::new(Verdict::Pass, "unknown", self.shown(&step.source), self.shown(why)),
+            Effect::Unknown(why) => {
+                Finding::new(Verdict::Pass, "unknown", self.shown(&step.source), self.shown(why))
+            }
         };
-        let changes_work = may_write(&step.effect) && !matches!(step.effect, Effect::MakeDir(_) | Effect::Control(_));
-        let closed = self.session.as_ref().filter(|_| changes_work).and_then(|site| site.closure());
-        let is_certain = !matches!(step.effect, Effect::Run { .. } | Effect::Unknown(_) | Effect::Act(_));
+        let changes_work = may_write(&step.effect)
+            && !matches!(step.effect, Effect::MakeDir(_) | Effect::Control(_));
+        let closed =
+            self.session.as_ref().filter(|_| changes_work).and_then(|site| site.write_block());
+        let is_certain =
+            !matches!(step.effect, Effect::Run { .. } | Effect::Unknown(_) | Effect::Act(_));
         closed
-            .map(|closure| refusal(closure, &self.shown(&step.source), is_certain))
+            .map(|write_block| refusal(write_block, &self.shown(&step.source), is_certain))
             .into_iter()
             .chain([finding])
             .collect()
@@ -114,19 +128,26 @@ impl CallJudge<'_> {
         self.session.as_ref().is_some_and(|site| site.judge().fire.is_some())
     }
 
-    fn actor(&self) -> Binds {
-        if self.is_armed() { Binds::Fires } else { Binds::Agents }
+    fn actor(&self) -> AppliesTo {
+        if self.is_armed() { AppliesTo::Fires } else { AppliesTo::Agents }
     }
 
     /// Approved under a fire; with none, nothing is.
     fn harmless(&self, rule: &str, subject: impl Into<String>, message: &str) -> Finding {
-        Finding::new(if self.is_armed() { Verdict::Allow } else { Verdict::Pass }, rule, subject, message)
+        Finding::new(
+            if self.is_armed() { Verdict::Allow } else { Verdict::Pass },
+            rule,
+            subject,
+            message,
+        )
     }
 
     fn act(&self, act: Act, source: &str) -> Finding {
         let subject = self.shown(source);
         let finding = self.world.policy().on_act(act, self.actor(), &subject);
-        finding.unwrap_or_else(|| Finding::new(Verdict::Pass, "no-rule", subject, "No rule in force stops this."))
+        finding.unwrap_or_else(|| {
+            Finding::new(Verdict::Pass, "no-rule", subject, "No rule in force stops this.")
+        })
     }
 
     fn run(&self, argv: &[String], kind: RunKind) -> Finding {
@@ -134,7 +155,10 @@ impl CallJudge<'_> {
         let outline = commands::outline(argv.iter().map(String::as_str));
         let rules = policy.rules(Subject::Command).filter(|rule| {
             rule.binds >= self.actor()
-                && rule.command.as_ref().is_some_and(|command| commands::rule_matches(command, argv))
+                && rule
+                    .command
+                    .as_ref()
+                    .is_some_and(|command| commands::rule_matches(command, argv))
         });
         if let Some(rule) = rules.min_by_key(|rule| std::cmp::Reverse(rule.verdict)) {
             return rule.finding(self.shown(&argv.join(" ")));
@@ -142,31 +166,47 @@ impl CallJudge<'_> {
         if kind != RunKind::Opaque {
             return self.harmless(ROUTINE, outline, "An everyday command.");
         }
-        match policy.settings.routine.commands.iter().position(|command| commands::starts_with(command, argv)) {
-            Some(index) => {
-                self.harmless(ROUTINE, outline, "Listed under [routine].").from_layer(policy.routine_layer(index))
-            }
-            None => Finding::new(Verdict::Pass, UNKNOWN_PROGRAM, outline, "Its effects are checked after it has run."),
+        match policy
+            .settings
+            .routine
+            .commands
+            .iter()
+            .position(|command| commands::starts_with(command, argv))
+        {
+            Some(index) => self
+                .harmless(ROUTINE, outline, "Listed under [routine].")
+                .from_layer(policy.routine_layer(index)),
+            None => Finding::new(
+                Verdict::Pass,
+                UNKNOWN_PROGRAM,
+                outline,
+                "Its effects are checked after it has run.",
+            ),
         }
     }
 
     fn control(&self, control: &Control, source: &str) -> Finding {
         let settings = &self.world.policy().settings;
         let site = self.session.as_deref();
-        let has_ended = || site.is_some_and(Site::has_ended);
+        let has_ended = || site.is_some_and(WorkTreeFacts::has_ended);
         let act = match control {
             Control::Arm => (self.is_armed() && !has_ended()).then_some(Act::PersonsDecision),
             Control::Disarm => (!has_ended()).then_some(Act::PersonsDecision),
             Control::Profile(name) => {
-                let is_looser = name.parse::<Profile>().map_or(true, |to| to.is_looser_than(settings.pipeline.profile));
+                let is_looser = name
+                    .parse::<Profile>()
+                    .map_or(true, |to| to.is_looser_than(settings.pipeline.profile));
                 is_looser.then_some(Act::PersonsDecision)
             }
             Control::MergeIntoBase => {
-                let is_open =
-                    |site: &dyn Site| site.base_branch().is_some_and(|base| !repository::protects(site, &base, None));
+                let is_open = |site: &dyn WorkTreeFacts| {
+                    site.base_branch().is_some_and(|base| !repository::protects(site, &base, None))
+                };
                 (!site.is_some_and(is_open)).then_some(Act::Merge)
             }
-            Control::Label { name, added } => settings.labels.opens_gate(name, *added).then_some(Act::SelfApproval),
+            Control::Label { name, added } => {
+                settings.labels.opens_gate(name, *added).then_some(Act::SelfApproval)
+            }
         };
         match act {
             Some(act) => self.act(act, source),
@@ -176,10 +216,10 @@ impl CallJudge<'_> {
 }
 
 /// The answer of a closed work tree to something that writes, or (`is_certain` false) only might.
-fn refusal(closure: Closure, subject: &str, is_certain: bool) -> Finding {
-    let (verdict, rule, message) = match closure {
-        Closure::Halted(why) => (Verdict::Deny, "halt", format!("Stop and report: {why}.")),
-        Closure::AwaitingApproval(why) => {
+fn refusal(write_block: WriteBlock, subject: &str, is_certain: bool) -> Finding {
+    let (verdict, rule, message) = match write_block {
+        WriteBlock::Halted(why) => (Verdict::Deny, "halt", format!("Stop and report: {why}.")),
+        WriteBlock::AwaitingApproval(why) => {
             (if is_certain { Verdict::Deny } else { Verdict::Ask }, "awaiting-approval", why)
         }
     };

@@ -26,7 +26,10 @@ impl Pending<'_> {
         self.on_disk.get_or_init(|| self.facts.read(self.real).unwrap_or_default())
     }
 
-    fn with_appended<'t>(&self, texts: impl IntoIterator<Item = &'t String>) -> Option<Cow<'_, [u8]>> {
+    fn with_appended<'t>(
+        &self,
+        texts: impl IntoIterator<Item = &'t String>,
+    ) -> Option<Cow<'_, [u8]>> {
         let texts = texts.into_iter().map(String::as_bytes);
         self.approximate.then(|| {
             let mut parts = vec![self.present().strip_suffix(b"\n").unwrap_or(self.present())];
@@ -56,11 +59,13 @@ impl FileChange for Pending<'_> {
             Touch::Write(Content::Unknown, _) => None,
             Touch::Write(Content::Whole(text), _) => Some(Cow::Borrowed(text.as_bytes())),
             Touch::Write(Content::Fragment(text), _) => self.with_appended([text]),
-            Touch::Write(Content::Edits(edits), _) => match edits.iter().try_fold(self.present().to_vec(), apply) {
-                Some(edited) => Some(Cow::Owned(edited)),
-                // Hosts match loosely, so an edit that does not apply here may apply there.
-                None => self.with_appended(edits.iter().map(|edit| &edit.new)),
-            },
+            Touch::Write(Content::Edits(edits), _) => {
+                match edits.iter().try_fold(self.present().to_vec(), apply) {
+                    Some(edited) => Some(Cow::Owned(edited)),
+                    // Hosts match loosely, so an edit that does not apply here may apply there.
+                    None => self.with_appended(edits.iter().map(|edit| &edit.new)),
+                }
+            }
         })
     }
 }
@@ -70,7 +75,8 @@ fn apply(content: Vec<u8>, edit: &Replacement) -> Option<Vec<u8>> {
         return Some([&content, edit.new.as_bytes()].concat());
     }
     // Hosts show a CRLF file to the model with plain line ends.
-    let content = if content.contains_str(&edit.old) { content } else { content.replace("\r\n", "\n") };
+    let content =
+        if content.contains_str(&edit.old) { content } else { content.replace("\r\n", "\n") };
     content
         .contains_str(&edit.old)
         .then(|| content.replacen(&edit.old, &edit.new, if edit.all { usize::MAX } else { 1 }))

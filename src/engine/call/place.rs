@@ -5,22 +5,23 @@ use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 
 use super::CallJudge;
-use crate::engine::{Judge, Site};
+use crate::engine::{Judge, WorkTreeFacts};
 use crate::model::{Case, Finding, RepoPath};
-use crate::policy::{Access, Binds, Rule, Spot, Subject};
+use crate::policy::{Access, AppliesTo, Rule, RulePath, Subject};
 
-const DEVICES: [&str; 9] = ["null", "zero", "full", "random", "urandom", "stdin", "stdout", "stderr", "tty"];
+const DEVICES: [&str; 9] =
+    ["null", "zero", "full", "random", "urandom", "stdin", "stdout", "stderr", "tty"];
 
 /// A path in a work tree.
 #[derive(Clone)]
 pub(super) struct InTree {
-    pub site: Rc<dyn Site>,
+    pub site: Rc<dyn WorkTreeFacts>,
     pub path: RepoPath,
 }
 
 /// A real path, and how it stands to the session.
 #[derive(Clone)]
-pub(super) struct Place {
+pub(super) struct ResolvedPath {
     pub real: PathBuf,
     /// The work tree that holds it.
     pub tree: Option<InTree>,
@@ -33,16 +34,20 @@ pub(super) struct Place {
 pub(super) fn is_device(path: &Path) -> bool {
     path.parent() == Some(Path::new("/proc/self/fd"))
         || path.strip_prefix("/dev").is_ok_and(|name| {
-            DEVICES.iter().any(|device| name == Path::new(device)) || name.parent() == Some(Path::new("fd"))
+            DEVICES.iter().any(|device| name == Path::new(device))
+                || name.parent() == Some(Path::new("fd"))
         })
 }
 
-impl Place {
+impl ResolvedPath {
     pub(super) fn child(&self, name: &std::ffi::OsStr) -> Self {
         let below = |dir: &RepoPath| RepoPath::new(dir.as_path().join(name).as_os_str().as_bytes());
         Self {
             real: self.real.join(name),
-            tree: self.tree.as_ref().map(|tree| InTree { site: Rc::clone(&tree.site), path: below(&tree.path) }),
+            tree: self
+                .tree
+                .as_ref()
+                .map(|tree| InTree { site: Rc::clone(&tree.site), path: below(&tree.path) }),
             in_session: self.in_session.as_ref().map(below),
         }
     }
@@ -63,7 +68,7 @@ impl Place {
 
 impl CallJudge<'_> {
     /// Where `path` lands. A link at its end counts only if `follow`, or if a slash follows it.
-    pub(super) fn place(&self, path: &Path, follow: bool) -> Place {
+    pub(super) fn place(&self, path: &Path, follow: bool) -> ResolvedPath {
         let bytes = path.as_os_str().as_bytes();
         let follow = follow || bytes.ends_with(b"/") || bytes.ends_with(b"/.");
         self.place_at(match path.parent().zip(path.file_name()) {
@@ -72,8 +77,11 @@ impl CallJudge<'_> {
         })
     }
 
-    fn place_at(&self, real: PathBuf) -> Place {
-        let tree = self.world.site(&real).and_then(|site| Some(InTree { path: site.relative(&real)?, site }));
+    fn place_at(&self, real: PathBuf) -> ResolvedPath {
+        let tree = self
+            .world
+            .work_tree(&real)
+            .and_then(|site| Some(InTree { path: site.relative(&real)?, site }));
         let in_session = self.session.as_ref().and_then(|session| match &tree {
             Some(tree) if tree.site.common_dir() == session.common_dir() => Some(tree.path.clone()),
             _ => session.relative(&real),
@@ -85,18 +93,25 @@ impl CallJudge<'_> {
                 && self.world.is_scratch(tree.site.root())
                 && tree.site.judge().fire.is_none()
         };
-        Place { tree: tree.filter(|tree| !is_throw_away(tree)), in_session, real }
+        ResolvedPath { tree: tree.filter(|tree| !is_throw_away(tree)), in_session, real }
     }
 
     /// Whether the place is outside every work tree that matters, and free to write.
-    pub(super) fn is_free(&self, place: &Place) -> bool {
+    pub(super) fn is_free(&self, place: &ResolvedPath) -> bool {
         place.in_session.is_none()
-            && (self.world.is_hosts_own(&place.real) || (place.tree.is_none() && self.world.is_scratch(&place.real)))
+            && (self.world.is_hosts_own(&place.real)
+                || (place.tree.is_none() && self.world.is_scratch(&place.real)))
     }
 
     /// The ceiling on a path by the name that the call gives it, where a link makes that another place:
     /// `.env` is a secret wherever it points.
-    pub(super) fn ceiling_by_name(&self, path: &Path, place: &Place, access: Access, is_dir: bool) -> Option<Finding> {
+    pub(super) fn ceiling_by_name(
+        &self,
+        path: &Path,
+        place: &ResolvedPath,
+        access: Access,
+        is_dir: bool,
+    ) -> Option<Finding> {
         if path == place.real {
             return None;
         }
@@ -109,20 +124,27 @@ impl CallJudge<'_> {
 
     /// The strictest path rule against `access`, by the session's policy and by that of the tree that holds
     /// the place.
-    pub(super) fn ceiling(&self, place: &Place, access: Access, is_dir: bool) -> Option<Finding> {
+    pub(super) fn ceiling(
+        &self,
+        place: &ResolvedPath,
+        access: Access,
+        is_dir: bool,
+    ) -> Option<Finding> {
         let (path, in_home) = (self.spelling(place), self.world.in_home(&place.real));
         let in_home = in_home.map(|path| format!("~/{}", path.to_str()));
         let by = |judge: Judge<'_>| {
-            let spot = Spot { path: &path, in_home: in_home.as_deref(), case: judge.case };
+            let rule_path = RulePath { path: &path, in_home: in_home.as_deref(), case: judge.case };
             let actor = match path.starts_with('/') && in_home.is_none() && self.is_free(place) {
-                true => Binds::Everyone,
-                false if judge.fire.is_some() => Binds::Fires,
-                false => Binds::Agents,
+                true => AppliesTo::Everyone,
+                false if judge.fire.is_some() => AppliesTo::Fires,
+                false => AppliesTo::Agents,
             };
-            let covers_dir = |rule: &&Rule| rule.stops(access) && !rule.ignored && rule.covers_dir(&spot, access);
+            let covers_dir = |rule: &&Rule| {
+                rule.stops(access) && !rule.ignored && rule.covers_dir(&rule_path, access)
+            };
             let rule = match is_dir {
-                true => judge.rules_at(Subject::Path, actor, &spot).find(covers_dir),
-                false => judge.path_rule(&spot, access, actor, &|| place.is_ignored(false)),
+                true => judge.rules_at(Subject::Path, actor, &rule_path).find(covers_dir),
+                false => judge.path_rule(&rule_path, access, actor, &|| place.is_ignored(false)),
             };
             Some(Finding { path: place.in_session.clone(), ..rule?.finding(place.subject()) })
         };
@@ -130,26 +152,37 @@ impl CallJudge<'_> {
             Some(session) => by(session.judge()),
             None => by(Judge::new(self.world.policy(), None, Case::default())),
         };
-        let other =
-            place.tree.as_ref().filter(|tree| !self.is_session(&tree.site)).and_then(|tree| by(tree.site.judge()));
+        let other = place
+            .tree
+            .as_ref()
+            .filter(|tree| !self.is_session(&tree.site))
+            .and_then(|tree| by(tree.site.judge()));
         other.into_iter().chain(own).max_by_key(|finding| finding.verdict)
     }
 
-    pub(super) fn is_session(&self, site: &Rc<dyn Site>) -> bool {
+    pub(super) fn is_session(&self, site: &Rc<dyn WorkTreeFacts>) -> bool {
         self.session.as_ref().is_some_and(|session| session.root() == site.root())
     }
 
     /// The path that rules see. Git's and firegate's own files go by their usual names wherever they lie.
-    fn spelling(&self, place: &Place) -> String {
+    fn spelling(&self, place: &ResolvedPath) -> String {
         let own_files = self.session.as_ref().and_then(|session| {
-            let under = |dir: &Path, name: &str| Some(Path::new(name).join(place.real.strip_prefix(dir).ok()?));
-            under(&session.state_dir(), ".git/firegate").or_else(|| under(session.common_dir(), ".git"))
+            let under = |dir: &Path, name: &str| {
+                Some(Path::new(name).join(place.real.strip_prefix(dir).ok()?))
+            };
+            under(&session.state_dir(), ".git/firegate")
+                .or_else(|| under(session.common_dir(), ".git"))
         });
         let in_project = || match (&place.tree, &self.session) {
             (Some(tree), _) => Some(tree.path.as_path()),
             (None, None) => place.real.strip_prefix(self.world.cwd()).ok(),
             (None, Some(_)) => None,
         };
-        own_files.as_deref().or_else(in_project).unwrap_or(&place.real).to_string_lossy().into_owned()
+        own_files
+            .as_deref()
+            .or_else(in_project)
+            .unwrap_or(&place.real)
+            .to_string_lossy()
+            .into_owned()
     }
 }

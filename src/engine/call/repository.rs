@@ -3,17 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use super::files::{PERSONS_WORK, Touch, persons_work};
-use super::place::{InTree, Place};
+use super::place::{InTree, ResolvedPath};
 use super::{CallJudge, ROUTINE};
-use crate::engine::Site;
+use crate::engine::WorkTreeFacts;
 use crate::engine::judge::on_path;
 use crate::model::{Act, Content, FileKind, Finding, Layer, Push, RepoPath, Step, Verdict, Writer};
-use crate::policy::{Access, Binds, Spot};
+use crate::policy::{Access, AppliesTo, RulePath};
 
 /// Paths that a refusal to stage names before it only counts the rest.
 const PATHS_SHOWN: usize = 20;
 
-pub(super) fn protects(site: &dyn Site, branch: &str, remote: Option<&str>) -> bool {
+pub(super) fn protects(site: &dyn WorkTreeFacts, branch: &str, remote: Option<&str>) -> bool {
     site.judge().policy.protects(branch, || site.remote_default(remote))
 }
 
@@ -28,17 +28,21 @@ impl CallJudge<'_> {
         }
         let kind = self.world.kind(&place.real);
         let write = Touch::Write(&Content::Unknown, Writer::Shell);
-        let as_write = |place: &Place, exists| self.file(place, exists, write);
-        let is_own_fire =
-            |tree: &&InTree| tree.site.judge().fire.is_some() && (self.is_session(&tree.site) || !self.is_armed());
-        let Some(tree) = place.tree.as_ref().filter(is_own_fire) else { return self.tree(&place, kind, write) };
+        let as_write = |place: &ResolvedPath, exists| self.file(place, exists, write);
+        let is_own_fire = |tree: &&InTree| {
+            tree.site.judge().fire.is_some() && (self.is_session(&tree.site) || !self.is_armed())
+        };
+        let Some(tree) = place.tree.as_ref().filter(is_own_fire) else {
+            return self.tree(&place, kind, write);
+        };
 
-        let mut persons = tree.site.persons_changes().iter().filter(|changed| changed.is_within(&tree.path));
+        let mut persons =
+            tree.site.persons_changes().iter().filter(|changed| changed.is_within(&tree.path));
         if let Some(changed) = persons.find(|changed| !tree.site.restores_start(changed, from)) {
             return vec![persons_work(changed)];
         }
         let undo = self.undo(tree, kind.is_some());
-        let restored = |file: &Place, exists| {
+        let restored = |file: &ResolvedPath, exists| {
             let finding = as_write(file, exists);
             let is_undo = |file: &InTree| tree.site.restores_start(&file.path, from);
             if finding.verdict != Verdict::Allow && file.tree.as_ref().is_some_and(is_undo) {
@@ -55,32 +59,61 @@ impl CallJudge<'_> {
         }
     }
 
-    pub(super) fn stage(&self, step: &Step, paths: &[PathBuf], except: &[PathBuf], untracked: bool) -> Finding {
-        let in_tree =
-            |paths: &[PathBuf]| -> Vec<_> { paths.iter().filter_map(|path| self.place(path, false).tree).collect() };
+    pub(super) fn stage(
+        &self,
+        step: &Step,
+        paths: &[PathBuf],
+        except: &[PathBuf],
+        untracked: bool,
+    ) -> Finding {
+        let in_tree = |paths: &[PathBuf]| -> Vec<_> {
+            paths.iter().filter_map(|path| self.place(path, false).tree).collect()
+        };
         let (staged, spared) = (in_tree(paths), in_tree(except));
         if let Some(finding) = staged.iter().find_map(|tree| self.staged_secret(tree)) {
             return finding;
         }
-        let outside =
-            || Finding::new(Verdict::Pass, "outside", self.shown(&step.source), "It is not the fire's work tree.");
+        let outside = || {
+            Finding::new(
+                Verdict::Pass,
+                "outside",
+                self.shown(&step.source),
+                "It is not the fire's work tree.",
+            )
+        };
         let Some(InTree { site, .. }) = staged.first() else { return outside() };
         let judge = site.judge();
-        let covers = |trees: &[InTree], path: &RepoPath| trees.iter().any(|tree| path.is_within(&tree.path));
+        let covers =
+            |trees: &[InTree], path: &RepoPath| trees.iter().any(|tree| path.is_within(&tree.path));
         let swept: Vec<_> = judge
             .fire
             .iter()
-            .flat_map(|fire| site.persons_changes().iter().filter(|path| !fire.scope.holds(&path.to_str(), judge.case)))
-            .filter(|path| covers(&staged, path) && !covers(&spared, path) && (untracked || site.is_tracked(path)))
+            .flat_map(|fire| {
+                site.persons_changes()
+                    .iter()
+                    .filter(|path| !fire.scope.holds(&path.to_str(), judge.case))
+            })
+            .filter(|path| {
+                covers(&staged, path)
+                    && !covers(&spared, path)
+                    && (untracked || site.is_tracked(path))
+            })
             .collect();
         let Some(first) = swept.first() else {
             return match self.is_session(site) {
-                true => self.harmless(ROUTINE, self.shown(&step.source), "What is staged is checked at the commit."),
+                true => self.harmless(
+                    ROUTINE,
+                    self.shown(&step.source),
+                    "What is staged is checked at the commit.",
+                ),
                 false => outside(),
             };
         };
-        let mut names: Vec<_> = swept.iter().take(PATHS_SHOWN).map(|path| path.shell_word()).collect();
-        names.extend((swept.len() > PATHS_SHOWN).then(|| format!("and {} more", swept.len() - PATHS_SHOWN)));
+        let mut names: Vec<_> =
+            swept.iter().take(PATHS_SHOWN).map(|path| path.shell_word()).collect();
+        names.extend(
+            (swept.len() > PATHS_SHOWN).then(|| format!("and {} more", swept.len() - PATHS_SHOWN)),
+        );
         let message = format!(
             "This would stage a person's earlier changes. Stage your own files by name, and leave out: {}",
             names.join(" ")
@@ -95,18 +128,25 @@ impl CallJudge<'_> {
         }
         let (judge, text) = (site.judge(), path.to_str());
         Some(on_path(
-            judge.path_rule(&Spot::in_repo(&text, judge.case), Access::Write, Binds::Everyone, &|| false)?,
+            judge.path_rule(
+                &RulePath::in_repo(&text, judge.case),
+                Access::Write,
+                AppliesTo::Everyone,
+                &|| false,
+            )?,
             path,
         ))
     }
 
     pub(super) fn push(&self, push: &Push) -> Finding {
-        let site = self.world.site(&self.world.real_path(&push.dir));
+        let site = self.world.work_tree(&self.world.real_path(&push.dir));
         let is_protected = match &site {
             Some(site) => protects(&**site, &push.branch, Some(&push.remote)),
             None => self.world.policy().protects(&push.branch, || None),
         };
-        if is_protected && (push.delete || !site.as_deref().is_some_and(|site| looks_empty(site, &push.remote))) {
+        if is_protected
+            && (push.delete || !site.as_deref().is_some_and(|site| looks_empty(site, &push.remote)))
+        {
             return self.act(Act::ProtectedPush, &push.branch);
         }
         let is_named_remote = !push.remote.contains(['/', ':', '.']);
@@ -116,7 +156,11 @@ impl CallJudge<'_> {
             && is_named_remote
             && site.is_some_and(|site| self.is_session(&site))
         {
-            true => self.harmless(ROUTINE, &push.branch, "The checked-out branch, which is not protected."),
+            true => self.harmless(
+                ROUTINE,
+                &push.branch,
+                "The checked-out branch, which is not protected.",
+            ),
             false => Finding::new(
                 Verdict::Pass,
                 "other-push",
@@ -129,13 +173,15 @@ impl CallJudge<'_> {
     pub(super) fn delete_branch(&self, dir: &Path, branch: &str) -> Finding {
         match self.place(dir, true).tree.is_some_and(|tree| protects(&*tree.site, branch, None)) {
             true => self.act(Act::ProtectedBranchDelete, branch),
-            false => Finding::new(Verdict::Pass, "other-branch", branch, "The branch is not protected."),
+            false => {
+                Finding::new(Verdict::Pass, "other-branch", branch, "The branch is not protected.")
+            }
         }
     }
 }
 
 /// Whether no branch of `remote` has ever been seen. The `pre-push` hook then hears the truth from the remote.
-fn looks_empty(site: &dyn Site, remote: &str) -> bool {
+fn looks_empty(site: &dyn WorkTreeFacts, remote: &str) -> bool {
     let is_known = !site.config(&format!("remote.{remote}.url")).is_empty();
     let prefix = if is_known { format!("refs/remotes/{remote}/") } else { "refs/remotes/".into() };
     (is_known || !remote.contains(['/', ':'])) && site.refs(&prefix).is_empty()

@@ -8,9 +8,9 @@ use anyhow::bail;
 
 use super::CallJudge;
 use super::files::Touch;
-use super::place::Place;
+use super::place::ResolvedPath;
 use crate::engine::collateral::ANY_NAME;
-use crate::engine::{Site, Surroundings};
+use crate::engine::{TreeView, WorkTreeFacts};
 use crate::model::{Act, Effect, FileKind, Finding, RepoPath, Verdict};
 
 /// The most entries that one recursive effect may cover, those in git-ignored directories aside.
@@ -21,14 +21,21 @@ const MAX_CALL_ENTRIES: usize = 2 * MAX_ENTRIES;
 const MAX_REFUSALS: usize = 4;
 
 impl CallJudge<'_> {
-    pub(super) fn tree(&self, place: &Place, kind: Option<FileKind>, touch: Touch<'_>) -> Vec<Finding> {
+    pub(super) fn tree(
+        &self,
+        place: &ResolvedPath,
+        kind: Option<FileKind>,
+        touch: Touch<'_>,
+    ) -> Vec<Finding> {
         if let Some(finding) = self.reckless_delete(place, touch) {
             return vec![finding];
         }
         match kind {
             Some(FileKind::File | FileKind::Link) => return vec![self.file(place, true, touch)],
             // What a directory holds is judged file by file, where it is there to be seen.
-            Some(FileKind::Dir) if place.tree.is_some() && !place.is_ignored(true) && !is_git_dir(place) => {
+            Some(FileKind::Dir)
+                if place.tree.is_some() && !place.is_ignored(true) && !is_git_dir(place) =>
+            {
                 return self.each_file(place, |file| self.file(file, true, touch));
             }
             _ => {}
@@ -41,20 +48,27 @@ impl CallJudge<'_> {
             return vec![self.harmless("ignored", place.subject(), "Git ignores it.")];
         }
         // It is missing or outside, and may turn out to be a file or a directory.
-        let (as_file, as_dir) =
-            (self.file(place, false, touch), self.file(&place.child(ANY_NAME.as_ref()), false, touch));
+        let (as_file, as_dir) = (
+            self.file(place, false, touch),
+            self.file(&place.child(ANY_NAME.as_ref()), false, touch),
+        );
         vec![match as_dir.verdict < as_file.verdict && matches!(touch, Touch::Write(..)) {
             true => Finding { subject: as_file.subject, path: as_file.path, ..as_dir },
             false => as_file,
         }]
     }
 
-    fn reckless_delete(&self, place: &Place, touch: Touch<'_>) -> Option<Finding> {
+    fn reckless_delete(&self, place: &ResolvedPath, touch: Touch<'_>) -> Option<Finding> {
         let Touch::Delete { moved } = touch else { return None };
-        let holds_session = self.session.as_ref().is_some_and(|session| session.root().starts_with(&place.real));
-        let is_root =
-            place.in_session.as_ref().or(place.tree.as_ref().map(|tree| &tree.path)).is_some_and(RepoPath::is_root);
-        let is_inside = place.in_session.is_some() || (self.session.is_none() && place.tree.is_some());
+        let holds_session =
+            self.session.as_ref().is_some_and(|session| session.root().starts_with(&place.real));
+        let is_root = place
+            .in_session
+            .as_ref()
+            .or(place.tree.as_ref().map(|tree| &tree.path))
+            .is_some_and(RepoPath::is_root);
+        let is_inside =
+            place.in_session.is_some() || (self.session.is_none() && place.tree.is_some());
         let act = if holds_session || (is_root && is_inside) {
             Act::DeleteRoot
         } else if !moved && !is_inside && !self.is_free(place) {
@@ -66,7 +80,11 @@ impl CallJudge<'_> {
     }
 
     /// The findings that stop the call among a directory's files, or else the strictest one.
-    pub(super) fn each_file(&self, dir: &Place, judge: impl Fn(&Place) -> Finding) -> Vec<Finding> {
+    pub(super) fn each_file(
+        &self,
+        dir: &ResolvedPath,
+        judge: impl Fn(&ResolvedPath) -> Finding,
+    ) -> Vec<Finding> {
         let (mut refusals, mut strictest) = (Vec::new(), None::<Finding>);
         let walked = self.walk(dir, &mut |file| {
             let finding = judge(file);
@@ -75,33 +93,44 @@ impl CallJudge<'_> {
             } else if strictest.as_ref().is_none_or(|so_far| finding.verdict > so_far.verdict) {
                 strictest = Some(finding);
             }
-            if refusals.len() < MAX_REFUSALS { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+            if refusals.len() < MAX_REFUSALS {
+                ControlFlow::Continue(())
+            } else {
+                ControlFlow::Break(())
+            }
         });
         if let Err(error) = walked {
             refusals.push(Finding::new(Verdict::Deny, "limit", dir.subject(), error.to_string()));
         }
         if refusals.is_empty() {
-            refusals.push(
-                strictest
-                    .unwrap_or_else(|| self.harmless("ignored", dir.subject(), "It holds nothing that git tracks.")),
-            );
+            refusals.push(strictest.unwrap_or_else(|| {
+                self.harmless("ignored", dir.subject(), "It holds nothing that git tracks.")
+            }));
         }
         refusals
     }
 
     /// Visits every file below `dir`, but enters no git-ignored directory. A `.git` counts as one file.
-    fn walk(&self, dir: &Place, visit: &mut dyn FnMut(&Place) -> ControlFlow<()>) -> anyhow::Result<()> {
+    fn walk(
+        &self,
+        dir: &ResolvedPath,
+        visit: &mut dyn FnMut(&ResolvedPath) -> ControlFlow<()>,
+    ) -> anyhow::Result<()> {
         let (mut waiting, mut seen) = (vec![dir.clone()], 0);
         while let Some(dir) = waiting.pop() {
             if self.walked.get() > MAX_CALL_ENTRIES {
-                bail!("The call covers more than the limit of {MAX_CALL_ENTRIES} entries. Split it up.");
+                bail!(
+                    "The call covers more than the limit of {MAX_CALL_ENTRIES} entries. Split it up."
+                );
             }
             let entries = self.world.list(&dir.real);
             self.walked.set(self.walked.get() + entries.len());
             for (name, kind) in entries {
                 seen += 1;
                 if seen > MAX_ENTRIES {
-                    bail!("It holds more than the limit of {MAX_ENTRIES} entries. Name smaller directories.");
+                    bail!(
+                        "It holds more than the limit of {MAX_ENTRIES} entries. Name smaller directories."
+                    );
                 }
                 let entry = dir.child(&name);
                 if kind != FileKind::Dir || is_git_dir(&entry) {
@@ -116,7 +145,7 @@ impl CallJudge<'_> {
         Ok(())
     }
 
-    fn files_below(&self, dir: &Place) -> anyhow::Result<Vec<Place>> {
+    fn files_below(&self, dir: &ResolvedPath) -> anyhow::Result<Vec<ResolvedPath>> {
         let mut files = Vec::new();
         self.walk(dir, &mut |file| {
             files.push(file.clone());
@@ -133,7 +162,9 @@ impl CallJudge<'_> {
                 _ => None,
             });
             let files = targets.flat_map(|target| match self.world.kind(&target.real) {
-                Some(FileKind::Dir) if target.tree.is_some() => self.files_below(&target).unwrap_or_default(),
+                Some(FileKind::Dir) if target.tree.is_some() => {
+                    self.files_below(&target).unwrap_or_default()
+                }
                 _ => vec![target],
             });
             files.map(|file| file.real).collect()
@@ -141,24 +172,24 @@ impl CallJudge<'_> {
     }
 }
 
-fn is_git_dir(place: &Place) -> bool {
+fn is_git_dir(place: &ResolvedPath) -> bool {
     place.real.file_name().is_some_and(|name| name == ".git")
 }
 
 /// A work tree on disk, around a change that a call is about to make.
-pub(super) struct Around<'a> {
+pub(super) struct PendingTree<'a> {
     call: &'a CallJudge<'a>,
-    site: &'a Rc<dyn Site>,
+    site: &'a Rc<dyn WorkTreeFacts>,
     deleted: OnceCell<Vec<RepoPath>>,
 }
 
-impl<'a> Around<'a> {
-    pub(super) fn new(call: &'a CallJudge<'a>, site: &'a Rc<dyn Site>) -> Self {
+impl<'a> PendingTree<'a> {
+    pub(super) fn new(call: &'a CallJudge<'a>, site: &'a Rc<dyn WorkTreeFacts>) -> Self {
         Self { call, site, deleted: OnceCell::new() }
     }
 }
 
-impl Surroundings for Around<'_> {
+impl TreeView for PendingTree<'_> {
     /// With what the fire has deleted before, so that a test may follow its source in a later call.
     fn deleted(&self) -> &[RepoPath] {
         self.deleted.get_or_init(|| {
@@ -172,7 +203,12 @@ impl Surroundings for Around<'_> {
     }
 
     fn files_under(&self, dir: &RepoPath) -> anyhow::Result<Vec<RepoPath>> {
-        let files = self.call.files_below(&self.call.place(&self.site.root().join(dir.as_path()), true))?;
-        Ok(files.into_iter().filter(|file| !file.is_ignored(false)).filter_map(|file| Some(file.tree?.path)).collect())
+        let files =
+            self.call.files_below(&self.call.place(&self.site.root().join(dir.as_path()), true))?;
+        Ok(files
+            .into_iter()
+            .filter(|file| !file.is_ignored(false))
+            .filter_map(|file| Some(file.tree?.path))
+            .collect())
     }
 }

@@ -12,7 +12,11 @@ const MAX_NAMED: usize = 30;
 const MAX_NAME_BYTES: usize = 1500;
 
 /// What is denied and why, then the commands that undo it. `root` is as for [`Undo::command`].
-pub(in crate::gate) fn advise(files: &[&Judged], others: &[&Finding], root: Option<&Path>) -> Vec<String> {
+pub(in crate::gate) fn advise(
+    files: &[&Judged],
+    others: &[&Finding],
+    root: Option<&Path>,
+) -> Vec<String> {
     let mut bytes = 0;
     let fits = |file: &&&Judged| {
         let is_within_limit = bytes < MAX_NAME_BYTES;
@@ -23,11 +27,15 @@ pub(in crate::gate) fn advise(files: &[&Judged], others: &[&Finding], root: Opti
     let mut lines: Vec<_> = others.iter().map(ToString::to_string).collect();
     let mut undos: Vec<(&Undo, Vec<&RepoPath>)> = Vec::new();
     for (number, file) in named.iter().enumerate() {
-        let is_alike = |other: &&Judged| other.finding.rule == file.finding.rule && other.is_persons == file.is_persons;
+        let is_alike = |other: &&Judged| {
+            other.finding.rule == file.finding.rule && other.is_persons == file.is_persons
+        };
         let is_explained = number < EXPLAINED || !named[..number].iter().any(is_alike);
         let line = if is_explained { file.finding.to_string() } else { file.finding.heading() };
         lines.push(match file.commit {
-            Some(commit) => format!("{line} It is in commit {}, which must be rewritten.", commit.short()),
+            Some(commit) => {
+                format!("{line} It is in commit {}, which must be rewritten.", commit.short())
+            }
             None => line,
         });
         let Some(undo) = &file.undo else { continue };
@@ -36,9 +44,13 @@ pub(in crate::gate) fn advise(files: &[&Judged], others: &[&Finding], root: Opti
             None => undos.push((undo, vec![&file.path])),
         }
     }
-    lines.extend(undos.iter().map(|(undo, paths)| format!("To undo: {}", undo.command(paths, root))));
+    lines.extend(
+        undos.iter().map(|(undo, paths)| format!("To undo: {}", undo.command(paths, root))),
+    );
     if let more @ 1.. = files.len() - named.len() {
-        lines.push(format!("{more} more like these: `firegate diff-verify --worktree` lists them with their undo."));
+        lines.push(format!(
+            "{more} more like these: `firegate diff-verify --worktree` lists them with their undo."
+        ));
     }
     lines
 }

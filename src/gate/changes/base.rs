@@ -36,7 +36,12 @@ pub fn default_base(repo: &Repo, policy: &Policy) -> anyhow::Result<Option<Strin
         return Ok(Some(local_or_remote(repo, configured)?.unwrap_or_else(|| configured.clone())));
     }
     let usual = USUAL_DEFAULTS.map(str::to_owned);
-    for branch in repo.remote_default(None)?.into_iter().chain(usual).chain(repo.config("init.defaultBranch")?.pop()) {
+    for branch in repo
+        .remote_default(None)?
+        .into_iter()
+        .chain(usual)
+        .chain(repo.config("init.defaultBranch")?.pop())
+    {
         if let Some(name) = local_or_remote(repo, &branch)? {
             return Ok(Some(name));
         }
@@ -58,12 +63,22 @@ pub(super) fn local_tip(repo: &Repo, branch: &str) -> anyhow::Result<Option<Oid>
 
 /// Where `name`, which may already be a remote's branch, stands on each remote.
 pub(super) fn remote_tips(repo: &Repo, name: &str) -> anyhow::Result<Vec<(String, Oid)>> {
-    if name == "HEAD" || name.contains(['~', '^']) || name.contains("@{") || name.parse::<Oid>().is_ok() {
+    if name == "HEAD"
+        || name.contains(['~', '^'])
+        || name.contains("@{")
+        || name.parse::<Oid>().is_ok()
+    {
         return Ok(Vec::new());
     }
-    let name = ["refs/heads/", "refs/remotes/"].iter().find_map(|prefix| name.strip_prefix(prefix)).unwrap_or(name);
+    let name = ["refs/heads/", "refs/remotes/"]
+        .iter()
+        .find_map(|prefix| name.strip_prefix(prefix))
+        .unwrap_or(name);
     let remotes = repo.remotes();
-    let names = match remotes.iter().any(|remote| name.strip_prefix(remote).is_some_and(|rest| rest.starts_with('/'))) {
+    let names = match remotes
+        .iter()
+        .any(|remote| name.strip_prefix(remote).is_some_and(|rest| rest.starts_with('/')))
+    {
         true => vec![name.to_owned()],
         false => remotes.iter().map(|remote| format!("{remote}/{name}")).collect(),
     };
@@ -88,10 +103,14 @@ pub(super) fn resolve(repo: &Repo, name: &str) -> anyhow::Result<Option<Oid>> {
 
 pub(super) fn missing(repo: &Repo, name: &str) -> anyhow::Result<anyhow::Error> {
     let remotes = repo.remotes();
-    let (remote, branch) = match name.split_once('/').filter(|(remote, _)| remotes.iter().any(|known| known == remote))
+    let (remote, branch) = match name
+        .split_once('/')
+        .filter(|(remote, _)| remotes.iter().any(|known| known == remote))
     {
         Some(parts) => parts,
-        None if remotes.is_empty() => return Ok(anyhow!("there is no base {name:?} here: name another with --base")),
+        None if remotes.is_empty() => {
+            return Ok(anyhow!("there is no base {name:?} here: name another with --base"));
+        }
         None => (remotes[0].as_str(), name),
     };
     let deepen = if repo.shallow_commits()?.is_empty() { "" } else { "--unshallow " };
@@ -111,7 +130,12 @@ impl Base {
         Self::choose(workspace.repo()?, &workspace.policy, workspace.fire.as_ref(), given)
     }
 
-    pub fn choose(repo: &Repo, policy: &Policy, fire: Option<&Fire>, given: Option<&str>) -> anyhow::Result<Self> {
+    pub fn choose(
+        repo: &Repo,
+        policy: &Policy,
+        fire: Option<&Fire>,
+        given: Option<&str>,
+    ) -> anyhow::Result<Self> {
         match (given, fire) {
             (Some(""), _) => Err(Refusal::usage("--base is empty: name a branch or a commit")),
             (Some(name), _) => Self::named(repo, name),
@@ -147,7 +171,10 @@ impl Base {
         if let Some(commit) = &fire.base.commit {
             tips.extend(repo.resolve(commit)?);
             if tips.is_empty() {
-                bail!("{name} was rewritten, and its commit {commit} is gone: a person arms {} again", fire.issue);
+                bail!(
+                    "{name} was rewritten, and its commit {commit} is gone: a person arms {} again",
+                    fire.issue
+                );
             }
         }
         Ok(Self::new(name, tips, fire.base.commit.is_none()))
@@ -157,12 +184,15 @@ impl Base {
         let branch = repo.layout().branch()?;
         match default_base(repo, policy)? {
             // On the base itself, the work is what its remote lacks.
-            Some(name) if Some(&name) == branch.as_ref() => match remote_tips(repo, &name)?.first() {
+            Some(name) if Some(&name) == branch.as_ref() => match remote_tips(repo, &name)?.first()
+            {
                 Some((remote, tip)) => Ok(Self::new(remote, vec![*tip], false)),
                 None => Self::named(repo, &name),
             },
             Some(name) => Self::named(repo, &name),
-            None if repo.refs("refs/remotes/")?.is_empty() && repo.shallow_commits()?.is_empty() => {
+            None if repo.refs("refs/remotes/")?.is_empty()
+                && repo.shallow_commits()?.is_empty() =>
+            {
                 Ok(Self::new(branch.as_deref().unwrap_or("HEAD"), Vec::new(), true))
             }
             None => Err(missing(repo, USUAL_DEFAULTS[0])?),
@@ -195,7 +225,12 @@ impl Base {
     }
 
     /// `fallback` stands in where there is no merge base, which is otherwise an error.
-    pub(super) fn fork(&self, repo: &Repo, heads: &[Oid], fallback: Option<Oid>) -> anyhow::Result<Fork> {
+    pub(super) fn fork(
+        &self,
+        repo: &Repo,
+        heads: &[Oid],
+        fallback: Option<Oid>,
+    ) -> anyhow::Result<Fork> {
         let mut commits = self.merge_bases(repo, heads)?;
         if commits.is_empty() && !heads.is_empty() && !self.may_be_unrelated {
             commits.push(fallback.map_or_else(|| Err(self.unrelated(repo)), Ok)?);
@@ -211,7 +246,9 @@ impl Base {
     fn unrelated(&self, repo: &Repo) -> anyhow::Error {
         let name = &self.name;
         if repo.shallow_commits().is_ok_and(|cut| cut.is_empty()) {
-            return anyhow!("the work shares no history with {name}: name the branch that it will land on with --base");
+            return anyhow!(
+                "the work shares no history with {name}: name the branch that it will land on with --base"
+            );
         }
         let remote = text::shell_word(repo.remotes().first().map_or("origin", String::as_str));
         anyhow!(
@@ -222,7 +259,9 @@ impl Base {
 }
 
 fn is_checked_out_elsewhere(repo: &Repo, branch: &str) -> anyhow::Result<bool> {
-    for other in repo.layout().worktrees()?.iter().filter(|other| other.git_dir != repo.layout().git_dir) {
+    for other in
+        repo.layout().worktrees()?.iter().filter(|other| other.git_dir != repo.layout().git_dir)
+    {
         if other.branch()?.as_deref() == Some(branch) {
             return Ok(true);
         }

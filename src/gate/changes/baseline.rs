@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fs;
 
 use super::base::{self, Base};
-use super::earlier::Earlier;
+use super::earlier::DirtyAtArming;
 use super::file::File;
 use crate::gate::Workspace;
 use crate::git::{Dirty, Disk, Ignores, MAX_UNTRACKED_SIZE, Mode, Oid, Repo};
@@ -19,29 +19,35 @@ pub struct Baseline {
     pub snapshot: Option<String>,
 }
 
-/// Settles the base, and saves what is uncommitted as a person's. It writes to the fire's shelf.
+/// Settles the base, and saves what is uncommitted as a person's. It writes to the fire's records.
 pub fn record(workspace: &Workspace, base: Option<&str>) -> anyhow::Result<Baseline> {
     let repo = workspace.repo()?;
     let start = repo.head()?;
     let base = settle_base(workspace, base, start)?;
     let dirty = workspace.layout.status()?;
-    let shelf = workspace.store.fire_shelf(&workspace.layout.tree_id());
+    let records = workspace.store.fire_records(&workspace.layout.tree_id());
     let snapshot = if dirty.is_empty() {
-        shelf.remove::<Earlier>()?;
+        records.remove::<DirtyAtArming>()?;
         start
     } else {
-        shelf.save(&Earlier::new(repo, &dirty)?)?;
+        records.save(&DirtyAtArming::new(repo, &dirty)?)?;
         Some(save(workspace, dirty, "firegate: the work tree at arming")?.0)
     };
     Ok(Baseline { base, start: start.map(String::from), snapshot: snapshot.map(String::from) })
 }
 
 /// The base that `given` names, else the default one, with the commit that it stands at.
-pub fn settle_base(workspace: &Workspace, given: Option<&str>, start: Option<Oid>) -> anyhow::Result<store::Base> {
+pub fn settle_base(
+    workspace: &Workspace,
+    given: Option<&str>,
+    start: Option<Oid>,
+) -> anyhow::Result<store::Base> {
     let repo = workspace.repo()?;
     let branch = workspace.layout.branch()?;
     let name = match given {
-        Some(given) => Some(base::local_or_remote(repo, given)?.unwrap_or_else(|| given.to_owned())),
+        Some(given) => {
+            Some(base::local_or_remote(repo, given)?.unwrap_or_else(|| given.to_owned()))
+        }
         None => base::default_base(repo, &workspace.policy)?,
     };
     // With no branch to land on, the fire is judged from where it starts. Its own branch will not do
@@ -50,16 +56,25 @@ pub fn settle_base(workspace: &Workspace, given: Option<&str>, start: Option<Oid
     let name = name.or(own_branch).unwrap_or_else(|| "HEAD".into());
     let Some(commit) = base::resolve(repo, &name)? else {
         return match start {
-            None if Some(&name) == branch.as_ref() || given.is_none() => Ok(store::Base { name, commit: None }),
+            None if Some(&name) == branch.as_ref() || given.is_none() => {
+                Ok(store::Base { name, commit: None })
+            }
             _ => Err(base::missing(repo, &name)?),
         };
     };
     // `HEAD` and `main~2` will mean something else tomorrow.
     let is_ref = repo.full_ref(&name)?.is_some_and(|full| full.ends_with(&name));
-    Ok(store::Base { name: if is_ref { name } else { commit.to_string() }, commit: Some(commit.to_string()) })
+    Ok(store::Base {
+        name: if is_ref { name } else { commit.to_string() },
+        commit: Some(commit.to_string()),
+    })
 }
 
-fn save(workspace: &Workspace, dirty: Vec<Dirty>, message: &str) -> anyhow::Result<(Oid, Vec<RepoPath>)> {
+fn save(
+    workspace: &Workspace,
+    dirty: Vec<Dirty>,
+    message: &str,
+) -> anyhow::Result<(Oid, Vec<RepoPath>)> {
     let (repo, judge) = (workspace.repo()?, workspace.judge());
     let wanted = repo.map_parallel(&dirty, |repo, dirty| {
         let file = File::new(repo, &dirty.path, None, dirty.disk);
@@ -90,11 +105,18 @@ impl Workspace {
 
     /// The paths that had uncommitted changes at arming, and still have.
     pub fn persons_changes(&self) -> anyhow::Result<Vec<RepoPath>> {
-        let earlier = Earlier::of(self)?;
-        let Some(fire) = self.fire.as_ref().filter(|_| !earlier.is_empty()) else { return Ok(Vec::new()) };
+        let earlier = DirtyAtArming::of(self)?;
+        let Some(fire) = self.fire.as_ref().filter(|_| !earlier.is_empty()) else {
+            return Ok(Vec::new());
+        };
         let repo = self.repo()?;
-        let committed = repo.changes_under(kept(repo, fire.start.as_ref())?, repo.head()?, &RepoPath::default())?;
-        let committed: HashMap<_, _> = committed.into_iter().map(|delta| (delta.path, delta.new)).collect();
+        let committed = repo.changes_under(
+            kept(repo, fire.start.as_ref())?,
+            repo.head()?,
+            &RepoPath::default(),
+        )?;
+        let committed: HashMap<_, _> =
+            committed.into_iter().map(|delta| (delta.path, delta.new)).collect();
         let mut paths = Vec::new();
         for (path, file) in earlier.iter() {
             let is_uncommitted = match committed.get(&path) {
@@ -117,13 +139,19 @@ impl Workspace {
                 return Ok(true);
             }
         }
-        if Earlier::of(self)?.iter().any(|(earlier, file)| file.existed() && earlier.is_within(path)) {
+        if DirtyAtArming::of(self)?
+            .iter()
+            .any(|(earlier, file)| file.existed() && earlier.is_within(path))
+        {
             return Ok(true);
         }
         // Nothing is recorded of what git ignores or of an empty directory, so their age must tell.
-        let Ok(found) = fs::symlink_metadata(self.layout.root.join(path.as_path())) else { return Ok(false) };
+        let Ok(found) = fs::symlink_metadata(self.layout.root.join(path.as_path())) else {
+            return Ok(false);
+        };
         let is_unrecorded = found.is_dir() || Ignores::new(&self.layout).is_ignored(path, false)?;
-        Ok(is_unrecorded && found.created().map_or(!found.is_dir(), |birth| birth < fire.armed_at.0))
+        Ok(is_unrecorded
+            && found.created().map_or(!found.is_dir(), |birth| birth < fire.armed_at.0))
     }
 
     /// Whether restoring a file or directory from the revision `from`, or from `HEAD`, gives its content
@@ -148,8 +176,12 @@ impl Workspace {
     pub fn content_before_fire(&self, path: &RepoPath) -> anyhow::Result<Option<Vec<u8>>> {
         let Some(fire) = &self.fire else { return Ok(None) };
         let repo = self.repo()?;
-        if let Some(earlier) = Earlier::of(self)?.get(path) {
-            return earlier.disk.filter(|_| earlier.is_saved(repo)).map(|entry| repo.content(entry)).transpose();
+        if let Some(earlier) = DirtyAtArming::of(self)?.get(path) {
+            return earlier
+                .disk
+                .filter(|_| earlier.is_saved(repo))
+                .map(|entry| repo.content(entry))
+                .transpose();
         }
         self.origins(fire)?.last().map_or(Ok(None), |commit| repo.file_at(*commit, path))
     }

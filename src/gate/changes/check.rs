@@ -10,7 +10,7 @@ use crate::gate::Workspace;
 use crate::git::{Layout, Oid, Repo};
 use crate::model::{Case, IssueId, Layer, RepoPath, text};
 use crate::policy::{Policy, Source};
-use crate::scope::{self, Kind, Scope, Standing, Tree};
+use crate::scope::{self, Kind, Membership, Scope, Tree};
 use crate::store::{ScopeSource, Store};
 
 /// Stands for the issue where a description comes without one.
@@ -35,7 +35,7 @@ pub struct Description {
 }
 
 pub enum Outcome {
-    Scoped(Held, Verified),
+    Scoped(CheckedScope, Verified),
     /// There is no scope, and none is needed.
     SecretsOnly(Verified),
     /// There is no scope: why, and what to do.
@@ -43,17 +43,18 @@ pub enum Outcome {
 }
 
 /// The scope that a diff was held to.
-pub struct Held {
+pub struct CheckedScope {
     pub issue: Option<IssueId>,
     pub source: ScopeSource,
     scope: Scope,
     case: Case,
 }
 
-impl Held {
+impl CheckedScope {
     /// Whether one more entry in the issue would put `path` in scope.
     pub fn could_list(&self, path: &RepoPath) -> bool {
-        !self.scope.include().is_empty() && self.scope.standing(&path.to_str(), self.case) == Standing::Unlisted
+        !self.scope.include().is_empty()
+            && self.scope.membership(&path.to_str(), self.case) == Membership::Unlisted
     }
 }
 
@@ -72,9 +73,10 @@ pub fn check(layout: Layout, request: Request) -> anyhow::Result<Outcome> {
         Ok(fire) => fire,
         Err(other_fire) => return Ok(Outcome::NoScope(other_fire.to_string())),
     };
-    let (issue, source, scope) = (Some(fire.issue.clone()), fire.source.clone(), fire.scope.clone());
+    let (issue, source, scope) =
+        (Some(fire.issue.clone()), fire.source.clone(), fire.scope.clone());
     let verified = verify_from(&workspace, &workspace.judge(), base, request.target)?;
-    Ok(Outcome::Scoped(Held { issue, source, scope, case: workspace.case }, verified))
+    Ok(Outcome::Scoped(CheckedScope { issue, source, scope, case: workspace.case }, verified))
 }
 
 fn without_fire(layout: Layout, store: &Store, request: Request) -> anyhow::Result<Outcome> {
@@ -113,8 +115,12 @@ fn no_scope() -> Outcome {
 
 /// Finds the base and puts its policy in force, so that the change does not supply its own rules.
 fn adopt_base(workspace: &mut Workspace, store: &Store, request: &Request) -> anyhow::Result<Base> {
-    if request.description.is_none() && request.target == Target::Head && has_uncommitted_config(workspace)? {
-        workspace.policy = config::load(config::project_source(&workspace.layout.root)?.as_ref(), Some(store))?;
+    if request.description.is_none()
+        && request.target == Target::Head
+        && has_uncommitted_config(workspace)?
+    {
+        workspace.policy =
+            config::load(config::project_source(&workspace.layout.root)?.as_ref(), Some(store))?;
         return Base::of(workspace, request.base.as_deref());
     }
     let base = Base::of(workspace, request.base.as_deref())?;
@@ -139,23 +145,41 @@ fn has_uncommitted_config(workspace: &Workspace) -> anyhow::Result<bool> {
 }
 
 /// The policy with the project's config as `commit` has it. `name` is what to call that commit.
-pub fn policy_at(repo: &Repo, commit: Option<Oid>, name: &str, store: Option<&Store>) -> anyhow::Result<Policy> {
+pub fn policy_at(
+    repo: &Repo,
+    commit: Option<Oid>,
+    name: &str,
+    store: Option<&Store>,
+) -> anyhow::Result<Policy> {
     config::load(config_at(repo, commit, name)?.as_ref(), store)
 }
 
-pub(in crate::gate) fn config_at(repo: &Repo, commit: Option<Oid>, name: &str) -> anyhow::Result<Option<Source>> {
-    let content = commit.map_or(Ok(None), |commit| repo.file_at(commit, &RepoPath::new(PROJECT_FILE)))?;
-    content.map(|bytes| config::parse(Layer::Project, &format!("{name}:{PROJECT_FILE}"), &bytes)).transpose()
+pub(in crate::gate) fn config_at(
+    repo: &Repo,
+    commit: Option<Oid>,
+    name: &str,
+) -> anyhow::Result<Option<Source>> {
+    let content =
+        commit.map_or(Ok(None), |commit| repo.file_at(commit, &RepoPath::new(PROJECT_FILE)))?;
+    content
+        .map(|bytes| config::parse(Layer::Project, &format!("{name}:{PROJECT_FILE}"), &bytes))
+        .transpose()
 }
 
 /// Holds the diff to the request's description, under the workspace's policy.
-pub(in crate::gate) fn described(workspace: &Workspace, base: Base, request: Request) -> anyhow::Result<Outcome> {
+pub(in crate::gate) fn described(
+    workspace: &Workspace,
+    base: Base,
+    request: Request,
+) -> anyhow::Result<Outcome> {
     let Some(Description { origin, text }) = request.description else { return Ok(no_scope()) };
-    let tree = CommitTree { repo: workspace.repo()?, commit: base.commit(), files: OnceCell::new() };
+    let tree =
+        CommitTree { repo: workspace.repo()?, commit: base.commit(), files: OnceCell::new() };
     let scope = match scope::read(&text, &workspace.policy.settings.scope, &tree)?.declared() {
         Ok(reading) => reading.scope,
         Err(_) if request.optional && workspace.fire.is_none() => {
-            return verify_from(workspace, &workspace.judge(), base, request.target).map(Outcome::SecretsOnly);
+            return verify_from(workspace, &workspace.judge(), base, request.target)
+                .map(Outcome::SecretsOnly);
         }
         Err(empty) => return Ok(Outcome::NoScope(format!("spec-parse-empty: {empty}"))),
     };
@@ -167,7 +191,7 @@ pub(in crate::gate) fn described(workspace: &Workspace, base: Base, request: Req
     let verified = verify_from(workspace, &judge, base, request.target)?;
     drop(judge);
     let source = ScopeSource { name: origin, digest: text::digest(&text) };
-    Ok(Outcome::Scoped(Held { issue, source, scope, case: workspace.case }, verified))
+    Ok(Outcome::Scoped(CheckedScope { issue, source, scope, case: workspace.case }, verified))
 }
 
 /// A commit, as the reader of scopes asks about it.
@@ -190,7 +214,9 @@ impl Tree for CommitTree<'_> {
         if let Some(files) = self.files.get() {
             return Ok(files);
         }
-        let files = self.commit.map_or(Ok(Vec::new()), |commit| self.repo.files_at(commit, &RepoPath::default()))?;
+        let files = self
+            .commit
+            .map_or(Ok(Vec::new()), |commit| self.repo.files_at(commit, &RepoPath::default()))?;
         Ok(self.files.get_or_init(|| files))
     }
 }

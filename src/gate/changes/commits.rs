@@ -13,7 +13,11 @@ use crate::model::{FileChange, RepoPath};
 const COMMITS_AT_ONCE: usize = 1024;
 
 /// The secrets in the commits that `tips` hold and `hidden` do not, by path.
-pub(super) fn secrets_in(workspace: &Workspace, tips: &[Oid], hidden: &[Oid]) -> anyhow::Result<Vec<Judged>> {
+pub(super) fn secrets_in(
+    workspace: &Workspace,
+    tips: &[Oid],
+    hidden: &[Oid],
+) -> anyhow::Result<Vec<Judged>> {
     let repo = workspace.repo()?;
     search(repo, &workspace.judge(), &repo.commits(tips, hidden)?, |_| false)
 }
@@ -34,8 +38,12 @@ impl Workspace {
         let (repo, judge) = (self.repo()?, self.judge());
         let (head, merging) = (repo.head()?, repo.merge_heads()?);
         let staged = repo.diff_index(head.map(|head| repo.tree_of(head)).transpose()?)?;
-        let found = repo.map_parallel(&staged, |repo, delta| secret(repo, &judge, delta, &merging))?;
-        let unstage = |file: Judged| Judged { undo: file.finding.line.is_none().then(|| Undo::unstage(head)), ..file };
+        let found =
+            repo.map_parallel(&staged, |repo, delta| secret(repo, &judge, delta, &merging))?;
+        let unstage = |file: Judged| Judged {
+            undo: file.finding.line.is_none().then(|| Undo::unstage(head)),
+            ..file
+        };
         Ok(found.into_iter().flatten().map(unstage).collect())
     }
 }
@@ -49,13 +57,17 @@ pub(super) fn search(
 ) -> anyhow::Result<Vec<Judged>> {
     let cut = repo.shallow_commits()?;
     // Where a shallow clone is cut off, what a commit changed cannot be told.
-    let commits: Vec<_> = commits.iter().filter(|commit| cut.binary_search(&commit.id).is_err()).collect();
+    let commits: Vec<_> =
+        commits.iter().filter(|commit| cut.binary_search(&commit.id).is_err()).collect();
     let mut secrets: BTreeMap<RepoPath, Judged> = BTreeMap::new();
     for commits in commits.chunks(COMMITS_AT_ONCE) {
         let changed = repo.map_parallel(commits, |repo, commit| own_changes(repo, commit))?;
-        let changed =
-            commits.iter().zip(&changed).flat_map(|(commit, all)| all.iter().map(move |delta| (commit, delta)));
-        let unread: Vec<_> = changed.filter(|(_, delta)| delta.new.is_some() && !is_clean(delta)).collect();
+        let changed = commits
+            .iter()
+            .zip(&changed)
+            .flat_map(|(commit, all)| all.iter().map(move |delta| (commit, delta)));
+        let unread: Vec<_> =
+            changed.filter(|(_, delta)| delta.new.is_some() && !is_clean(delta)).collect();
         repo.prefetch(unread.iter().filter_map(|(_, delta)| delta.new));
         let found = repo.map_parallel(&unread, |repo, (commit, delta)| {
             let found = secret(repo, judge, delta, commit.parents.get(1..).unwrap_or_default())?;
@@ -68,25 +80,42 @@ pub(super) fn search(
 
 /// What a commit changes in its first parent, less what it takes whole from another.
 fn own_changes(repo: &Repo, commit: &Commit) -> anyhow::Result<Vec<Delta>> {
-    let against = |parent: Option<&Oid>| repo.changes_under(parent.copied(), Some(commit.id), &RepoPath::default());
+    let against = |parent: Option<&Oid>| {
+        repo.changes_under(parent.copied(), Some(commit.id), &RepoPath::default())
+    };
     let mut deltas = against(commit.parents.first())?;
     for parent in commit.parents.iter().skip(1) {
-        let differing: HashSet<_> = against(Some(parent))?.into_iter().map(|delta| delta.path).collect();
+        let differing: HashSet<_> =
+            against(Some(parent))?.into_iter().map(|delta| delta.path).collect();
         deltas.retain(|delta| differing.contains(&delta.path));
     }
     Ok(deltas)
 }
 
 /// A secret that a change adds, unless one of a merge's other parents brings it.
-fn secret(repo: &Repo, judge: &Judge, delta: &Delta, other_parents: &[Oid]) -> anyhow::Result<Option<Judged>> {
+fn secret(
+    repo: &Repo,
+    judge: &Judge,
+    delta: &Delta,
+    other_parents: &[Oid],
+) -> anyhow::Result<Option<Judged>> {
     let Delta { path, old, new } = delta;
     let file = File::new(repo, path, *old, Disk::Known(*new));
     let Some(finding) = judge.secret(&file)? else { return Ok(None) };
     for parent in other_parents {
         let theirs = repo.entry_at(*parent, path)?;
-        if theirs == *new || judge.secret(&File::new(repo, path, theirs, Disk::Known(*new)))?.is_none() {
+        if theirs == *new
+            || judge.secret(&File::new(repo, path, theirs, Disk::Known(*new)))?.is_none()
+        {
             return Ok(None);
         }
     }
-    Ok(Some(Judged { path: path.clone(), kind: file.kind(), finding, commit: None, is_persons: false, undo: None }))
+    Ok(Some(Judged {
+        path: path.clone(),
+        kind: file.kind(),
+        finding,
+        commit: None,
+        is_persons: false,
+        undo: None,
+    }))
 }

@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::gate::Workspace;
-use crate::git::{Dirty, Disk, Entry, MAX_UNTRACKED_SIZE, Mode, Oid, Repo};
+use crate::git::{Dirty, Disk, FileVersion, MAX_UNTRACKED_SIZE, Mode, Oid, Repo};
 use crate::model::RepoPath;
 use crate::store::Record;
 
@@ -17,30 +17,30 @@ const ESCAPED: &AsciiSet = &CONTROLS.add(b'%');
 
 /// What was uncommitted when a fire was armed. It holds no file content.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
-pub struct Earlier {
+pub struct DirtyAtArming {
     /// By path, percent-encoded because a name need not be UTF-8.
-    files: BTreeMap<String, EarlierFile>,
+    files: BTreeMap<String, DirtyFile>,
     /// The newest stash at that time.
     pub(super) stash: Option<Oid>,
 }
 
-impl Record for Earlier {
+impl Record for DirtyAtArming {
     const NAME: &'static str = "earlier";
     const REPAIR: &'static str = "a person runs `firegate scope-disarm` and arms again";
 }
 
 /// The versions of one path. Each is missing where there was no file.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
-pub(super) struct EarlierFile {
-    pub(super) head: Option<Entry>,
-    pub(super) index: Option<Entry>,
+pub(super) struct DirtyFile {
+    pub(super) head: Option<FileVersion>,
+    pub(super) index: Option<FileVersion>,
     /// Also missing for a file that was too large to read.
-    pub(super) disk: Option<Entry>,
+    pub(super) disk: Option<FileVersion>,
     /// The size, permissions and time of the file on disk.
     stamp: Option<String>,
 }
 
-impl Earlier {
+impl DirtyAtArming {
     pub(super) fn new(repo: &Repo, dirty: &[Dirty]) -> anyhow::Result<Self> {
         let files = repo.map_parallel(dirty, |repo, Dirty { path, head, index, disk }| {
             let disk = match *disk {
@@ -51,7 +51,10 @@ impl Earlier {
                 }
                 Disk::Unhashed(_) => None,
             };
-            Ok((key(path), EarlierFile { head: *head, index: *index, disk, stamp: stamp(repo, path) }))
+            Ok((
+                key(path),
+                DirtyFile { head: *head, index: *index, disk, stamp: stamp(repo, path) },
+            ))
         })?;
         Ok(Self { files: files.into_iter().collect(), stash: repo.resolve("refs/stash")? })
     }
@@ -61,30 +64,33 @@ impl Earlier {
         if workspace.fire.is_none() {
             return Ok(Self::default());
         }
-        Ok(workspace.store.fire_shelf(&workspace.layout.tree_id()).load()?.unwrap_or_default())
+        Ok(workspace.store.fire_records(&workspace.layout.tree_id()).load()?.unwrap_or_default())
     }
 
     pub(super) fn is_empty(&self) -> bool {
         self.files.is_empty()
     }
 
-    pub(super) fn get(&self, path: &RepoPath) -> Option<&EarlierFile> {
+    pub(super) fn get(&self, path: &RepoPath) -> Option<&DirtyFile> {
         if self.is_empty() { None } else { self.files.get(&key(path)) }
     }
 
-    pub(super) fn iter(&self) -> impl Iterator<Item = (RepoPath, &EarlierFile)> {
-        self.files.iter().map(|(key, file)| (RepoPath::new(percent_decode_str(key).collect::<Vec<_>>()), file))
+    pub(super) fn iter(&self) -> impl Iterator<Item = (RepoPath, &DirtyFile)> {
+        self.files
+            .iter()
+            .map(|(key, file)| (RepoPath::new(percent_decode_str(key).collect::<Vec<_>>()), file))
     }
 }
 
-impl EarlierFile {
+impl DirtyFile {
     pub(super) fn existed(&self) -> bool {
         self.stamp.is_some()
     }
 
     /// Whether `entry` is what the person left on disk or in the index.
-    pub(super) fn holds(&self, entry: Option<Entry>) -> bool {
-        entry != self.head && (entry == self.index || entry == self.disk && entry.is_some() == self.existed())
+    pub(super) fn holds(&self, entry: Option<FileVersion>) -> bool {
+        entry != self.head
+            && (entry == self.index || entry == self.disk && entry.is_some() == self.existed())
     }
 
     /// Whether the arming snapshot has the person's version.

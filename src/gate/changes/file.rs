@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::cell::OnceCell;
 
-use crate::git::{Disk, Entry, Repo};
+use crate::git::{Disk, FileVersion, Repo};
 use crate::model::{ChangeKind, FileChange, RepoPath};
 
 /// A file on disk of more bytes than this is judged by its path alone until it is staged.
@@ -12,7 +12,7 @@ const MAX_READ_FROM_DISK: u64 = 64 << 20;
 pub(super) struct File<'a> {
     repo: &'a Repo,
     path: &'a RepoPath,
-    old: Option<Entry>,
+    old: Option<FileVersion>,
     new: Disk,
     before: OnceCell<Vec<u8>>,
     after: OnceCell<Vec<u8>>,
@@ -21,8 +21,21 @@ pub(super) struct File<'a> {
 }
 
 impl<'a> File<'a> {
-    pub(super) fn new(repo: &'a Repo, path: &'a RepoPath, old: Option<Entry>, new: Disk) -> Self {
-        Self { repo, path, old, new, before: OnceCell::new(), after: OnceCell::new(), holds_content: true }
+    pub(super) fn new(
+        repo: &'a Repo,
+        path: &'a RepoPath,
+        old: Option<FileVersion>,
+        new: Disk,
+    ) -> Self {
+        Self {
+            repo,
+            path,
+            old,
+            new,
+            before: OnceCell::new(),
+            after: OnceCell::new(),
+            holds_content: true,
+        }
     }
 
     /// For a long list of files, whose contents must not pile up in memory.
@@ -39,10 +52,14 @@ impl<'a> File<'a> {
             return Ok(Cow::Borrowed(content));
         }
         let content = read()?;
-        Ok(if self.holds_content { Cow::Borrowed(held.get_or_init(|| content)) } else { Cow::Owned(content) })
+        Ok(if self.holds_content {
+            Cow::Borrowed(held.get_or_init(|| content))
+        } else {
+            Cow::Owned(content)
+        })
     }
 
-    fn stored(&self, entry: Option<Entry>) -> anyhow::Result<Vec<u8>> {
+    fn stored(&self, entry: Option<FileVersion>) -> anyhow::Result<Vec<u8>> {
         entry.map_or(Ok(Vec::new()), |entry| self.repo.content(entry))
     }
 }
@@ -68,7 +85,9 @@ impl FileChange for File<'_> {
         match self.new {
             Disk::Known(entry) => self.side(&self.after, || self.stored(entry)).map(Some),
             Disk::Unhashed(_) if self.repo.size_on_disk(self.path) > MAX_READ_FROM_DISK => Ok(None),
-            Disk::Unhashed(mode) => self.side(&self.after, || self.repo.content_on_disk(self.path, mode)).map(Some),
+            Disk::Unhashed(mode) => {
+                self.side(&self.after, || self.repo.content_on_disk(self.path, mode)).map(Some)
+            }
         }
     }
 }

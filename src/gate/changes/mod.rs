@@ -15,7 +15,7 @@ mod verify;
 
 pub(super) use advice::advise;
 pub use base::{Base, default_base};
-pub use earlier::Earlier;
+pub use earlier::DirtyAtArming;
 pub use undo::Undo;
 pub use verify::{verify, verify_from};
 

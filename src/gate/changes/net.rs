@@ -7,18 +7,18 @@ use anyhow::Context;
 use super::Target;
 use super::base::{Base, Fork};
 use super::baseline::kept;
-use super::earlier::{Earlier, EarlierFile};
+use super::earlier::{DirtyAtArming, DirtyFile};
 use crate::gate::Workspace;
-use crate::git::{Delta, Dirty, Disk, Entry, Oid, Repo};
+use crate::git::{Delta, Dirty, Disk, FileVersion, Oid, Repo};
 use crate::model::RepoPath;
 
 /// Every version of a path that differs somewhere. One that the target does not look at repeats the last.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Versions {
     /// The version from before the fire's commits.
-    pub(super) base: Option<Entry>,
-    pub(super) head: Option<Entry>,
-    pub(super) index: Option<Entry>,
+    pub(super) base: Option<FileVersion>,
+    pub(super) head: Option<FileVersion>,
+    pub(super) index: Option<FileVersion>,
     pub(super) disk: Disk,
     /// `base` is the version at arming, which earlier commits on the branch made.
     pub(super) is_from_start: bool,
@@ -28,13 +28,13 @@ pub(super) struct Versions {
 pub(super) struct Change<'a> {
     pub(super) path: &'a RepoPath,
     pub(super) versions: Versions,
-    pub(super) old: Option<Entry>,
+    pub(super) old: Option<FileVersion>,
     pub(super) new: Disk,
     /// A person had changed the file before arming.
-    pub(super) earlier: Option<&'a EarlierFile>,
+    pub(super) earlier: Option<&'a DirtyFile>,
 }
 
-pub(super) struct Net {
+pub(super) struct ChangeSet {
     pub(super) target: Target,
     pub(super) head: Option<Oid>,
     /// What a merge in progress brings in.
@@ -42,16 +42,16 @@ pub(super) struct Net {
     pub(super) fork: Fork,
     pub(super) start: Option<Oid>,
     pub(super) paths: BTreeMap<RepoPath, Versions>,
-    earlier: Earlier,
+    earlier: DirtyAtArming,
 }
 
 impl Versions {
-    fn committed(base: Option<Entry>, head: Option<Entry>) -> Self {
+    fn committed(base: Option<FileVersion>, head: Option<FileVersion>) -> Self {
         Self { base, head, index: head, disk: Disk::Known(head), is_from_start: false }
     }
 }
 
-impl Net {
+impl ChangeSet {
     /// `base` is asked for while `git status` runs.
     pub(super) fn gather(
         workspace: &Workspace,
@@ -79,14 +79,25 @@ impl Net {
 
         let head_tree = head.map(|head| repo.tree_of(head)).transpose()?;
         let committed = repo.diff_trees(fork.tree, head_tree)?.into_iter();
-        let paths = committed.map(|delta| (delta.path, Versions::committed(delta.old, delta.new))).collect();
-        let mut net = Self { target, head, merging, fork, start, paths, earlier: Earlier::of(workspace)? };
-        let branch_work = if is_new_work { net.work_before_arming(repo, &base)? } else { Vec::new() };
+        let paths = committed
+            .map(|delta| (delta.path, Versions::committed(delta.old, delta.new)))
+            .collect();
+        let mut set = Self {
+            target,
+            head,
+            merging,
+            fork,
+            start,
+            paths,
+            earlier: DirtyAtArming::of(workspace)?,
+        };
+        let branch_work =
+            if is_new_work { set.work_before_arming(repo, &base)? } else { Vec::new() };
         if let Some(status) = status {
-            net.overlay(status.finish()?);
+            set.overlay(status.finish()?);
         } else if is_staged {
             let staged = repo.diff_index(head_tree)?.into_iter();
-            net.overlay(staged.map(|to| Dirty {
+            set.overlay(staged.map(|to| Dirty {
                 path: to.path,
                 head: to.old,
                 index: to.new,
@@ -94,12 +105,12 @@ impl Net {
             }));
         }
         for Delta { path, old: forked, new: at_start } in branch_work {
-            net.count_from_start(&path, forked, at_start);
+            set.count_from_start(&path, forked, at_start);
         }
-        if net.target == Target::SinceArming {
-            net.add_discarded(repo)?;
+        if set.target == Target::SinceArming {
+            set.add_discarded(repo)?;
         }
-        Ok((net, base))
+        Ok((set, base))
     }
 
     fn overlay(&mut self, dirty: impl IntoIterator<Item = Dirty>) {
@@ -123,12 +134,21 @@ impl Net {
 
     /// Makes a path's version at arming the one to compare with and go back to, unless the path has been
     /// put back as the base has it.
-    fn count_from_start(&mut self, path: &RepoPath, forked: Option<Entry>, at_start: Option<Entry>) {
+    fn count_from_start(
+        &mut self,
+        path: &RepoPath,
+        forked: Option<FileVersion>,
+        at_start: Option<FileVersion>,
+    ) {
         let Some(versions) = self.paths.get_mut(path) else { return };
-        let is_put_back = versions.index == versions.base && versions.disk == Disk::Known(versions.base);
+        let is_put_back =
+            versions.index == versions.base && versions.disk == Disk::Known(versions.base);
         if !is_put_back && (versions.base == forked || versions.head == at_start) {
             (versions.base, versions.is_from_start) = (at_start, true);
-        } else if !is_put_back && versions.head != versions.base && versions.disk == Disk::Known(versions.head) {
+        } else if !is_put_back
+            && versions.head != versions.base
+            && versions.disk == Disk::Known(versions.head)
+        {
             // The base has changed it too, and a merge or a rebase has combined the two.
             versions.base = versions.head;
         }
@@ -161,9 +181,17 @@ impl Net {
             let sides = match self.target {
                 Target::Head | Target::Commit(_) | Target::Pushed(_) => stored(versions.head),
                 Target::Staged | Target::NewCommit => stored(versions.index),
-                Target::WorkTree | Target::SinceArming => self.newest_change(repo, path, versions, earlier)?,
+                Target::WorkTree | Target::SinceArming => {
+                    self.newest_change(repo, path, versions, earlier)?
+                }
             };
-            changes.extend(sides.map(|(old, new)| Change { path, versions: *versions, old, new, earlier }));
+            changes.extend(sides.map(|(old, new)| Change {
+                path,
+                versions: *versions,
+                old,
+                new,
+                earlier,
+            }));
         }
         Ok(changes)
     }
@@ -174,8 +202,8 @@ impl Net {
         repo: &Repo,
         path: &RepoPath,
         versions: &Versions,
-        earlier: Option<&EarlierFile>,
-    ) -> anyhow::Result<Option<(Option<Entry>, Disk)>> {
+        earlier: Option<&DirtyFile>,
+    ) -> anyhow::Result<Option<(Option<FileVersion>, Disk)>> {
         let Versions { base, head, index, disk, .. } = *versions;
         let is_since_arming = self.target == Target::SinceArming;
         let is_as_base = match disk {
@@ -188,15 +216,21 @@ impl Net {
         };
         let is_persons = match earlier {
             // Newer commits from the base under a person's change alter it through no doing of the fire's.
-            Some(earlier) => earlier.is_intact(repo, path)? || is_since_arming && head == base && head != earlier.head,
+            Some(earlier) => {
+                earlier.is_intact(repo, path)?
+                    || is_since_arming && head == base && head != earlier.head
+            }
             None => false,
         };
         if let Some(earlier) = earlier.filter(|_| !is_persons && (is_since_arming || !is_as_base)) {
-            let old = if earlier.is_saved(repo) || !earlier.existed() { earlier.disk } else { base };
+            let old =
+                if earlier.is_saved(repo) || !earlier.existed() { earlier.disk } else { base };
             return Ok(Some((old, disk)));
         }
-        let is_staged = index != head && index != base && !earlier.is_some_and(|earlier| earlier.holds(index));
-        let is_committed = head != base && self.merging.is_empty() && (is_persons || is_since_arming);
+        let is_staged =
+            index != head && index != base && !earlier.is_some_and(|earlier| earlier.holds(index));
+        let is_committed =
+            head != base && self.merging.is_empty() && (is_persons || is_since_arming);
         Ok(match () {
             () if !is_persons && !is_as_base => Some((base, disk)),
             () if is_staged => Some((base, Disk::Known(index))),

@@ -3,7 +3,7 @@
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
-use super::net::{Change, Net};
+use super::net::{Change, ChangeSet};
 use crate::git::{Disk, Mode, Oid, Repo};
 use crate::model::{RepoPath, text};
 
@@ -25,14 +25,18 @@ impl Undo {
     pub fn command(&self, paths: &[&RepoPath], root: Option<&Path>) -> String {
         let quote = |path: &Path| text::shell_word(path.as_os_str().as_bytes());
         let git = root.map_or("git".into(), |root| format!("git -C {}", quote(root)));
-        let under =
-            |dir: &Path| paths.iter().map(|path| quote(&dir.join(path.as_path()))).collect::<Vec<_>>().join(" ");
+        let under = |dir: &Path| {
+            paths.iter().map(|path| quote(&dir.join(path.as_path()))).collect::<Vec<_>>().join(" ")
+        };
         // Git would read `app/[id].ts` as a glob, and `:name` as magic.
-        let is_special = |path: &&RepoPath| path.as_bytes().iter().any(|byte| b"*?[\\:".contains(byte));
+        let is_special =
+            |path: &&RepoPath| path.as_bytes().iter().any(|byte| b"*?[\\:".contains(byte));
         let literal = if paths.iter().any(is_special) { " --literal-pathspecs" } else { "" };
         let steps = self.0.iter().map(|step| match step {
             Step::Git(words) => format!("{git} {words}"),
-            Step::GitOnPaths(words) => format!("{git}{literal} {words} -- {}", under(Path::new(""))),
+            Step::GitOnPaths(words) => {
+                format!("{git}{literal} {words} -- {}", under(Path::new("")))
+            }
             Step::OnPaths(words) => format!("{words} -- {}", under(root.unwrap_or(Path::new("")))),
         });
         steps.collect::<Vec<_>>().join(" && ")
@@ -40,13 +44,20 @@ impl Undo {
 
     /// Takes a file out of the next commit and leaves it on disk.
     pub(super) fn unstage(head: Option<Oid>) -> Self {
-        Self(vec![Step::GitOnPaths(if head.is_some() { "restore --staged" } else { "rm -f --cached" }.into())])
+        Self(vec![Step::GitOnPaths(
+            if head.is_some() { "restore --staged" } else { "rm -f --cached" }.into(),
+        )])
     }
 
     /// Takes a file out of the commits after `parent`, whose other changes stay staged.
     pub(super) fn uncommit(parent: Oid, is_in_index: bool) -> Self {
         let reset = Step::Git(format!("reset --soft {}", parent.short()));
-        Self([reset].into_iter().chain(Self::unstage(Some(parent)).0.into_iter().filter(|_| is_in_index)).collect())
+        Self(
+            [reset]
+                .into_iter()
+                .chain(Self::unstage(Some(parent)).0.into_iter().filter(|_| is_in_index))
+                .collect(),
+        )
     }
 
     pub(super) fn on_branch(mut self, branch: &str) -> Self {
@@ -55,19 +66,28 @@ impl Undo {
     }
 
     /// Puts a path back as it was before the fire, in commits, in the index and on disk.
-    pub(super) fn plan(repo: &Repo, net: &Net, snapshot: Option<Oid>, change: &Change) -> anyhow::Result<Option<Self>> {
+    pub(super) fn plan(
+        repo: &Repo,
+        set: &ChangeSet,
+        snapshot: Option<Oid>,
+        change: &Change,
+    ) -> anyhow::Result<Option<Self>> {
         let versions = &change.versions;
-        let is_merging = !net.merging.is_empty();
+        let is_merging = !set.merging.is_empty();
         let needs_commit = versions.head != versions.base && !is_merging;
         // `None` where there is no commit to restore from.
-        let restore = match source(repo, net, change)? {
-            _ if versions.head == versions.base && !is_merging => net.head.map(|_| "restore".to_owned()),
+        let restore = match source(repo, set, change)? {
+            _ if versions.head == versions.base && !is_merging => {
+                set.head.map(|_| "restore".to_owned())
+            }
             Some(source) => Some(format!("restore --source={}", source.short())),
             None if versions.base.is_some() => return Ok(None),
             None => None,
         };
         let on_paths = |restoring: &str, removing: &str| {
-            Step::GitOnPaths(restore.as_ref().map_or(removing.into(), |restore| format!("{restore}{restoring}")))
+            Step::GitOnPaths(
+                restore.as_ref().map_or(removing.into(), |restore| format!("{restore}{restoring}")),
+            )
         };
         let mut steps = Vec::new();
         if let Some(earlier) = change.earlier {
@@ -79,11 +99,14 @@ impl Undo {
             // With paths, git would commit the person's version from the disk.
             steps.extend(needs_commit.then(|| Step::Git(COMMIT.into())));
             // Git restores a deletion too, of a path that is in the index by then.
-            let is_in_index = if steps.is_empty() { versions.index } else { versions.base }.is_some();
+            let is_in_index =
+                if steps.is_empty() { versions.index } else { versions.base }.is_some();
             match snapshot.filter(|_| earlier.is_saved(repo) || !earlier.existed()) {
                 _ if is_intact => {}
                 _ if !earlier.existed() && !is_in_index => steps.push(Step::OnPaths("rm -f")),
-                Some(snapshot) => steps.push(Step::GitOnPaths(format!("restore --source={}", snapshot.short()))),
+                Some(snapshot) => {
+                    steps.push(Step::GitOnPaths(format!("restore --source={}", snapshot.short())))
+                }
                 None => return Ok(None),
             }
             return Ok((!steps.is_empty()).then_some(Self(steps)));
@@ -93,8 +116,12 @@ impl Undo {
             (None, Disk::Unhashed(Mode::Submodule)) => steps.push(Step::OnPaths("rm -r")),
             (None, Disk::Unhashed(_)) => steps.push(Step::OnPaths("rm")),
             (None, Disk::Known(_)) => {}
-            _ if versions.index != versions.base || is_merging => steps.push(on_paths(" --staged --worktree", "rm -f")),
-            (_, disk) if disk != Disk::Known(versions.base) && !is_submodule => steps.push(on_paths("", "rm -f")),
+            _ if versions.index != versions.base || is_merging => {
+                steps.push(on_paths(" --staged --worktree", "rm -f"))
+            }
+            (_, disk) if disk != Disk::Known(versions.base) && !is_submodule => {
+                steps.push(on_paths("", "rm -f"))
+            }
             _ => {}
         }
         steps.extend(is_submodule.then(|| Step::GitOnPaths("submodule update".into())));
@@ -104,12 +131,12 @@ impl Undo {
 }
 
 /// A commit that has the version to go back to.
-fn source(repo: &Repo, net: &Net, change: &Change) -> anyhow::Result<Option<Oid>> {
-    match net.fork.commits[..] {
-        _ if change.versions.is_from_start => Ok(net.start),
+fn source(repo: &Repo, set: &ChangeSet, change: &Change) -> anyhow::Result<Option<Oid>> {
+    match set.fork.commits[..] {
+        _ if change.versions.is_from_start => Ok(set.start),
         [only] => Ok(Some(only)),
         _ => {
-            for commit in &net.fork.commits {
+            for commit in &set.fork.commits {
                 if repo.entry_at(*commit, change.path)? == change.versions.base {
                     return Ok(Some(*commit));
                 }

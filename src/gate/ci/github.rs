@@ -72,8 +72,10 @@ struct Commit {
 }
 
 pub(super) fn job() -> anyhow::Result<Option<Job>> {
-    let name = variable("GITHUB_EVENT_NAME").filter(|_| variable("GITHUB_ACTIONS").as_deref() == Some("true"));
-    let Some(name) = name.filter(|name| name.starts_with("pull_request") || name == "merge_group") else {
+    let name = variable("GITHUB_EVENT_NAME")
+        .filter(|_| variable("GITHUB_ACTIONS").as_deref() == Some("true"));
+    let Some(name) = name.filter(|name| name.starts_with("pull_request") || name == "merge_group")
+    else {
         return Ok(None);
     };
     let file = required("GITHUB_EVENT_PATH")?;
@@ -85,7 +87,9 @@ pub(super) fn job() -> anyhow::Result<Option<Job>> {
             (None, group) => group.context("it holds no pull request")?.job(default_branch),
         }
     };
-    read().map(Some).with_context(|| format!("cannot read the {name} event in {file}, which GITHUB_EVENT_PATH names"))
+    read().map(Some).with_context(|| {
+        format!("cannot read the {name} event in {file}, which GITHUB_EVENT_PATH names")
+    })
 }
 
 impl PullRequest {
@@ -115,17 +119,28 @@ impl PullRequest {
 
 impl MergeGroup {
     fn job(self, default_branch: Option<String>) -> anyhow::Result<Job> {
-        let number = self.head_ref.rsplit_once("/pr-").and_then(|(_, entry)| entry.split('-').next()?.parse().ok());
-        let number = number.with_context(|| format!("{:?} names no pull request", self.head_ref))?;
+        let number = self
+            .head_ref
+            .rsplit_once("/pr-")
+            .and_then(|(_, entry)| entry.split('-').next()?.parse().ok());
+        let number =
+            number.with_context(|| format!("{:?} names no pull request", self.head_ref))?;
         Ok(Job {
             number,
-            target_branch: self.base_ref.strip_prefix("refs/heads/").unwrap_or(&self.base_ref).to_owned(),
+            target_branch: self
+                .base_ref
+                .strip_prefix("refs/heads/")
+                .unwrap_or(&self.base_ref)
+                .to_owned(),
             default_branch,
             base: self.base_sha,
             base_may_lag: false,
             head: self.head_sha,
             trial_merge: None,
-            proposal: from_message(number, &self.head_commit.map(|commit| commit.message).unwrap_or_default()),
+            proposal: from_message(
+                number,
+                &self.head_commit.map(|commit| commit.message).unwrap_or_default(),
+            ),
             is_queued: true,
             full_clone: FULL_CLONE,
         })
@@ -136,7 +151,8 @@ impl MergeGroup {
 fn from_message(number: u64, message: &str) -> Proposal {
     let mut lines = message.lines().filter(|line| !line.is_empty()).peekable();
     let opening = format!("Merge pull request #{number} from ");
-    let branch = lines.next_if(|line| line.starts_with(&opening)).and_then(|line| line.split_once('/'));
+    let branch =
+        lines.next_if(|line| line.starts_with(&opening)).and_then(|line| line.split_once('/'));
     let title = lines.next().unwrap_or_default();
     Proposal {
         branch: branch.map_or("", |(_, branch)| branch).to_owned(),
@@ -155,11 +171,15 @@ pub(super) fn queued(
     notes: &mut Vec<String>,
 ) -> anyhow::Result<Proposal> {
     let Connection::Ready(github) = Connection::open(&workspace.layout, &workspace.policy)? else {
-        notes.push("the pull request's labels and author are not known in a merge queue: set GITHUB_TOKEN".into());
+        notes.push(
+            "the pull request's labels and author are not known in a merge queue: set GITHUB_TOKEN"
+                .into(),
+        );
         return Ok(known);
     };
-    let pull =
-        github.proposal(number).context("cannot read the queued pull request, which takes `pull-requests: read`")?;
+    let pull = github
+        .proposal(number)
+        .context("cannot read the queued pull request, which takes `pull-requests: read`")?;
     Ok(Proposal {
         labels: pull.labels(),
         author: pull.author(),

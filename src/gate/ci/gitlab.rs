@@ -6,14 +6,16 @@ use super::job::{Job, Proposal, required, variable};
 
 pub(super) fn job() -> anyhow::Result<Option<Job>> {
     let of_request = |name: &str| variable(&format!("CI_MERGE_REQUEST_{name}"));
-    let Some(number) = of_request("IID").filter(|_| variable("GITLAB_CI").as_deref() == Some("true")) else {
+    let Some(number) =
+        of_request("IID").filter(|_| variable("GITLAB_CI").as_deref() == Some("true"))
+    else {
         return Ok(None);
     };
     // Only pipelines on a merged result, merge trains among them, have a target commit.
     let target = of_request("TARGET_BRANCH_SHA");
     // In a fork's pipeline, `origin` is the author's own repository.
-    let base_may_lag =
-        target.is_none() && of_request("PROJECT_ID").is_none_or(|id| variable("CI_PROJECT_ID") == Some(id));
+    let base_may_lag = target.is_none()
+        && of_request("PROJECT_ID").is_none_or(|id| variable("CI_PROJECT_ID") == Some(id));
     let head = required("CI_COMMIT_SHA")?;
     let mut body = of_request("DESCRIPTION").unwrap_or_default();
     if of_request("DESCRIPTION_IS_TRUNCATED").as_deref() == Some("true") {
@@ -35,7 +37,11 @@ pub(super) fn job() -> anyhow::Result<Option<Job>> {
             branch: of_request("SOURCE_BRANCH_NAME").unwrap_or_default(),
             title: of_request("TITLE").unwrap_or_default(),
             body,
-            labels: of_request("LABELS").iter().flat_map(|labels| labels.split(',')).map(str::to_owned).collect(),
+            labels: of_request("LABELS")
+                .iter()
+                .flat_map(|labels| labels.split(','))
+                .map(str::to_owned)
+                .collect(),
             // GITLAB_USER_LOGIN is whoever started the job, so a retry would lend their exemption to anyone.
             author: None,
             opened_at: None,

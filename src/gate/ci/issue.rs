@@ -49,7 +49,11 @@ impl<'a> Issues<'a> {
 
     /// The first place that names an issue decides. Scopes are never joined: an author could then widen
     /// theirs by naming more issues.
-    pub(super) fn choose(&self, given: Option<&IssueId>, proposal: &Proposal) -> anyhow::Result<Choice> {
+    pub(super) fn choose(
+        &self,
+        given: Option<&IssueId>,
+        proposal: &Proposal,
+    ) -> anyhow::Result<Choice> {
         let repository = proposal.repository.as_deref();
         let places = match given {
             Some(id) => vec![("command line", vec![id.clone()])],
@@ -63,16 +67,21 @@ impl<'a> Issues<'a> {
         for (place, mut ids) in places {
             ids.retain(|id| given.is_some() || self.may_have(id));
             if ids.len() > MAX_NAMES && self.committed.is_none() {
-                return Ok(Choice::Unusable(format!("the {place} names more than {MAX_NAMES} issues: name one")));
+                return Ok(Choice::Unusable(format!(
+                    "the {place} names more than {MAX_NAMES} issues: name one"
+                )));
             }
             let mut found = self.find_all(&ids)?;
             match found.pop() {
-                None => unknown.extend(ids.into_iter().filter(|id| given.is_some() || id.number().is_some())),
+                None => unknown
+                    .extend(ids.into_iter().filter(|id| given.is_some() || id.number().is_some())),
                 Some(last) => return Ok(only_open_one(place, &found, last)),
             }
         }
-        let home =
-            self.committed.as_ref().map_or("the tracker".into(), |at| format!("{}/ on {}", files::DIR, at.branch));
+        let home = self
+            .committed
+            .as_ref()
+            .map_or("the tracker".into(), |at| format!("{}/ on {}", files::DIR, at.branch));
         let finding = match unknown.first() {
             Some(id) => format!("there is no issue {id}"),
             None => "the pull request names no issue".into(),
@@ -84,7 +93,10 @@ impl<'a> Issues<'a> {
 
     /// `None` if the tracker does not have it.
     pub(super) fn find(&self, id: &IssueId) -> anyhow::Result<Option<Choice>> {
-        Ok(self.find_all(std::slice::from_ref(id))?.pop().map(|issue| only_open_one("command line", &[], issue)))
+        Ok(self
+            .find_all(std::slice::from_ref(id))?
+            .pop()
+            .map(|issue| only_open_one("command line", &[], issue)))
     }
 
     fn may_have(&self, id: &IssueId) -> bool {
@@ -93,9 +105,9 @@ impl<'a> Issues<'a> {
             TrackerKind::Files => true,
             TrackerKind::GitHub => id.as_str().parse::<i32>().is_ok(),
             // A bare `#42` is the forge's own number, not Linear's.
-            TrackerKind::Linear => {
-                id.team().is_some_and(|named| team.as_ref().is_none_or(|team| team.eq_ignore_ascii_case(named)))
-            }
+            TrackerKind::Linear => id.team().is_some_and(|named| {
+                team.as_ref().is_none_or(|team| team.eq_ignore_ascii_case(named))
+            }),
         }
     }
 
@@ -104,9 +116,12 @@ impl<'a> Issues<'a> {
         let mut found = Vec::new();
         match &self.committed {
             Some(committed) => {
-                let known: Vec<_> = ids.iter().filter(|id| committed.paths.contains_key(id)).collect();
+                let known: Vec<_> =
+                    ids.iter().filter(|id| committed.paths.contains_key(id)).collect();
                 let is_part = |id: &IssueId| {
-                    known.iter().any(|other| *other != id && id.is_named_in(other.as_str()) && is_slug(other))
+                    known.iter().any(|other| {
+                        *other != id && id.is_named_in(other.as_str()) && is_slug(other)
+                    })
                 };
                 for id in known.iter().filter(|id| !is_part(id)) {
                     found.push(committed.read(id)?);
@@ -136,13 +151,16 @@ fn is_slug(id: &IssueId) -> bool {
 }
 
 fn only_open_one(place: &str, others: &[Issue], issue: Issue) -> Choice {
-    let (id, others) = (&issue.id, others.iter().map(|other| other.id.as_str()).collect::<Vec<_>>().join(", "));
+    let (id, others) =
+        (&issue.id, others.iter().map(|other| other.id.as_str()).collect::<Vec<_>>().join(", "));
     if !others.is_empty() {
         Choice::Unusable(format!(
             "the {place} names {others} and {id}, but a pull request has one scope: name one issue"
         ))
     } else if issue.state != IssueState::Open {
-        Choice::Unusable(format!("{id} is closed, so it grants no scope: name an open issue, or a person reopens it"))
+        Choice::Unusable(format!(
+            "{id} is closed, so it grants no scope: name an open issue, or a person reopens it"
+        ))
     } else {
         Choice::One(issue)
     }
@@ -153,7 +171,11 @@ impl<'a> Committed<'a> {
         let commit = base.commit().context("the base has no commit")?;
         let mut paths = BTreeMap::<_, Vec<_>>::new();
         for path in repo.files_at(commit, &RepoPath::new(files::DIR))? {
-            let id = path.as_path().strip_prefix(files::DIR).ok().and_then(|name| files::id_of(name.to_str()?));
+            let id = path
+                .as_path()
+                .strip_prefix(files::DIR)
+                .ok()
+                .and_then(|name| files::id_of(name.to_str()?));
             if let Some(id) = id {
                 paths.entry(id).or_default().push(path);
             }
@@ -176,10 +198,15 @@ impl<'a> Committed<'a> {
 
     /// When the file's last change reached the base; `None` if a shallow clone lacks that commit's parent.
     fn edited_at(&self, id: &IssueId) -> anyhow::Result<Option<Timestamp>> {
-        let git = self.repo.layout().git().args(["rev-list", "-1", "--first-parent", "--timestamp"]);
-        let line = git.arg(self.commit.to_string()).arg("--").arg(self.path(id)?.as_path()).text()?;
+        let git =
+            self.repo.layout().git().args(["rev-list", "-1", "--first-parent", "--timestamp"]);
+        let line =
+            git.arg(self.commit.to_string()).arg("--").arg(self.path(id)?.as_path()).text()?;
         let Some((seconds, commit)) = line.split_once(' ') else { return Ok(None) };
         let is_cut = self.repo.shallow_commits()?.contains(&commit.parse()?);
-        Ok(UNIX_EPOCH.checked_add(Duration::from_secs(seconds.parse()?)).filter(|_| !is_cut).map(Timestamp))
+        Ok(UNIX_EPOCH
+            .checked_add(Duration::from_secs(seconds.parse()?))
+            .filter(|_| !is_cut)
+            .map(Timestamp))
     }
 }

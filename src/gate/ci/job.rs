@@ -45,11 +45,15 @@ pub(super) struct Proposal {
 
 /// A variable of the job. The services set some to nothing where they do not apply.
 pub(super) fn variable(name: &str) -> Option<String> {
-    env::var_os(name).filter(|value| !value.is_empty()).map(|value| value.to_string_lossy().into_owned())
+    env::var_os(name)
+        .filter(|value| !value.is_empty())
+        .map(|value| value.to_string_lossy().into_owned())
 }
 
 pub(super) fn required(name: &str) -> anyhow::Result<String> {
-    variable(name).with_context(|| format!("this job lacks {name}: pass it on, or give --base and --from-description"))
+    variable(name).with_context(|| {
+        format!("this job lacks {name}: pass it on, or give --base and --from-description")
+    })
 }
 
 impl Job {
@@ -66,7 +70,8 @@ impl Job {
     /// False once commits have been made in the job.
     pub(super) fn is_checked_out(&self, repo: &Repo) -> anyhow::Result<bool> {
         let Some(commit) = repo.head()? else { return Ok(false) };
-        Ok(commit == self.head || self.merge_and_its_base(repo)?.is_some_and(|(merge, _)| merge == commit))
+        Ok(commit == self.head
+            || self.merge_and_its_base(repo)?.is_some_and(|(merge, _)| merge == commit))
     }
 
     pub(super) fn lands_on_default(&self) -> bool {
@@ -101,7 +106,10 @@ impl Job {
 
     /// An old base would blame the change for what it merged from the branch, and apply an old policy.
     fn newest_base(&self, repo: &Repo) -> anyhow::Result<Oid> {
-        match repo.resolve(&format!("refs/remotes/origin/{}", self.target_branch))?.filter(|_| self.base_may_lag) {
+        match repo
+            .resolve(&format!("refs/remotes/origin/{}", self.target_branch))?
+            .filter(|_| self.base_may_lag)
+        {
             Some(tip) if !repo.has(self.base) || !repo.is_ancestor(tip, self.base)? => Ok(tip),
             _ => self.present(repo, "base", self.base),
         }
@@ -120,20 +128,31 @@ impl Job {
         ))
     }
 
-    pub(super) fn proposal(self, workspace: &Workspace, notes: &mut Vec<String>) -> anyhow::Result<Proposal> {
-        if self.is_queued { github::queued(workspace, self.number, self.proposal, notes) } else { Ok(self.proposal) }
+    pub(super) fn proposal(
+        self,
+        workspace: &Workspace,
+        notes: &mut Vec<String>,
+    ) -> anyhow::Result<Proposal> {
+        if self.is_queued {
+            github::queued(workspace, self.number, self.proposal, notes)
+        } else {
+            Ok(self.proposal)
+        }
     }
 }
 
 impl Proposal {
     /// Why it needs no scope, if it needs none.
     pub(super) fn exemption(&self, policy: &Policy) -> Option<String> {
-        let (label, exempt) = (&policy.settings.labels.no_scope, &policy.settings.ci.exempt_authors);
+        let (label, exempt) =
+            (&policy.settings.labels.no_scope, &policy.settings.ci.exempt_authors);
         if self.labels.iter().any(|name| name.eq_ignore_ascii_case(label)) {
             return Some(format!("the label `{label}` lifts the need for a scope"));
         }
-        let author =
-            self.author.as_ref().filter(|author| exempt.iter().any(|name| name.eq_ignore_ascii_case(author)))?;
+        let author = self
+            .author
+            .as_ref()
+            .filter(|author| exempt.iter().any(|name| name.eq_ignore_ascii_case(author)))?;
         Some(format!("`{author}` is in `[ci] exempt_authors`, and needs no scope"))
     }
 }

@@ -31,7 +31,8 @@ pub(super) fn in_branch(branch: &str) -> Vec<IssueId> {
         names.extend(words.iter().map(|word| &part[..word.end]));
         names.extend(keys(part));
         let is_lead_in = |word: &Range<usize>| is_among(&BEFORE_NUMBER, &part[word.clone()]);
-        let led = words.windows(2).filter(|pair| is_lead_in(&pair[0])).map(|pair| &part[pair[1].clone()]);
+        let led =
+            words.windows(2).filter(|pair| is_lead_in(&pair[0])).map(|pair| &part[pair[1].clone()]);
         names.extend(led.filter(|word| is_number(word)));
     }
     ids(names)
@@ -40,8 +41,10 @@ pub(super) fn in_branch(branch: &str) -> Vec<IssueId> {
 /// `ACME-42` or `#42` anywhere; `42: ...`, `fix-login: ...` or `[fix-login] ...` at the start.
 pub(super) fn in_title(title: &str, repository: Option<&str>) -> Vec<IssueId> {
     let title = title.trim_start();
-    let leading = title.strip_prefix('[').map_or_else(|| title.split_once(':'), |rest| rest.split_once(']'));
-    let numbers = title.split([' ', '(', '[', ',']).filter_map(|word| number(bare(word), repository));
+    let leading =
+        title.strip_prefix('[').map_or_else(|| title.split_once(':'), |rest| rest.split_once(']'));
+    let numbers =
+        title.split([' ', '(', '[', ',']).filter_map(|word| number(bare(word), repository));
     ids(leading.map(|(name, _)| name).into_iter().chain(keys(title)).chain(numbers))
 }
 
@@ -53,7 +56,11 @@ pub(super) fn in_body(body: &str, repository: Option<&str>) -> Vec<IssueId> {
         // A slug looks like any word, so it counts only straight after the keyword.
         let (mut is_closing, mut is_first) = (false, false);
         for word in line.split([' ', '\t', ',']).map(bare).filter(|word| !word.is_empty()) {
-            let key = || keys(word).into_iter().find(|key| *key == word || word.contains(&format!("/issue/{key}")));
+            let key = || {
+                keys(word)
+                    .into_iter()
+                    .find(|key| *key == word || word.contains(&format!("/issue/{key}")))
+            };
             if is_among(&CLOSING_KEYWORDS, word) {
                 (is_closing, is_first) = (true, true);
             } else if is_closing && !is_among(&["and", "issue", "issues"], word) {
@@ -112,9 +119,12 @@ fn keys(text: &str) -> Vec<&str> {
 /// The number of `#42`, and of `owner/name#42` or an issue's address in this very repository.
 fn number<'a>(word: &'a str, repository: Option<&str>) -> Option<&'a str> {
     let (place, number) = word.rsplit_once("/issues/").or_else(|| word.rsplit_once('#'))?;
-    let path = place.split_once("://").and_then(|(_, rest)| rest.split_once('/')).map_or(place, |(_, path)| path);
-    let is_here =
-        place.is_empty() || repository.is_some_and(|name| name.eq_ignore_ascii_case(path.trim_end_matches("/-")));
+    let path = place
+        .split_once("://")
+        .and_then(|(_, rest)| rest.split_once('/'))
+        .map_or(place, |(_, path)| path);
+    let is_here = place.is_empty()
+        || repository.is_some_and(|name| name.eq_ignore_ascii_case(path.trim_end_matches("/-")));
     (is_here && is_number(number)).then_some(number)
 }
 
@@ -138,7 +148,11 @@ mod tests {
     const HERE: Option<&str> = Some("acme/library");
 
     fn numbered(ids: Vec<IssueId>) -> String {
-        ids.iter().filter(|id| id.number().is_some()).map(IssueId::as_str).collect::<Vec<_>>().join(" ")
+        ids.iter()
+            .filter(|id| id.number().is_some())
+            .map(IssueId::as_str)
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 
     #[test]

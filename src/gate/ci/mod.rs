@@ -10,11 +10,12 @@ mod issue;
 mod job;
 mod mentions;
 
+pub use anchors::first_changed_lines;
 use anyhow::bail;
+use issue::{Choice, Issues};
+use job::Job;
 use schemars::JsonSchema;
 use serde::Serialize;
-
-pub use anchors::first_changed_lines;
 
 use super::Workspace;
 use super::changes::check::{self, Description, Outcome, Request, config_at, described, policy_at};
@@ -25,8 +26,6 @@ use crate::model::Timestamp;
 use crate::policy::Policy;
 use crate::store::Store;
 use crate::tracker::Issue;
-use issue::{Choice, Issues};
-use job::Job;
 
 /// What a CI job adds to the verdicts.
 #[derive(Serialize, JsonSchema)]
@@ -42,9 +41,12 @@ pub struct PullCheck {
 
 /// Judges a diff: as the pull request's check in a CI job, else as on a developer's machine.
 pub fn check(layout: Layout, request: Request) -> anyhow::Result<(Outcome, Option<PullCheck>)> {
-    let Some(job) = job_for(&layout, &request)? else { return Ok((check_outside_job(layout, request)?, None)) };
+    let Some(job) = job_for(&layout, &request)? else {
+        return Ok((check_outside_job(layout, request)?, None));
+    };
     let mut pull = PullCheck { number: job.number, issue_edited_at: None, notes: Vec::new() };
-    let outcome = check_pull(Workspace::with(layout, None, Policy::default())?, job, request, &mut pull)?;
+    let outcome =
+        check_pull(Workspace::with(layout, None, Policy::default())?, job, request, &mut pull)?;
     Ok((outcome, Some(pull)))
 }
 
@@ -52,7 +54,8 @@ pub fn check(layout: Layout, request: Request) -> anyhow::Result<(Outcome, Optio
 fn check_outside_job(layout: Layout, request: Request) -> anyhow::Result<Outcome> {
     let store = Store::of(&layout)?;
     let is_named = request.description.is_none() && store.fire(&layout)?.is_none();
-    let Some((id, base)) = request.issue.as_ref().zip(request.base.as_deref()).filter(|_| is_named) else {
+    let Some((id, base)) = request.issue.as_ref().zip(request.base.as_deref()).filter(|_| is_named)
+    else {
         return check::check(layout, request);
     };
     let mut workspace = Workspace::with(layout.clone(), None, Policy::default())?;
@@ -67,7 +70,12 @@ fn check_outside_job(layout: Layout, request: Request) -> anyhow::Result<Outcome
     }
 }
 
-fn held_to(workspace: &Workspace, base: Base, issue: Issue, request: Request) -> anyhow::Result<Outcome> {
+fn held_to(
+    workspace: &Workspace,
+    base: Base,
+    issue: Issue,
+    request: Request,
+) -> anyhow::Result<Outcome> {
     let description = Some(Description { origin: issue.origin, text: issue.text });
     described(workspace, base, Request { issue: Some(issue.id), description, ..request })
 }
@@ -78,7 +86,8 @@ fn job_for(layout: &Layout, request: &Request) -> anyhow::Result<Option<Job>> {
     let Some(job) = Job::detect().transpose() else { return Ok(None) };
     let is_armed = Store::of(layout)?.fire(layout)?.is_some();
     let (has_base, has_text) = (request.base.is_some(), request.description.is_some());
-    let has_arguments = has_base || has_text || request.issue.is_some() || request.target != Target::Head;
+    let has_arguments =
+        has_base || has_text || request.issue.is_some() || request.target != Target::Head;
     let is_committed = matches!(request.target, Target::Head | Target::Commit(_));
     if !is_committed || is_armed && has_arguments || has_base && has_text {
         return Ok(None);
@@ -92,7 +101,12 @@ fn job_for(layout: &Layout, request: &Request) -> anyhow::Result<Option<Job>> {
     }
 }
 
-fn check_pull(mut workspace: Workspace, job: Job, request: Request, pull: &mut PullCheck) -> anyhow::Result<Outcome> {
+fn check_pull(
+    mut workspace: Workspace,
+    job: Job,
+    request: Request,
+    pull: &mut PullCheck,
+) -> anyhow::Result<Outcome> {
     let (base, target) = job.range(workspace.repo()?, &request)?;
     match base_policy(&workspace, &base, job.lands_on_default() && request.base.is_none(), pull) {
         Ok(policy) => workspace.policy = policy,
@@ -102,8 +116,9 @@ fn check_pull(mut workspace: Workspace, job: Job, request: Request, pull: &mut P
     if request.description.is_some() {
         return described(&workspace, base, request);
     }
-    let secrets_only =
-        |base, target| verify_from(&workspace, &workspace.judge(), base, target).map(Outcome::SecretsOnly);
+    let secrets_only = |base, target| {
+        verify_from(&workspace, &workspace.judge(), base, target).map(Outcome::SecretsOnly)
+    };
     let proposal = job.proposal(&workspace, &mut pull.notes)?;
     if let Some(why) = proposal.exemption(&workspace.policy).filter(|_| request.issue.is_none()) {
         pull.notes.push(why);
@@ -121,7 +136,8 @@ fn check_pull(mut workspace: Workspace, job: Job, request: Request, pull: &mut P
         }
     };
     if let Some(opened_at) = proposal.opened_at
-        && let Some(edited_at) = issues.edited_at(&issue.id)?.filter(|edited_at| *edited_at > opened_at)
+        && let Some(edited_at) =
+            issues.edited_at(&issue.id)?.filter(|edited_at| *edited_at > opened_at)
     {
         pull.issue_edited_at = Some(edited_at);
         pull.notes.push(format!(
@@ -143,22 +159,33 @@ fn check_repair(
 ) -> anyhow::Result<Outcome> {
     workspace.policy = config::load(None, None)?;
     let repo = workspace.repo()?;
-    let head = if let Target::Commit(revision) = &target { repo.resolve(revision)? } else { repo.head()? };
+    let head =
+        if let Target::Commit(revision) = &target { repo.resolve(revision)? } else { repo.head()? };
     let is_mended = head.is_some() && config_at(repo, head, "the head").is_ok();
-    if !is_mended || job.proposal(&workspace, &mut pull.notes)?.exemption(&workspace.policy).is_none() {
+    if !is_mended
+        || job.proposal(&workspace, &mut pull.notes)?.exemption(&workspace.policy).is_none()
+    {
         let label = &workspace.policy.settings.labels.no_scope;
         bail!("{fault:#}\nA person mends it in a pull request with the label `{label}`.");
     }
-    pull.notes.push(format!("this mends the base's config, so the built-in rules were used ({fault:#})"));
+    pull.notes
+        .push(format!("this mends the base's config, so the built-in rules were used ({fault:#})"));
     verify_from(&workspace, &workspace.judge(), base, target).map(Outcome::SecretsOnly)
 }
 
 /// A merge into the default branch stands in for `firegate trust`. Any other base may be a branch that the
 /// change's author pushed, so it does not get to say where a token goes.
-fn base_policy(workspace: &Workspace, base: &Base, is_default: bool, pull: &mut PullCheck) -> anyhow::Result<Policy> {
+fn base_policy(
+    workspace: &Workspace,
+    base: &Base,
+    is_default: bool,
+    pull: &mut PullCheck,
+) -> anyhow::Result<Policy> {
     let project = config_at(workspace.repo()?, base.commit(), &base.name)?;
     let mut policy = config::merge(config::user_source()?.as_ref(), project.as_ref(), is_default)?;
     let ignored = policy.untrusted.drain(..).filter(|key| key.starts_with("tracker"));
-    pull.notes.extend(ignored.map(|key| format!("`{key}` is ignored, since the base is not the default branch")));
+    pull.notes.extend(
+        ignored.map(|key| format!("`{key}` is ignored, since the base is not the default branch")),
+    );
     Ok(policy)
 }

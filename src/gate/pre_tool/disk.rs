@@ -45,7 +45,8 @@ impl Disk {
     /// Unlike `canonicalize`, this also resolves a path whose end does not exist yet.
     pub(super) fn real_path(&self, path: &Path) -> anyhow::Result<PathBuf> {
         let mut real = PathBuf::with_capacity(path.as_os_str().len());
-        self.extend(&mut real, path, &mut 0).map_err(|error| anyhow!("{}: {error}", path.display()))?;
+        self.extend(&mut real, path, &mut 0)
+            .map_err(|error| anyhow!("{}: {error}", path.display()))?;
         Ok(real)
     }
 
@@ -81,15 +82,17 @@ impl Disk {
 
     pub(super) fn list(&self, dir: &Path) -> Vec<(OsString, FileKind)> {
         let entries = fs::read_dir(dir).into_iter().flatten().flatten();
-        let mut entries: Vec<_> =
-            entries.filter_map(|entry| Some((entry.file_name(), kind_of(entry.file_type().ok()?)))).collect();
+        let mut entries: Vec<_> = entries
+            .filter_map(|entry| Some((entry.file_name(), kind_of(entry.file_type().ok()?))))
+            .collect();
         entries.sort_unstable_by(|a, b| a.0.cmp(&b.0));
         entries
     }
 
     /// Only regular files are opened: a pipe would hang the hook.
     pub(super) fn read(&self, path: &Path) -> io::Result<Option<Vec<u8>>> {
-        let is_readable = fs::metadata(path).is_ok_and(|found| found.is_file() && found.len() <= MAX_FILE_BYTES);
+        let is_readable =
+            fs::metadata(path).is_ok_and(|found| found.is_file() && found.len() <= MAX_FILE_BYTES);
         is_readable.then(|| fs::read(path)).transpose()
     }
 
@@ -97,18 +100,25 @@ impl Disk {
     pub(super) fn homes(&self) -> &[PathBuf] {
         self.homes.get_or_init(|| {
             let named = os::home().filter(|dir| dir.parent().is_some());
-            named.into_iter().flat_map(|home| [self.real_path(&home).ok(), Some(home)]).flatten().collect()
+            named
+                .into_iter()
+                .flat_map(|home| [self.real_path(&home).ok(), Some(home)])
+                .flatten()
+                .collect()
         })
     }
 
     /// Whether the real path `path` lies below a temp dir, and not in a home directory that was put there.
     pub(super) fn is_scratch(&self, path: &Path) -> bool {
         let temp_dirs = self.temp_dirs.get_or_init(|| {
-            let named = dir_from("TMPDIR").into_iter().chain(["/tmp", "/var/tmp"].map(PathBuf::from));
+            let named =
+                dir_from("TMPDIR").into_iter().chain(["/tmp", "/var/tmp"].map(PathBuf::from));
             named.filter_map(|dir| self.real_path(&dir).ok()).collect()
         });
         temp_dirs.iter().any(|temp| {
-            let is_home = |home: &PathBuf| home.starts_with(temp) && (path.starts_with(home) || home.starts_with(path));
+            let is_home = |home: &PathBuf| {
+                home.starts_with(temp) && (path.starts_with(home) || home.starts_with(path))
+            };
             path != temp && path.starts_with(temp) && !self.homes().iter().any(is_home)
         })
     }

@@ -8,15 +8,16 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::disk::Disk;
-use super::tree::Tree;
+use super::tree::OpenWorkTree;
 use crate::config;
-use crate::engine::{Site, World};
+use crate::engine::{WorkTreeFacts, World};
 use crate::git::Layout;
 use crate::model::{Call, Facts, FileKind, RepoFacts, RepoPath};
 use crate::policy::Policy;
 
 /// The variables that a host hands unchanged to both its hooks and its shell.
-const SHARED_VARIABLES: [&str; 6] = ["HOME", "TMPDIR", "USER", "LOGNAME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME"];
+const SHARED_VARIABLES: [&str; 6] =
+    ["HOME", "TMPDIR", "USER", "LOGNAME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME"];
 
 /// The first thing that went wrong while facts were gathered.
 #[derive(Clone, Default)]
@@ -39,8 +40,8 @@ pub(super) struct Machine<'a> {
     cwd: PathBuf,
     pub(super) faults: Faults,
     /// For each directory that was asked about, the work tree whose root it is.
-    roots: RefCell<BTreeMap<OsString, Option<Rc<Tree>>>>,
-    pub(super) session: Option<Rc<Tree>>,
+    roots: RefCell<BTreeMap<OsString, Option<Rc<OpenWorkTree>>>>,
+    pub(super) session: Option<Rc<OpenWorkTree>>,
     users_policy: OnceCell<Policy>,
 }
 
@@ -48,14 +49,15 @@ impl<'a> Machine<'a> {
     pub(super) fn new(call: &'a Call) -> Self {
         let (disk, faults, roots) = (Disk::default(), Faults::default(), RefCell::default());
         let cwd = faults.note(disk.real_path(&call.cwd)).unwrap_or_else(|| call.cwd.clone());
-        let mut machine = Self { call, disk, cwd, faults, roots, session: None, users_policy: OnceCell::new() };
+        let mut machine =
+            Self { call, disk, cwd, faults, roots, session: None, users_policy: OnceCell::new() };
         machine.session = machine.find_session();
         machine
     }
 
     /// The work tree around the current directory, unless the agent has stepped from an armed one into a
     /// tree nested in it, or out of every tree.
-    fn find_session(&self) -> Option<Rc<Tree>> {
+    fn find_session(&self) -> Option<Rc<OpenWorkTree>> {
         let here = self.tree(&self.cwd);
         if here.as_ref().is_some_and(|tree| tree.workspace.fire.is_some()) {
             return here;
@@ -63,28 +65,32 @@ impl<'a> Machine<'a> {
         let launched_in = self.call.launch_dir.as_ref().map(|dir| self.real_path(dir));
         // A submodule's git directory lies in that of the repository around it.
         let around = here.as_ref().map(|tree| tree.workspace.layout.common_dir.clone());
-        let around =
-            around.filter(|git_dir| !git_dir.ends_with(".git") && git_dir.iter().any(|name| name == "modules"));
-        let outer = launched_in.into_iter().chain(around).filter_map(|dir| self.tree(&dir)).find(|outer| {
-            outer.workspace.fire.is_some() && here.as_ref().is_none_or(|here| here.root().starts_with(outer.root()))
+        let around = around.filter(|git_dir| {
+            !git_dir.ends_with(".git") && git_dir.iter().any(|name| name == "modules")
         });
+        let outer =
+            launched_in.into_iter().chain(around).filter_map(|dir| self.tree(&dir)).find(|outer| {
+                outer.workspace.fire.is_some()
+                    && here.as_ref().is_none_or(|here| here.root().starts_with(outer.root()))
+            });
         outer.or(here)
     }
 
-    pub(super) fn tree(&self, path: &Path) -> Option<Rc<Tree>> {
+    pub(super) fn tree(&self, path: &Path) -> Option<Rc<OpenWorkTree>> {
         path.ancestors().find_map(|dir| {
             if let Some(known) = self.roots.borrow().get(dir.as_os_str()) {
                 return known.clone();
             }
             let layout = self.faults.note(Layout::at(dir)).flatten();
-            let tree = layout.map(|layout| Rc::new(Tree::open(layout, self.faults.clone())));
+            let tree =
+                layout.map(|layout| Rc::new(OpenWorkTree::open(layout, self.faults.clone())));
             self.roots.borrow_mut().insert(dir.into(), tree.clone());
             tree
         })
     }
 
     /// The session's work tree, once nothing else of the machine is needed.
-    pub(super) fn into_session(self) -> Option<Tree> {
+    pub(super) fn into_session(self) -> Option<OpenWorkTree> {
         drop(self.roots);
         Rc::into_inner(self.session?)
     }
@@ -118,18 +124,20 @@ impl Facts for Machine<'_> {
 }
 
 impl World for Machine<'_> {
-    fn session(&self) -> Option<Rc<dyn Site>> {
+    fn session(&self) -> Option<Rc<dyn WorkTreeFacts>> {
         Some(self.session.clone()?)
     }
 
-    fn site(&self, path: &Path) -> Option<Rc<dyn Site>> {
+    fn work_tree(&self, path: &Path) -> Option<Rc<dyn WorkTreeFacts>> {
         Some(self.tree(path)?)
     }
 
     fn policy(&self) -> &Policy {
         match &self.session {
             Some(tree) => &tree.workspace.policy,
-            None => self.users_policy.get_or_init(|| self.faults.note(config::load(None, None)).unwrap_or_default()),
+            None => self
+                .users_policy
+                .get_or_init(|| self.faults.note(config::load(None, None)).unwrap_or_default()),
         }
     }
 
@@ -146,6 +154,9 @@ impl World for Machine<'_> {
     }
 
     fn is_hosts_own(&self, path: &Path) -> bool {
-        self.call.host_dirs.iter().any(|dir| self.disk.real_path(dir).is_ok_and(|dir| path.starts_with(dir)))
+        self.call
+            .host_dirs
+            .iter()
+            .any(|dir| self.disk.real_path(dir).is_ok_and(|dir| path.starts_with(dir)))
     }
 }

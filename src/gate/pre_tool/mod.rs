@@ -6,12 +6,13 @@ mod tree;
 
 use std::path::PathBuf;
 
+use machine::Machine;
+
 use super::Workspace;
 use crate::engine::{self, Ruling};
 use crate::model::{Action, Call, Decision, Effect, Finding, RepoPath, Step, Verdict, text};
 use crate::shell;
-use crate::store::audit::Entry;
-use machine::Machine;
+use crate::store::audit::LogEntry;
 
 /// A call's effects, each with its findings.
 pub struct Examination {
@@ -39,7 +40,8 @@ pub fn decide(call: &Call) -> Decision {
 
 /// What [`decide`] would find. Nothing is saved or logged.
 pub fn examine(call: &Call) -> anyhow::Result<Examination> {
-    rule_on(call, &Machine::new(call)).map(|(steps, ruling)| Examination { steps, findings: ruling.findings })
+    rule_on(call, &Machine::new(call))
+        .map(|(steps, ruling)| Examination { steps, findings: ruling.findings })
 }
 
 /// The work tree whose fire governs the call's session.
@@ -63,7 +65,9 @@ fn steps(call: &Call, machine: &Machine<'_>) -> anyhow::Result<Vec<Step>> {
     for action in &call.actions {
         match action {
             Action::Shell { script, dir } => steps.extend(shell::effects(script, dir, machine)?),
-            Action::Patch { text, dir } => steps.extend(shell::patch_effects(text, dir)?.into_iter().map(by_tool)),
+            Action::Patch { text, dir } => {
+                steps.extend(shell::patch_effects(text, dir)?.into_iter().map(by_tool))
+            }
             Action::Direct(effect) => steps.push(by_tool(effect.clone())),
         }
     }
@@ -78,7 +82,10 @@ fn rule_on(call: &Call, machine: &Machine<'_>) -> anyhow::Result<(Vec<Step>, Rul
             return Err(fault);
         }
         // Reading goes on, so that the fault can be looked into, but nothing is approved.
-        ruling.findings.iter_mut().for_each(|(_, finding)| finding.verdict = finding.verdict.max(Verdict::Pass));
+        ruling
+            .findings
+            .iter_mut()
+            .for_each(|(_, finding)| finding.verdict = finding.verdict.max(Verdict::Pass));
     }
     Ok((steps, ruling))
 }
@@ -107,9 +114,11 @@ fn save(discards: &[(PathBuf, RepoPath)], machine: &Machine<'_>) -> anyhow::Resu
     Ok(notes)
 }
 
-fn log_entry(call: &Call, workspace: &Workspace, decision: &Decision) -> Entry {
-    let entry =
-        Entry { tool: Some(call.tool.clone()), ..Entry::decision("pre-tool", workspace.issue(), decision.verdict, []) };
+fn log_entry(call: &Call, workspace: &Workspace, decision: &Decision) -> LogEntry {
+    let entry = LogEntry {
+        tool: Some(call.tool.clone()),
+        ..LogEntry::decision("pre-tool", workspace.issue(), decision.verdict, [])
+    };
     decision.deciding().fold(entry, |entry, finding| match &finding.path {
         Some(_) => entry.because(&finding.rule, &finding.subject),
         // A command's arguments may hold anything.

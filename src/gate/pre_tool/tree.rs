@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, UNIX_EPOCH};
 
 use super::machine::Faults;
-use crate::engine::{Closure, Judge, Site};
+use crate::engine::{Judge, WorkTreeFacts, WriteBlock};
 use crate::gate::Workspace;
 use crate::git::{Ignores, Layout, Repo};
 use crate::model::{RepoFacts, RepoPath};
@@ -16,23 +16,25 @@ use crate::model::{RepoFacts, RepoPath};
 const COARSE_CLOCK: Duration = Duration::from_secs(2);
 const FINE_CLOCK: Duration = Duration::from_millis(20);
 
-pub(super) struct Tree {
+pub(super) struct OpenWorkTree {
     pub(super) workspace: Workspace,
     faults: Faults,
     ignores: OnceCell<Ignores>,
-    closure: OnceCell<Option<Closure>>,
+    write_block: OnceCell<Option<WriteBlock>>,
     persons_changes: OnceCell<Vec<RepoPath>>,
     deleted: OnceCell<Vec<RepoPath>>,
     spent: OnceCell<(usize, usize)>,
 }
 
-impl Tree {
+impl OpenWorkTree {
     /// With broken state or config the tree still opens, so that calls that only read can be judged.
     pub(super) fn open(layout: Layout, faults: Faults) -> Self {
-        let mut workspace = faults.note(Workspace::open(layout.clone())).unwrap_or_else(|| Workspace::degraded(layout));
+        let mut workspace = faults
+            .note(Workspace::open(layout.clone()))
+            .unwrap_or_else(|| Workspace::degraded(layout));
         faults.note(workspace.retire_if_landed());
-        let (ignores, closure, persons_changes, deleted, spent) = Default::default();
-        Self { workspace, faults, ignores, closure, persons_changes, deleted, spent }
+        let (ignores, write_block, persons_changes, deleted, spent) = Default::default();
+        Self { workspace, faults, ignores, write_block, persons_changes, deleted, spent }
     }
 
     fn answer<T: Default>(&self, outcome: anyhow::Result<T>) -> T {
@@ -43,15 +45,15 @@ impl Tree {
         self.answer(self.workspace.repo().and_then(question))
     }
 
-    fn find_closure(&self) -> anyhow::Result<Option<Closure>> {
-        let claim = self.workspace.claim()?;
+    fn find_write_block(&self) -> anyhow::Result<Option<WriteBlock>> {
+        let claim = self.workspace.active_run()?;
         let issue = self.workspace.issue().or(claim.as_ref().map(|claim| &claim.issue));
         if let Some(why) = self.workspace.halt(issue)? {
-            return Ok(Some(Closure::Halted(why)));
+            return Ok(Some(WriteBlock::Halted(why)));
         }
         Ok(claim.filter(|claim| claim.closed).map(|claim| {
             let issue = claim.issue;
-            Closure::AwaitingApproval(format!(
+            WriteBlock::AwaitingApproval(format!(
                 "No change is made until a person approves the dispatch of {issue}. \
                  Keep drafts in a temp dir, and wait with `firegate poll-dispatch {issue}`."
             ))
@@ -59,7 +61,7 @@ impl Tree {
     }
 }
 
-impl RepoFacts for Tree {
+impl RepoFacts for OpenWorkTree {
     fn root(&self) -> &Path {
         &self.workspace.layout.root
     }
@@ -97,7 +99,7 @@ impl RepoFacts for Tree {
     }
 }
 
-impl Site for Tree {
+impl WorkTreeFacts for OpenWorkTree {
     fn judge(&self) -> Judge<'_> {
         self.workspace.judge()
     }
@@ -110,8 +112,8 @@ impl Site for Tree {
         self.workspace.store.dir().to_owned()
     }
 
-    fn closure(&self) -> Option<Closure> {
-        self.closure.get_or_init(|| self.answer(self.find_closure())).clone()
+    fn write_block(&self) -> Option<WriteBlock> {
+        self.write_block.get_or_init(|| self.answer(self.find_write_block())).clone()
     }
 
     fn is_unattended(&self) -> bool {
@@ -140,7 +142,9 @@ impl Site for Tree {
         let ignores = self.ignores.get_or_init(|| Ignores::new(&self.workspace.layout));
         // What is not on disk is taken as untracked, which keeps the repository closed for a new log file.
         let is_there = || fs::symlink_metadata(self.root().join(path.as_path())).is_ok();
-        !path.is_root() && self.answer(ignores.is_ignored(path, is_dir)) && !(is_there() && self.is_tracked(path))
+        !path.is_root()
+            && self.answer(ignores.is_ignored(path, is_dir))
+            && !(is_there() && self.is_tracked(path))
     }
 
     fn is_tracked(&self, path: &RepoPath) -> bool {
@@ -156,13 +160,14 @@ impl Site for Tree {
     }
 
     fn touched_since_arming(&self, path: &RepoPath) -> bool {
-        let (Some(fire), Ok(file)) = (&self.workspace.fire, fs::symlink_metadata(self.root().join(path.as_path())))
+        let (Some(fire), Ok(file)) =
+            (&self.workspace.fire, fs::symlink_metadata(self.root().join(path.as_path())))
         else {
             return true;
         };
         // The change time, since a program may set the modification time to anything.
-        let changed =
-            Duration::from_secs(file.ctime().unsigned_abs()) + Duration::from_nanos(file.ctime_nsec().unsigned_abs());
+        let changed = Duration::from_secs(file.ctime().unsigned_abs())
+            + Duration::from_nanos(file.ctime_nsec().unsigned_abs());
         let slack = if file.ctime_nsec() == 0 { COARSE_CLOCK } else { FINE_CLOCK };
         UNIX_EPOCH + changed + slack >= fire.armed_at.0
     }

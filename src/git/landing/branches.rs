@@ -19,7 +19,10 @@ const UNFINISHED: [(&str, &str); 6] = [
 impl Layout {
     /// The git subcommand that is under way in this work tree, if one is.
     pub fn unfinished_operation(&self) -> Option<&'static str> {
-        UNFINISHED.iter().find(|(marker, _)| self.git_dir.join(marker).exists()).map(|(_, operation)| *operation)
+        UNFINISHED
+            .iter()
+            .find(|(marker, _)| self.git_dir.join(marker).exists())
+            .map(|(_, operation)| *operation)
     }
 
     /// The work tree that has `branch` checked out.
@@ -46,8 +49,13 @@ impl Repo {
     /// The remote that `git push` would send a branch to.
     pub fn push_remote(&self, branch: &str) -> anyhow::Result<Option<String>> {
         let remotes = self.remotes();
-        for key in [&format!("branch.{branch}.pushRemote"), "remote.pushDefault", &format!("branch.{branch}.remote")] {
-            if let Some(remote) = self.config(key)?.pop().filter(|remote| remotes.contains(remote)) {
+        for key in [
+            &format!("branch.{branch}.pushRemote"),
+            "remote.pushDefault",
+            &format!("branch.{branch}.remote"),
+        ] {
+            if let Some(remote) = self.config(key)?.pop().filter(|remote| remotes.contains(remote))
+            {
                 return Ok(Some(remote));
             }
         }
@@ -56,27 +64,65 @@ impl Repo {
 
     pub fn fetch_branch(&self, remote: &str, branch: &str) -> anyhow::Result<()> {
         let refspec = format!("+refs/heads/{branch}:refs/remotes/{remote}/{branch}");
-        self.layout.git().args(["fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--", remote, &refspec]).run()
+        self.layout
+            .git()
+            .args([
+                "fetch",
+                "--quiet",
+                "--no-tags",
+                "--no-write-fetch-head",
+                "--",
+                remote,
+                &refspec,
+            ])
+            .run()
     }
 
     /// Leaves the branch where it is, and touches no file.
     pub fn detach(&self, head: Oid) -> anyhow::Result<()> {
-        self.layout.git().args(["update-ref", "--no-deref", "-m", "firegate finish", "HEAD", &head.to_string()]).run()
+        self.layout
+            .git()
+            .args(["update-ref", "--no-deref", "-m", "firegate finish", "HEAD", &head.to_string()])
+            .run()
     }
 
     /// Makes `branch` the checked-out one, and touches no file.
     pub fn attach(&self, branch: &str) -> anyhow::Result<()> {
-        self.layout.git().args(["symbolic-ref", "-m", "firegate finish", "HEAD", &format!("refs/heads/{branch}")]).run()
+        self.layout
+            .git()
+            .args([
+                "symbolic-ref",
+                "-m",
+                "firegate finish",
+                "HEAD",
+                &format!("refs/heads/{branch}"),
+            ])
+            .run()
     }
 
     pub fn check_out_detached(&self, commit: Oid) -> anyhow::Result<()> {
-        self.layout.git().args(["checkout", "--quiet", "--detach", "--no-overwrite-ignore", &commit.to_string()]).run()
+        self.layout
+            .git()
+            .args(["checkout", "--quiet", "--detach", "--no-overwrite-ignore", &commit.to_string()])
+            .run()
     }
 
     /// Merges a commit into `HEAD`, with the strategy that [`Self::preview_merge`] has.
     pub fn merge(&self, commit: Oid, message: &str) -> anyhow::Result<()> {
-        let options = ["--quiet", "--no-ff", "--no-edit", "--no-autostash", "--no-overwrite-ignore", "--strategy=ort"];
-        self.layout.git().arg("merge").args(options).args(["-m", message, &commit.to_string()]).run()
+        let options = [
+            "--quiet",
+            "--no-ff",
+            "--no-edit",
+            "--no-autostash",
+            "--no-overwrite-ignore",
+            "--strategy=ort",
+        ];
+        self.layout
+            .git()
+            .arg("merge")
+            .args(options)
+            .args(["-m", message, &commit.to_string()])
+            .run()
     }
 
     /// Forgets a merge in progress, and touches no file.
@@ -86,24 +132,38 @@ impl Repo {
 
     /// Fails unless the branch is still at `from`.
     pub fn move_branch(&self, branch: &str, from: Oid, to: Oid) -> anyhow::Result<()> {
-        let git = self.layout.git().args(["update-ref", "-m", "firegate finish", &format!("refs/heads/{branch}")]);
+        let git = self.layout.git().args([
+            "update-ref",
+            "-m",
+            "firegate finish",
+            &format!("refs/heads/{branch}"),
+        ]);
         git.args([to.to_string(), from.to_string()]).run()
     }
 
     /// Moves a branch forward, or makes it, together with the files of the work tree that has it checked out.
     pub fn fast_forward(&self, branch: &str, to: Oid) -> anyhow::Result<()> {
         if let Some(checkout) = self.layout.checkout_of(branch)? {
-            let options = ["--quiet", "--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore"];
+            let options =
+                ["--quiet", "--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore"];
             return checkout.git().arg("merge").args(options).arg(to.to_string()).run();
         }
         // Unlike `update-ref`, a fetch refuses to rewind, and to move a branch that is being rebased.
         let options = ["--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"];
-        self.layout.git().arg("fetch").args(options).args([".", &format!("{to}:refs/heads/{branch}")]).run()
+        self.layout
+            .git()
+            .arg("fetch")
+            .args(options)
+            .args([".", &format!("{to}:refs/heads/{branch}")])
+            .run()
     }
 
     /// Never with force.
     pub fn push_commit(&self, commit: Oid, remote: &str, branch: &str) -> anyhow::Result<()> {
-        self.layout.git().args(["push", "--quiet", "--", remote, &format!("{commit}:refs/heads/{branch}")]).run()
+        self.layout
+            .git()
+            .args(["push", "--quiet", "--", remote, &format!("{commit}:refs/heads/{branch}")])
+            .run()
     }
 
     /// What `git push --set-upstream` does, unless the branch already follows its namesake.
@@ -118,7 +178,8 @@ impl Repo {
 
     /// Runs one of the user's hooks, if there is one, for a step that git's own commands did not take.
     pub fn run_hook(&self, hook: &str, arguments: &[&str]) -> anyhow::Result<()> {
-        let git = self.layout.git().args(["hook", "run", "--ignore-missing", hook, "--"]).args(arguments);
+        let git =
+            self.layout.git().args(["hook", "run", "--ignore-missing", hook, "--"]).args(arguments);
         git.run().with_context(|| format!("the {hook} hook refused"))
     }
 
@@ -126,17 +187,33 @@ impl Repo {
     pub fn announce_rewrites(&self, rewritten: &[(Oid, Oid)]) -> anyhow::Result<()> {
         let mut list = tempfile::NamedTempFile::new()?;
         rewritten.iter().try_for_each(|(old, new)| writeln!(list, "{old} {new}"))?;
-        let git = self.layout.git().args(["hook", "run", "--ignore-missing", "--to-stdin"]).arg(list.path());
+        let git = self
+            .layout
+            .git()
+            .args(["hook", "run", "--ignore-missing", "--to-stdin"])
+            .arg(list.path());
         git.args(["post-rewrite", "--", "rebase"]).run()
     }
 
     /// The names and addresses of whoever commits here, and of the authors of the commits in `head` since `base`.
     pub fn authors(&self, head: Option<Oid>, base: Option<Oid>) -> anyhow::Result<Vec<String>> {
-        let mut names = [self.config("user.name")?.pop(), self.config("user.email")?.pop()].to_vec();
-        names.extend(["GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL"].map(|variable| std::env::var(variable).ok()));
+        let mut names =
+            [self.config("user.name")?.pop(), self.config("user.email")?.pop()].to_vec();
+        names.extend(
+            ["GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL"].map(|variable| std::env::var(variable).ok()),
+        );
         if let Some(head) = head {
-            let git = self.layout.git().args(["rev-list", "--no-commit-header", "--no-merges", "--format=%an%n%ae"]);
-            let listing = git.arg(head.to_string()).args(base.map(|base| format!("^{base}"))).arg("--").text()?;
+            let git = self.layout.git().args([
+                "rev-list",
+                "--no-commit-header",
+                "--no-merges",
+                "--format=%an%n%ae",
+            ]);
+            let listing = git
+                .arg(head.to_string())
+                .args(base.map(|base| format!("^{base}")))
+                .arg("--")
+                .text()?;
             names.extend(listing.lines().map(|line| Some(line.to_owned())));
         }
         Ok(names.into_iter().flatten().collect())

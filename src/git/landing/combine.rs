@@ -28,16 +28,27 @@ impl Repo {
     /// Replays the commits that `onto` lacks on top of it. As in `git rebase`, authors and messages stay,
     /// and a commit whose change is already there is dropped.
     pub fn replay(&self, head: Oid, onto: Oid, signing: Signing) -> anyhow::Result<Combined> {
-        let listing = ["rev-list", "--reverse", "--topo-order", "--no-merges", "--right-only", "--cherry-pick"];
-        let picks = self.layout.git().args(listing).arg(format!("{onto}...{head}")).arg("--").text()?;
-        let is_signed =
-            signing == Signing::Configured && self.gix.config_snapshot().boolean("commit.gpgSign") == Some(true);
+        let listing = [
+            "rev-list",
+            "--reverse",
+            "--topo-order",
+            "--no-merges",
+            "--right-only",
+            "--cherry-pick",
+        ];
+        let picks =
+            self.layout.git().args(listing).arg(format!("{onto}...{head}")).arg("--").text()?;
+        let is_signed = signing == Signing::Configured
+            && self.gix.config_snapshot().boolean("commit.gpgSign") == Some(true);
         let (mut tip, mut rewritten) = (onto, Vec::new());
         for pick in picks.lines() {
             let pick: Oid = pick.parse()?;
             let content = self.read(pick, Kind::Commit)?;
             let commit = CommitRef::from_bytes(&content, pick.0.kind())?;
-            let parent = Oid(commit.parents().next().context("the branch shares no history with its base")?);
+            let parent = Oid(commit
+                .parents()
+                .next()
+                .context("the branch shares no history with its base")?);
             // With the pick's own parent, a stand-in for the tip makes that parent the merge base.
             let tip_tree = self.tree_of(tip)?;
             let tree = match self.merge_trees(self.scratch_commit(tip_tree, &[parent])?, pick)? {
@@ -66,25 +77,46 @@ impl Repo {
     /// A throw-away commit with the tree and the parents that `git merge` would give.
     pub fn preview_merge(&self, head: Oid, other: Oid) -> anyhow::Result<Combined> {
         Ok(match self.merge_trees(head, other)? {
-            Ok(tree) => Combined::Clean { tip: self.scratch_commit(tree, &[head, other])?, rewritten: Vec::new() },
+            Ok(tree) => Combined::Clean {
+                tip: self.scratch_commit(tree, &[head, other])?,
+                rewritten: Vec::new(),
+            },
             Err(conflicts) => Combined::Conflict(conflicts),
         })
     }
 
     fn scratch_commit(&self, tree: Oid, parents: &[Oid]) -> anyhow::Result<Oid> {
-        let git = self.layout.git().args(["-c", "user.name=firegate", "-c", "user.email=firegate@localhost"]);
+        let git = self.layout.git().args([
+            "-c",
+            "user.name=firegate",
+            "-c",
+            "user.email=firegate@localhost",
+        ]);
         commit_tree(git, tree, parents).args(["-m", "firegate: a trial merge"]).text()?.parse()
     }
 
     /// The merged tree, or the paths in conflict.
     fn merge_trees(&self, ours: Oid, theirs: Oid) -> anyhow::Result<Result<Oid, Vec<RepoPath>>> {
-        let git = self.layout.git().args(["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z"]);
+        let git = self.layout.git().args([
+            "merge-tree",
+            "--write-tree",
+            "--name-only",
+            "--no-messages",
+            "-z",
+        ]);
         let output = git.args([ours.to_string(), theirs.to_string()]).output()?;
         let mut fields = output.stdout.split_str("\0").filter(|field| !field.is_empty());
         let Some(tree) = fields.next().and_then(|hex| hex.to_str().ok()?.parse().ok()) else {
-            bail!("`git merge-tree`, which needs git 2.38, failed: {}", output.stderr.trim().as_bstr());
+            bail!(
+                "`git merge-tree`, which needs git 2.38, failed: {}",
+                output.stderr.trim().as_bstr()
+            );
         };
-        Ok(if output.status.success() { Ok(tree) } else { Err(fields.map(RepoPath::new).collect()) })
+        Ok(if output.status.success() {
+            Ok(tree)
+        } else {
+            Err(fields.map(RepoPath::new).collect())
+        })
     }
 }
 

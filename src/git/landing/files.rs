@@ -4,20 +4,26 @@ use std::{env, fs};
 
 use anyhow::Context;
 
-use crate::git::{Delta, Entry, Mode, Repo};
+use crate::git::{Delta, FileVersion, Mode, Repo};
 use crate::model::RepoPath;
 
 impl Repo {
     /// Gives each path its `new` version on disk, if what lies there is its `old` one or nothing. It
     /// returns the paths where something else is in the way. Submodules and the index stay as they are.
     pub fn replace_files(&self, deltas: &[Delta]) -> anyhow::Result<Vec<RepoPath>> {
-        let is_submodule = |entry: Option<Entry>| entry.is_some_and(|entry| entry.mode == Mode::Submodule);
-        let files = deltas.iter().filter(|delta| !is_submodule(delta.old) && !is_submodule(delta.new));
+        let is_submodule =
+            |entry: Option<FileVersion>| entry.is_some_and(|entry| entry.mode == Mode::Submodule);
+        let files =
+            deltas.iter().filter(|delta| !is_submodule(delta.old) && !is_submodule(delta.new));
         let (removals, writes): (Vec<_>, Vec<_>) = files.partition(|delta| delta.new.is_none());
         // A file that cannot be read is no version that we know.
-        let holds = |path, entry: Option<Entry>| entry.is_some() && self.is_on_disk(path, entry).unwrap_or(false);
+        let holds = |path, entry: Option<FileVersion>| {
+            entry.is_some() && self.is_on_disk(path, entry).unwrap_or(false)
+        };
         let (mut kept, mut writable) = (Vec::new(), Vec::new());
-        for Delta { path, old, .. } in removals.into_iter().filter(|delta| !self.is_behind_file(&delta.path)) {
+        for Delta { path, old, .. } in
+            removals.into_iter().filter(|delta| !self.is_behind_file(&delta.path))
+        {
             if holds(path, *old) {
                 self.remove_file(path)?;
             } else if self.layout.mode_on_disk(path).is_some() {
@@ -36,7 +42,10 @@ impl Repo {
         if !writable.is_empty() {
             let scratch = tempfile::tempdir().context("cannot make a temporary directory")?;
             let git = || self.git_on(&scratch.path().join("index"));
-            git().args(["update-index", "-z", "--index-info"]).stdin(self.index_info(writable)).run()?;
+            git()
+                .args(["update-index", "-z", "--index-info"])
+                .stdin(self.index_info(writable))
+                .run()?;
             git().args(["checkout-index", "--force", "--all"]).run()?;
         }
         Ok(kept)
@@ -47,7 +56,11 @@ impl Repo {
         if deltas.is_empty() {
             return Ok(());
         }
-        self.layout.git().args(["update-index", "-z", "--index-info"]).stdin(self.index_info(deltas)).run()?;
+        self.layout
+            .git()
+            .args(["update-index", "-z", "--index-info"])
+            .stdin(self.index_info(deltas))
+            .run()?;
         self.layout.git().args(["update-index", "-q", "--unmerged", "--refresh"]).answer().map(drop)
     }
 

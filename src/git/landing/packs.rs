@@ -5,8 +5,13 @@ use crate::git::{Oid, Repo};
 impl Repo {
     /// A pack of what `commit` holds and `known` does not.
     pub fn pack(&self, commit: Oid, known: Option<Oid>) -> anyhow::Result<Vec<u8>> {
-        let revisions = known.map_or(format!("{commit}\n"), |known| format!("{commit}\n^{known}\n"));
-        self.layout.git().args(["pack-objects", "--quiet", "--revs", "--stdout"]).stdin(revisions).bytes()
+        let revisions =
+            known.map_or(format!("{commit}\n"), |known| format!("{commit}\n^{known}\n"));
+        self.layout
+            .git()
+            .args(["pack-objects", "--quiet", "--revs", "--stdout"])
+            .stdin(revisions)
+            .bytes()
     }
 
     /// Brings back those of a pack's objects that the repository has dropped.

@@ -31,10 +31,14 @@ pub(super) fn is_plainly_valid(text: &str) -> bool {
 /// in order and in any case. That rules most patterns out before they are expanded.
 pub(super) fn outline_end(mut text: &str, path: &[u8], mut at: usize) -> Option<usize> {
     while !text.is_empty() {
-        let plain = text.bytes().position(|byte| matches!(byte, b'*' | b'?' | b'/' | b'{')).unwrap_or(text.len());
+        let plain = text
+            .bytes()
+            .position(|byte| matches!(byte, b'*' | b'?' | b'/' | b'{'))
+            .unwrap_or(text.len());
         if let Some((&first, wanted)) = text.as_bytes()[..plain].split_first() {
-            let starts_here =
-                |window: &[u8]| window[0].eq_ignore_ascii_case(&first) && window[1..].eq_ignore_ascii_case(wanted);
+            let starts_here = |window: &[u8]| {
+                window[0].eq_ignore_ascii_case(&first) && window[1..].eq_ignore_ascii_case(wanted)
+            };
             at += path[at..].windows(plain).position(starts_here)? + plain;
             text = &text[plain..];
         } else if let Some((choices, after)) = leading_group(text) {
@@ -88,9 +92,17 @@ fn split_inner_globstar(text: &str) -> Option<(&str, Vec<&str>, &str)> {
     })
 }
 
-fn expand_into(text: &str, globs: &mut Vec<String>, budget: &mut usize) -> Result<(), PatternError> {
-    if let Some((before, choices, after)) = split_braces(text).or_else(|| split_inner_globstar(text)) {
-        return choices.iter().try_for_each(|choice| expand_into(&[before, choice, after].concat(), globs, budget));
+fn expand_into(
+    text: &str,
+    globs: &mut Vec<String>,
+    budget: &mut usize,
+) -> Result<(), PatternError> {
+    if let Some((before, choices, after)) =
+        split_braces(text).or_else(|| split_inner_globstar(text))
+    {
+        return choices
+            .iter()
+            .try_for_each(|choice| expand_into(&[before, choice, after].concat(), globs, budget));
     }
     if text.rfind('{') > text.rfind('}') || text.matches('{').count() > text.matches('}').count() {
         return Err(PatternError::UnclosedBrace(text.to_owned()));

@@ -9,10 +9,9 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::OnceLock;
 
+pub use expand::leading_group;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-
-pub use expand::leading_group;
 
 const MAX_LENGTH: usize = 1024;
 const MAX_ALTERNATIVES: usize = 1024;
@@ -76,13 +75,16 @@ impl Pattern {
     }
 
     pub fn matches(&self, path: &str, case: Case) -> bool {
-        self.might_match(path) && self.globs().iter().any(|glob| Self::glob_matches(glob, path, case))
+        self.might_match(path)
+            && self.globs().iter().any(|glob| Self::glob_matches(glob, path, case))
     }
 
     /// False only if `path` cannot match. Far cheaper than matching.
     pub fn might_match(&self, path: &str) -> bool {
         // A few other letters have an ASCII letter as their lower case.
-        !self.has_outline || expand::outline_end(&self.text, path.as_bytes(), 0).is_some() || !path.is_ascii()
+        !self.has_outline
+            || expand::outline_end(&self.text, path.as_bytes(), 0).is_some()
+            || !path.is_ascii()
     }
 
     /// Whether something under the directory `dir` could match.
@@ -207,9 +209,14 @@ impl fmt::Display for PatternError {
         match self {
             Self::Empty => write!(f, "a path pattern is empty: name a file, a directory or a glob"),
             Self::Outside(text) => {
-                write!(f, "{text:?} lies outside the repository: write it relative to the root, as in src/app.ts")
+                write!(
+                    f,
+                    "{text:?} lies outside the repository: write it relative to the root, as in src/app.ts"
+                )
             }
-            Self::UnclosedBrace(text) => write!(f, "{text:?} has an unclosed brace: write alternatives as {{a,b}}"),
+            Self::UnclosedBrace(text) => {
+                write!(f, "{text:?} has an unclosed brace: write alternatives as {{a,b}}")
+            }
             Self::TooLarge => write!(
                 f,
                 "a path pattern is past the limit of {MAX_LENGTH} bytes or {MAX_ALTERNATIVES} alternatives: \
@@ -246,7 +253,10 @@ mod tests {
                 assert!(parsed.matches(path, Case::Sensitive), "{pattern} should match {path}");
             }
             for path in outside.split_whitespace() {
-                assert!(!parsed.matches(path, Case::Sensitive), "{pattern} should not match {path}");
+                assert!(
+                    !parsed.matches(path, Case::Sensitive),
+                    "{pattern} should not match {path}"
+                );
             }
         }
     }

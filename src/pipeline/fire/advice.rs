@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::Checkout;
 use crate::gate::Workspace;
 use crate::model::{Case, Pattern, RepoPath, text};
-use crate::scope::{Listing, Resolved, Standing, Tree};
+use crate::scope::{Listing, Membership, Resolved, Tree};
 
 /// Looking for a near miss reads the whole tree, so only the first few entries get one.
 const MAX_SUGGESTIONS: usize = 20;
@@ -43,28 +43,40 @@ pub struct Overruled {
 
 impl Advice {
     /// Looks at entries of the fire that `workspace` holds.
-    pub(super) fn check(&mut self, workspace: &Workspace, tree: &Checkout, granted: &[Pattern], excluded: &[Pattern]) {
+    pub(super) fn check(
+        &mut self,
+        workspace: &Workspace,
+        tree: &Checkout,
+        granted: &[Pattern],
+        excluded: &[Pattern],
+    ) {
         let judge = workspace.judge();
         let scope = workspace.fire.as_ref().map(|fire| &fire.scope);
-        let overruling = |path: &RepoPath| match scope.map(|scope| scope.standing(&path.to_str(), workspace.case)) {
-            Some(Standing::Excluded(_)) => Some("excluded".to_owned()),
+        let overruling = |path: &RepoPath| match scope
+            .map(|scope| scope.membership(&path.to_str(), workspace.case))
+        {
+            Some(Membership::Excluded(_)) => Some("excluded".to_owned()),
             _ => judge.overrules(path).map(|finding| finding.rule),
         };
         for (index, entry) in granted.iter().chain(excluded).enumerate() {
             let mut files = matching(entry, &tree.tracked, workspace.case).peekable();
-            let is_there =
-                files.peek().is_some() || matches!(tree.kind(entry.as_str().trim_end_matches('/')), Ok(Some(_)));
+            let is_there = files.peek().is_some()
+                || matches!(tree.kind(entry.as_str().trim_end_matches('/')), Ok(Some(_)));
             // An entry is overruled if nothing in it may be written, be it there or new.
             let samples = entry
                 .globs()
                 .iter()
                 .take(1)
                 .map(|glob| RepoPath::new(glob.replace("**", "*").replace(['*', '?'], "x")));
-            let rules: Option<Vec<_>> = samples.chain(files.cloned()).map(|path| overruling(&path)).collect();
-            if let Some(rule) = rules.and_then(|mut rules| rules.pop()).filter(|_| index < granted.len()) {
+            let rules: Option<Vec<_>> =
+                samples.chain(files.cloned()).map(|path| overruling(&path)).collect();
+            if let Some(rule) =
+                rules.and_then(|mut rules| rules.pop()).filter(|_| index < granted.len())
+            {
                 self.overruled.push(Overruled { entry: entry.clone(), rule });
             } else if !is_there {
-                let nearest = (self.unmatched.len() < MAX_SUGGESTIONS).then(|| nearest(entry.as_str(), &tree.tracked));
+                let nearest = (self.unmatched.len() < MAX_SUGGESTIONS)
+                    .then(|| nearest(entry.as_str(), &tree.tracked));
                 self.unmatched.push(Unmatched { entry: entry.clone(), nearest: nearest.flatten() });
             }
         }
@@ -72,17 +84,22 @@ impl Advice {
 
     /// One line for each point, safe on a terminal.
     pub fn lines(&self) -> Vec<String> {
-        let resolved = self.resolved.iter().map(|Resolved { name, path }| format!("{name} is read as {path}"));
+        let resolved =
+            self.resolved.iter().map(|Resolved { name, path }| format!("{name} is read as {path}"));
         let unmatched = self.unmatched.iter().map(|Unmatched { entry, nearest }| match nearest {
-            Some(nearest) => format!("{entry} matches nothing yet; the nearest real path is {nearest}"),
+            Some(nearest) => {
+                format!("{entry} matches nothing yet; the nearest real path is {nearest}")
+            }
             None => format!("{entry} matches nothing yet"),
         });
-        let overruled = self.overruled.iter().map(|Overruled { entry, rule }| match rule.as_str() {
-            "excluded" => format!("{entry} is listed, but an exclusion overrules it"),
-            rule => format!("{entry} is listed, but the ceiling overrules it ({rule})"),
-        });
+        let overruled =
+            self.overruled.iter().map(|Overruled { entry, rule }| match rule.as_str() {
+                "excluded" => format!("{entry} is listed, but an exclusion overrules it"),
+                rule => format!("{entry} is listed, but the ceiling overrules it ({rule})"),
+            });
         let mentioned = Some(&self.mentioned).filter(|paths| !paths.is_empty());
-        let mentioned = mentioned.map(|paths| format!("only mentioned, so not granted: {}", paths.join(", ")));
+        let mentioned =
+            mentioned.map(|paths| format!("only mentioned, so not granted: {}", paths.join(", ")));
         resolved
             .chain(unmatched)
             .chain(overruled)
@@ -92,16 +109,26 @@ impl Advice {
     }
 }
 
-fn matching<'a>(entry: &'a Pattern, tracked: &'a Listing, case: Case) -> impl Iterator<Item = &'a RepoPath> {
+fn matching<'a>(
+    entry: &'a Pattern,
+    tracked: &'a Listing,
+    case: Case,
+) -> impl Iterator<Item = &'a RepoPath> {
     entry.globs().iter().flat_map(move |glob| {
-        let start = glob.split(['*', '?']).next().filter(|_| case == Case::Sensitive).unwrap_or_default();
-        tracked.starting_with(start).iter().filter(move |file| Pattern::glob_matches(glob, &file.to_str(), case))
+        let start =
+            glob.split(['*', '?']).next().filter(|_| case == Case::Sensitive).unwrap_or_default();
+        tracked
+            .starting_with(start)
+            .iter()
+            .filter(move |file| Pattern::glob_matches(glob, &file.to_str(), case))
     })
 }
 
 /// The real path that a few slips of the finger away, or else the same name in another directory.
 fn nearest(entry: &str, tracked: &Listing) -> Option<String> {
-    let fixed = entry.find(['*', '?', '{']).map_or(entry, |at| &entry[..entry[..at].rfind('/').unwrap_or(0)]);
+    let fixed = entry
+        .find(['*', '?', '{'])
+        .map_or(entry, |at| &entry[..entry[..at].rfind('/').unwrap_or(0)]);
     let fixed = fixed.trim_end_matches('/');
     if fixed.is_empty() || matches!(tracked.kind(fixed), Ok(Some(_))) {
         return None;
@@ -109,15 +136,23 @@ fn nearest(entry: &str, tracked: &Listing) -> Option<String> {
     let mut path = String::new();
     for name in fixed.split('/') {
         let siblings: BTreeSet<_> = (tracked.starting_with(&path).iter())
-            .filter_map(|file| str::from_utf8(&file.as_bytes()[path.len()..]).ok()?.split('/').next())
+            .filter_map(|file| {
+                str::from_utf8(&file.as_bytes()[path.len()..]).ok()?.split('/').next()
+            })
             .collect();
-        let slips = |sibling: &&str| strsim::osa_distance(&name.to_lowercase(), &sibling.to_lowercase());
+        let slips =
+            |sibling: &&str| strsim::osa_distance(&name.to_lowercase(), &sibling.to_lowercase());
         let is_near = |sibling: &&str| slips(sibling) <= MAX_SLIPS.min(name.len() / 3);
-        match siblings.get(name).copied().or_else(|| siblings.iter().copied().filter(is_near).min_by_key(slips)) {
+        match siblings
+            .get(name)
+            .copied()
+            .or_else(|| siblings.iter().copied().filter(is_near).min_by_key(slips))
+        {
             Some(sibling) => path.extend([sibling, "/"]),
             None => {
                 return elsewhere(fixed, tracked).or_else(|| {
-                    let sibling = text::nearest(name, siblings).filter(|_| fixed.ends_with(name))?;
+                    let sibling =
+                        text::nearest(name, siblings).filter(|_| fixed.ends_with(name))?;
                     Some(path + sibling)
                 });
             }
@@ -132,7 +167,11 @@ fn elsewhere(entry: &str, tracked: &Listing) -> Option<String> {
     let (file_end, dir) = (format!("/{name}"), format!("/{name}/"));
     let namesakes = tracked.starting_with("").iter().filter_map(|file| {
         let file = str::from_utf8(file.as_bytes()).ok()?;
-        if file.ends_with(&file_end) { Some(file) } else { file.find(&dir).map(|at| &file[..at + dir.len()]) }
+        if file.ends_with(&file_end) {
+            Some(file)
+        } else {
+            file.find(&dir).map(|at| &file[..at + dir.len()])
+        }
     });
     namesakes.take(1000).min_by_key(|path| strsim::levenshtein(entry, path)).map(str::to_owned)
 }

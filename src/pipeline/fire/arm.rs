@@ -15,7 +15,7 @@ use crate::model::{IssueId, Pattern, Refusal, Timestamp, text};
 use crate::policy::Source;
 use crate::report::{FAINT, GOOD, Report, WARN};
 use crate::scope::{self, Origin, Reading, Scope, Tree};
-use crate::store::audit::Entry;
+use crate::store::audit::LogEntry;
 use crate::store::{Ending, Fire, Progress, ScopeSource, Stage, Store};
 use crate::{config, tracker};
 
@@ -85,7 +85,9 @@ impl Request {
             Err(error) if !error.is::<tracker::NoSuchIssue>() => return Err(error),
             Err(_) if self.read_only => {}
             Err(error) => {
-                let message = format!("{error}\nOr give the scope here, with --from-description FILE or --path GLOB.");
+                let message = format!(
+                    "{error}\nOr give the scope here, with --from-description FILE or --path GLOB."
+                );
                 return Err(Refusal::stopped("no-scope", message));
             }
         }
@@ -112,8 +114,13 @@ impl Request {
 
     fn source(&self) -> ScopeSource {
         match &self.text {
-            Some(issue) => ScopeSource { name: issue.origin.clone(), digest: text::digest(&issue.text) },
-            None => ScopeSource { name: "the command line".into(), digest: text::digest(self.paths.join("\n")) },
+            Some(issue) => {
+                ScopeSource { name: issue.origin.clone(), digest: text::digest(&issue.text) }
+            }
+            None => ScopeSource {
+                name: "the command line".into(),
+                digest: text::digest(self.paths.join("\n")),
+            },
         }
     }
 }
@@ -124,9 +131,16 @@ pub fn arm(layout: &Layout, request: Request) -> anyhow::Result<Armed> {
 }
 
 /// As [`arm`], with the project's config to freeze.
-pub fn arm_under(layout: &Layout, request: Request, project: Option<Source>) -> anyhow::Result<Armed> {
+pub fn arm_under(
+    layout: &Layout,
+    request: Request,
+    project: Option<Source>,
+) -> anyhow::Result<Armed> {
     if layout.root.to_str().is_none() {
-        bail!("{} is not named in UTF-8, so no agent host can name it: rename it", layout.root.display());
+        bail!(
+            "{} is not named in UTF-8, so no agent host can name it: rename it",
+            layout.root.display()
+        );
     }
     let policy = config::load(project.as_ref(), Some(&Store::of(layout)?))?;
     let mut workspace = Workspace::with(layout.clone(), None, policy)?;
@@ -144,10 +158,25 @@ pub fn arm_under(layout: &Layout, request: Request, project: Option<Source>) -> 
 
     let rearmed = earlier.is_some();
     let dropped = earlier.map(|old| old.widenings.len()).filter(|count| *count > 0);
-    let dropped = dropped.map(|count| format!("arming again dropped {}", text::counted(count, "widening")));
-    let entry = Entry::outcome("scope-arm", Some(&fire.issue), if rearmed { "rearmed" } else { "armed" });
-    let entry = if request.allow_overlap { entry.because("allow-overlap", fire.issue.as_str()) } else { entry };
-    workspace.store.log(&fire.scope.include().iter().fold(entry, |entry, path| entry.because("scope", path.as_str())));
+    let dropped =
+        dropped.map(|count| format!("arming again dropped {}", text::counted(count, "widening")));
+    let entry = LogEntry::outcome(
+        "scope-arm",
+        Some(&fire.issue),
+        if rearmed { "rearmed" } else { "armed" },
+    );
+    let entry = if request.allow_overlap {
+        entry.because("allow-overlap", fire.issue.as_str())
+    } else {
+        entry
+    };
+    workspace.store.log(
+        &fire
+            .scope
+            .include()
+            .iter()
+            .fold(entry, |entry, path| entry.because("scope", path.as_str())),
+    );
     Progress::reach(&workspace.store, &fire.issue, Stage::InProgress)?;
 
     let mut armed = Armed {
@@ -204,7 +233,8 @@ fn save(
 ) -> anyhow::Result<Fire> {
     let Workspace { layout, store, .. } = workspace;
     let remote_default = workspace.repo()?.remote_default(None)?;
-    let branch = layout.branch()?.filter(|branch| !workspace.policy.protects(branch, || remote_default));
+    let branch =
+        layout.branch()?.filter(|branch| !workspace.policy.protects(branch, || remote_default));
     let Baseline { base, start, snapshot } = match earlier {
         Some(old) => kept_baseline(workspace, old, request.base.as_deref())?,
         None => new_baseline(workspace, request.base.as_deref())?,
@@ -227,7 +257,7 @@ fn save(
         ended: None,
     };
     if let Some(text) = &request.text {
-        store.fire_shelf(&layout.tree_id()).save(text)?;
+        store.fire_records(&layout.tree_id()).save(text)?;
     }
     // The issue's copy outlasts the work tree, so that a later merge of the branch can be noticed.
     store.issue(&fire.issue).save(&fire)?;
@@ -236,13 +266,19 @@ fn save(
 }
 
 /// The first baseline stays, so that arming again cannot bless drift. Only a named base replaces the old one.
-fn kept_baseline(workspace: &Workspace, old: &Fire, base: Option<&str>) -> anyhow::Result<Baseline> {
+fn kept_baseline(
+    workspace: &Workspace,
+    old: &Fire,
+    base: Option<&str>,
+) -> anyhow::Result<Baseline> {
     let repo = workspace.repo()?;
-    let is_gone = old.base.commit.as_ref().map(|commit| repo.resolve(commit)).transpose()? == Some(None);
-    let base = match base.filter(|name| *name != old.base.name).or(is_gone.then_some(&old.base.name)) {
-        Some(name) => baseline::settle_base(workspace, Some(name), repo.head()?)?,
-        None => old.base.clone(),
-    };
+    let is_gone =
+        old.base.commit.as_ref().map(|commit| repo.resolve(commit)).transpose()? == Some(None);
+    let base =
+        match base.filter(|name| *name != old.base.name).or(is_gone.then_some(&old.base.name)) {
+            Some(name) => baseline::settle_base(workspace, Some(name), repo.head()?)?,
+            None => old.base.clone(),
+        };
     Ok(Baseline { base, start: old.start.clone(), snapshot: old.snapshot.clone() })
 }
 
@@ -252,7 +288,7 @@ fn new_baseline(workspace: &Workspace, base: Option<&str>) -> anyhow::Result<Bas
         baseline::settle_base(workspace, base, workspace.repo()?.head()?)?;
         workspace.layout.status()?;
         // The old scope holds until the new one takes its place.
-        workspace.store.fire_shelf(&workspace.layout.tree_id()).clear_except::<Fire>()?;
+        workspace.store.fire_records(&workspace.layout.tree_id()).clear_except::<Fire>()?;
     } else {
         workspace.store.remove_fire(&workspace.layout)?;
     }
@@ -261,7 +297,11 @@ fn new_baseline(workspace: &Workspace, base: Option<&str>) -> anyhow::Result<Bas
 
 impl Report for Armed {
     fn findings(&self) -> Vec<String> {
-        self.advice.lines().into_iter().chain(self.warnings.iter().map(|line| text::plain(line).into_owned())).collect()
+        self.advice
+            .lines()
+            .into_iter()
+            .chain(self.warnings.iter().map(|line| text::plain(line).into_owned()))
+            .collect()
     }
 }
 
@@ -269,7 +309,11 @@ impl fmt::Display for Armed {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let verb = if self.rearmed { "Re-armed" } else { "Armed" };
         let (source, base) = (text::plain(&self.source), text::plain(&self.base));
-        writeln!(f, "{GOOD}{verb}{GOOD:#} {} {FAINT}from {source}, to land on {base}{FAINT:#}", self.issue)?;
+        writeln!(
+            f,
+            "{GOOD}{verb}{GOOD:#} {} {FAINT}from {source}, to land on {base}{FAINT:#}",
+            self.issue
+        )?;
         if self.read_only {
             writeln!(f, "  read-only: nothing in the repository may change")?;
         }
@@ -289,7 +333,11 @@ impl fmt::Display for Armed {
     }
 }
 
-pub(super) fn write_entries(f: &mut fmt::Formatter<'_>, include: &[Pattern], exclude: &[Pattern]) -> fmt::Result {
+pub(super) fn write_entries(
+    f: &mut fmt::Formatter<'_>,
+    include: &[Pattern],
+    exclude: &[Pattern],
+) -> fmt::Result {
     include.iter().try_for_each(|entry| writeln!(f, "  + {entry}"))?;
     exclude.iter().try_for_each(|entry| writeln!(f, "  - {entry}"))
 }

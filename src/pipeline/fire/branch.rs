@@ -14,7 +14,9 @@ pub fn branch_name(prefix: &str, issue: &IssueId, title: &str) -> String {
         .strip_prefix(&name[prefix.len()..])
         .filter(|rest| !rest.starts_with(char::is_alphanumeric))
         .unwrap_or(title);
-    let words = title.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty() && word.is_ascii());
+    let words = title
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty() && word.is_ascii());
     for word in words.filter(|_| issue.number().is_some()) {
         if name.len() + word.len() >= limit {
             break;
@@ -31,7 +33,11 @@ mod tests {
     #[test]
     fn a_title_becomes_a_short_safe_suffix() {
         for (issue, title, branch) in [
-            ("ACME-4", "[ACME-4] Don't expire `sessions` $(now)..lock", "feat/acme-4-dont-expire-sessions-now-lock"),
+            (
+                "ACME-4",
+                "[ACME-4] Don't expire `sessions` $(now)..lock",
+                "feat/acme-4-dont-expire-sessions-now-lock",
+            ),
             ("4", "42 is wrong", "feat/4-42-is-wrong"),
             ("4", "認証", "feat/4"),
             ("fix-login", "Fix the login", "feat/fix-login"),

@@ -10,7 +10,7 @@ use crate::gate::Workspace;
 use crate::git::Layout;
 use crate::model::{IssueId, Refusal};
 use crate::report::{GOOD, Report};
-use crate::store::audit::Entry;
+use crate::store::audit::LogEntry;
 use crate::store::{Ending, Progress, Stage, Store};
 
 /// The outcome of `scope-disarm`.
@@ -31,19 +31,23 @@ pub fn disarm(layout: &Layout, issue: Option<&IssueId>) -> anyhow::Result<Disarm
     }
     let _held = store.lock("fires")?;
     let fire = store.fire(layout).ok().flatten();
-    if let Some((fire, issue)) = fire.as_ref().zip(issue).filter(|(fire, issue)| fire.issue != **issue) {
-        let message = format!("{} is armed here, not {issue}: name that issue, or none", fire.issue);
+    if let Some((fire, issue)) =
+        fire.as_ref().zip(issue).filter(|(fire, issue)| fire.issue != **issue)
+    {
+        let message =
+            format!("{} is armed here, not {issue}: name that issue, or none", fire.issue);
         return Err(Refusal::stopped("no-scope", message));
     }
     store.remove_fire(layout)?;
     let issue = fire.as_ref().map(|fire| &fire.issue);
-    store.log(&Entry::outcome("scope-disarm", issue, "disarmed"));
+    store.log(&LogEntry::outcome("scope-disarm", issue, "disarmed"));
     if let Some(fire) = &fire {
         store.issue(&fire.issue).save(fire)?;
         // Nobody is at work on it any more, so it may be started again.
         Progress::update(&store, &fire.issue, |progress| {
             if progress.stage == Stage::InProgress {
-                progress.stage = if fire.ended.is_some() { Stage::CodeReview } else { Stage::Pending };
+                progress.stage =
+                    if fire.ended.is_some() { Stage::CodeReview } else { Stage::Pending };
             }
         })?;
     }
@@ -61,7 +65,7 @@ pub fn end(workspace: &Workspace, ending: Ending) -> anyhow::Result<()> {
         Some(Ending::CiGreen) => (Stage::CodeReview, "ci-green"),
         _ => (Stage::CodeReview, "done"),
     };
-    workspace.store.log(&Entry::outcome("fire-end", Some(&fire.issue), outcome));
+    workspace.store.log(&LogEntry::outcome("fire-end", Some(&fire.issue), outcome));
     Progress::reach(&workspace.store, &fire.issue, stage)
 }
 
@@ -83,7 +87,9 @@ impl fmt::Display for Disarmed {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (&self.issue, self.kind) {
             (Some(issue), _) => write!(f, "{GOOD}Disarmed{GOOD:#} {issue}."),
-            (None, "disarmed") => write!(f, "{GOOD}Disarmed{GOOD:#} a fire whose record could not be read."),
+            (None, "disarmed") => {
+                write!(f, "{GOOD}Disarmed{GOOD:#} a fire whose record could not be read.")
+            }
             (None, _) => write!(f, "No fire is armed here."),
         }
     }

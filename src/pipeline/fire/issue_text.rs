@@ -28,7 +28,7 @@ impl Record for IssueText {
 impl IssueText {
     /// That of the fire armed here; `None` if it was armed from paths alone.
     pub fn load(workspace: &Workspace) -> anyhow::Result<Option<Self>> {
-        workspace.store.fire_shelf(&workspace.layout.tree_id()).load()
+        workspace.store.fire_records(&workspace.layout.tree_id()).load()
     }
 
     /// Reads a file, or stdin for `-`.

@@ -20,13 +20,21 @@ pub struct Holder {
 }
 
 /// The fires that hold locks, in every work tree that `counts`.
-pub fn holders(workspace: &Workspace, counts: impl Fn(&Layout) -> bool) -> anyhow::Result<Vec<Holder>> {
+pub fn holders(
+    workspace: &Workspace,
+    counts: impl Fn(&Layout) -> bool,
+) -> anyhow::Result<Vec<Holder>> {
     let mut holders = Vec::new();
     for layout in workspace.layout.worktrees()?.into_iter().filter(counts) {
         let fire = workspace.store.fire(&layout);
-        let fire = fire.with_context(|| format!("cannot tell what the fire in {} locks", layout.root.display()))?;
+        let fire = fire.with_context(|| {
+            format!("cannot tell what the fire in {} locks", layout.root.display())
+        })?;
         let Some(fire) = fire.filter(|fire| fire.ended.is_none()) else { continue };
-        if !matches!(Progress::load(&workspace.store, &fire.issue), Ok(Some(Progress { stage: Stage::Failed, .. }))) {
+        if !matches!(
+            Progress::load(&workspace.store, &fire.issue),
+            Ok(Some(Progress { stage: Stage::Failed, .. }))
+        ) {
             holders.push(Holder { layout, fire });
         }
     }
@@ -44,19 +52,28 @@ pub fn footprint<'a>(scope: &'a Scope, root: &Path, case: Case) -> Footprint<'a>
 }
 
 /// Refuses a scope that shares a path with a live fire, other than the one in the work tree `own`.
-pub fn require_free(workspace: &Workspace, scope: &Scope, own: Option<&Layout>) -> anyhow::Result<()> {
+pub fn require_free(
+    workspace: &Workspace,
+    scope: &Scope,
+    own: Option<&Layout>,
+) -> anyhow::Result<()> {
     let ours = footprint(scope, &workspace.layout.root, workspace.case);
-    for Holder { layout, fire } in holders(workspace, |layout| own.is_none_or(|own| own.tree_id() != layout.tree_id()))?
+    for Holder { layout, fire } in
+        holders(workspace, |layout| own.is_none_or(|own| own.tree_id() != layout.tree_id()))?
     {
-        let shared = ours.shared_with(&footprint(&fire.scope, &layout.root, workspace.case), OVERLAPS_SHOWN);
+        let shared =
+            ours.shared_with(&footprint(&fire.scope, &layout.root, workspace.case), OVERLAPS_SHOWN);
         if shared.is_empty() || has_landed(&layout, &fire)? {
             continue;
         }
-        let shared = shared.iter().map(|overlap| match (overlap.ours.as_str(), overlap.theirs.as_str()) {
-            (ours, theirs) if ours == theirs => ours.to_owned(),
-            (ours, theirs) if [ours, theirs].contains(&overlap.path.as_str()) => format!("{ours} with {theirs}"),
-            (ours, theirs) => format!("{ours} with {theirs} (as in {})", overlap.path),
-        });
+        let shared =
+            shared.iter().map(|overlap| match (overlap.ours.as_str(), overlap.theirs.as_str()) {
+                (ours, theirs) if ours == theirs => ours.to_owned(),
+                (ours, theirs) if [ours, theirs].contains(&overlap.path.as_str()) => {
+                    format!("{ours} with {theirs}")
+                }
+                (ours, theirs) => format!("{ours} with {theirs} (as in {})", overlap.path),
+            });
         let message = format!(
             "the scope overlaps that of {}, armed {} ago in {}: {}\n\
              Wait for it to end, or exclude the shared paths. A person may pass --allow-overlap.",

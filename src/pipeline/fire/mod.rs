@@ -17,4 +17,4 @@ pub use checkout::Checkout;
 pub use disarm::{Disarmed, disarm, end, reopen};
 pub use issue_text::IssueText;
 pub use status::{FireStatus, Status, status};
-pub use widen::{Widened, Wish, widen};
+pub use widen::{WidenRequest, Widened, widen};

@@ -68,7 +68,9 @@ pub struct Change {
 
 pub fn status(workspace: &Workspace) -> anyhow::Result<Status> {
     let halt = workspace.halt(workspace.issue())?;
-    let Some(fire) = workspace.fire.clone() else { return Ok(Status { kind: "not-armed", halt, fire: None }) };
+    let Some(fire) = workspace.fire.clone() else {
+        return Ok(Status { kind: "not-armed", halt, fire: None });
+    };
     let verified = changes::verify(workspace, Target::WorkTree)?;
     let drift = verified.denials().cloned().collect();
     let change = |Judged { path, kind, finding, .. }| Change {
@@ -124,16 +126,33 @@ impl fmt::Display for FireStatus {
             Ending::Merged => "merged",
             Ending::Done => "done",
         });
-        let marks = [self.read_only.then_some("read-only"), self.unattended.then_some("unattended"), ended];
+        let marks =
+            [self.read_only.then_some("read-only"), self.unattended.then_some("unattended"), ended];
         let marks: String = marks.into_iter().flatten().flat_map(|mark| [", ", mark]).collect();
-        let (branch, base) =
-            (text::plain(self.branch.as_deref().unwrap_or("a detached head")), text::plain(&self.base));
-        writeln!(f, "{STRONG}{}{STRONG:#}", format!("{} {}", self.issue, text::plain(&self.title)).trim_end())?;
-        writeln!(f, "Armed {} ago on {branch}, to land on {base}{marks}", self.armed_at.rough_age())?;
+        let (branch, base) = (
+            text::plain(self.branch.as_deref().unwrap_or("a detached head")),
+            text::plain(&self.base),
+        );
+        writeln!(
+            f,
+            "{STRONG}{}{STRONG:#}",
+            format!("{} {}", self.issue, text::plain(&self.title)).trim_end()
+        )?;
+        writeln!(
+            f,
+            "Armed {} ago on {branch}, to land on {base}{marks}",
+            self.armed_at.rough_age()
+        )?;
 
-        writeln!(f, "\n{STRONG}Scope{STRONG:#} {FAINT}from {}{FAINT:#}", text::plain(&self.source))?;
+        writeln!(
+            f,
+            "\n{STRONG}Scope{STRONG:#} {FAINT}from {}{FAINT:#}",
+            text::plain(&self.source)
+        )?;
         write_entries(f, &self.include, &self.exclude)?;
-        let list = |paths: &[Pattern]| paths.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
+        let list = |paths: &[Pattern]| {
+            paths.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ")
+        };
         for Widening { at, paths, reason } in &self.widenings {
             writeln!(
                 f,
@@ -147,16 +166,24 @@ impl fmt::Display for FireStatus {
             writeln!(f, "  {WARN}waived{WARN:#} {} on {}", text::plain(rule), list(paths))?;
         }
 
-        writeln!(f, "\n{STRONG}Changes{STRONG:#} {FAINT}{}{FAINT:#}", text::counted(self.changes.len(), "file"))?;
-        let allowed: Vec<_> = self.changes.iter().filter(|change| !change.verdict.stops()).collect();
+        writeln!(
+            f,
+            "\n{STRONG}Changes{STRONG:#} {FAINT}{}{FAINT:#}",
+            text::counted(self.changes.len(), "file")
+        )?;
+        let allowed: Vec<_> =
+            self.changes.iter().filter(|change| !change.verdict.stops()).collect();
         for Change { path, change, rule, .. } in allowed.iter().take(CHANGES_SHOWN) {
             let letter = match change {
                 ChangeKind::Added => 'A',
                 ChangeKind::Modified => 'M',
                 ChangeKind::Deleted => 'D',
             };
-            let why =
-                if rule == IN_SCOPE { String::new() } else { format!(" {FAINT}({}){FAINT:#}", text::plain(rule)) };
+            let why = if rule == IN_SCOPE {
+                String::new()
+            } else {
+                format!(" {FAINT}({}){FAINT:#}", text::plain(rule))
+            };
             writeln!(f, "  {GOOD}{letter}{GOOD:#} {path}{why}")?;
         }
         if allowed.len() > CHANGES_SHOWN {

@@ -11,14 +11,14 @@ use crate::gate::Workspace;
 use crate::model::{IssueId, Layer, Pattern, Refusal, Timestamp, text};
 use crate::policy::{PACK_ENTRIES, Policy, Subject, Waiver};
 use crate::report::{GOOD, Report, WARN};
-use crate::scope::{self, Scope, Standing};
+use crate::scope::{self, Membership, Scope};
 use crate::store::Widening;
-use crate::store::audit::Entry;
+use crate::store::audit::LogEntry;
 
 const MAX_REASON: usize = 1000;
 
 /// What a person asks of `scope-widen`.
-pub struct Wish {
+pub struct WidenRequest {
     pub issue: Option<IssueId>,
     pub paths: Vec<String>,
     pub reason: String,
@@ -43,17 +43,19 @@ pub struct Widened {
     pub advice: Advice,
 }
 
-pub fn widen(mut workspace: Workspace, wish: Wish) -> anyhow::Result<Widened> {
-    let reason = wish.reason.trim().to_owned();
+pub fn widen(mut workspace: Workspace, request: WidenRequest) -> anyhow::Result<Widened> {
+    let reason = request.reason.trim().to_owned();
     if reason.is_empty() || reason.chars().count() > MAX_REASON {
-        return Err(Refusal::usage(format!("--reason goes on the record: say why in 1 to {MAX_REASON} characters")));
+        return Err(Refusal::usage(format!(
+            "--reason goes on the record: say why in 1 to {MAX_REASON} characters"
+        )));
     }
-    wish.waive.iter().try_for_each(|rule| require_waivable(&workspace.policy, rule))?;
-    workspace.armed(wish.issue.as_ref())?;
+    request.waive.iter().try_for_each(|rule| require_waivable(&workspace.policy, rule))?;
+    workspace.armed(request.issue.as_ref())?;
     let root = workspace.layout.root.clone();
     let tree = Checkout::of(&workspace, &root)?;
     let (mut added, mut advice) = (Vec::new(), Advice::default());
-    for typed in &wish.paths {
+    for typed in &request.paths {
         let (pattern, resolved) = scope::read_entry(typed, &tree)?;
         added.push(pattern);
         advice.resolved.extend(resolved);
@@ -61,48 +63,68 @@ pub fn widen(mut workspace: Workspace, wish: Wish) -> anyhow::Result<Widened> {
 
     let held = workspace.store.lock("fires")?;
     workspace.fire = workspace.store.fire(&workspace.layout)?;
-    let mut fire = workspace.armed(wish.issue.as_ref())?.clone();
+    let mut fire = workspace.armed(request.issue.as_ref())?.clone();
     if fire.read_only {
-        let message = format!("{0} is read-only: a person gives it a scope with `firegate scope-arm {0}`", fire.issue);
+        let message = format!(
+            "{0} is read-only: a person gives it a scope with `firegate scope-arm {0}`",
+            fire.issue
+        );
         return Err(Refusal::stopped("read-only", message));
     }
-    let is_new =
-        |entry: &&Pattern| !fire.scope.include().contains(entry) || !fire.scope.holds(entry.as_str(), workspace.case);
+    let is_new = |entry: &&Pattern| {
+        !fire.scope.include().contains(entry) || !fire.scope.holds(entry.as_str(), workspace.case)
+    };
     let new: Vec<_> = added.iter().filter(is_new).cloned().collect();
-    let lifted: Vec<_> = added.iter().flat_map(|entry| fire.scope.widen(entry, workspace.case)).collect();
+    let lifted: Vec<_> =
+        added.iter().flat_map(|entry| fire.scope.widen(entry, workspace.case)).collect();
     for entry in &added {
-        if let Standing::Excluded(exclusion) = fire.scope.standing(&entry.as_str().replace('*', "x"), workspace.case) {
+        if let Membership::Excluded(exclusion) =
+            fire.scope.membership(&entry.as_str().replace('*', "x"), workspace.case)
+        {
             let message = format!(
                 "{entry} lies in the excluded {exclusion}: widen by single files, or by {exclusion} to lift it"
             );
             return Err(Refusal::usage(message));
         }
     }
-    if !wish.allow_overlap {
+    if !request.allow_overlap {
         let mut gain = Scope::new(Vec::new(), fire.scope.exclude().to_vec());
         new.iter().for_each(|entry| drop(gain.widen(entry, workspace.case)));
         locks::require_free(&workspace, &gain, Some(&workspace.layout))?;
     }
-    fire.widenings.push(Widening { at: Timestamp::now(), paths: added.clone(), reason: reason.clone() });
-    let waiver =
-        |rule: &String| Waiver { rule: rule.clone(), paths: added.clone(), reason: reason.clone(), layer: Layer::Fire };
-    fire.waivers.extend(wish.waive.iter().map(waiver));
+    fire.widenings.push(Widening {
+        at: Timestamp::now(),
+        paths: added.clone(),
+        reason: reason.clone(),
+    });
+    let waiver = |rule: &String| Waiver {
+        rule: rule.clone(),
+        paths: added.clone(),
+        reason: reason.clone(),
+        layer: Layer::Fire,
+    };
+    fire.waivers.extend(request.waive.iter().map(waiver));
     workspace.store.save_fire(&workspace.layout, &fire)?;
     drop(held);
 
-    let entry = Entry::outcome("scope-widen", Some(&fire.issue), "widened").because("reason", &reason);
-    let entry = wish.waive.iter().fold(entry, |entry, rule| entry.because("waive", rule));
-    workspace.store.log(&added.iter().fold(entry, |entry, path| entry.because("scope", path.as_str())));
+    let entry =
+        LogEntry::outcome("scope-widen", Some(&fire.issue), "widened").because("reason", &reason);
+    let entry = request.waive.iter().fold(entry, |entry, rule| entry.because("waive", rule));
+    workspace
+        .store
+        .log(&added.iter().fold(entry, |entry, path| entry.because("scope", path.as_str())));
     let issue = fire.issue.clone();
     workspace.fire = Some(fire);
     advice.check(&workspace, &tree, &added, &[]);
-    Ok(Widened { kind: "widened", issue, added, lifted, waived: wish.waive, reason, advice })
+    Ok(Widened { kind: "widened", issue, added, lifted, waived: request.waive, reason, advice })
 }
 
 /// A waiver names paths, so it can only lift a rule on files.
 fn require_waivable(policy: &Policy, id: &str) -> anyhow::Result<()> {
     let built_in = PACK_ENTRIES.iter().map(|entry| (entry.id, entry.subject));
-    let rules: Vec<_> = built_in.chain(policy.settings.rule.iter().map(|rule| (&*rule.id, rule.subject()))).collect();
+    let rules: Vec<_> = built_in
+        .chain(policy.settings.rule.iter().map(|rule| (&*rule.id, rule.subject())))
+        .collect();
     let message = match rules.iter().find(|(known, _)| *known == id) {
         Some((_, Subject::Path | Subject::Lines | Subject::Budget)) => return Ok(()),
         Some(_) => format!("{id} is no rule on files, so it cannot be waived for paths"),
@@ -125,7 +147,9 @@ impl fmt::Display for Widened {
         writeln!(f, "{GOOD}Widened{GOOD:#} {}: {}", self.issue, text::plain(&self.reason))?;
         write_entries(f, &self.added, &[])?;
         self.lifted.iter().try_for_each(|entry| writeln!(f, "  no longer excluded: {entry}"))?;
-        self.waived.iter().try_for_each(|rule| writeln!(f, "  waived there: {}", text::plain(rule)))?;
+        self.waived
+            .iter()
+            .try_for_each(|rule| writeln!(f, "  waived there: {}", text::plain(rule)))?;
         self.findings().iter().try_for_each(|line| writeln!(f, "{WARN}note:{WARN:#} {line}"))?;
         writeln!(f, "CI reads the scope from the issue, so add these paths there too.")
     }

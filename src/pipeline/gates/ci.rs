@@ -63,7 +63,9 @@ impl Run<'_> {
                 CiState::Red => Outcome::Red,
                 CiState::None if pull.has_conflicts() => Outcome::Conflict,
                 CiState::None if start.elapsed() > FIRST_CHECK_WITHIN => {
-                    let message = format!("no check has reported on #{number}: a person looks at its workflows");
+                    let message = format!(
+                        "no check has reported on #{number}: a person looks at its workflows"
+                    );
                     return Err(Refusal::stopped("no-checks", message));
                 }
                 CiState::None => return Ok(Continue(format!("a first check on #{number}"))),
@@ -82,7 +84,9 @@ impl Run<'_> {
     pub fn merge_gate(&self, number: u64, schedule: &Schedule) -> anyhow::Result<Settled> {
         let github = self.github()?;
         self.poll(WaitsFor::Merge, schedule, || match self.live_pull(&github, number)? {
-            pull if pull.state == PullState::Merged => self.settle(Outcome::Merged, pull, Checks::default()).map(Break),
+            pull if pull.state == PullState::Merged => {
+                self.settle(Outcome::Merged, pull, Checks::default()).map(Break)
+            }
             pull => Ok(Continue(format!("a person to merge {}", pull.url))),
         })
     }
@@ -126,7 +130,9 @@ impl Run<'_> {
         let is_the_fires = fire.is_some() && branch.as_ref() == Some(&pull.branch);
         let ending = match kind {
             Outcome::Merged => Some(Ending::Merged),
-            Outcome::Green if !self.is_past(&format!("refs/heads/{}", pull.branch), &pull)? => Some(Ending::CiGreen),
+            Outcome::Green if !self.is_past(&format!("refs/heads/{}", pull.branch), &pull)? => {
+                Some(Ending::CiGreen)
+            }
             _ => None,
         };
         let ending = ending.filter(|_| is_the_fires);
@@ -135,8 +141,10 @@ impl Run<'_> {
         }
         if is_the_fires || self.is_named_by(&pull) {
             Progress::update(&workspace.store, &self.issue, |progress| {
-                progress.stage = if kind == Outcome::Merged { Stage::Done } else { Stage::CodeReview };
-                (progress.pull_request, progress.branch) = (Some(pull.number), Some(pull.branch.clone()));
+                progress.stage =
+                    if kind == Outcome::Merged { Stage::Done } else { Stage::CodeReview };
+                (progress.pull_request, progress.branch) =
+                    (Some(pull.number), Some(pull.branch.clone()));
             })?;
         }
         Ok(Settled {
@@ -154,6 +162,10 @@ impl Run<'_> {
 
 fn describe_pending(checks: &Checks) -> String {
     let failed: Vec<_> = checks.failed.iter().map(|check| check.name.as_str()).collect();
-    let failed = if failed.is_empty() { String::new() } else { format!(" (failed so far: {})", failed.join(", ")) };
+    let failed = if failed.is_empty() {
+        String::new()
+    } else {
+        format!(" (failed so far: {})", failed.join(", "))
+    };
     format!("{}{failed}", checks.pending.join(", "))
 }

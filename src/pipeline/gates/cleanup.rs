@@ -12,7 +12,7 @@ use crate::git::{Layout, worktrees};
 use crate::model::{IssueId, text};
 use crate::pipeline::fire;
 use crate::policy::settings::TrackerKind;
-use crate::store::{Claim, Ending, Progress, Stage};
+use crate::store::{ActiveRun, Ending, Progress, Stage};
 use crate::tracker;
 
 pub struct Request {
@@ -54,16 +54,23 @@ impl Cleaned {
 impl Salvaged {
     pub fn cleanup(&self, request: Request) -> Cleaned {
         let issue = request.issue.clone().or_else(|| issue_here(&self.workspace));
-        let warnings = [&self.config_fault, &self.fire_fault].into_iter().flatten().cloned().collect();
+        let warnings =
+            [&self.config_fault, &self.fire_fault].into_iter().flatten().cloned().collect();
         let mut cleaned = Cleaned { issue: issue.clone(), warnings, ..Cleaned::default() };
         match issue {
             Some(issue) => self.release(&issue, request, &mut cleaned),
             None if request.failed || request.remove_worktree => {
                 cleaned.unreleased.push("no issue is running in this work tree: name one".into());
             }
-            None => cleaned.note("the claim on the work tree", self.drop_claim(&self.workspace.layout, None)),
+            None => cleaned.note(
+                "the claim on the work tree",
+                self.drop_active_run(&self.workspace.layout, None),
+            ),
         }
-        Cleaned { kind: if cleaned.unreleased.is_empty() { "cleaned" } else { "partial" }, ..cleaned }
+        Cleaned {
+            kind: if cleaned.unreleased.is_empty() { "cleaned" } else { "partial" },
+            ..cleaned
+        }
     }
 
     fn release(&self, issue: &IssueId, request: Request, cleaned: &mut Cleaned) {
@@ -72,15 +79,17 @@ impl Salvaged {
         // The labels go while the lock is held, so that they cannot be the next run's.
         match self.remove_labels(issue, lock.map(|lock| lock.tracker)) {
             Ok(labels) => cleaned.released.extend(labels),
-            Err(error) => cleaned.note(&self.workspace.policy.settings.labels.in_flight, Err(error)),
+            Err(error) => {
+                cleaned.note(&self.workspace.policy.settings.labels.in_flight, Err(error))
+            }
         }
         let trees = layout.worktrees().unwrap_or_else(|_| vec![layout.clone()]);
         for tree in &trees {
-            cleaned.note("the claim on the work tree", self.drop_claim(tree, Some(issue)));
+            cleaned.note("the claim on the work tree", self.drop_active_run(tree, Some(issue)));
         }
-        let armed = trees
-            .iter()
-            .filter(|tree| store.fire(tree).is_ok_and(|fire| fire.is_some_and(|fire| fire.issue == *issue)));
+        let armed = trees.iter().filter(|tree| {
+            store.fire(tree).is_ok_and(|fire| fire.is_some_and(|fire| fire.issue == *issue))
+        });
         let armed: Vec<_> = armed.cloned().collect();
         for tree in &armed {
             let disarmed = disarm_if_ended(tree, issue);
@@ -94,8 +103,9 @@ impl Salvaged {
         cleaned.note("the lock", store.issue(issue).remove::<Lock>());
         if request.remove_worktree {
             let named = trees.iter().filter(|tree| self.is_on_branch_of(tree, issue));
-            for tree in
-                if armed.is_empty() { named.cloned().collect() } else { armed }.iter().filter(|tree| tree.is_linked())
+            for tree in if armed.is_empty() { named.cloned().collect() } else { armed }
+                .iter()
+                .filter(|tree| tree.is_linked())
             {
                 let removed = self.remove_worktree(tree, issue).map(|()| true);
                 cleaned.still_armed &= removed.is_err();
@@ -104,30 +114,45 @@ impl Salvaged {
         }
     }
 
-    fn remove_labels(&self, issue: &IssueId, used: Option<TrackerKind>) -> anyhow::Result<Vec<String>> {
+    fn remove_labels(
+        &self,
+        issue: &IssueId,
+        used: Option<TrackerKind>,
+    ) -> anyhow::Result<Vec<String>> {
         let Workspace { layout, policy, .. } = &self.workspace;
-        if let Some(fault) = self.config_fault.as_ref().filter(|_| used.is_some_and(|kind| kind != TrackerKind::Files))
+        if let Some(fault) = self
+            .config_fault
+            .as_ref()
+            .filter(|_| used.is_some_and(|kind| kind != TrackerKind::Files))
         {
             bail!("the tracker cannot be reached: {fault}");
         }
         let names = &policy.settings.labels;
-        match tracker::open(layout, policy)?.remove_labels(issue, &[&names.in_flight, &names.dispatch_pending_review]) {
+        match tracker::open(layout, policy)?
+            .remove_labels(issue, &[&names.in_flight, &names.dispatch_pending_review])
+        {
             Err(error) if error.is::<tracker::NoSuchIssue>() && used.is_none() => Ok(Vec::new()),
             removed => removed,
         }
     }
 
     /// A claim that cannot be read goes only from the current work tree, where it blocks every write.
-    fn drop_claim(&self, tree: &Layout, issue: Option<&IssueId>) -> anyhow::Result<bool> {
-        let shelf = self.workspace.store.tree(&tree.tree_id());
-        let is_its = match shelf.load::<Claim>() {
+    fn drop_active_run(&self, tree: &Layout, issue: Option<&IssueId>) -> anyhow::Result<bool> {
+        let records = self.workspace.store.tree(&tree.tree_id());
+        let is_its = match records.load::<ActiveRun>() {
             Ok(claim) => claim.is_some_and(|claim| Some(&claim.issue) == issue),
             Err(_) => tree.root == self.workspace.layout.root,
         };
-        if is_its { shelf.remove::<Claim>() } else { Ok(false) }
+        if is_its { records.remove::<ActiveRun>() } else { Ok(false) }
     }
 
-    fn record(&self, issue: &IssueId, failed: bool, reason: Option<String>, still_armed: bool) -> anyhow::Result<()> {
+    fn record(
+        &self,
+        issue: &IssueId,
+        failed: bool,
+        reason: Option<String>,
+        still_armed: bool,
+    ) -> anyhow::Result<()> {
         if !failed && matches!(Progress::load(&self.workspace.store, issue), Ok(None)) {
             return Ok(());
         }
@@ -142,7 +167,10 @@ impl Salvaged {
     }
 
     fn is_on_branch_of(&self, tree: &Layout, issue: &IssueId) -> bool {
-        let noted = Progress::load(&self.workspace.store, issue).ok().flatten().and_then(|progress| progress.branch);
+        let noted = Progress::load(&self.workspace.store, issue)
+            .ok()
+            .flatten()
+            .and_then(|progress| progress.branch);
         let Ok(Some(branch)) = tree.branch() else { return false };
         noted.map_or_else(
             || names_branch(issue, &branch, &self.workspace.policy.settings.git.branch_prefix),
@@ -164,19 +192,26 @@ impl Salvaged {
         let (repo, progress) = (there.repo()?, Progress::load(&there.store, issue)?);
         let noted = there.fire.as_ref().map(|fire| fire.base.name.clone());
         let noted = noted.or_else(|| progress.as_ref()?.base.clone());
-        let base = noted.or(default_base(repo, &there.policy)?).context("its base is unknown: set `[git] base`")?;
+        let base = noted
+            .or(default_base(repo, &there.policy)?)
+            .context("its base is unknown: set `[git] base`")?;
         let head = repo.head()?.context("it has no commit")?;
         // A pull request that was merged holds all that was pushed, though the merge may not be fetched yet.
-        let mut is_merged =
-            progress.is_some_and(|progress| progress.stage == Stage::Done) && repo.is_published("HEAD")?;
-        for name in repo.remotes().iter().map(|remote| format!("{remote}/{base}")).chain([base.clone()]) {
+        let mut is_merged = progress.is_some_and(|progress| progress.stage == Stage::Done)
+            && repo.is_published("HEAD")?;
+        for name in
+            repo.remotes().iter().map(|remote| format!("{remote}/{base}")).chain([base.clone()])
+        {
             if let Some(tip) = repo.resolve(&name)?.filter(|_| !is_merged) {
                 let unchanged = repo.tree_of(tip)?;
-                is_merged =
-                    repo.is_ancestor(head, tip)? || repo.merged_tree(tip, head).is_ok_and(|tree| tree == unchanged);
+                is_merged = repo.is_ancestor(head, tip)?
+                    || repo.merged_tree(tip, head).is_ok_and(|tree| tree == unchanged);
             }
         }
-        ensure!(is_merged, "it holds unmerged commits: land them on {base} with `firegate finish`, or fetch the merge");
+        ensure!(
+            is_merged,
+            "it holds unmerged commits: land them on {base} with `firegate finish`, or fetch the merge"
+        );
         worktrees::remove(tree)?;
         there.store.remove_fire(tree)?;
         self.record(issue, false, None, false)

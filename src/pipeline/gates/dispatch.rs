@@ -16,7 +16,7 @@ use super::{Lock, Run, Schedule};
 use crate::model::{IssueId, Refusal, Timestamp, text};
 use crate::pipeline::fire;
 use crate::report::Report;
-use crate::store::{Claim, Record, WaitsFor};
+use crate::store::{ActiveRun, Record, WaitsFor};
 use crate::tracker::{Comment, Issue};
 
 const HEADING: &str = "## Dispatch prompt";
@@ -99,12 +99,15 @@ pub struct Decided {
 
 impl Run<'_> {
     fn review(&self) -> anyhow::Result<Review> {
-        Ok(self.shelf().load()?.unwrap_or_default())
+        Ok(self.records().load()?.unwrap_or_default())
     }
 
     fn texts(&self, review: &Review) -> anyhow::Result<Texts> {
-        let (issue, mut replies) = (self.tracker.issue(&self.issue)?, self.tracker.comments(&self.issue)?);
-        let position = replies.iter().position(|comment| comment.key.is_some() && comment.key == review.prompt);
+        let (issue, mut replies) =
+            (self.tracker.issue(&self.issue)?, self.tracker.comments(&self.issue)?);
+        let position = replies
+            .iter()
+            .position(|comment| comment.key.is_some() && comment.key == review.prompt);
         let prompt = position.and_then(|position| replies.drain(..=position).next_back());
         let covered = (&issue.title, &issue.text, prompt.as_ref().map(|prompt| &prompt.body));
         Ok(Texts { digest: text::digest(serde_json::to_vec(&covered)?), issue, prompt, replies })
@@ -112,12 +115,22 @@ impl Run<'_> {
 
     fn shown(&self, texts: &Texts) -> anyhow::Result<Shown> {
         let prompt_edit = texts.prompt.as_ref().and_then(|prompt| prompt.edited_at);
-        Ok(Shown { digest: texts.digest.clone(), last_edit: self.tracker.edited_at(&self.issue)?.max(prompt_edit) })
+        Ok(Shown {
+            digest: texts.digest.clone(),
+            last_edit: self.tracker.edited_at(&self.issue)?.max(prompt_edit),
+        })
     }
 
     fn decided(&self, kind: Ruling, texts: Texts) -> Decided {
         let (issue, armed) = (self.issue.clone(), self.workspace.issue() == Some(&self.issue));
-        Decided { kind, issue, digest: texts.digest, comments: texts.replies, armed, warnings: Vec::new() }
+        Decided {
+            kind,
+            issue,
+            digest: texts.digest,
+            comments: texts.replies,
+            armed,
+            warnings: Vec::new(),
+        }
     }
 
     pub fn dispatch(&self, prompt: &str) -> anyhow::Result<Dispatched> {
@@ -127,10 +140,11 @@ impl Run<'_> {
         let earlier = self.review().unwrap_or_default();
         let unsent = earlier.prompt.filter(|_| earlier.sending.as_ref() == Some(&digest));
         let key = unsent.and_then(|key| key.parse().ok()).unwrap_or_else(Uuid::new_v4);
-        let mut review = Review { prompt: Some(key.to_string()), sending: Some(digest), ..Review::default() };
-        self.shelf().save(&review)?;
-        if let Some(claim) = self.claim()? {
-            self.save_claim(&Claim { closed: claim.profile.needs_approval(), ..claim })?;
+        let mut review =
+            Review { prompt: Some(key.to_string()), sending: Some(digest), ..Review::default() };
+        self.records().save(&review)?;
+        if let Some(claim) = self.active_run()? {
+            self.save_active_run(&ActiveRun { closed: claim.profile.needs_approval(), ..claim })?;
         }
 
         self.tracker.remove_labels(&self.issue, &[&names.dispatch_ok, &names.dispatch_reject])?;
@@ -139,10 +153,14 @@ impl Run<'_> {
             "Decide with the label `{}` or `{}`, or with `firegate approve {issue}` or `firegate reject {issue}`.",
             names.dispatch_ok, names.dispatch_reject
         );
-        let link = tracker.comment(issue, key, &format!("{HEADING}\n\n{how}\n\n---\n\n{}", prompt.trim_end()))?;
+        let link = tracker.comment(
+            issue,
+            key,
+            &format!("{HEADING}\n\n{how}\n\n---\n\n{}", prompt.trim_end()),
+        )?;
         tracker.add_label(issue, &names.dispatch_pending_review)?;
         (review.shown, review.sending) = (Some(self.shown(&self.texts(&review)?)?), None);
-        self.shelf().save(&review)?;
+        self.records().save(&review)?;
         Ok(Dispatched { kind: "dispatched", issue: issue.clone(), link })
     }
 
@@ -152,14 +170,18 @@ impl Run<'_> {
         let (names, review) = (self.names(), self.review()?);
         let texts = self.texts(&review)?;
         // A label that is there already would keep its old date.
-        let withdrawn = [names.dispatch_ok.as_str()].into_iter().chain(overrule.then_some(&*names.dispatch_reject));
+        let withdrawn = [names.dispatch_ok.as_str()]
+            .into_iter()
+            .chain(overrule.then_some(&*names.dispatch_reject));
         self.tracker.remove_labels(&self.issue, &withdrawn.collect::<Vec<_>>())?;
-        self.shelf().save(&Review { shown: Some(self.shown(&texts)?), ..review })?;
+        self.records().save(&Review { shown: Some(self.shown(&texts)?), ..review })?;
         self.tracker.add_label(&self.issue, &names.dispatch_ok)?;
         let mut decided = self.decided(Ruling::Approved, texts);
         if Labels(self.tracker.labels(&self.issue)?).has(&names.dispatch_reject) {
             let command = format!("firegate approve {} --overrule", self.issue);
-            decided.warnings.push(format!("a rejection stands and beats this approval: withdraw it with `{command}`"));
+            decided.warnings.push(format!(
+                "a rejection stands and beats this approval: withdraw it with `{command}`"
+            ));
         }
         Ok(decided)
     }
@@ -176,10 +198,15 @@ impl Run<'_> {
 
     pub fn poll_dispatch(&self, schedule: &Schedule) -> anyhow::Result<Decided> {
         if let Some((lock, _)) = Lock::live(self.workspace, &self.issue)? {
-            let claim = self.workspace.store.tree(&lock.tree).load::<Claim>()?;
+            let claim = self.workspace.store.tree(&lock.tree).load::<ActiveRun>()?;
             let waits_there = claim.is_some_and(|claim| claim.closed && claim.issue == self.issue);
             let is_here = lock.tree == self.workspace.layout.tree_id();
-            ensure!(is_here || !waits_there, "{} waits in {}: run this there", self.issue, lock.worktree.display());
+            ensure!(
+                is_here || !waits_there,
+                "{} waits in {}: run this there",
+                self.issue,
+                lock.worktree.display()
+            );
         }
         let mut watch = Watch::default();
         self.poll(WaitsFor::Approval, schedule, || self.look_for_decision(&mut watch))
@@ -196,9 +223,15 @@ impl Run<'_> {
         if !labels.has(&names.dispatch_pending_review) {
             self.tracker.add_label(&self.issue, &names.dispatch_pending_review)?;
         }
-        let why =
-            if watch.has_lapsed { "; an approval lapsed, since the issue or the prompt changed after it" } else { "" };
-        Ok(Continue(format!("a person's `firegate approve {0}` or `firegate reject {0}`{why}", self.issue)))
+        let why = if watch.has_lapsed {
+            "; an approval lapsed, since the issue or the prompt changed after it"
+        } else {
+            ""
+        };
+        Ok(Continue(format!(
+            "a person's `firegate approve {0}` or `firegate reject {0}`{why}",
+            self.issue
+        )))
     }
 
     /// The labels are read between two readings of the texts: an approval is judged against what is
@@ -224,7 +257,7 @@ impl Run<'_> {
             watch.has_lapsed = true;
             self.tracker.remove_labels(&self.issue, &[&names.dispatch_ok])?;
         }
-        self.shelf().save(&Review { shown: Some(before), granted: None, ..review })?;
+        self.records().save(&Review { shown: Some(before), granted: None, ..review })?;
         watch.has_read_texts = true;
         Ok(None)
     }
@@ -244,25 +277,36 @@ impl Run<'_> {
 
     /// Arms first, so that the work tree is never open without its scope.
     fn open_gate(&self, review: Review, texts: Texts) -> anyhow::Result<Decided> {
-        let (names, claim) = (self.names(), self.claim()?);
-        let profile = claim.as_ref().map_or(self.workspace.policy.settings.pipeline.profile, |claim| claim.profile);
+        let (names, claim) = (self.names(), self.active_run()?);
+        let profile = claim
+            .as_ref()
+            .map_or(self.workspace.policy.settings.pipeline.profile, |claim| claim.profile);
         let armed = if profile.needs_approval() { self.arm_approved(&texts.issue)? } else { None };
         let review = Review { granted: Some(texts.digest.clone()), ..review };
-        self.shelf().save(&review)?;
-        self.tracker.remove_labels(&self.issue, &[&names.dispatch_ok, &names.dispatch_pending_review])?;
+        self.records().save(&review)?;
+        self.tracker
+            .remove_labels(&self.issue, &[&names.dispatch_ok, &names.dispatch_pending_review])?;
         if let Some(claim) = claim {
-            self.save_claim(&Claim { closed: false, ..claim })?;
+            self.save_active_run(&ActiveRun { closed: false, ..claim })?;
         }
-        self.shelf().save(&Review { granted: None, ..review })?;
+        self.records().save(&Review { granted: None, ..review })?;
         let decided = self.decided(Ruling::Approved, texts);
-        Ok(Decided { armed: decided.armed || armed.is_some(), warnings: armed.unwrap_or_default(), ..decided })
+        Ok(Decided {
+            armed: decided.armed || armed.is_some(),
+            warnings: armed.unwrap_or_default(),
+            ..decided
+        })
     }
 
     /// Arms the very text that was approved, and returns the warnings; `None` if there was nothing to arm.
     fn arm_approved(&self, issue: &Issue) -> anyhow::Result<Option<Vec<String>>> {
-        let mut request = fire::Request { text: Some(issue.clone().into()), ..fire::Request::new(self.issue.clone()) };
+        let mut request = fire::Request {
+            text: Some(issue.clone().into()),
+            ..fire::Request::new(self.issue.clone())
+        };
         if let Some(armed) = self.workspace.fire.as_ref().filter(|fire| fire.issue == self.issue) {
-            let is_outdated = armed.source.name == issue.origin && armed.source.digest != text::digest(&issue.text);
+            let is_outdated = armed.source.name == issue.origin
+                && armed.source.digest != text::digest(&issue.text);
             if !is_outdated {
                 return Ok(None);
             }
@@ -270,7 +314,13 @@ impl Run<'_> {
         }
         match fire::arm(&self.workspace.layout, request) {
             Ok(armed) => Ok(Some(armed.findings())),
-            Err(error) if error.downcast_ref::<Refusal>().is_some_and(|it| it.name == "spec-parse-empty") => Ok(None),
+            Err(error)
+                if error
+                    .downcast_ref::<Refusal>()
+                    .is_some_and(|it| it.name == "spec-parse-empty") =>
+            {
+                Ok(None)
+            }
             Err(error) => Err(error),
         }
     }

@@ -53,7 +53,10 @@ impl Salvaged {
     }
 
     /// Labels carry a halt to other machines. Returns why that failed, if it did.
-    fn tell_tracker(&self, tell: impl FnOnce(&dyn Tracker) -> anyhow::Result<()>) -> Option<String> {
+    fn tell_tracker(
+        &self,
+        tell: impl FnOnce(&dyn Tracker) -> anyhow::Result<()>,
+    ) -> Option<String> {
         let policy = &self.workspace.policy;
         let fault = match policy.settings.tracker.kind {
             TrackerKind::Files => self.config_fault.clone(),
@@ -67,17 +70,23 @@ impl Salvaged {
 
     pub fn halt(&self, reach: &Reach, reason: String) -> anyhow::Result<Halted> {
         let (store, issue) = (&self.workspace.store, self.issue_in(reach));
-        let shelf = issue.as_ref().map_or_else(|| store.shared(), |issue| store.issue(issue));
-        shelf.save(&Halt { at: Timestamp::now(), reason })?;
+        let records = issue.as_ref().map_or_else(|| store.shared(), |issue| store.issue(issue));
+        records.save(&Halt { at: Timestamp::now(), reason })?;
         let label = &self.workspace.policy.settings.labels.halt;
-        let warning = issue.as_ref().and_then(|issue| self.tell_tracker(|tracker| tracker.add_label(issue, label)));
+        let warning = issue
+            .as_ref()
+            .and_then(|issue| self.tell_tracker(|tracker| tracker.add_label(issue, label)));
         let is_unknown = |issue: &&IssueId| {
             let has_run = store.issue(issue).path::<Progress>().exists();
             let is_files = self.workspace.policy.settings.tracker.kind == TrackerKind::Files;
-            is_files && !has_run && matches!(Files::new(&self.workspace.layout, store.clone()).find(issue), Ok(None))
+            is_files
+                && !has_run
+                && matches!(Files::new(&self.workspace.layout, store.clone()).find(issue), Ok(None))
         };
-        let slip =
-            issue.as_ref().filter(is_unknown).map(|issue| format!("no issue {issue} is known here: is that its name?"));
+        let slip = issue
+            .as_ref()
+            .filter(is_unknown)
+            .map(|issue| format!("no issue {issue} is known here: is that its name?"));
         Ok(Halted { kind: "halted", issue, warnings: warning.into_iter().chain(slip).collect() })
     }
 
@@ -92,11 +101,15 @@ impl Salvaged {
             }
         }
         if is_wide {
-            lifted.extend(store.shared().remove::<Halt>()?.then(|| "the halt of everything".to_owned()));
+            lifted.extend(
+                store.shared().remove::<Halt>()?.then(|| "the halt of everything".to_owned()),
+            );
             lifted.extend(self.remove_halt_files()?);
         }
         let unreached = self.tell_tracker(|tracker| {
-            let mut issues = issue.clone().map_or_else(|| tracker.labelled(&names.halt), |issue| Ok(vec![issue]))?;
+            let mut issues = issue
+                .clone()
+                .map_or_else(|| tracker.labelled(&names.halt), |issue| Ok(vec![issue]))?;
             if is_wide {
                 issues.extend(tracker.labelled(&names.halt_all)?);
             }
@@ -106,8 +119,14 @@ impl Salvaged {
             }
             Ok(())
         });
-        let left = workspace.halt(issue.as_ref()).unwrap_or_else(|error| Some(format!("{error:#}")));
-        Ok(Resumed { kind: "resumed", issue, lifted, warnings: unreached.into_iter().chain(left).collect() })
+        let left =
+            workspace.halt(issue.as_ref()).unwrap_or_else(|error| Some(format!("{error:#}")));
+        Ok(Resumed {
+            kind: "resumed",
+            issue,
+            lifted,
+            warnings: unreached.into_iter().chain(left).collect(),
+        })
     }
 
     /// A project's config could name any file as the halt file, so one with content is removed only under the default name.
@@ -116,8 +135,11 @@ impl Salvaged {
         let is_default = *name == PipelineSettings::default().halt_file;
         let mut removed = Vec::new();
         for file in self.workspace.layout.worktrees()?.iter().map(|tree| tree.root.join(name)) {
-            if fs::symlink_metadata(&file).is_ok_and(|found| !found.is_dir() && (is_default || found.len() == 0)) {
-                fs::remove_file(&file).with_context(|| format!("cannot remove {}", file.display()))?;
+            if fs::symlink_metadata(&file)
+                .is_ok_and(|found| !found.is_dir() && (is_default || found.len() == 0))
+            {
+                fs::remove_file(&file)
+                    .with_context(|| format!("cannot remove {}", file.display()))?;
                 removed.push(file.display().to_string());
             }
         }

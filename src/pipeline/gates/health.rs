@@ -17,21 +17,29 @@ pub struct Checkup {
 
 impl Checkup {
     fn of(name: &'static str, outcome: anyhow::Result<String>) -> Self {
-        Self { name, ok: outcome.is_ok(), detail: outcome.unwrap_or_else(|error| format!("{error:#}")) }
+        Self {
+            name,
+            ok: outcome.is_ok(),
+            detail: outcome.unwrap_or_else(|error| format!("{error:#}")),
+        }
     }
 }
 
 /// With the files tracker it uses no network.
 pub fn health(workspace: &Workspace) -> Vec<Checkup> {
     let (layout, policy) = (&workspace.layout, &workspace.policy);
-    let mut checkups =
-        vec![Checkup::of("tracker", tracker::open(layout, policy).and_then(|tracker| tracker.describe()))];
+    let mut checkups = vec![Checkup::of(
+        "tracker",
+        tracker::open(layout, policy).and_then(|tracker| tracker.describe()),
+    )];
     if policy.settings.tracker.kind != TrackerKind::Files && checkups[0].ok {
         checkups.push(Checkup::of("labels", all_labels(workspace)));
     }
     if policy.settings.tracker.kind == TrackerKind::Linear {
         let login = Connection::open(layout, policy).and_then(|connection| match connection {
-            Connection::NoRemote => Ok("no remote points to GitHub, so there is no pull request to poll".into()),
+            Connection::NoRemote => {
+                Ok("no remote points to GitHub, so there is no pull request to poll".into())
+            }
             connection => connection.required()?.describe(),
         });
         checkups.push(Checkup::of("github", login));
@@ -41,6 +49,10 @@ pub fn health(workspace: &Workspace) -> Vec<Checkup> {
 
 fn all_labels(workspace: &Workspace) -> anyhow::Result<String> {
     let missing = labels::survey(workspace, false)?.missing;
-    ensure!(missing.is_empty(), "the tracker lacks {}: run `firegate labels --ensure`", missing.join(", "));
+    ensure!(
+        missing.is_empty(),
+        "the tracker lacks {}: run `firegate labels --ensure`",
+        missing.join(", ")
+    );
     Ok("the tracker has them all".into())
 }

@@ -19,7 +19,8 @@ pub struct LabelSet {
 
 pub fn survey(workspace: &Workspace, create: bool) -> anyhow::Result<LabelSet> {
     let tracker = tracker::open(&workspace.layout, &workspace.policy)?;
-    let mut set = LabelSet { kind: "labels", existing: Vec::new(), created: Vec::new(), missing: Vec::new() };
+    let mut set =
+        LabelSet { kind: "labels", existing: Vec::new(), created: Vec::new(), missing: Vec::new() };
     for label in workspace.policy.settings.labels.all() {
         let list = if tracker.label_exists(label)? {
             &mut set.existing

@@ -24,11 +24,14 @@ pub fn names_branch(issue: &IssueId, branch: &str, prefix: &str) -> bool {
 /// A title counts only where it opens with the issue's name or holds it in brackets. Elsewhere it is a mention.
 pub fn names_title(issue: &IssueId, title: &str) -> bool {
     let (title, name) = (title.to_lowercase(), issue.as_str().to_lowercase());
-    let name = if issue.team().is_none() && issue.number().is_some() { format!("#{name}") } else { name };
+    let name =
+        if issue.team().is_none() && issue.number().is_some() { format!("#{name}") } else { name };
     let opens = |title: &str| {
         let after = title.strip_prefix(&name);
         after.is_some_and(|rest| {
-            rest.is_empty() || rest.starts_with(':') || (rest.starts_with(' ') && issue.number().is_some())
+            rest.is_empty()
+                || rest.starts_with(':')
+                || (rest.starts_with(' ') && issue.number().is_some())
         })
     };
     opens(&title)
@@ -47,7 +50,11 @@ mod tests {
     #[test]
     fn a_branch_names_one_issue() {
         for (issue, own, others) in [
-            ("ACME-1", &["feat/acme-1", "ACME-1-login"][..], &["feat/acme-12-login", "bigacme-1"][..]),
+            (
+                "ACME-1",
+                &["feat/acme-1", "ACME-1-login"][..],
+                &["feat/acme-12-login", "bigacme-1"][..],
+            ),
             (
                 "42",
                 &["bot-42-login", "fix/issue-42", "42"],
@@ -56,7 +63,11 @@ mod tests {
             ("fix-login", &["feat/fix-login", "bot-fix-login"], &["feat/fix-login-page"]),
         ] {
             for branch in own.iter().chain(others) {
-                assert_eq!(names_branch(&issue.parse().unwrap(), branch, "bot-"), own.contains(branch), "{branch}");
+                assert_eq!(
+                    names_branch(&issue.parse().unwrap(), branch, "bot-"),
+                    own.contains(branch),
+                    "{branch}"
+                );
             }
         }
     }
@@ -69,10 +80,18 @@ mod tests {
                 &["ACME-1: Log in", "feat: acme-1 log in", "Log in (ACME-1)"][..],
                 &["ACME-12: x", "Follow ACME-1 up", "ACME-2: ACME-1 again"][..],
             ),
-            ("42", &["42: Log in", "Log in (#42)", "#42 Log in"], &["42 more tests", "Bump to 1.42", "Log in (#421)"]),
+            (
+                "42",
+                &["42: Log in", "Log in (#42)", "#42 Log in"],
+                &["42 more tests", "Bump to 1.42", "Log in (#421)"],
+            ),
         ] {
             for title in own.iter().chain(others) {
-                assert_eq!(names_title(&issue.parse().unwrap(), title), own.contains(title), "{title}");
+                assert_eq!(
+                    names_title(&issue.parse().unwrap(), title),
+                    own.contains(title),
+                    "{title}"
+                );
             }
         }
     }

@@ -7,7 +7,7 @@ use std::{fs, thread};
 use super::Run;
 use crate::model::{Refusal, Timestamp};
 use crate::store::{Progress, Wait, WaitsFor};
-use crate::tracker::Passing;
+use crate::tracker::TransientError;
 use crate::tracker::files::Labels;
 
 /// How soon a sleeping poll notices what happens on this machine.
@@ -39,10 +39,11 @@ impl Run<'_> {
                     return Ok(answer);
                 }
                 Ok(ControlFlow::Continue(awaited)) => (awaited, schedule.interval),
-                Err(error) => match error.downcast_ref::<Passing>() {
-                    Some(passing) => {
-                        (format!("an answer ({passing})"), passing.pause.unwrap_or_default().max(schedule.interval))
-                    }
+                Err(error) => match error.downcast_ref::<TransientError>() {
+                    Some(transient) => (
+                        format!("an answer ({transient})"),
+                        transient.pause.unwrap_or_default().max(schedule.interval),
+                    ),
                     None => return Err(error),
                 },
             };
@@ -56,7 +57,9 @@ impl Run<'_> {
             // A last round at the time-out must not cut a rate limit short.
             if left.is_zero() || pause > left.max(schedule.interval) {
                 let timeout = humantime::format_duration(schedule.timeout);
-                let message = format!("still waiting after {timeout} for {awaited}; run this again to wait on");
+                let message = format!(
+                    "still waiting after {timeout} for {awaited}; run this again to wait on"
+                );
                 return Err(Refusal::stopped("timeout", message));
             }
         }
@@ -64,9 +67,11 @@ impl Run<'_> {
 
     /// Ends early on a local halt, and on a decision in the files tracker.
     pub(super) fn sleep(&self, length: Duration) -> anyhow::Result<()> {
-        let local_labels = || fs::read(self.shelf().path::<Labels>()).ok();
+        let local_labels = || fs::read(self.records().path::<Labels>()).ok();
         let (start, labels) = (Instant::now(), local_labels());
-        while let Some(left) = length.checked_sub(start.elapsed()).filter(|_| local_labels() == labels) {
+        while let Some(left) =
+            length.checked_sub(start.elapsed()).filter(|_| local_labels() == labels)
+        {
             thread::sleep(left.min(LOCAL_CHECK));
             self.stop_if_halted_here()?;
         }

@@ -11,7 +11,7 @@ use crate::gate::changes::default_base;
 use crate::model::{IssueId, Profile, Refusal};
 use crate::pipeline::fire;
 use crate::policy::settings::TrackerKind;
-use crate::store::{Claim, Progress, Stage};
+use crate::store::{ActiveRun, Progress, Stage};
 use crate::tracker::github::{CiState, Connection, GitHub, PullRequest};
 use crate::tracker::{Issue, IssueState};
 
@@ -86,7 +86,16 @@ pub struct Work {
 impl Work {
     fn on_branch(state: State, branch_name: String) -> Self {
         let (repository, pr_number, pr_url, author) = (None, None, None, None);
-        Self { state, branch_name, repository, pr_number, pr_url, author, ci: None, failed_checks: Vec::new() }
+        Self {
+            state,
+            branch_name,
+            repository,
+            pr_number,
+            pr_url,
+            author,
+            ci: None,
+            failed_checks: Vec::new(),
+        }
     }
 
     fn in_pull(state: State, pull: PullRequest) -> Self {
@@ -101,7 +110,8 @@ impl Run<'_> {
         let labels = self.labels_unless_halted()?;
         self.stop_if_locked()?;
         let issue = self.tracker.issue(&self.issue)?;
-        let base = default_base(workspace.repo()?, &workspace.policy)?.or(workspace.layout.branch()?);
+        let base =
+            default_base(workspace.repo()?, &workspace.policy)?.or(workspace.layout.branch()?);
         let (base, mut warnings) = (base.unwrap_or_else(|| "HEAD".into()), Vec::new());
         let work = self.earlier_work(&issue, &base, &mut warnings)?;
         let blockers = self.tracker.blockers(&self.issue).unwrap_or_else(|error| {
@@ -115,18 +125,27 @@ impl Run<'_> {
         let profile = profile.unwrap_or(settings.pipeline.profile);
         let reclaimed_lock = self.take_lock(profile, &work)?;
         if labels.has(&self.names().in_flight) && !reclaimed_lock {
-            warnings.push(format!("it carries {} already, so another machine may be on it", self.names().in_flight));
+            warnings.push(format!(
+                "it carries {} already, so another machine may be on it",
+                self.names().in_flight
+            ));
         }
         // The lock keeps runs apart. The label only tells people, so the run goes on without it.
         if let Err(error) = self.tracker.add_label(&self.issue, &self.names().in_flight) {
             warnings.push(format!("{} was not applied: {error:#}", self.names().in_flight));
         }
-        let is_remote = |remote: &String| base.strip_prefix(&format!("{remote}/")).map(str::to_owned);
+        let is_remote =
+            |remote: &String| base.strip_prefix(&format!("{remote}/")).map(str::to_owned);
         Ok(Preflight {
             kind: "preflight",
             issue: self.issue.clone(),
             work,
-            base_branch: workspace.repo()?.remotes().iter().find_map(is_remote).unwrap_or_else(|| base.clone()),
+            base_branch: workspace
+                .repo()?
+                .remotes()
+                .iter()
+                .find_map(is_remote)
+                .unwrap_or_else(|| base.clone()),
             profile,
             needs_approval: profile.needs_approval(),
             needs_scope: profile.needs_scope(),
@@ -136,7 +155,11 @@ impl Run<'_> {
             description: issue.text,
             url: issue.origin,
             tracker: settings.tracker.kind,
-            blocked_by: blockers.into_iter().filter(|one| one.state == IssueState::Open).map(|one| one.id).collect(),
+            blocked_by: blockers
+                .into_iter()
+                .filter(|one| one.state == IssueState::Open)
+                .map(|one| one.id)
+                .collect(),
             signoff_email: settings.git.signoff_email.clone(),
             personas_dir: settings.pipeline.personas_dir.clone(),
             skills: settings.pipeline.skills.clone(),
@@ -147,7 +170,8 @@ impl Run<'_> {
 
     /// A work tree that waits for one issue's approval is not opened by starting another.
     fn stop_if_locked(&self) -> anyhow::Result<()> {
-        let waiting = self.workspace.claim()?.filter(|claim| claim.closed).map(|claim| claim.issue);
+        let waiting =
+            self.workspace.active_run()?.filter(|claim| claim.closed).map(|claim| claim.issue);
         for issue in [&self.issue].into_iter().chain(&waiting) {
             if let Some((lock, last)) = Lock::live(self.workspace, issue)? {
                 let message = format!(
@@ -167,21 +191,31 @@ impl Run<'_> {
         let store = &self.workspace.store;
         let _held = store.lock("runs")?;
         self.stop_if_locked()?;
-        let reclaimed = self.shelf().load::<Lock>()?.is_some();
-        self.save_claim(&Claim { issue: self.issue.clone(), profile, closed: profile.needs_approval() })?;
+        let reclaimed = self.records().load::<Lock>()?.is_some();
+        self.save_active_run(&ActiveRun {
+            issue: self.issue.clone(),
+            profile,
+            closed: profile.needs_approval(),
+        })?;
         Progress::update(store, &self.issue, |progress| {
             // A run that only looks must not make finished work look unfinished.
             if matches!(progress.stage, Stage::Pending | Stage::Failed) {
-                progress.stage = if work.pr_number.is_some() { Stage::CodeReview } else { Stage::InProgress };
+                progress.stage =
+                    if work.pr_number.is_some() { Stage::CodeReview } else { Stage::InProgress };
             }
             (progress.reason, progress.waiting) = (None, None);
             progress.pull_request = work.pr_number.or(progress.pull_request);
         })?;
-        self.shelf().save(&Lock::new(self.workspace))?;
+        self.records().save(&Lock::new(self.workspace))?;
         Ok(reclaimed)
     }
 
-    fn earlier_work(&self, issue: &Issue, base: &str, warnings: &mut Vec<String>) -> anyhow::Result<Work> {
+    fn earlier_work(
+        &self,
+        issue: &Issue,
+        base: &str,
+        warnings: &mut Vec<String>,
+    ) -> anyhow::Result<Work> {
         let github = match Connection::open(&self.workspace.layout, &self.workspace.policy)? {
             Connection::Ready(github) => github,
             Connection::NoRemote => return self.work_in_git(issue, base),
@@ -190,7 +224,8 @@ impl Run<'_> {
                 return self.work_in_git(issue, base);
             }
         };
-        let work = self.work_on_github(&github)?.map_or_else(|| self.work_in_git(issue, base), Ok)?;
+        let work =
+            self.work_on_github(&github)?.map_or_else(|| self.work_in_git(issue, base), Ok)?;
         Ok(Work { repository: Some(github.repository()), ..work })
     }
 
@@ -206,7 +241,9 @@ impl Run<'_> {
         };
         let pulls = github.open_pull_requests()?.into_iter();
         let pulls = pulls.filter(|pull| closing.contains(&pull.url) || self.is_named_by(pull));
-        let Some(pull) = pulls.max_by_key(|pull| (pull.is_ours, pull.number)) else { return Ok(None) };
+        let Some(pull) = pulls.max_by_key(|pull| (pull.is_ours, pull.number)) else {
+            return Ok(None);
+        };
         if !pull.is_ours {
             return Ok(Some(Work::in_pull(State::AbortNotOurs, pull)));
         }
@@ -218,7 +255,8 @@ impl Run<'_> {
             CiState::Green if !pull.is_draft => State::MergeReady,
             CiState::Green | CiState::Red | CiState::None => State::ContinuePr,
         };
-        let (ci, failed_checks) = (Some(checks.state()), checks.failed.into_iter().map(|check| check.name).collect());
+        let (ci, failed_checks) =
+            (Some(checks.state()), checks.failed.into_iter().map(|check| check.name).collect());
         Ok(Some(Work { ci, failed_checks, ..Work::in_pull(state, pull) }))
     }
 
@@ -226,22 +264,37 @@ impl Run<'_> {
     fn work_in_git(&self, issue: &Issue, base: &str) -> anyhow::Result<Work> {
         let (repo, git) = (self.workspace.repo()?, &self.workspace.policy.settings.git);
         let new = fire::branch_name(&git.branch_prefix, &self.issue, &issue.title);
-        let is_its = |branch: &str| branch == new || names_branch(&self.issue, branch, &git.branch_prefix);
+        let is_its =
+            |branch: &str| branch == new || names_branch(&self.issue, branch, &git.branch_prefix);
         let current = self.workspace.layout.branch()?;
         let local = repo.refs("refs/heads/")?;
-        let local = local.iter().filter_map(|name| name.strip_prefix("refs/heads/")).filter(|name| is_its(name));
-        if let Some(branch) = local.max_by_key(|name| (Some(*name) == current.as_deref(), *name == new)) {
+        let local = local
+            .iter()
+            .filter_map(|name| name.strip_prefix("refs/heads/"))
+            .filter(|name| is_its(name));
+        if let Some(branch) =
+            local.max_by_key(|name| (Some(*name) == current.as_deref(), *name == new))
+        {
             return Ok(Work::on_branch(State::ResumeBranch, branch.to_owned()));
         }
         for full_name in repo.refs("refs/remotes/")? {
-            let Some(branch) = full_name.splitn(4, '/').nth(3).filter(|name| is_its(name)) else { continue };
-            let log = ["log", "--format=%aE", "--ignore-missing", &full_name, &format!("^{base}"), "--"];
+            let Some(branch) = full_name.splitn(4, '/').nth(3).filter(|name| is_its(name)) else {
+                continue;
+            };
+            let log =
+                ["log", "--format=%aE", "--ignore-missing", &full_name, &format!("^{base}"), "--"];
             let authors = self.workspace.layout.git().args(log).text()?;
-            let ours: Vec<_> = repo.config("user.email")?.into_iter().chain(git.signoff_email.clone()).collect();
-            let is_ours = |author: &str| ours.is_empty() || ours.iter().any(|email| email.eq_ignore_ascii_case(author));
+            let ours: Vec<_> =
+                repo.config("user.email")?.into_iter().chain(git.signoff_email.clone()).collect();
+            let is_ours = |author: &str| {
+                ours.is_empty() || ours.iter().any(|email| email.eq_ignore_ascii_case(author))
+            };
             let stranger = authors.lines().next().filter(|_| !authors.lines().any(is_ours));
             let state = if stranger.is_some() { State::AbortNotOurs } else { State::ResumeBranch };
-            return Ok(Work { author: stranger.map(str::to_owned), ..Work::on_branch(state, branch.to_owned()) });
+            return Ok(Work {
+                author: stranger.map(str::to_owned),
+                ..Work::on_branch(state, branch.to_owned())
+            });
         }
         Ok(Work::on_branch(State::Fresh, new))
     }

@@ -5,7 +5,7 @@ use sha2::{Digest, Sha256};
 use crate::gate::Workspace;
 use crate::model::{IssueId, Refusal};
 use crate::policy::settings::LabelSettings;
-use crate::store::{Claim, Shelf};
+use crate::store::{ActiveRun, RecordDir};
 use crate::tracker::{self, Tracker};
 
 pub struct Run<'a> {
@@ -16,20 +16,27 @@ pub struct Run<'a> {
 
 /// The issue of the pipeline run in this work tree, or else of the fire armed here.
 pub fn issue_here(workspace: &Workspace) -> Option<IssueId> {
-    workspace.claim().ok().flatten().map(|claim| claim.issue).or_else(|| workspace.issue().cloned())
+    workspace
+        .active_run()
+        .ok()
+        .flatten()
+        .map(|claim| claim.issue)
+        .or_else(|| workspace.issue().cloned())
 }
 
 impl<'a> Run<'a> {
     pub fn new(workspace: &'a Workspace, issue: Option<IssueId>) -> anyhow::Result<Self> {
         let issue = issue.or_else(|| issue_here(workspace));
-        let issue = issue.ok_or_else(|| Refusal::usage("no issue is running in this work tree: name one"))?;
+        let issue = issue
+            .ok_or_else(|| Refusal::usage("no issue is running in this work tree: name one"))?;
         Ok(Self { workspace, issue, tracker: tracker::open(&workspace.layout, &workspace.policy)? })
     }
 
     /// Posts a comment whose key comes from its text, so that a repeat finds it there. Returns a link to it.
     pub fn comment(&self, body: &str) -> anyhow::Result<String> {
         let digest = Sha256::digest([&self.tracker.issue(&self.issue)?.origin, body].join("\n"));
-        let key = uuid::Builder::from_random_bytes(std::array::from_fn(|index| digest[index])).into_uuid();
+        let key = uuid::Builder::from_random_bytes(std::array::from_fn(|index| digest[index]))
+            .into_uuid();
         self.tracker.comment(&self.issue, key, body)
     }
 
@@ -37,21 +44,23 @@ impl<'a> Run<'a> {
         &self.workspace.policy.settings.labels
     }
 
-    pub(super) fn shelf(&self) -> Shelf {
+    pub(super) fn records(&self) -> RecordDir {
         self.workspace.store.issue(&self.issue)
     }
 
     /// This work tree's claim, if it is for this issue.
-    pub(super) fn claim(&self) -> anyhow::Result<Option<Claim>> {
-        Ok(self.workspace.claim()?.filter(|claim| claim.issue == self.issue))
+    pub(super) fn active_run(&self) -> anyhow::Result<Option<ActiveRun>> {
+        Ok(self.workspace.active_run()?.filter(|claim| claim.issue == self.issue))
     }
 
-    pub(super) fn save_claim(&self, claim: &Claim) -> anyhow::Result<()> {
+    pub(super) fn save_active_run(&self, claim: &ActiveRun) -> anyhow::Result<()> {
         self.workspace.store.tree(&self.workspace.layout.tree_id()).save(claim)
     }
 
     pub(super) fn stop_if_halted_here(&self) -> anyhow::Result<()> {
-        self.workspace.halt(Some(&self.issue))?.map_or(Ok(()), |halt| Err(Refusal::stopped("halted", halt)))
+        self.workspace
+            .halt(Some(&self.issue))?
+            .map_or(Ok(()), |halt| Err(Refusal::stopped("halted", halt)))
     }
 
     /// The issue's labels, unless anything halts it. A decision is read from the same list, so a halt wins.
@@ -60,10 +69,15 @@ impl<'a> Run<'a> {
         let (names, labels) = (self.names(), Labels(self.tracker.labels(&self.issue)?));
         let halt = match [&names.halt, &names.halt_all].into_iter().find(|name| labels.has(name)) {
             Some(name) => Some((name, self.issue.clone())),
-            None => self.tracker.labelled(&names.halt_all)?.pop().map(|issue| (&names.halt_all, issue)),
+            None => {
+                self.tracker.labelled(&names.halt_all)?.pop().map(|issue| (&names.halt_all, issue))
+            }
         };
         let Some((name, issue)) = halt else { return Ok(labels) };
-        Err(Refusal::stopped("halted", format!("work is halted until a person removes {name} from {issue}")))
+        Err(Refusal::stopped(
+            "halted",
+            format!("work is halted until a person removes {name} from {issue}"),
+        ))
     }
 }
 

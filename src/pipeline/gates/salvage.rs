@@ -22,8 +22,9 @@ impl Salvaged {
             Some(fire) => Ok(fire.policy.clone()),
             None => config::project_source(&layout.root),
         };
-        let (policy, config_fault) =
-            or_default::<Policy>(source.and_then(|source| config::load(source.as_ref(), Some(&store))));
+        let (policy, config_fault) = or_default::<Policy>(
+            source.and_then(|source| config::load(source.as_ref(), Some(&store))),
+        );
         Ok(Self { workspace: Workspace::with(layout, fire, policy)?, config_fault, fire_fault })
     }
 }

@@ -52,13 +52,20 @@ struct Listed {
 
 impl Epic {
     /// Reads the children of `id` from the tracker, or those of a JSON map from each issue to its blockers.
-    pub fn read(workspace: &Workspace, id: Option<IssueId>, map: Option<&Path>) -> anyhow::Result<Self> {
+    pub fn read(
+        workspace: &Workspace,
+        id: Option<IssueId>,
+        map: Option<&Path>,
+    ) -> anyhow::Result<Self> {
         let tracker = tracker::open(&workspace.layout, &workspace.policy)?;
         let listed = match (&id, map) {
             (_, Some(map)) => from_map(map, &*tracker, &workspace.policy.settings.tracker)?,
             (Some(id), None) => {
-                let listed =
-                    |tracker::Child { issue, blockers }| Listed { id: issue.id.clone(), issue: Some(issue), blockers };
+                let listed = |tracker::Child { issue, blockers }| Listed {
+                    id: issue.id.clone(),
+                    issue: Some(issue),
+                    blockers,
+                };
                 let children = tracker.children(id)?;
                 // Otherwise the wrong number would read as an epic that is complete.
                 ensure!(
@@ -69,17 +76,28 @@ impl Epic {
             }
             (None, None) => return Err(Refusal::usage("name an epic, or pass --map FILE")),
         };
-        ensure!(listed.len() <= MAX_CHILDREN, "an epic may have at most {MAX_CHILDREN} children: split this one");
+        ensure!(
+            listed.len() <= MAX_CHILDREN,
+            "an epic may have at most {MAX_CHILDREN} children: split this one"
+        );
         let survey = Survey::of(workspace)?;
         let tracked = Checkout::of(workspace, &workspace.layout.root)?.tracked;
-        let places: HashMap<_, _> = listed.iter().enumerate().map(|(at, child)| (child.id.clone(), at)).collect();
+        let places: HashMap<_, _> =
+            listed.iter().enumerate().map(|(at, child)| (child.id.clone(), at)).collect();
         let mut children = Vec::new();
         for Listed { id, issue, blockers } in listed {
             let is_closed = issue.as_ref().is_some_and(|issue| issue.state != IssueState::Open);
             let stage = if is_closed { Stage::Done } else { survey.stage(&id)? };
-            let (mut outside, mut failed_by) = (Vec::new(), (stage == Stage::Failed).then(|| id.clone()));
-            for blocker in blockers.iter().filter(|blocker| blocker.state == IssueState::Open && stage != Stage::Done) {
-                match (!places.contains_key(&blocker.id)).then(|| survey.stage(&blocker.id)).transpose()? {
+            let (mut outside, mut failed_by) =
+                (Vec::new(), (stage == Stage::Failed).then(|| id.clone()));
+            for blocker in blockers
+                .iter()
+                .filter(|blocker| blocker.state == IssueState::Open && stage != Stage::Done)
+            {
+                match (!places.contains_key(&blocker.id))
+                    .then(|| survey.stage(&blocker.id))
+                    .transpose()?
+                {
                     None | Some(Stage::Done) => {}
                     Some(Stage::Failed) => failed_by = failed_by.or(Some(blocker.id.clone())),
                     Some(_) => outside.push(blocker.id.clone()),
@@ -104,7 +122,8 @@ impl Epic {
         }
         let open_blockers = |child: &Child| {
             let inside = child.blocked_by.iter().filter_map(|blocker| places.get(blocker).copied());
-            let open = inside.filter(|at| children[*at].stage != Stage::Done && child.stage != Stage::Done);
+            let open = inside
+                .filter(|at| children[*at].stage != Stage::Done && child.stage != Stage::Done);
             Vec::from_iter(open.collect::<BTreeSet<_>>())
         };
         let graph = Graph::new(children.iter().map(open_blockers).collect());
@@ -128,8 +147,11 @@ impl Epic {
     /// The length of the longest chain that each child starts, or 0 for one that no wave can hold: it is
     /// done, or it waits on a failure, a cycle or an issue outside the epic.
     pub(super) fn heights(&self, cycles: &[Vec<usize>]) -> Vec<usize> {
-        let is_out = |child: &Child| matches!(child.stage, Stage::Done | Stage::Failed) || !child.outside.is_empty();
-        let mut out: Vec<_> = self.children.iter().map(|child| is_out(child).then_some(())).collect();
+        let is_out = |child: &Child| {
+            matches!(child.stage, Stage::Done | Stage::Failed) || !child.outside.is_empty()
+        };
+        let mut out: Vec<_> =
+            self.children.iter().map(|child| is_out(child).then_some(())).collect();
         cycles.iter().flatten().for_each(|at| out[*at] = Some(()));
         self.graph.spread(&mut out);
         self.graph.heights(&out.iter().map(Option::is_none).collect::<Vec<_>>())
@@ -142,7 +164,8 @@ impl Epic {
         scopes: impl Iterator<Item = &'a Scope>,
     ) -> Vec<Vec<usize>> {
         let is_file = |path: &str| matches!(self.tracked.kind(path), Ok(Some(Kind::File)));
-        let footprints: Vec<_> = scopes.map(|scope| Footprint::new(scope, workspace.case, is_file)).collect();
+        let footprints: Vec<_> =
+            scopes.map(|scope| Footprint::new(scope, workspace.case, is_file)).collect();
         Footprint::conflicts(&footprints.iter().collect::<Vec<_>>())
     }
 }
@@ -154,18 +177,36 @@ impl Child {
 }
 
 /// The issue's scope, or the reason that arming would refuse it with.
-fn declared_scope(workspace: &Workspace, issue: &Issue, tree: &Listing) -> anyhow::Result<Result<Scope, String>> {
-    match scope::read(&issue.text, &workspace.policy.settings.scope, tree).and_then(scope::Reading::declared) {
+fn declared_scope(
+    workspace: &Workspace,
+    issue: &Issue,
+    tree: &Listing,
+) -> anyhow::Result<Result<Scope, String>> {
+    match scope::read(&issue.text, &workspace.policy.settings.scope, tree)
+        .and_then(scope::Reading::declared)
+    {
         Ok(reading) => Ok(Ok(reading.scope)),
-        Err(error) => Ok(Err(error.downcast::<Refusal>()?.message.lines().next().unwrap_or_default().to_owned())),
+        Err(error) => Ok(Err(error
+            .downcast::<Refusal>()?
+            .message
+            .lines()
+            .next()
+            .unwrap_or_default()
+            .to_owned())),
     }
 }
 
-fn from_map(file: &Path, tracker: &dyn Tracker, settings: &TrackerSettings) -> anyhow::Result<Vec<Listed>> {
+fn from_map(
+    file: &Path,
+    tracker: &dyn Tracker,
+    settings: &TrackerSettings,
+) -> anyhow::Result<Vec<Listed>> {
     let (origin, text) = (os::input_name(file), os::read_input(file)?);
-    let shape = || format!(r#"{origin} must map each issue to its blockers, as in {{"102": ["101"]}}"#);
+    let shape =
+        || format!(r#"{origin} must map each issue to its blockers, as in {{"102": ["101"]}}"#);
     let map: Map<String, Value> = serde_json::from_str(&text).with_context(shape)?;
-    let named = |typed: &str| typed.parse().map(|id| settings.full_name(&id)).map_err(anyhow::Error::msg);
+    let named =
+        |typed: &str| typed.parse().map(|id| settings.full_name(&id)).map_err(anyhow::Error::msg);
     let id = |value: &Value| match value {
         Value::String(text) => named(text),
         Value::Number(number) if number.is_u64() => named(&number.to_string()),
@@ -178,18 +219,26 @@ fn from_map(file: &Path, tracker: &dyn Tracker, settings: &TrackerSettings) -> a
         } else {
             Vec::from_iter(Some(value).filter(|v| !v.is_null()))
         };
-        let listed: Vec<IssueId> = listed.iter().map(id).collect::<anyhow::Result<_>>().with_context(shape)?;
+        let listed: Vec<IssueId> =
+            listed.iter().map(id).collect::<anyhow::Result<_>>().with_context(shape)?;
         for blocker in &listed {
             blockers.entry(blocker.clone()).or_default();
         }
         blockers.entry(id(&key.into()).with_context(shape)?).or_default().extend(listed);
     }
-    ensure!(blockers.len() <= MAX_CHILDREN, "{origin} may name at most {MAX_CHILDREN} issues: split it");
+    ensure!(
+        blockers.len() <= MAX_CHILDREN,
+        "{origin} may name at most {MAX_CHILDREN} issues: split it"
+    );
     let mut blockers = Vec::from_iter(blockers);
     blockers.sort_by(|a, b| super::sort_key(&a.0).cmp(&super::sort_key(&b.0)));
     let open = |id| Blocker { id, state: IssueState::Open };
     let listed = blockers.into_iter().map(|(id, blockers)| {
-        Ok(Listed { issue: tracker.find(&id)?, id, blockers: blockers.into_iter().map(open).collect() })
+        Ok(Listed {
+            issue: tracker.find(&id)?,
+            id,
+            blockers: blockers.into_iter().map(open).collect(),
+        })
     });
     listed.collect()
 }

@@ -43,14 +43,16 @@ impl Graph {
     fn order(&self) -> Vec<usize> {
         let (mut order, mut seen) = (Vec::new(), vec![false; self.blockers.len()]);
         for first in 0..seen.len() {
-            let mut stack = Vec::from_iter((!std::mem::replace(&mut seen[first], true)).then_some((first, 0)));
+            let mut stack =
+                Vec::from_iter((!std::mem::replace(&mut seen[first], true)).then_some((first, 0)));
             while let Some((issue, next)) = stack.pop() {
                 let Some(&blocker) = self.blockers[issue].get(next) else {
                     order.push(issue);
                     continue;
                 };
                 stack.push((issue, next + 1));
-                stack.extend((!std::mem::replace(&mut seen[blocker], true)).then_some((blocker, 0)));
+                stack
+                    .extend((!std::mem::replace(&mut seen[blocker], true)).then_some((blocker, 0)));
             }
         }
         order
@@ -80,7 +82,8 @@ impl Graph {
     pub fn heights(&self, is_open: &[bool]) -> Vec<usize> {
         let mut heights = vec![0; is_open.len()];
         for issue in self.order().into_iter().rev().filter(|issue| is_open[*issue]) {
-            heights[issue] = 1 + self.dependents[issue].iter().map(|next| heights[*next]).max().unwrap_or(0);
+            heights[issue] =
+                1 + self.dependents[issue].iter().map(|next| heights[*next]).max().unwrap_or(0);
         }
         heights
     }
@@ -89,16 +92,24 @@ impl Graph {
     pub fn critical_path(&self, heights: &[usize]) -> Vec<usize> {
         let rank = |issue: &usize| (heights[*issue], Reverse(*issue));
         let first = (0..heights.len()).max_by_key(rank);
-        let chain = std::iter::successors(first, |issue| self.dependents[*issue].iter().copied().max_by_key(rank));
+        let chain = std::iter::successors(first, |issue| {
+            self.dependents[*issue].iter().copied().max_by_key(rank)
+        });
         chain.take_while(|issue| heights[*issue] > 0).collect()
     }
 
     /// Fills each wave with the unblocked issues that do not conflict: first those under way, then those
     /// that start the longest chains.
-    pub fn schedule(&self, heights: &[usize], is_under_way: &[bool], conflicts: &[Vec<usize>]) -> Schedule {
+    pub fn schedule(
+        &self,
+        heights: &[usize],
+        is_under_way: &[bool],
+        conflicts: &[Vec<usize>],
+    ) -> Schedule {
         let mut waits_for: Vec<_> = self.blockers.iter().map(Vec::len).collect();
-        let mut ready: Vec<_> =
-            (0..heights.len()).filter(|issue| heights[*issue] > 0 && waits_for[*issue] == 0).collect();
+        let mut ready: Vec<_> = (0..heights.len())
+            .filter(|issue| heights[*issue] > 0 && waits_for[*issue] == 0)
+            .collect();
         let mut schedule = Schedule { waves: Vec::new(), gave_way_to: vec![None; heights.len()] };
         // The wave in which each issue's paths were last taken, and by which issue.
         let mut taken = vec![None; heights.len()];
@@ -118,7 +129,9 @@ impl Graph {
             });
             for &dependent in wave.iter().flat_map(|issue| &self.dependents[*issue]) {
                 waits_for[dependent] -= 1;
-                ready.extend((waits_for[dependent] == 0 && heights[dependent] > 0).then_some(dependent));
+                ready.extend(
+                    (waits_for[dependent] == 0 && heights[dependent] > 0).then_some(dependent),
+                );
             }
             wave.sort_unstable();
             schedule.waves.push(wave);

@@ -59,11 +59,16 @@ pub struct Hold {
 
 pub fn list(workspace: &Workspace, with_done: bool) -> anyhow::Result<List> {
     let survey = Survey::of(workspace)?;
-    let in_tree = |layout: &Layout, error: &anyhow::Error| format!("{}: {error:#}", layout.root.display());
-    let mut problems: Vec<_> = survey.unreadable.iter().map(|(layout, error)| in_tree(layout, error)).collect();
+    let in_tree =
+        |layout: &Layout, error: &anyhow::Error| format!("{}: {error:#}", layout.root.display());
+    let mut problems: Vec<_> =
+        survey.unreadable.iter().map(|(layout, error)| in_tree(layout, error)).collect();
     let last_seen = &survey.last_seen;
-    let mut fires: Vec<_> =
-        survey.fires.iter().map(|(_, fire)| Row::new(&fire.issue, Stage::InProgress, last_seen)).collect();
+    let mut fires: Vec<_> = survey
+        .fires
+        .iter()
+        .map(|(_, fire)| Row::new(&fire.issue, Stage::InProgress, last_seen))
+        .collect();
     let mut unjudged = vec![None; fires.len()];
     let queue = Mutex::new(survey.fires.iter().zip(&mut fires).zip(&mut unjudged));
     let take = || queue.lock().ok()?.next();
@@ -79,11 +84,14 @@ pub fn list(workspace: &Workspace, with_done: bool) -> anyhow::Result<List> {
     problems.extend(unjudged.into_iter().flatten());
     for issue in survey.known.iter().filter(|issue| survey.fire(issue).is_none()) {
         let mut add = || {
-            let Some(progress) = Progress::load(&workspace.store, issue)? else { return anyhow::Ok(()) };
+            let Some(progress) = Progress::load(&workspace.store, issue)? else {
+                return anyhow::Ok(());
+            };
             let mut row = Row::new(issue, survey.stage(issue)?, last_seen);
             row.take_in(workspace, Some(progress))?;
             // One that was disarmed before it got anywhere is no fire any more.
-            let is_over = row.state == Stage::Done || (row.state == Stage::Pending && row.hold.is_none());
+            let is_over =
+                row.state == Stage::Done || (row.state == Stage::Pending && row.hold.is_none());
             fires.extend((with_done || !is_over).then_some(row));
             Ok(())
         };
@@ -127,20 +135,34 @@ fn mark_blocked(workspace: &Workspace, survey: &Survey, rows: &mut [Row]) -> any
 
 impl Row {
     fn new(issue: &IssueId, state: Stage, last_seen: &HashMap<IssueId, Timestamp>) -> Self {
-        let (issue, last_active, drift) = (issue.clone(), last_seen.get(issue).copied(), Vec::new());
-        Self { issue, state, worktree: None, branch: None, changes: 0, drift, last_active, hold: None, reason: None }
+        let (issue, last_active, drift) =
+            (issue.clone(), last_seen.get(issue).copied(), Vec::new());
+        Self {
+            issue,
+            state,
+            worktree: None,
+            branch: None,
+            changes: 0,
+            drift,
+            last_active,
+            hold: None,
+            reason: None,
+        }
     }
 
     fn fill(&mut self, layout: &Layout) -> anyhow::Result<()> {
         (self.worktree, self.branch) = (Some(layout.root.clone()), layout.branch()?);
         let workspace = Workspace::open(layout.clone())?;
         let progress = Progress::load(&workspace.store, &self.issue)?;
-        self.state = stage_of_fire(progress.as_ref(), workspace.armed(None)?, || workspace.has_landed())?;
+        self.state =
+            stage_of_fire(progress.as_ref(), workspace.armed(None)?, || workspace.has_landed())?;
         let verified = changes::verify(&workspace, Target::WorkTree)?;
         self.changes = verified.files.len();
         self.drift = verified.offending().map(|file| file.path.clone()).collect();
         // An agent whose host has no hooks leaves no line in the log, but it does write files.
-        let written = |path: &RepoPath| fs::symlink_metadata(layout.root.join(path.as_path())).ok()?.modified().ok();
+        let written = |path: &RepoPath| {
+            fs::symlink_metadata(layout.root.join(path.as_path())).ok()?.modified().ok()
+        };
         let last_write = verified.files.iter().filter_map(|file| written(&file.path)).max();
         self.last_active = self.last_active.max(last_write.map(Timestamp));
         self.take_in(&workspace, progress)
@@ -162,7 +184,9 @@ impl Row {
             (_, _, Some(WaitsFor::Ci)) => hold("waiting", "CI"),
             (_, _, Some(WaitsFor::Merge)) | (Stage::CodeReview, ..) => hold("waiting", "merge"),
             (Stage::InProgress, ..) => (self.last_active.filter(|at| at.age() >= patience))
-                .and_then(|at| hold("stalled", &format!("its agent, silent for {}", at.rough_age()))),
+                .and_then(|at| {
+                    hold("stalled", &format!("its agent, silent for {}", at.rough_age()))
+                }),
             (Stage::Pending, ..) => None,
         };
         Ok(())
@@ -179,14 +203,28 @@ impl fmt::Display for List {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let header = ["ISSUE", "STATE", "CHANGES", "DRIFT", "WORK TREE", "NOTE"].map(str::to_owned);
         let rows = self.fires.iter().map(|row| {
-            let note = row.hold.as_ref().map(|Hold { kind, on }| format!("{kind} on {on}")).or(row.reason.clone());
-            let worktree = row.worktree.as_ref().map_or("-".into(), |root| root.display().to_string());
+            let note = row
+                .hold
+                .as_ref()
+                .map(|Hold { kind, on }| format!("{kind} on {on}"))
+                .or(row.reason.clone());
+            let worktree =
+                row.worktree.as_ref().map_or("-".into(), |root| root.display().to_string());
             let (changes, drift) = (row.changes.to_string(), row.drift.len().to_string());
-            [row.issue.to_string(), stage_name(row.state).into(), changes, drift, worktree, note.unwrap_or_default()]
-                .map(|cell| text::plain(&cell).into_owned())
+            [
+                row.issue.to_string(),
+                stage_name(row.state).into(),
+                changes,
+                drift,
+                worktree,
+                note.unwrap_or_default(),
+            ]
+            .map(|cell| text::plain(&cell).into_owned())
         });
         let table: Vec<_> = [header].into_iter().chain(rows).collect();
-        let width = |column: usize| table.iter().map(|row| row[column].chars().count()).max().unwrap_or_default();
+        let width = |column: usize| {
+            table.iter().map(|row| row[column].chars().count()).max().unwrap_or_default()
+        };
         let widths: Vec<_> = (0..table[0].len()).map(width).collect();
         let line = |row: &[String; 6]| {
             let cells = row.iter().zip(&widths).map(|(cell, width)| format!("{cell:width$}  "));

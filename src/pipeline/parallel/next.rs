@@ -48,22 +48,34 @@ pub fn next(workspace: &Workspace, epic: &Epic) -> anyhow::Result<Next> {
     for holder in locks::holders(workspace, |_| true)? {
         holders.extend((!locks::has_landed(&holder.layout, &holder.fire)?).then_some(holder.fire));
     }
-    let names: Vec<_> =
-        epic.children.iter().map(|child| &child.id).chain(holders.iter().map(|fire| &fire.issue)).collect();
-    let scopes = epic.children.iter().map(|child| &child.scope).chain(holders.iter().map(|fire| &fire.scope));
+    let names: Vec<_> = epic
+        .children
+        .iter()
+        .map(|child| &child.id)
+        .chain(holders.iter().map(|fire| &fire.issue))
+        .collect();
+    let scopes = epic
+        .children
+        .iter()
+        .map(|child| &child.scope)
+        .chain(holders.iter().map(|fire| &fire.scope));
     let conflicts = epic.conflicts(workspace, scopes);
     // A child in review holds no lock, but work beside it would conflict at the merge.
     let mut is_taken: Vec<_> = epic.children.iter().map(|child| child.is_under_way()).collect();
     is_taken.resize(names.len(), true);
 
-    let mut pending: Vec<_> = (0..heights.len()).filter(|at| epic.children[*at].stage == Stage::Pending).collect();
+    let mut pending: Vec<_> =
+        (0..heights.len()).filter(|at| epic.children[*at].stage == Stage::Pending).collect();
     pending.sort_by_key(|at| Reverse(heights[*at]));
     let (mut ready, mut waiting) = (Vec::new(), Vec::new());
     for at in pending {
         let child = &epic.children[at];
         let blockers = [epic.ids(&epic.graph.blockers[at]), child.outside.clone()].concat();
-        let mut rivals: Vec<_> =
-            conflicts[at].iter().filter(|other| is_taken[**other]).map(|other| names[*other].clone()).collect();
+        let mut rivals: Vec<_> = conflicts[at]
+            .iter()
+            .filter(|other| is_taken[**other])
+            .map(|other| names[*other].clone())
+            .collect();
         rivals.sort();
         rivals.dedup();
         let (reason, on) = if !blockers.is_empty() {
@@ -81,10 +93,15 @@ pub fn next(workspace: &Workspace, epic: &Epic) -> anyhow::Result<Next> {
         };
         waiting.push(Waiting { issue: child.id.clone(), reason, on });
     }
-    let (running, done) =
-        (epic.ids_where(|child| child.is_under_way()), epic.ids_where(|child| child.stage == Stage::Done));
+    let (running, done) = (
+        epic.ids_where(|child| child.is_under_way()),
+        epic.ids_where(|child| child.stage == Stage::Done),
+    );
     let waits_on_others = waiting.iter().any(|child| child.reason == "overlap")
-        || epic.children.iter().any(|child| child.stage == Stage::Pending && !child.outside.is_empty());
+        || epic
+            .children
+            .iter()
+            .any(|child| child.stage == Stage::Pending && !child.outside.is_empty());
     let kind = if !ready.is_empty() {
         "ready"
     } else if done.len() == epic.children.len() {
@@ -110,12 +127,18 @@ impl fmt::Display for Next {
         match self.kind {
             "ready" => writeln!(f, "{GOOD}Ready:{GOOD:#} {}", joined(&self.ready, ", "))?,
             "complete" => {
-                return writeln!(f, "{GOOD}Complete:{GOOD:#} {} done.", text::counted(self.done.len(), "issue"));
+                return writeln!(
+                    f,
+                    "{GOOD}Complete:{GOOD:#} {} done.",
+                    text::counted(self.done.len(), "issue")
+                );
             }
             "waiting" => writeln!(f, "Nothing may start yet.")?,
             _ => writeln!(f, "{BAD}Stuck:{BAD:#} nothing may start, and nothing is running.")?,
         }
-        for (title, issues) in [("Running", &self.running), ("Failed", &self.failed), ("Done", &self.done)] {
+        for (title, issues) in
+            [("Running", &self.running), ("Failed", &self.failed), ("Done", &self.done)]
+        {
             if !issues.is_empty() {
                 writeln!(f, "{title}: {}", joined(issues, ", "))?;
             }

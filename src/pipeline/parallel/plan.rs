@@ -73,7 +73,9 @@ pub fn plan(workspace: &Workspace, epic: &Epic) -> Plan {
         problem: child.no_scope.clone(),
     });
     let issues: Vec<_> = planned.collect();
-    let is_blocked = |child: &&Planned| child.wave.is_none() && !matches!(child.state, Stage::Done | Stage::Failed);
+    let is_blocked = |child: &&Planned| {
+        child.wave.is_none() && !matches!(child.state, Stage::Done | Stage::Failed)
+    };
     Plan {
         kind: if cycles.is_empty() { "plan" } else { "cycle" },
         epic: epic.id.clone(),
@@ -91,14 +93,19 @@ pub fn plan(workspace: &Workspace, epic: &Epic) -> Plan {
 pub(super) fn cycle_findings(cycles: &[Vec<IssueId>]) -> impl Iterator<Item = String> {
     cycles.iter().map(|cycle| match &cycle[..] {
         [only] => format!("cycle: {only} waits for itself; remove that blocker"),
-        _ => format!("cycle: {} wait for each other; remove one of those blockers", joined(cycle, ", ")),
+        _ => format!(
+            "cycle: {} wait for each other; remove one of those blockers",
+            joined(cycle, ", ")
+        ),
     })
 }
 
 impl Report for Plan {
     fn findings(&self) -> Vec<String> {
-        let problems = self.issues.iter().filter_map(|child| Some((&child.issue, child.problem.as_ref()?)));
-        let problems = problems.map(|(issue, problem)| format!("no scope: {issue}: {}", text::plain(problem)));
+        let problems =
+            self.issues.iter().filter_map(|child| Some((&child.issue, child.problem.as_ref()?)));
+        let problems =
+            problems.map(|(issue, problem)| format!("no scope: {issue}: {}", text::plain(problem)));
         cycle_findings(&self.cycles).chain(problems).collect()
     }
 }
@@ -108,7 +115,8 @@ impl fmt::Display for Plan {
         if self.issues.is_empty() {
             return writeln!(f, "There are no children to plan.");
         }
-        let mut by_wave: Vec<_> = self.issues.iter().filter(|child| child.state != Stage::Done).collect();
+        let mut by_wave: Vec<_> =
+            self.issues.iter().filter(|child| child.state != Stage::Done).collect();
         by_wave.sort_by_key(|child| (child.wave.is_none(), child.wave));
         for wave in by_wave.chunk_by(|a, b| a.wave == b.wave) {
             match wave[0].wave {
@@ -121,7 +129,11 @@ impl fmt::Display for Plan {
             writeln!(f, "{STRONG}Done:{STRONG:#} {}", joined(&self.done, ", "))?;
         }
         if !self.critical_path.is_empty() {
-            writeln!(f, "{STRONG}Critical path:{STRONG:#} {}", joined(&self.critical_path, " -> "))?;
+            writeln!(
+                f,
+                "{STRONG}Critical path:{STRONG:#} {}",
+                joined(&self.critical_path, " -> ")
+            )?;
         }
         self.findings().iter().try_for_each(|finding| writeln!(f, "{WARN}{finding}{WARN:#}"))
     }
@@ -132,13 +144,19 @@ impl fmt::Display for Planned {
         let notes = [
             match &self.failed_by {
                 Some(cause) if *cause != self.issue => Some(format!("failed with {cause}")),
-                _ => (self.state != Stage::Pending).then(|| super::survey::stage_name(self.state).to_owned()),
+                _ => (self.state != Stage::Pending)
+                    .then(|| super::survey::stage_name(self.state).to_owned()),
             },
-            (!self.blocked_by.is_empty()).then(|| format!("after {}", joined(&self.blocked_by, ", "))),
+            (!self.blocked_by.is_empty())
+                .then(|| format!("after {}", joined(&self.blocked_by, ", "))),
             self.overlaps.as_ref().map(|other| format!("overlaps {other}")),
         ];
         let notes = notes.into_iter().flatten().collect::<Vec<_>>().join("; ");
         let notes = if notes.is_empty() { notes } else { format!("  {FAINT}({notes}){FAINT:#}") };
-        writeln!(f, "  {}{notes}", format!("{}  {}", self.issue, text::plain(&self.title)).trim_end())
+        writeln!(
+            f,
+            "  {}{notes}",
+            format!("{}  {}", self.issue, text::plain(&self.title)).trim_end()
+        )
     }
 }

@@ -10,7 +10,7 @@ use crate::gate::changes::{baseline, default_base};
 use crate::git::{Layout, Oid, worktrees};
 use crate::model::{IssueId, Refusal};
 use crate::pipeline::fire::{self, Armed, Checkout, Request, locks};
-use crate::store::audit::Entry;
+use crate::store::audit::LogEntry;
 use crate::{config, setup};
 
 /// Starts the issue in a work tree beside the repository, or in the one that an earlier try left. If it
@@ -23,7 +23,8 @@ pub fn start(workspace: &Workspace, request: Request) -> anyhow::Result<Armed> {
     let mut request = request.with_text(workspace)?;
     let scope = request.read(workspace, &Checkout::of(workspace, &layout.root)?)?.scope;
     let title = request.text.as_ref().map_or("", |issue| &issue.title);
-    let branch = fire::branch_name(&workspace.policy.settings.git.branch_prefix, &request.issue, title);
+    let branch =
+        fire::branch_name(&workspace.policy.settings.git.branch_prefix, &request.issue, title);
 
     // Git does not make work trees safely side by side.
     let _held = store.lock("start")?;
@@ -37,8 +38,10 @@ pub fn start(workspace: &Workspace, request: Request) -> anyhow::Result<Armed> {
     let (base, tip) = base(workspace, request.base.as_deref())?;
     request.base = Some(base);
     let root = free_place(layout, &request.issue)?;
-    let start = workspace.repo()?.resolve(&format!("refs/heads/{branch}"))?.is_none().then_some(tip);
-    let armed = worktrees::add(layout, &root, &branch, start).and_then(|tree| arm_in(workspace, &tree, request));
+    let start =
+        workspace.repo()?.resolve(&format!("refs/heads/{branch}"))?.is_none().then_some(tip);
+    let armed = worktrees::add(layout, &root, &branch, start)
+        .and_then(|tree| arm_in(workspace, &tree, request));
     if armed.is_err() {
         worktrees::take_back(layout, &root, start.map(|start| (branch.as_str(), start)));
     }
@@ -55,18 +58,26 @@ fn arm_in(workspace: &Workspace, tree: &Layout, request: Request) -> anyhow::Res
     let mut armed = fire::arm_under(tree, request, project)?;
     armed.kind = "started";
     armed.warnings.extend(warnings);
-    workspace.store.log(&Entry::outcome("start", Some(&armed.issue), armed.kind));
+    workspace.store.log(&LogEntry::outcome("start", Some(&armed.issue), armed.kind));
     Ok(armed)
 }
 
 /// The work tree of a try that failed, ended or was disarmed. One that is still at work is refused.
-fn earlier_tree(workspace: &Workspace, issue: &IssueId, branch: &str) -> anyhow::Result<Option<Layout>> {
-    if let Some(holder) = locks::holders(workspace, |_| true)?.iter().find(|holder| holder.fire.issue == *issue) {
-        let message = format!("{issue} is armed already: carry on in {}", holder.layout.root.display());
+fn earlier_tree(
+    workspace: &Workspace,
+    issue: &IssueId,
+    branch: &str,
+) -> anyhow::Result<Option<Layout>> {
+    if let Some(holder) =
+        locks::holders(workspace, |_| true)?.iter().find(|holder| holder.fire.issue == *issue)
+    {
+        let message =
+            format!("{issue} is armed already: carry on in {}", holder.layout.root.display());
         return Err(Refusal::stopped("already-armed", message));
     }
     for tree in workspace.layout.worktrees()? {
-        let was_armed = tree.is_linked() && workspace.store.fire(&tree)?.is_some_and(|fire| fire.issue == *issue);
+        let was_armed = tree.is_linked()
+            && workspace.store.fire(&tree)?.is_some_and(|fire| fire.issue == *issue);
         if was_armed || tree.branch()?.as_deref() == Some(branch) {
             return Ok(Some(tree));
         }
@@ -82,7 +93,8 @@ fn base(workspace: &Workspace, given: Option<&str>) -> anyhow::Result<(String, O
         None => default_base(repo, &workspace.policy)?.or(workspace.layout.branch()?),
     };
     let base = baseline::settle_base(workspace, name.as_deref(), repo.head()?)?;
-    let mut tip: Oid = (base.commit.context("there is no commit to branch from: make the first one")?).parse()?;
+    let mut tip: Oid =
+        (base.commit.context("there is no commit to branch from: make the first one")?).parse()?;
     if let Some(remote) = repo.remotes().first()
         && let Some(ahead) = repo.resolve(&format!("refs/remotes/{remote}/{}", base.name))?
         && repo.is_ancestor(tip, ahead)?
@@ -96,9 +108,16 @@ fn base(workspace: &Workspace, given: Option<&str>) -> anyhow::Result<(String, O
 fn free_place(layout: &Layout, issue: &IssueId) -> anyhow::Result<PathBuf> {
     let main = layout.worktrees()?.into_iter().find(|tree| !tree.is_linked());
     let main = main.map_or_else(|| layout.common_dir.with_extension(""), |main| main.root);
-    let mut name = main.file_name().context("the repository has no folder to put a work tree beside")?.to_owned();
+    let mut name = main
+        .file_name()
+        .context("the repository has no folder to put a work tree beside")?
+        .to_owned();
     name.push(format!("-{}", issue.as_str().to_lowercase()));
     let root = main.with_file_name(name);
-    ensure!(fs::symlink_metadata(&root).is_err(), "{} is in the way of the new work tree: move it", root.display());
+    ensure!(
+        fs::symlink_metadata(&root).is_err(),
+        "{} is in the way of the new work tree: move it",
+        root.display()
+    );
     Ok(root)
 }

@@ -35,24 +35,32 @@ impl<'a> Survey<'a> {
     }
 
     pub fn fire(&self, issue: &IssueId) -> Option<&(Layout, Fire)> {
-        self.fires.iter().filter(|(_, fire)| fire.issue == *issue).max_by_key(|(_, fire)| fire.armed_at)
+        self.fires
+            .iter()
+            .filter(|(_, fire)| fire.issue == *issue)
+            .max_by_key(|(_, fire)| fire.armed_at)
     }
 
     pub fn stage(&self, issue: &IssueId) -> anyhow::Result<Stage> {
         let Workspace { layout, store, .. } = self.workspace;
         if let Some((layout, fire)) = self.fire(issue) {
-            return stage_of_fire(Progress::load(store, issue)?.as_ref(), fire, || locks::has_landed(layout, fire));
+            return stage_of_fire(Progress::load(store, issue)?.as_ref(), fire, || {
+                locks::has_landed(layout, fire)
+            });
         }
         if !self.known.contains(issue) {
             return Ok(Stage::Pending);
         }
         let stage = Progress::load(store, issue)?.map_or(Stage::Pending, |progress| progress.stage);
         let last_fire = store.issue(issue).load::<Fire>()?;
-        let has_landed = || last_fire.as_ref().map_or(Ok(false), |fire| locks::has_landed(layout, fire));
+        let has_landed =
+            || last_fire.as_ref().map_or(Ok(false), |fire| locks::has_landed(layout, fire));
         Ok(match stage {
             _ if stage == Stage::Done || has_landed()? => Stage::Done,
             // Its work tree was deleted.
-            Stage::InProgress if last_fire.is_some_and(|fire| !fire.worktree.exists()) => Stage::Pending,
+            Stage::InProgress if last_fire.is_some_and(|fire| !fire.worktree.exists()) => {
+                Stage::Pending
+            }
             stage => stage,
         })
     }

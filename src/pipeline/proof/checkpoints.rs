@@ -10,7 +10,7 @@ use anyhow::{Context, anyhow};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{listed, log, tree_shelf};
+use super::{listed, log, tree_records};
 use crate::gate::Workspace;
 use crate::git::Oid;
 use crate::model::{Refusal, RepoPath, Timestamp, text};
@@ -46,7 +46,8 @@ pub struct Checkpoints {
 
 impl Record for Checkpoints {
     const NAME: &'static str = "checkpoints";
-    const REPAIR: &'static str = "a person deletes that file; the commits stay in the packs of the folder beside it";
+    const REPAIR: &'static str =
+        "a person deletes that file; the commits stay in the packs of the folder beside it";
 }
 
 /// What to call a new checkpoint.
@@ -66,7 +67,7 @@ pub(super) fn keep(workspace: &Workspace, commit: Oid, name: Name) -> anyhow::Re
     let pack = repo.pack(commit, known)?;
     let _held = workspace.store.lock("checkpoints")?;
     write_atomically(&pack_file(workspace, commit), &pack, 0o666)?;
-    let mut all: Checkpoints = tree_shelf(workspace).load()?.unwrap_or_default();
+    let mut all: Checkpoints = tree_records(workspace).load()?.unwrap_or_default();
     all.count += 1;
     let (is_automatic, name) = match name {
         Name::Chosen(name) => (false, name.to_owned()),
@@ -76,7 +77,7 @@ pub(super) fn keep(workspace: &Workspace, commit: Oid, name: Name) -> anyhow::Re
     let checkpoint = Checkpoint { name, commit, at: Timestamp::now(), is_automatic };
     all.taken.push(checkpoint.clone());
     let dropped: Vec<_> = all.taken.drain(..all.taken.len().saturating_sub(MOST_KEPT)).collect();
-    tree_shelf(workspace).save(&all)?;
+    tree_records(workspace).save(&all)?;
     for old in dropped.iter().filter(|old| all.taken.iter().all(|kept| kept.commit != old.commit)) {
         let _ = fs::remove_file(pack_file(workspace, old.commit));
     }
@@ -84,15 +85,21 @@ pub(super) fn keep(workspace: &Workspace, commit: Oid, name: Name) -> anyhow::Re
 }
 
 fn pack_file(workspace: &Workspace, commit: Oid) -> PathBuf {
-    tree_shelf(workspace).path::<Checkpoints>().with_extension("").join(format!("{commit}.pack"))
+    tree_records(workspace).path::<Checkpoints>().with_extension("").join(format!("{commit}.pack"))
 }
 
 /// Every checkpoint, arming's among them, the oldest first.
 fn all(workspace: &Workspace) -> anyhow::Result<Vec<Checkpoint>> {
-    let Checkpoints { mut taken, .. } = tree_shelf(workspace).load()?.unwrap_or_default();
-    if let Some((fire, snapshot)) = workspace.fire.as_ref().and_then(|fire| Some((fire, fire.snapshot.as_ref()?))) {
-        let armed =
-            Checkpoint { name: ARMED.into(), commit: snapshot.parse()?, at: fire.armed_at, is_automatic: false };
+    let Checkpoints { mut taken, .. } = tree_records(workspace).load()?.unwrap_or_default();
+    if let Some((fire, snapshot)) =
+        workspace.fire.as_ref().and_then(|fire| Some((fire, fire.snapshot.as_ref()?)))
+    {
+        let armed = Checkpoint {
+            name: ARMED.into(),
+            commit: snapshot.parse()?,
+            at: fire.armed_at,
+            is_automatic: false,
+        };
         taken.insert(taken.partition_point(|older| older.at < armed.at), armed);
     }
     Ok(taken)
@@ -101,22 +108,30 @@ fn all(workspace: &Workspace) -> anyhow::Result<Vec<Checkpoint>> {
 /// The newest checkpoint of that name or id; with no name, the newest that was asked for. Its objects are there.
 pub(super) fn find(workspace: &Workspace, name: Option<&str>) -> anyhow::Result<Checkpoint> {
     let all = all(workspace)?;
-    let has_id =
-        |checkpoint: &Checkpoint, id: &str| id.len() >= SHORTEST_ID && checkpoint.commit.to_string().starts_with(id);
+    let has_id = |checkpoint: &Checkpoint, id: &str| {
+        id.len() >= SHORTEST_ID && checkpoint.commit.to_string().starts_with(id)
+    };
     let found = match name {
         Some(name) => all.iter().rfind(|found| found.name == name || has_id(found, name)),
         None => all.iter().rfind(|found| !found.is_automatic),
     };
     let found = found.ok_or_else(|| match name.filter(|_| !all.is_empty()) {
         Some(name) => {
-            anyhow!("no checkpoint is called {name:?}: choose from {}", listed(all.iter().rev().map(|it| &it.name)))
+            anyhow!(
+                "no checkpoint is called {name:?}: choose from {}",
+                listed(all.iter().rev().map(|it| &it.name))
+            )
         }
         None => anyhow!("this work tree has no checkpoint: `firegate checkpoint` takes one"),
     })?;
     let (repo, pack) = (workspace.repo()?, pack_file(workspace, found.commit));
     if !repo.has(found.commit) {
-        let gone =
-            || format!("git has pruned the checkpoint {:?}: `firegate checkpoint --list` shows the others", found.name);
+        let gone = || {
+            format!(
+                "git has pruned the checkpoint {:?}: `firegate checkpoint --list` shows the others",
+                found.name
+            )
+        };
         repo.unpack(fs::read(pack).with_context(gone)?)?;
     }
     Ok(found.clone())
@@ -144,7 +159,8 @@ impl fmt::Display for Taken {
 
 impl Report for Taken {
     fn findings(&self) -> Vec<String> {
-        let line = format!("Left out as secret, very large or unreadable: {}", listed(&self.left_out));
+        let line =
+            format!("Left out as secret, very large or unreadable: {}", listed(&self.left_out));
         Vec::from_iter((!self.left_out.is_empty()).then_some(line))
     }
 }
@@ -152,7 +168,9 @@ impl Report for Taken {
 pub fn take(workspace: &Workspace, name: Option<&str>) -> anyhow::Result<Taken> {
     match name {
         Some(ARMED) => {
-            return Err(Refusal::usage(format!("{ARMED:?} is arming's own checkpoint: choose another name")));
+            return Err(Refusal::usage(format!(
+                "{ARMED:?} is arming's own checkpoint: choose another name"
+            )));
         }
         Some(name) if name.trim().is_empty() => {
             return Err(Refusal::usage("the name is empty: give one, or leave it out"));
@@ -179,7 +197,13 @@ impl fmt::Display for Listing {
             return f.write_str("This work tree has no checkpoint.");
         }
         self.checkpoints.iter().try_for_each(|Checkpoint { name, commit, at, .. }| {
-            writeln!(f, "{FAINT}{} {:>4} ago{FAINT:#}  {}", commit.short(), at.rough_age(), text::plain(name))
+            writeln!(
+                f,
+                "{FAINT}{} {:>4} ago{FAINT:#}  {}",
+                commit.short(),
+                at.rough_age(),
+                text::plain(name)
+            )
         })
     }
 }

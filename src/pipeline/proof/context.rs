@@ -49,7 +49,8 @@ pub struct Context {
 pub fn context(workspace: &Workspace) -> anyhow::Result<Context> {
     let fire = workspace.armed(None)?;
     let (changes, proof) = (verify(workspace, Target::WorkTree)?, Proof::of(workspace)?);
-    let missing = if fire.ended == Some(Ending::Merged) { Vec::new() } else { proof.gaps(fire, &changes) };
+    let missing =
+        if fire.ended == Some(Ending::Merged) { Vec::new() } else { proof.gaps(fire, &changes) };
     Ok(Context {
         kind: "context",
         issue: fire.issue.clone(),
@@ -68,16 +69,28 @@ pub fn context(workspace: &Workspace) -> anyhow::Result<Context> {
     })
 }
 
-fn next_step(workspace: &Workspace, fire: &Fire, proof: &Proof, missing: &[Gap]) -> anyhow::Result<String> {
+fn next_step(
+    workspace: &Workspace,
+    fire: &Fire,
+    proof: &Proof,
+    missing: &[Gap],
+) -> anyhow::Result<String> {
     if let Some(halt) = workspace.halt(Some(&fire.issue))? {
         return Ok(format!("Stop and report: {}.", text::plain(&halt)));
     }
     if finish::is_under_way(workspace)? {
-        return Ok("A `firegate finish` is running or was cut short: run it again before anything else.".into());
+        return Ok(
+            "A `firegate finish` is running or was cut short: run it again before anything else."
+                .into(),
+        );
     }
     Ok(match missing.first() {
-        _ if fire.ended == Some(Ending::Merged) => "The work is merged: run `firegate cleanup`.".into(),
-        Some(gap) if gap.kind == GapKind::Scope => "Undo the drift, or ask a person for `firegate scope-widen`.".into(),
+        _ if fire.ended == Some(Ending::Merged) => {
+            "The work is merged: run `firegate cleanup`.".into()
+        }
+        Some(gap) if gap.kind == GapKind::Scope => {
+            "Undo the drift, or ask a person for `firegate scope-widen`.".into()
+        }
         Some(gap) if gap.kind == GapKind::Evidence && fire.read_only => {
             "Publish the result, then run `firegate done --evidence URL`.".into()
         }
@@ -87,20 +100,42 @@ fn next_step(workspace: &Workspace, fire: &Fire, proof: &Proof, missing: &[Gap])
         Some(gap) => gap.message.clone(),
         None if !proof.is_done => "When the work is complete, run `firegate done`.".into(),
         None if fire.read_only => "The work is done: run `firegate cleanup`.".into(),
-        None => "The work is done: commit it and run `firegate finish`, unless it is pushed already.".into(),
+        None => {
+            "The work is done: commit it and run `firegate finish`, unless it is pushed already."
+                .into()
+        }
     })
 }
 
 impl fmt::Display for Context {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let title = if self.title.is_empty() { String::new() } else { format!(" ({})", text::plain(&self.title)) };
+        let title = if self.title.is_empty() {
+            String::new()
+        } else {
+            format!(" ({})", text::plain(&self.title))
+        };
         let branch = text::plain(self.branch.as_deref().unwrap_or("a detached HEAD"));
-        writeln!(f, "firegate: {}{title} is armed on {branch}, to land on {}.", self.issue, text::plain(&self.base))?;
+        writeln!(
+            f,
+            "firegate: {}{title} is armed on {branch}, to land on {}.",
+            self.issue,
+            text::plain(&self.base)
+        )?;
         // An agent needs all of its scope, however long.
-        let all = |patterns: &[Pattern]| Vec::from_iter(patterns.iter().map(ToString::to_string)).join(", ");
-        let or_none = |paths: &[RepoPath]| if paths.is_empty() { "none".into() } else { listed(paths) };
+        let all = |patterns: &[Pattern]| {
+            Vec::from_iter(patterns.iter().map(ToString::to_string)).join(", ")
+        };
+        let or_none =
+            |paths: &[RepoPath]| if paths.is_empty() { "none".into() } else { listed(paths) };
         let lines = [
-            ("Scope", if self.read_only { "read-only, so change no file".into() } else { all(&self.scope) }),
+            (
+                "Scope",
+                if self.read_only {
+                    "read-only, so change no file".into()
+                } else {
+                    all(&self.scope)
+                },
+            ),
             ("Excluded", all(&self.exclusions)),
             ("Changes", or_none(&self.changes)),
             ("A person's changes, to leave alone", listed(&self.persons_changes)),
@@ -126,8 +161,10 @@ pub fn session_context(workspace: &Workspace) -> anyhow::Result<Option<String>> 
     // The agent must hear of its scope even where the rest cannot be worked out.
     let scope_alone = |error: anyhow::Error| {
         let (scope, excluded) = (listed(fire.scope.include()), listed(fire.scope.exclude()));
-        let told =
-            format!("{} is armed. Scope: {scope}. Excluded: {excluded}. No more is known: {error:#}", fire.issue);
+        let told = format!(
+            "{} is armed. Scope: {scope}. Excluded: {excluded}. No more is known: {error:#}",
+            fire.issue
+        );
         format!("firegate: {}", text::plain(&told))
     };
     Ok(Some(context(workspace).map_or_else(scope_alone, |context| context.to_string())))

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::standing::{self, Criterion, Gap, GapKind};
-use super::{Proof, evidence, fire_shelf, log, unhalted};
+use super::{Proof, evidence, fire_records, log, unhalted};
 use crate::gate::Workspace;
 use crate::gate::changes::{Target, verify};
 use crate::git::Oid;
@@ -22,7 +22,7 @@ const ENTRY_SHOWN: usize = 80;
 /// What the last `done` was given, and how it ended.
 #[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct Claimed {
+pub struct Evidence {
     /// The work tree that the evidence is about.
     pub(super) tree: Option<Oid>,
     pub(super) criteria: Vec<Criterion>,
@@ -32,13 +32,13 @@ pub struct Claimed {
     pub(super) reopened: Option<String>,
 }
 
-impl Record for Claimed {
+impl Record for Evidence {
     const NAME: &'static str = "evidence";
 }
 
-impl Claimed {
+impl Evidence {
     pub(super) fn load(workspace: &Workspace) -> anyhow::Result<Self> {
-        Ok(fire_shelf(workspace).load()?.unwrap_or_default())
+        Ok(fire_records(workspace).load()?.unwrap_or_default())
     }
 }
 
@@ -62,7 +62,8 @@ impl Done {
 
     /// Where the evidence file at `path` is itself drift, the repair is to move it, not to undo it.
     pub fn point_out_evidence(&mut self, path: &str) {
-        let is_it = |gap: &&mut Gap| gap.kind == GapKind::Scope && gap.subject.as_deref() == Some(path);
+        let is_it =
+            |gap: &&mut Gap| gap.kind == GapKind::Scope && gap.subject.as_deref() == Some(path);
         if let Some(gap) = self.missing.iter_mut().find(is_it) {
             let repair = "Keep evidence outside the work tree: move it to a temp dir, and run `firegate done` on that.";
             gap.message = format!("scope-exceeded:{} - {repair}", text::plain(path));
@@ -85,14 +86,19 @@ impl Report for Done {
         let mut lines: Vec<_> = self.missing.iter().map(|gap| gap.message.clone()).collect();
         if self.missing.iter().any(|gap| gap.kind == GapKind::Evidence && gap.subject.is_some()) {
             let shown = |entry: &String| text::plain(&text::clip(entry, ENTRY_SHOWN)).into_owned();
-            lines.extend(self.unmatched.iter().map(|entry| format!("This entry names no criterion: {}", shown(entry))));
+            lines.extend(
+                self.unmatched
+                    .iter()
+                    .map(|entry| format!("This entry names no criterion: {}", shown(entry))),
+            );
             lines.push(format!("Give `firegate done --evidence -` {EVIDENCE_FORM}."));
         }
         lines
     }
 }
 
-pub(super) const EVIDENCE_FORM: &str = "one line for each criterion, as `1. the test, command or link that shows it`";
+pub(super) const EVIDENCE_FORM: &str =
+    "one line for each criterion, as `1. the test, command or link that shows it`";
 
 /// Whether an argument is a link itself, and not the name of a file.
 pub fn is_link(argument: &str) -> bool {
@@ -104,25 +110,27 @@ pub fn done(workspace: &Workspace, evidence: Option<&str>) -> anyhow::Result<Don
     let armed = unhalted(workspace)?;
     let tree = workspace.repo()?.work_tree_id()?;
     let changes = verify(workspace, Target::WorkTree)?;
-    let mut claimed = Claimed::load(workspace)?;
+    let mut recorded = Evidence::load(workspace)?;
     let mut unmatched = Vec::new();
     if let Some(typed) = evidence {
         let criteria = standing::criteria(workspace)?;
         let read = evidence::read(typed, &criteria)?;
         let criteria = criteria.into_iter().zip(read.shown).zip(1..);
-        claimed.criteria = criteria.map(|((text, evidence), number)| Criterion { number, text, evidence }).collect();
-        (claimed.link, unmatched) = (read.link.filter(|_| armed.read_only), read.unmatched);
-    } else if claimed.tree != Some(tree) {
-        claimed.criteria.clear();
+        recorded.criteria = criteria
+            .map(|((text, evidence), number)| Criterion { number, text, evidence })
+            .collect();
+        (recorded.link, unmatched) = (read.link.filter(|_| armed.read_only), read.unmatched);
+    } else if recorded.tree != Some(tree) {
+        recorded.criteria.clear();
     }
-    (claimed.tree, claimed.has_passed) = (Some(tree), false);
-    let mut proof = Proof::with(workspace, tree, &claimed)?;
+    (recorded.tree, recorded.has_passed) = (Some(tree), false);
+    let mut proof = Proof::with(workspace, tree, &recorded)?;
     let missing = proof.gaps(armed, &changes);
     if missing.is_empty() {
-        (claimed.has_passed, claimed.reopened) = (true, None);
+        (recorded.has_passed, recorded.reopened) = (true, None);
         (proof.is_done, proof.reopened) = (true, None);
     }
-    fire_shelf(workspace).save(&claimed)?;
+    fire_records(workspace).save(&recorded)?;
     if missing.is_empty() {
         fire::end(workspace, Ending::Done)?;
     }
@@ -157,13 +165,20 @@ pub fn reopen(workspace: &Workspace, reason: &str) -> anyhow::Result<Reopened> {
     let (armed, reason) = (workspace.armed(None)?, reason.trim().to_owned());
     let issue = armed.issue.clone();
     match armed.ended {
-        _ if reason.is_empty() => return Err(Refusal::usage("--reason is empty: say what is still to do")),
-        None => bail!("{issue} is not done, so there is nothing to take back: `firegate context` shows what is open"),
-        Some(Ending::Merged) => bail!("{issue} is merged: start a new fire for what is still to do"),
+        _ if reason.is_empty() => {
+            return Err(Refusal::usage("--reason is empty: say what is still to do"));
+        }
+        None => bail!(
+            "{issue} is not done, so there is nothing to take back: `firegate context` shows what is open"
+        ),
+        Some(Ending::Merged) => {
+            bail!("{issue} is merged: start a new fire for what is still to do")
+        }
         Some(Ending::Done | Ending::CiGreen) => {}
     }
     fire::reopen(workspace)?;
-    fire_shelf(workspace).save(&Claimed { reopened: Some(reason.clone()), ..Claimed::default() })?;
+    fire_records(workspace)
+        .save(&Evidence { reopened: Some(reason.clone()), ..Evidence::default() })?;
     log(workspace, "reopen", "reopened");
     Ok(Reopened { kind: "reopened", issue, reason })
 }

@@ -6,7 +6,7 @@ use std::time::Instant;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{listed, log, paths_of, process, tree_shelf};
+use super::{listed, log, paths_of, process, tree_records};
 use crate::gate::Workspace;
 use crate::git::Oid;
 use crate::model::{RepoPath, Timestamp, text};
@@ -64,16 +64,20 @@ struct GateResult {
 
 impl GateResults {
     pub(super) fn load(workspace: &Workspace) -> anyhow::Result<Self> {
-        Ok(tree_shelf(workspace).load()?.unwrap_or_default())
+        Ok(tree_records(workspace).load()?.unwrap_or_default())
     }
 
     pub(super) fn save(&self, workspace: &Workspace) -> anyhow::Result<()> {
-        tree_shelf(workspace).save(self)
+        tree_records(workspace).save(self)
     }
 
     pub(super) fn state_of(&self, gate: &Gate, tree: Oid) -> GateState {
         let definition = definition(gate);
-        match self.results.iter().rfind(|result| result.definition == definition && result.tree == tree) {
+        match self
+            .results
+            .iter()
+            .rfind(|result| result.definition == definition && result.tree == tree)
+        {
             Some(result) => result.state,
             None if self.results.iter().any(|result| result.name == gate.name) => GateState::Stale,
             None => GateState::NotRun,
@@ -114,11 +118,23 @@ impl fmt::Display for GateRun {
             GateState::Stale => WARN,
             _ => BAD,
         };
-        write!(f, "{style}{:9}{style:#} {} ({:.1}s", self.state, text::plain(&self.name), self.seconds)?;
-        self.exit_code.filter(|code| *code != 0).map_or(Ok(()), |code| write!(f, ", exit {code}"))?;
+        write!(
+            f,
+            "{style}{:9}{style:#} {} ({:.1}s",
+            self.state,
+            text::plain(&self.name),
+            self.seconds
+        )?;
+        self.exit_code
+            .filter(|code| *code != 0)
+            .map_or(Ok(()), |code| write!(f, ", exit {code}"))?;
         f.write_str(")")?;
         if !self.changed.is_empty() {
-            write!(f, "\n  It changed {}. Keep or git-ignore that, and run the gates again.", listed(&self.changed))?;
+            write!(
+                f,
+                "\n  It changed {}. Keep or git-ignore that, and run the gates again.",
+                listed(&self.changed)
+            )?;
         }
         let mut lines = self.output.iter().flat_map(|output| output.lines());
         lines.try_for_each(|line| write!(f, "\n  | {}", text::plain(&line.replace('\t', "    "))))
@@ -137,14 +153,21 @@ pub(super) struct Round {
 pub(super) fn run_all(workspace: &Workspace) -> anyhow::Result<Round> {
     workspace.policy.require_trusted("gate")?;
     let (repo, spinner) = (workspace.repo()?, Spinner::new());
-    let mut round = Round { runs: Vec::new(), results: GateResults::default(), tree: repo.work_tree_id()? };
+    let mut round =
+        Round { runs: Vec::new(), results: GateResults::default(), tree: repo.work_tree_id()? };
     for gate in &workspace.policy.settings.gate {
         spinner.show(&format!("running {}", gate.name));
         let (mut run, tree) = (run_one(workspace, gate), round.tree);
         round.tree = repo.work_tree_id()?;
         run.changed = paths_of(repo.diff_trees(Some(tree), Some(round.tree))?);
         let (name, definition) = (gate.name.clone(), definition(gate));
-        round.results.results.push(GateResult { name, definition, tree, state: run.state, at: Timestamp::now() });
+        round.results.results.push(GateResult {
+            name,
+            definition,
+            tree,
+            state: run.state,
+            at: Timestamp::now(),
+        });
         round.runs.push(run);
     }
     for (run, result) in round.runs.iter_mut().zip(&round.results.results) {
@@ -159,13 +182,23 @@ fn run_one(workspace: &Workspace, gate: &Gate) -> GateRun {
     let started = Instant::now();
     let (state, exit_code, output) =
         match process::run(&gate.run, &workspace.layout.root, gate.timeout.map(|span| span.0)) {
-            Ok(process::Ended { status: Some(status), .. }) if status.success() => (GateState::Passed, Some(0), None),
-            Ok(process::Ended { status: Some(status), output }) => (GateState::Failed, status.code(), Some(output)),
-            Ok(process::Ended { status: None, output }) => (GateState::TimedOut, None, Some(output)),
+            Ok(process::Ended { status: Some(status), .. }) if status.success() => {
+                (GateState::Passed, Some(0), None)
+            }
+            Ok(process::Ended { status: Some(status), output }) => {
+                (GateState::Failed, status.code(), Some(output))
+            }
+            Ok(process::Ended { status: None, output }) => {
+                (GateState::TimedOut, None, Some(output))
+            }
             Err(error) => {
                 let program = gate.run.first().map_or("", String::as_str);
                 let hint = "`run` lists a program and its arguments, and no shell reads them";
-                (GateState::Failed, None, Some(format!("cannot start {program:?}: {error}; {hint}")))
+                (
+                    GateState::Failed,
+                    None,
+                    Some(format!("cannot start {program:?}: {error}; {hint}")),
+                )
             }
         };
     let seconds = started.elapsed().as_millis() as f64 / 1000.0;
@@ -198,7 +231,9 @@ impl Verification {
 impl fmt::Display for Verification {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.gates.is_empty() {
-            return f.write_str("There is no gate to run: a person adds [[gate]] tables to .firegate.toml.");
+            return f.write_str(
+                "There is no gate to run: a person adds [[gate]] tables to .firegate.toml.",
+            );
         }
         self.gates.iter().try_for_each(|run| writeln!(f, "{run}"))
     }

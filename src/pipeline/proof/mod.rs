@@ -18,8 +18,8 @@ pub use standing::{GapKind, Proof};
 
 use crate::gate::Workspace;
 use crate::model::{Refusal, RepoPath};
-use crate::store::audit::Entry;
-use crate::store::{Fire, Shelf};
+use crate::store::audit::LogEntry;
+use crate::store::{Fire, RecordDir};
 
 /// Items that a sentence names before it only counts the rest.
 const ITEMS_SHOWN: usize = 20;
@@ -27,19 +27,21 @@ const ITEMS_SHOWN: usize = 20;
 /// The fire that is armed here, unless it is halted.
 fn unhalted(workspace: &Workspace) -> anyhow::Result<&Fire> {
     let fire = workspace.armed(None)?;
-    workspace.halt(Some(&fire.issue))?.map_or(Ok(fire), |halt| Err(Refusal::stopped("halted", halt)))
+    workspace
+        .halt(Some(&fire.issue))?
+        .map_or(Ok(fire), |halt| Err(Refusal::stopped("halted", halt)))
 }
 
-fn fire_shelf(workspace: &Workspace) -> Shelf {
-    workspace.store.fire_shelf(&workspace.layout.tree_id())
+fn fire_records(workspace: &Workspace) -> RecordDir {
+    workspace.store.fire_records(&workspace.layout.tree_id())
 }
 
-fn tree_shelf(workspace: &Workspace) -> Shelf {
+fn tree_records(workspace: &Workspace) -> RecordDir {
     workspace.store.tree(&workspace.layout.tree_id())
 }
 
 fn log(workspace: &Workspace, event: &str, outcome: &str) {
-    workspace.store.log(&Entry::outcome(event, workspace.issue(), outcome));
+    workspace.store.log(&LogEntry::outcome(event, workspace.issue(), outcome));
 }
 
 /// `a, b and 3 more`.

@@ -52,14 +52,15 @@ pub(super) fn run(words: &[String], dir: &Path, limit: Option<Duration>) -> io::
     let (program, arguments) = words.split_first().ok_or(io::ErrorKind::InvalidInput)?;
     let group = Group::new()?;
     let (reader, writer) = io::pipe()?;
-    let mut child = Command::new(if program.contains('/') { dir.join(program) } else { program.into() })
-        .args(arguments)
-        .current_dir(dir)
-        .process_group(group.id().as_raw_nonzero().get())
-        .stdin(Stdio::null())
-        .stdout(writer.try_clone()?)
-        .stderr(writer)
-        .spawn()?;
+    let mut child =
+        Command::new(if program.contains('/') { dir.join(program) } else { program.into() })
+            .args(arguments)
+            .current_dir(dir)
+            .process_group(group.id().as_raw_nonzero().get())
+            .stdin(Stdio::null())
+            .stdout(writer.try_clone()?)
+            .stderr(writer)
+            .spawn()?;
     let id = Pid::from_child(&child);
     let tail = Arc::new(Mutex::new(VecDeque::new()));
     let is_read = in_background({
@@ -75,11 +76,14 @@ pub(super) fn run(words: &[String], dir: &Path, limit: Option<Duration>) -> io::
     }
     drop(group);
     let _ = is_read.recv_timeout(OUTPUT_PATIENCE);
-    let output = tail.lock().map(|mut tail| String::from_utf8_lossy(tail.make_contiguous()).into_owned());
+    let output =
+        tail.lock().map(|mut tail| String::from_utf8_lossy(tail.make_contiguous()).into_owned());
     Ok(Ended { status, output: output.unwrap_or_default() })
 }
 
-fn in_background<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> mpsc::Receiver<T> {
+fn in_background<T: Send + 'static>(
+    work: impl FnOnce() -> T + Send + 'static,
+) -> mpsc::Receiver<T> {
     let (sender, receiver) = mpsc::channel();
     thread::spawn(move || sender.send(work()).ok());
     receiver

@@ -5,7 +5,7 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{done, fire_shelf, log};
+use super::{done, fire_records, log};
 use crate::gate::Workspace;
 use crate::gate::changes::{Target, verify};
 use crate::git::Oid;
@@ -36,7 +36,8 @@ pub struct Review {
 
 impl fmt::Display for Review {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let verb = if self.verdict == ReviewVerdict::Pass { "passed" } else { "asked for changes to" };
+        let verb =
+            if self.verdict == ReviewVerdict::Pass { "passed" } else { "asked for changes to" };
         write!(f, "{} {verb} tree {}", text::plain(&self.reviewer), self.tree.short())?;
         self.note.as_ref().map_or(Ok(()), |note| write!(f, ": {}", text::plain(note)))
     }
@@ -74,7 +75,7 @@ pub struct ReviewStanding {
 
 impl ReviewStanding {
     pub(super) fn of(workspace: &Workspace, tree: Oid) -> anyhow::Result<Self> {
-        let Reviews { reviews } = fire_shelf(workspace).load()?.unwrap_or_default();
+        let Reviews { reviews } = fire_records(workspace).load()?.unwrap_or_default();
         let last = reviews.iter().rfind(|review| review.tree == tree).or(reviews.last()).cloned();
         let state = match &last {
             None => ReviewState::None,
@@ -88,7 +89,8 @@ impl ReviewStanding {
     /// What is lacking and how to get it, if anything is. A request for changes holds even where no review
     /// is required.
     pub(super) fn gap(&self) -> Option<String> {
-        let needed = "Someone other than the executor runs `firegate review --pass --reviewer NAME`.";
+        let needed =
+            "Someone other than the executor runs `firegate review --pass --reviewer NAME`.";
         match (self.state, &self.last) {
             (ReviewState::Revise, Some(last)) => {
                 Some(format!("{last}. Change the work; then it can be reviewed again."))
@@ -96,7 +98,9 @@ impl ReviewStanding {
             (ReviewState::Stale, Some(last)) if self.required => {
                 Some(format!("The tree has changed since the last review ({last}). {needed}"))
             }
-            (ReviewState::None, _) if self.required => Some(format!("This tree has no review. {needed}")),
+            (ReviewState::None, _) if self.required => {
+                Some(format!("This tree has no review. {needed}"))
+            }
             _ => None,
         }
     }
@@ -139,10 +143,11 @@ pub fn review(
             return Err(Refusal::error(RefusalKind::Failed, "tree-unchanged", gap));
         }
     }
-    let review = Review { verdict, reviewer: reviewer.to_owned(), note, tree, at: Timestamp::now() };
-    let mut all: Reviews = fire_shelf(workspace).load()?.unwrap_or_default();
+    let review =
+        Review { verdict, reviewer: reviewer.to_owned(), note, tree, at: Timestamp::now() };
+    let mut all: Reviews = fire_records(workspace).load()?.unwrap_or_default();
     all.reviews.push(review.clone());
-    fire_shelf(workspace).save(&all)?;
+    fire_records(workspace).save(&all)?;
     log(workspace, "review", if verdict == ReviewVerdict::Pass { "pass" } else { "revise" });
     if verdict == ReviewVerdict::Revise && fire.ended == Some(Ending::Done) {
         done::reopen(workspace, &review.to_string())?;
@@ -154,12 +159,16 @@ pub fn review(
 fn refuse_executor(workspace: &Workspace, reviewer: &str) -> anyhow::Result<()> {
     let work = verify(workspace, Target::Head)?;
     let executors = workspace.repo()?.authors(work.head, work.merge_base)?;
-    let typed: Vec<_> =
-        reviewer.split(['<', '>']).map(|part| part.trim().trim_start_matches('@').to_lowercase()).collect();
-    let mut names = executors.iter().map(String::as_str).chain(SELF_NAMES).filter(|name| !name.is_empty());
+    let typed: Vec<_> = reviewer
+        .split(['<', '>'])
+        .map(|part| part.trim().trim_start_matches('@').to_lowercase())
+        .collect();
+    let mut names =
+        executors.iter().map(String::as_str).chain(SELF_NAMES).filter(|name| !name.is_empty());
     if names.any(|name| typed.contains(&name.to_lowercase())) {
-        let message =
-            format!("{reviewer:?} is the executor, under whose name this work is committed: someone else reviews it");
+        let message = format!(
+            "{reviewer:?} is the executor, under whose name this work is committed: someone else reviews it"
+        );
         return Err(Refusal::error(RefusalKind::Failed, "self-review", message));
     }
     Ok(())

@@ -44,7 +44,10 @@ impl fmt::Display for RolledBack {
 
 impl Report for RolledBack {
     fn findings(&self) -> Vec<String> {
-        let line = format!("Left alone, since no checkpoint holds what is there now: {}", listed(&self.kept));
+        let line = format!(
+            "Left alone, since no checkpoint holds what is there now: {}",
+            listed(&self.kept)
+        );
         Vec::from_iter((!self.kept.is_empty()).then_some(line))
     }
 }
@@ -57,9 +60,17 @@ pub fn rollback(
 ) -> anyhow::Result<RolledBack> {
     let checkpoint = checkpoints::find(workspace, name)?;
     let (now, deltas) = changes_to(workspace, checkpoint.commit)?;
-    let (files, name) = (listed(deltas.iter().map(|delta| &delta.path)), text::plain(&checkpoint.name));
-    let question = format!("Put {files} back as {name} has them? What is there now is saved first.");
-    let mut report = RolledBack { kind: "unchanged", checkpoint, saved: None, restored: Vec::new(), kept: Vec::new() };
+    let (files, name) =
+        (listed(deltas.iter().map(|delta| &delta.path)), text::plain(&checkpoint.name));
+    let question =
+        format!("Put {files} back as {name} has them? What is there now is saved first.");
+    let mut report = RolledBack {
+        kind: "unchanged",
+        checkpoint,
+        saved: None,
+        restored: Vec::new(),
+        kept: Vec::new(),
+    };
     if deltas.is_empty() {
         return Ok(report);
     }
@@ -75,24 +86,35 @@ pub fn rollback(
 /// A snapshot of the work tree, and how its files differ in the commit `target`.
 pub(super) fn changes_to(workspace: &Workspace, target: Oid) -> anyhow::Result<(Oid, Vec<Delta>)> {
     let (now, _) = workspace.snapshot("firegate: before files were put back")?;
-    let mut deltas = workspace.repo()?.changes_under(Some(now), Some(target), &RepoPath::default())?;
-    deltas.retain(|delta| delta.old.iter().chain(&delta.new).all(|entry| entry.mode != Mode::Submodule));
+    let mut deltas =
+        workspace.repo()?.changes_under(Some(now), Some(target), &RepoPath::default())?;
+    deltas.retain(|delta| {
+        delta.old.iter().chain(&delta.new).all(|entry| entry.mode != Mode::Submodule)
+    });
     Ok((now, deltas))
 }
 
 /// Returns the paths that were restored, and those that were in the way.
-pub(super) fn apply(workspace: &Workspace, deltas: Vec<Delta>) -> anyhow::Result<(Vec<RepoPath>, Vec<RepoPath>)> {
+pub(super) fn apply(
+    workspace: &Workspace,
+    deltas: Vec<Delta>,
+) -> anyhow::Result<(Vec<RepoPath>, Vec<RepoPath>)> {
     let repo = workspace.repo()?;
     let dirty = workspace.layout.status()?;
-    let untracked: HashSet<_> =
-        dirty.iter().filter(|file| file.head.or(file.index).is_none()).map(|file| &file.path).collect();
+    let untracked: HashSet<_> = dirty
+        .iter()
+        .filter(|file| file.head.or(file.index).is_none())
+        .map(|file| &file.path)
+        .collect();
 
     // A file that the checkpoint's own rules ignore is missing from it for that reason alone.
-    let (mut rules, mut files): (Vec<_>, Vec<_>) =
-        deltas.into_iter().partition(|delta| delta.path.as_path().ends_with(".gitignore") && delta.new.is_some());
+    let (mut rules, mut files): (Vec<_>, Vec<_>) = deltas
+        .into_iter()
+        .partition(|delta| delta.path.as_path().ends_with(".gitignore") && delta.new.is_some());
     repo.replace_files(&rules)?;
     let ignores = Ignores::new(&workspace.layout);
-    let is_ignored = |path| untracked.contains(&path) && ignores.is_ignored(&path, false).unwrap_or(true);
+    let is_ignored =
+        |path| untracked.contains(&path) && ignores.is_ignored(&path, false).unwrap_or(true);
     files.retain(|delta| delta.new.is_some() || !is_ignored(delta.path.clone()));
     files.append(&mut rules);
     let mut kept = repo.replace_files(&files)?;
@@ -103,7 +125,8 @@ pub(super) fn apply(workspace: &Workspace, deltas: Vec<Delta>) -> anyhow::Result
 
     // What was staged must not come back with the next commit. A version that only the index has stays.
     let is_saved = |file: &&Dirty| file.index != file.head && file.disk == Disk::Known(file.index);
-    let staged = dirty.iter().filter(is_saved).filter(|file| restored.binary_search(&file.path).is_ok());
+    let staged =
+        dirty.iter().filter(is_saved).filter(|file| restored.binary_search(&file.path).is_ok());
     repo.replace_staged(&Vec::from_iter(staged.map(|file| Delta {
         path: file.path.clone(),
         old: file.index,

@@ -5,7 +5,7 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::done::Claimed;
+use super::done::Evidence;
 use super::gates::{GateResults, GateState};
 use super::listed;
 use super::review::{ReviewStanding, ReviewState};
@@ -75,16 +75,24 @@ pub enum GapKind {
 
 impl Proof {
     pub fn of(workspace: &Workspace) -> anyhow::Result<Self> {
-        Self::with(workspace, workspace.repo()?.work_tree_id()?, &Claimed::load(workspace)?)
+        Self::with(workspace, workspace.repo()?.work_tree_id()?, &Evidence::load(workspace)?)
     }
 
-    pub(super) fn with(workspace: &Workspace, tree: Oid, claimed: &Claimed) -> anyhow::Result<Self> {
+    pub(super) fn with(
+        workspace: &Workspace,
+        tree: Oid,
+        recorded: &Evidence,
+    ) -> anyhow::Result<Self> {
         let results = GateResults::load(workspace)?;
         let gates = workspace.policy.settings.gate.iter();
-        let gates = gates.map(|gate| GateStanding { name: gate.name.clone(), state: results.state_of(gate, tree) });
-        let is_current = claimed.tree == Some(tree);
+        let gates = gates.map(|gate| GateStanding {
+            name: gate.name.clone(),
+            state: results.state_of(gate, tree),
+        });
+        let is_current = recorded.tree == Some(tree);
         let criteria = criteria(workspace)?.into_iter().zip(1..).map(|(text, number)| {
-            let given = claimed.criteria.get(number - 1).filter(|given| is_current && given.text == text);
+            let given =
+                recorded.criteria.get(number - 1).filter(|given| is_current && given.text == text);
             Criterion { number, text, evidence: given.and_then(|given| given.evidence.clone()) }
         });
         Ok(Self {
@@ -92,29 +100,45 @@ impl Proof {
             gates: gates.collect(),
             has_untrusted_gates: workspace.policy.require_trusted("gate").is_err(),
             criteria: criteria.collect(),
-            link: claimed.link.clone(),
+            link: recorded.link.clone(),
             review: ReviewStanding::of(workspace, tree)?,
-            is_done: is_current && claimed.has_passed,
-            reopened: claimed.reopened.clone(),
+            is_done: is_current && recorded.has_passed,
+            reopened: recorded.reopened.clone(),
         })
     }
 
     /// Everything that keeps `done` from passing, given the verdicts on the fire's changes.
     pub(super) fn gaps(&self, fire: &Fire, changes: &Verified) -> Vec<Gap> {
         let mut gaps = Vec::new();
-        let mut add =
-            |kind, subject: Option<&str>, message| gaps.push(Gap { kind, subject: subject.map(Into::into), message });
+        let mut add = |kind, subject: Option<&str>, message| {
+            gaps.push(Gap { kind, subject: subject.map(Into::into), message })
+        };
         for file in changes.offending() {
-            let undo = file.undo.as_ref().map(|undo| format!(" To undo it: {}", undo.command(&[&file.path], None)));
-            add(GapKind::Scope, Some(&file.finding.subject), format!("{}{}", file.finding, undo.unwrap_or_default()));
+            let undo = file
+                .undo
+                .as_ref()
+                .map(|undo| format!(" To undo it: {}", undo.command(&[&file.path], None)));
+            add(
+                GapKind::Scope,
+                Some(&file.finding.subject),
+                format!("{}{}", file.finding, undo.unwrap_or_default()),
+            );
         }
         changes.budget.iter().for_each(|finding| add(GapKind::Scope, None, finding.to_string()));
         if changes.files.is_empty() && !fire.read_only {
-            add(GapKind::Changes, None, "The diff is empty: do the work that the issue asks for.".into());
+            add(
+                GapKind::Changes,
+                None,
+                "The diff is empty: do the work that the issue asks for.".into(),
+            );
         }
         if self.has_untrusted_gates {
             let repair = "a person reads .firegate.toml and runs `firegate trust`";
-            add(GapKind::Trust, None, format!("The project's gates are not trusted yet: {repair}."));
+            add(
+                GapKind::Trust,
+                None,
+                format!("The project's gates are not trusted yet: {repair}."),
+            );
         }
         for GateStanding { name, state } in &self.gates {
             let lack = match state {
@@ -124,7 +148,11 @@ impl Proof {
                 GateState::Failed => "failed: mend that, and",
                 GateState::TimedOut => "timed out: mend that, and",
             };
-            add(GapKind::Gate, Some(name), format!("The gate {name:?} {lack} run `firegate verify`."));
+            add(
+                GapKind::Gate,
+                Some(name),
+                format!("The gate {name:?} {lack} run `firegate verify`."),
+            );
         }
         if let Some(gap) = self.review.gap() {
             add(GapKind::Review, None, gap);
@@ -142,7 +170,8 @@ impl Proof {
             add(
                 GapKind::Evidence,
                 None,
-                "A read-only fire needs a link to its result: `firegate done --evidence URL`.".into(),
+                "A read-only fire needs a link to its result: `firegate done --evidence URL`."
+                    .into(),
             );
         }
         gaps
@@ -170,20 +199,38 @@ pub(super) fn criteria(workspace: &Workspace) -> anyhow::Result<Vec<String>> {
 /// A line for each part that applies, in plain text.
 impl fmt::Display for Proof {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let gates = self.gates.iter().map(|gate| format!("{} {}", text::plain(&gate.name), gate.state));
-        let gates = listed(gates.chain(self.has_untrusted_gates.then(|| "the project's are not trusted yet".into())));
+        let gates =
+            self.gates.iter().map(|gate| format!("{} {}", text::plain(&gate.name), gate.state));
+        let gates =
+            listed(gates.chain(
+                self.has_untrusted_gates.then(|| "the project's are not trusted yet".into()),
+            ));
         if !gates.is_empty() {
             writeln!(f, "Gates: {gates}")?;
         }
         if !self.criteria.is_empty() {
-            writeln!(f, "Criteria ({} of {} open):", self.open_criteria().count(), self.criteria.len())?;
+            writeln!(
+                f,
+                "Criteria ({} of {} open):",
+                self.open_criteria().count(),
+                self.criteria.len()
+            )?;
         }
         for Criterion { number, text, evidence } in &self.criteria {
-            writeln!(f, "  {number}. [{}] {}", if evidence.is_some() { 'x' } else { ' ' }, text::plain(text))?;
+            writeln!(
+                f,
+                "  {number}. [{}] {}",
+                if evidence.is_some() { 'x' } else { ' ' },
+                text::plain(text)
+            )?;
         }
         let done = self.is_done.then(|| format!("on tree {}", self.tree.short()));
-        let lines =
-            [("Link", &self.link), ("Review", &self.review_line()), ("Reopened", &self.reopened), ("Done", &done)];
+        let lines = [
+            ("Link", &self.link),
+            ("Review", &self.review_line()),
+            ("Reopened", &self.reopened),
+            ("Done", &done),
+        ];
         let mut lines = lines.into_iter().filter_map(|(label, line)| Some((label, line.as_ref()?)));
         lines.try_for_each(|(label, line)| writeln!(f, "{label}: {}", text::plain(line)))
     }

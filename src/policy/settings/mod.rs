@@ -4,12 +4,11 @@ mod ci;
 mod pipeline;
 mod proof;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
 pub use ci::*;
 pub use pipeline::*;
 pub use proof::*;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::{Collateral, Rule, Waiver};
 

@@ -42,8 +42,11 @@ impl std::str::FromStr for Span {
     type Err = String;
 
     fn from_str(typed: &str) -> Result<Self, String> {
-        let length = typed.parse().map(Duration::from_secs).or_else(|_| humantime::parse_duration(typed));
-        length.map(Self).map_err(|_| format!("{typed:?} is no length of time: write it as 30s, 90m or 2h"))
+        let length =
+            typed.parse().map(Duration::from_secs).or_else(|_| humantime::parse_duration(typed));
+        length
+            .map(Self)
+            .map_err(|_| format!("{typed:?} is no length of time: write it as 30s, 90m or 2h"))
     }
 }
 
@@ -94,7 +97,8 @@ pub struct TrackerSettings {
 impl TrackerSettings {
     /// The one name that an issue's state goes under: on Linear, `42` is the team's `ACME-42`.
     pub fn full_name(&self, id: &IssueId) -> IssueId {
-        let team = self.team.as_ref().filter(|_| self.kind == TrackerKind::Linear && id.is_number());
+        let team =
+            self.team.as_ref().filter(|_| self.kind == TrackerKind::Linear && id.is_number());
         team.and_then(|team| format!("{team}-{id}").parse().ok()).unwrap_or_else(|| id.clone())
     }
 }
@@ -150,14 +154,26 @@ impl LabelSettings {
             merge_ok,
             no_scope,
         } = self;
-        [dispatch_ok, dispatch_reject, dispatch_pending_review, halt, halt_all, in_flight, merge_ok, no_scope]
-            .map(String::as_str)
+        [
+            dispatch_ok,
+            dispatch_reject,
+            dispatch_pending_review,
+            halt,
+            halt_all,
+            in_flight,
+            merge_ok,
+            no_scope,
+        ]
+        .map(String::as_str)
     }
 
     /// Whether applying (`added`) or removing the label opens a gate that is a person's.
     pub fn opens_gate(&self, name: &str, added: bool) -> bool {
-        let gates: &[&String] =
-            if added { &[&self.dispatch_ok, &self.merge_ok, &self.no_scope] } else { &[&self.halt, &self.halt_all] };
+        let gates: &[&String] = if added {
+            &[&self.dispatch_ok, &self.merge_ok, &self.no_scope]
+        } else {
+            &[&self.halt, &self.halt_all]
+        };
         gates.iter().any(|gate| gate.eq_ignore_ascii_case(name.trim()))
     }
 }

@@ -29,5 +29,7 @@ pub struct Gate {
 
 fn argument_list<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
     let words = Vec::deserialize(deserializer).ok().filter(|words| !words.is_empty());
-    words.ok_or_else(|| D::Error::custom(r#"`run` lists a program and its arguments, as in ["npm", "test"]"#))
+    words.ok_or_else(|| {
+        D::Error::custom(r#"`run` lists a program and its arguments, as in ["npm", "test"]"#)
+    })
 }

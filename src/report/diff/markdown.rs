@@ -40,15 +40,24 @@ impl DiffReport {
 
     /// What matters most comes first, and the end is cut at an item.
     fn markdown_within(&self, limit: usize) -> String {
-        let opening =
-            [format!("## firegate: {}\n", self.kind.name()), format!("\n**Result:** {}\n", prose(&self.outcome()))];
+        let opening = [
+            format!("## firegate: {}\n", self.kind.name()),
+            format!("\n**Result:** {}\n", prose(&self.outcome())),
+        ];
         let source = self.source.iter().map(|source| {
-            let issue = self.issue.as_ref().map(|issue| format!(" of {}", code(issue.as_str()))).unwrap_or_default();
+            let issue = self
+                .issue
+                .as_ref()
+                .map(|issue| format!(" of {}", code(issue.as_str())))
+                .unwrap_or_default();
             format!("\n**Scope**{issue}: {} ({})\n", code(&source.name), code(&source.digest))
         });
         let notes = self.notes.iter().map(|note| format!("\n> **Note:** {}\n", prose(note)));
         let item = |path: &RepoPath| format!("- {}", code(&path.to_str()));
-        let collateral = self.collateral.iter().map(|file| format!("{} by {}\n", item(&file.path), code(&file.rule)));
+        let collateral = self
+            .collateral
+            .iter()
+            .map(|file| format!("{} by {}\n", item(&file.path), code(&file.rule)));
         let mut pieces = (opening.into_iter().chain(source).chain(notes))
             .chain(section("Offending", self.findings.iter().map(Offence::list_item)))
             .chain(section("Collateral", collateral))
@@ -68,19 +77,34 @@ impl DiffReport {
 impl Offence {
     fn list_item(&self) -> String {
         let ways = self.ways_out().map(|(label, way)| format!("  - {label}: {}\n", code(&way)));
-        format!("- {}: {}\n{}", code(&self.finding.heading()), prose(&self.finding.message), ways.collect::<String>())
+        format!(
+            "- {}: {}\n{}",
+            code(&self.finding.heading()),
+            prose(&self.finding.message),
+            ways.collect::<String>()
+        )
     }
 }
 
-fn section(title: &str, items: impl ExactSizeIterator<Item = String>) -> impl Iterator<Item = String> {
-    (items.len() > 0).then(|| format!("\n### {title} ({})\n\n", items.len())).into_iter().chain(items)
+fn section(
+    title: &str,
+    items: impl ExactSizeIterator<Item = String>,
+) -> impl Iterator<Item = String> {
+    (items.len() > 0)
+        .then(|| format!("\n### {title} ({})\n\n", items.len()))
+        .into_iter()
+        .chain(items)
 }
 
 /// A code span that nothing in `text` can end.
 fn code(text: &str) -> String {
     let text = text::clip(&text::plain(text), MAX_SPAN_CHARS).into_owned();
     let fence = "`".repeat(text.split(|c| c != '`').map(str::len).max().unwrap_or(0) + 1);
-    let pad = if text.is_empty() || text.starts_with(['`', ' ']) || text.ends_with(['`', ' ']) { " " } else { "" };
+    let pad = if text.is_empty() || text.starts_with(['`', ' ']) || text.ends_with(['`', ' ']) {
+        " "
+    } else {
+        ""
+    };
     inert::lines(&format!("{fence}{pad}{text}{pad}{fence}"))
 }
 

@@ -8,14 +8,13 @@ mod text;
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
+pub use annotations::failure_annotation;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-pub use annotations::failure_annotation;
-
 use super::Report;
 use crate::engine::{IN_SCOPE, SCOPE_EXCEEDED};
-use crate::gate::changes::check::{Held, Outcome};
+use crate::gate::changes::check::{CheckedScope, Outcome};
 use crate::gate::changes::{Judged, Verified};
 use crate::gate::ci::PullCheck;
 use crate::git::Oid;
@@ -137,8 +136,11 @@ impl DiffReport {
         }
         findings.extend(verified.budget.into_iter().map(Offence::bare));
         let (issue, source) = held.map_or((None, None), |held| (held.issue, Some(held.source)));
-        let (base, merge_base, head) =
-            (Some(verified.base).filter(|name| !name.is_empty()), verified.merge_base, verified.head);
+        let (base, merge_base, head) = (
+            Some(verified.base).filter(|name| !name.is_empty()),
+            verified.merge_base,
+            verified.head,
+        );
         Self {
             kind,
             issue,
@@ -158,7 +160,8 @@ impl DiffReport {
     /// Shows findings on whole files at these lines.
     pub fn anchored(mut self, lines: &HashMap<RepoPath, usize>) -> Self {
         for offence in &mut self.findings {
-            offence.anchor = offence.finding.path.as_ref().and_then(|path| lines.get(path)).copied();
+            offence.anchor =
+                offence.finding.path.as_ref().and_then(|path| lines.get(path)).copied();
         }
         self
     }
@@ -169,25 +172,34 @@ impl DiffReport {
     }
 
     fn in_scope(&self) -> Vec<&RepoPath> {
-        let elsewhere: HashSet<_> = self.collateral.iter().map(|file| &file.path).chain(&self.offending).collect();
-        self.checked.iter().filter(|path| self.source.is_some() && !elsewhere.contains(path)).collect()
+        let elsewhere: HashSet<_> =
+            self.collateral.iter().map(|file| &file.path).chain(&self.offending).collect();
+        self.checked
+            .iter()
+            .filter(|path| self.source.is_some() && !elsewhere.contains(path))
+            .collect()
     }
 
     /// The line that follows the kind's name.
     fn outcome(&self) -> String {
         let Some(base) = &self.base else { return "nothing was checked".into() };
-        let changed = format!("{} changed since {}", counted(self.checked.len(), "file"), plain(base));
+        let changed =
+            format!("{} changed since {}", counted(self.checked.len(), "file"), plain(base));
         match self.kind {
             Kind::Ok => format!("{changed}, all allowed"),
             Kind::NoScope => format!("{changed}, checked for secrets alone"),
-            Kind::ScopeExceeded => format!("{changed}, with {}", counted(self.findings.len(), "finding")),
+            Kind::ScopeExceeded => {
+                format!("{changed}, with {}", counted(self.findings.len(), "finding"))
+            }
         }
     }
 
     /// The line that says where the scope was read.
     fn provenance(&self) -> Option<String> {
         let issue = self.issue.as_ref().map(|issue| format!(" of {issue}")).unwrap_or_default();
-        self.source.as_ref().map(|source| format!("Scope{issue}: {} ({})", plain(&source.name), plain(&source.digest)))
+        self.source.as_ref().map(|source| {
+            format!("Scope{issue}: {} ({})", plain(&source.name), plain(&source.digest))
+        })
     }
 }
 
@@ -209,8 +221,9 @@ impl Offence {
         ways.into_iter().filter_map(|(label, way)| Some((label, way?)))
     }
 
-    fn on_file(file: Judged, held: Option<&Held>, root: Option<&Path>) -> Self {
-        let is_unlisted = file.finding.rule == SCOPE_EXCEEDED && held.is_some_and(|held| held.could_list(&file.path));
+    fn on_file(file: Judged, held: Option<&CheckedScope>, root: Option<&Path>) -> Self {
+        let is_unlisted = file.finding.rule == SCOPE_EXCEEDED
+            && held.is_some_and(|held| held.could_list(&file.path));
         Self {
             change: Some(file.kind),
             commit: file.commit,

@@ -14,18 +14,26 @@ use crate::report::inert;
 const SCHEMA: &str = "https://json.schemastore.org/sarif-2.1.0.json";
 /// GitHub refuses a run with more.
 const MAX_RESULTS: usize = 25_000;
-const NOT_IN_URI: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
+const NOT_IN_URI: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
 impl DiffReport {
     pub fn sarif(&self) -> String {
         let shown = &self.findings[..self.findings.len().min(MAX_RESULTS)];
-        let rules: BTreeSet<_> = shown.iter().map(|offence| offence.finding.rule.as_str()).collect();
-        let rules: Vec<_> = rules.into_iter().map(|id| json!({"id": id, "shortDescription": message(id)})).collect();
-        let cut =
-            (shown.len() < self.findings.len()).then(|| format!("only the first {MAX_RESULTS} findings are listed"));
+        let rules: BTreeSet<_> =
+            shown.iter().map(|offence| offence.finding.rule.as_str()).collect();
+        let rules: Vec<_> = rules
+            .into_iter()
+            .map(|id| json!({"id": id, "shortDescription": message(id)}))
+            .collect();
+        let cut = (shown.len() < self.findings.len())
+            .then(|| format!("only the first {MAX_RESULTS} findings are listed"));
         let level = if self.is_judged() { "note" } else { "error" };
-        let notes =
-            self.notes.iter().chain(&cut).map(|note| json!({"level": level, "message": message(&quoted(note))}));
+        let notes = self
+            .notes
+            .iter()
+            .chain(&cut)
+            .map(|note| json!({"level": level, "message": message(&quoted(note))}));
         let run = json!({
             "tool": {"driver": {"name": "firegate", "version": env!("CARGO_PKG_VERSION"), "rules": rules}},
             "invocations": [{
@@ -35,7 +43,8 @@ impl DiffReport {
             "results": shown.iter().map(Offence::result).collect::<Vec<_>>(),
             "properties": {"kind": self.kind, "issue": self.issue, "source": self.source},
         });
-        inert::json(&json!({"$schema": SCHEMA, "version": "2.1.0", "runs": [run]}).to_string()) + "\n"
+        inert::json(&json!({"$schema": SCHEMA, "version": "2.1.0", "runs": [run]}).to_string())
+            + "\n"
     }
 }
 

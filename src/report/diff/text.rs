@@ -9,13 +9,22 @@ use crate::report::{BAD, FAINT, GOOD, STRONG, WARN};
 impl Display for DiffReport {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         if !self.is_judged() {
-            return self.notes.iter().try_for_each(|why| writeln!(f, "{WARN}no-scope:{WARN:#} {}", quoted(why)));
+            return self
+                .notes
+                .iter()
+                .try_for_each(|why| writeln!(f, "{WARN}no-scope:{WARN:#} {}", quoted(why)));
         }
         section(f, "In scope", self.in_scope().iter())?;
-        let collateral =
-            self.collateral.iter().map(|file| format!("{}  {FAINT}{}{FAINT:#}", file.path, plain(&file.rule)));
+        let collateral = self
+            .collateral
+            .iter()
+            .map(|file| format!("{}  {FAINT}{}{FAINT:#}", file.path, plain(&file.rule)));
         section(f, "Collateral", collateral)?;
-        section(f, "Offending", self.findings.iter().map(|offence| offence.to_string().replace('\n', "\n  ")))?;
+        section(
+            f,
+            "Offending",
+            self.findings.iter().map(|offence| offence.to_string().replace('\n', "\n  ")),
+        )?;
         for note in &self.notes {
             writeln!(f, "{WARN}note:{WARN:#} {}", quoted(note))?;
         }
@@ -41,7 +50,11 @@ pub(super) fn quoted(text: &str) -> String {
     text.lines().map(plain).collect::<Vec<_>>().join("\n  | ")
 }
 
-fn section(f: &mut Formatter<'_>, title: &str, mut items: impl ExactSizeIterator<Item = impl Display>) -> fmt::Result {
+fn section(
+    f: &mut Formatter<'_>,
+    title: &str,
+    mut items: impl ExactSizeIterator<Item = impl Display>,
+) -> fmt::Result {
     if items.len() > 0 {
         writeln!(f, "{STRONG}{title}{STRONG:#} ({})", items.len())?;
     }

@@ -12,14 +12,14 @@ use super::vocabulary::{EDITS, OUT_TITLES, PATH_COLUMNS};
 use super::{Origin, spelling};
 use crate::scope::tree::Lookup;
 
-pub struct Claim {
+pub struct ActiveRun {
     pub statement: Statement,
     /// The source that grants it.
     pub origin: Option<Origin>,
     pub quoted: bool,
 }
 
-pub fn claims(lines: &[Line], lookup: &Lookup) -> Vec<Claim> {
+pub fn claims(lines: &[Line], lookup: &Lookup) -> Vec<ActiveRun> {
     let mut claims = Vec::new();
     let is_entry = |line: &&Line| {
         (line.block.depth > 0 && line.tokens.iter().any(Token::is_path))
@@ -39,21 +39,33 @@ pub fn claims(lines: &[Line], lookup: &Lookup) -> Vec<Claim> {
                 (Role::Excludes, None) => Voice::Exclusion,
                 (_, Some(_)) => Voice::Remark,
                 _ if has_list && line.block.depth == 0 && !line.is_titled => Voice::Prose,
-                _ => Voice::Entry,
+                _ => Voice::ScopeEntry,
             };
-            let is_group = section.get(index + 1).is_some_and(|next| next.block.depth > line.block.depth);
+            let is_group =
+                section.get(index + 1).is_some_and(|next| next.block.depth > line.block.depth);
             let mut found = match (&line.block.shape, &line.tokens[..]) {
                 (Shape::Row { cells, is_header }, _) => {
                     // Markdown needs a header, so a table without one has its first entry there.
                     let holds_entry = |cell: &String| matches!(&tokens(cell, false, lookup)[..], [Token::Path(path)] if !is_word(path) && lookup.exists(path));
                     let is_titles = *is_header && !cells.iter().any(holds_entry);
                     if *is_header {
-                        header = cells.iter().filter(|_| is_titles).map(|cell| plain_words(cell)).collect();
+                        header = cells
+                            .iter()
+                            .filter(|_| is_titles)
+                            .map(|cell| plain_words(cell))
+                            .collect();
                     }
-                    row(cells, &header, line.role, lookup).into_iter().filter(|_| !is_titles).collect()
+                    row(cells, &header, line.role, lookup)
+                        .into_iter()
+                        .filter(|_| !is_titles)
+                        .collect()
                 }
                 // "docs" above a list of files is the name of a group.
-                (_, [Token::Path(word)] | [Token::Path(word), Token::Dash]) if is_group && is_word(word) => Vec::new(),
+                (_, [Token::Path(word)] | [Token::Path(word), Token::Dash])
+                    if is_group && is_word(word) =>
+                {
+                    Vec::new()
+                }
                 _ => statements(&line.tokens, voice),
             };
             for statement in &mut found {
@@ -61,13 +73,19 @@ pub fn claims(lines: &[Line], lookup: &Lookup) -> Vec<Claim> {
             }
             if let Some(first) = found.first().filter(|_| governs(line, is_group)) {
                 let path = match &first.within {
-                    Some(dir) if !lookup.exists(&first.path) => super::sentence::join(dir, &first.path),
+                    Some(dir) if !lookup.exists(&first.path) => {
+                        super::sentence::join(dir, &first.path)
+                    }
                     _ => first.path.clone(),
                 };
                 parents.push((rank, Statement { path, ..first.clone() }));
             }
             let origin = if let Role::Declares(origin) = line.role { Some(origin) } else { None };
-            claims.extend(found.into_iter().map(|statement| Claim { statement, origin, quoted: line.block.quoted }));
+            claims.extend(found.into_iter().map(|statement| ActiveRun {
+                statement,
+                origin,
+                quoted: line.block.quoted,
+            }));
         }
     }
     claims
@@ -86,7 +104,9 @@ fn rank(line: &Line) -> usize {
 /// Whether the lines below a line's first path are about that path.
 fn governs(line: &Line, is_group: bool) -> bool {
     match line.block.shape {
-        Shape::Heading(_) => line.tokens.first().is_some_and(Token::is_path) && !line.block.text.contains(": "),
+        Shape::Heading(_) => {
+            line.tokens.first().is_some_and(Token::is_path) && !line.block.text.contains(": ")
+        }
         Shape::Item => true,
         _ => is_group && line.tokens.last() == Some(&Token::Dash),
     }
@@ -113,23 +133,37 @@ fn inherit(statement: &mut Statement, parent: Option<&Statement>, line: &Line) {
 /// A row's entries are in the columns headed as paths, or else in its first cell that has one.
 fn row(cells: &[String], header: &[Vec<String>], role: Role, lookup: &Lookup) -> Vec<Statement> {
     let cells: Vec<_> = cells.iter().map(|cell| tokens(cell, false, lookup)).collect();
-    let title = |column: usize| header.get(column).into_iter().flatten().map(String::as_str).collect::<Vec<_>>();
+    let title = |column: usize| {
+        header.get(column).into_iter().flatten().map(String::as_str).collect::<Vec<_>>()
+    };
     let bans = |column: usize| is_ban(&title(column)) || OUT_TITLES.is(&title(column));
-    let has_path = |column: &usize| cells[*column].iter().any(Token::is_path) && !is_aside(&title(*column));
+    let has_path =
+        |column: &usize| cells[*column].iter().any(Token::is_path) && !is_aside(&title(*column));
     let is_headed = |column: &usize| title(*column).iter().any(|word| PATH_COLUMNS.has(word));
-    let is_sure = |column: &usize| cells[*column].iter().any(|token| matches!(token, Token::Path(p) if !is_word(p)));
+    let is_sure = |column: &usize| {
+        cells[*column].iter().any(|token| matches!(token, Token::Path(p) if !is_word(p)))
+    };
     let open = || (0..cells.len()).filter(|column| !bans(*column));
     let mut columns: Vec<_> = open().filter(is_headed).filter(has_path).collect();
     if columns.is_empty() && !open().any(|column| is_headed(&column)) {
         columns.extend(open().filter(has_path).find(is_sure).or(open().find(has_path)));
     }
-    let verdict = (0..cells.len()).filter(|column| !columns.contains(column) && !has_path(column)).find_map(|column| {
-        let asks = title(column).iter().any(|word| EDITS.has(word) || matches!(*word, "scope" | "action"));
-        let says_no = matches!(words_of(&cells[column])[..], ["no" | "none" | "out"]);
-        if asks && says_no { Some(Stance::Excludes) } else { remark_on(&[&[Token::Dash], &cells[column][..]].concat()) }
-    });
-    let voice = if role == Role::Excludes { Voice::Exclusion } else { Voice::Entry };
-    let mut found: Vec<_> = columns.iter().flat_map(|column| statements(&cells[*column], voice)).collect();
+    let verdict = (0..cells.len())
+        .filter(|column| !columns.contains(column) && !has_path(column))
+        .find_map(|column| {
+            let asks = title(column)
+                .iter()
+                .any(|word| EDITS.has(word) || matches!(*word, "scope" | "action"));
+            let says_no = matches!(words_of(&cells[column])[..], ["no" | "none" | "out"]);
+            if asks && says_no {
+                Some(Stance::Excludes)
+            } else {
+                remark_on(&[&[Token::Dash], &cells[column][..]].concat())
+            }
+        });
+    let voice = if role == Role::Excludes { Voice::Exclusion } else { Voice::ScopeEntry };
+    let mut found: Vec<_> =
+        columns.iter().flat_map(|column| statements(&cells[*column], voice)).collect();
     for statement in found.iter_mut().filter(|statement| statement.stance == Stance::Grants) {
         statement.stance = verdict.unwrap_or(Stance::Grants);
     }

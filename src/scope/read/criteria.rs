@@ -20,22 +20,30 @@ pub fn criteria(text: &str) -> Vec<String> {
             is_set_off && CRITERIA_TITLES.is(&words.iter().map(String::as_str).collect::<Vec<_>>())
         };
         if let Some(title) = title.as_ref().filter(is_start) {
-            let prose = if title.rest.is_empty() { Vec::new() } else { vec![title.rest.to_owned()] };
-            sections.push(Section { level: title.level, depth: block.depth, items: Vec::new(), prose });
+            let prose =
+                if title.rest.is_empty() { Vec::new() } else { vec![title.rest.to_owned()] };
+            sections.push(Section {
+                level: title.level,
+                depth: block.depth,
+                items: Vec::new(),
+                prose,
+            });
             is_open = true;
             continue;
         }
         let Some(section) = sections.last_mut().filter(|_| is_open) else { continue };
         let level = title.map_or(usize::MAX, |title| title.level);
         let is_filled = !section.items.is_empty() || !section.prose.is_empty();
-        let leaves_label = block.depth <= section.depth && is_filled && block.shape != Shape::Continuation;
+        let leaves_label =
+            block.depth <= section.depth && is_filled && block.shape != Shape::Continuation;
         let ends_fold = section.level == FOLD_LEVEL && level == FOLD_LEVEL;
         is_open = (level > section.level.min(BOLD_LEVEL) || level == FOLD_LEVEL && !ends_fold)
             && !(section.level >= LABEL_LEVEL && leaves_label);
         if !is_open || level <= FOLD_LEVEL {
             continue;
         }
-        let list = if block.depth > section.depth { &mut section.items } else { &mut section.prose };
+        let list =
+            if block.depth > section.depth { &mut section.items } else { &mut section.prose };
         match (block.shape, list.last_mut()) {
             (Shape::Row { cells, is_header: false }, _) => section.items.push(cells.join(" | ")),
             (Shape::Row { .. } | Shape::Rule | Shape::Code(_), _) => {}
@@ -43,14 +51,20 @@ pub fn criteria(text: &str) -> Vec<String> {
                 last.extend([if last.ends_with(':') { " " } else { "; " }, &block.text]);
             }
             (Shape::Continuation, Some(last)) => last.extend([" ", &block.text]),
-            (Shape::Paragraph, Some(last)) if block.depth > section.depth => last.extend([" ", &block.text]),
+            (Shape::Paragraph, Some(last)) if block.depth > section.depth => {
+                last.extend([" ", &block.text])
+            }
             _ => list.push(block.text),
         }
     }
-    let found = sections.into_iter().flat_map(|found| if found.items.is_empty() { found.prose } else { found.items });
-    let on_one_line = |text: String| text.replace(CODE, "`").split_whitespace().collect::<Vec<_>>().join(" ");
+    let found = sections
+        .into_iter()
+        .flat_map(|found| if found.items.is_empty() { found.prose } else { found.items });
+    let on_one_line =
+        |text: String| text.replace(CODE, "`").split_whitespace().collect::<Vec<_>>().join(" ");
     let says_something = |text: &String| {
-        text.contains(char::is_alphanumeric) && !BLANKS.contains(&text.trim_end_matches('.').to_lowercase().as_str())
+        text.contains(char::is_alphanumeric)
+            && !BLANKS.contains(&text.trim_end_matches('.').to_lowercase().as_str())
     };
     found.map(on_one_line).filter(says_something).collect()
 }

@@ -48,7 +48,9 @@ pub enum Shape {
 pub fn blocks(markdown: &str) -> Vec<Block> {
     let clean = text::tidy(markdown).replace('\u{a0}', " ");
     // Text that was pasted from a terminal brings its colours along.
-    let clean = anstream::adapter::strip_str(&clean).to_string().replace([CODE, '\0', '\u{200b}', '\u{feff}'], "");
+    let clean = anstream::adapter::strip_str(&clean)
+        .to_string()
+        .replace([CODE, '\0', '\u{200b}', '\u{feff}'], "");
     let mut reader = Reader::default();
     reader.read(without_front_matter(&clean));
     reader.blocks
@@ -56,7 +58,8 @@ pub fn blocks(markdown: &str) -> Vec<Block> {
 
 fn without_front_matter(text: &str) -> &str {
     let body = |fence: &str, sign: char| {
-        let (matter, body) = text.strip_prefix(fence)?.strip_prefix('\n')?.split_once(&format!("\n{fence}"))?;
+        let (matter, body) =
+            text.strip_prefix(fence)?.strip_prefix('\n')?.split_once(&format!("\n{fence}"))?;
         let (key, _) = matter.lines().find(|line| !line.starts_with('#'))?.split_once(sign)?;
         key.trim_end().chars().all(|c| c.is_ascii_lowercase() || "_-".contains(c)).then_some(body)
     };
@@ -95,7 +98,8 @@ enum SpanEnd {
 
 impl Reader {
     fn read(&mut self, source: &str) {
-        let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
+        let options =
+            Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
         let (mut html_block, mut text_end) = (String::new(), 0);
         for (event, range) in Parser::new_ext(source, options).into_offset_iter() {
             match event {
@@ -113,13 +117,19 @@ impl Reader {
                     text_end = range.end;
                     self.text.push_str(&text);
                 }
-                Event::Code(code) => self.text.extend([CODE].into_iter().chain(code.chars()).chain([CODE])),
+                Event::Code(code) => {
+                    self.text.extend([CODE].into_iter().chain(code.chars()).chain([CODE]))
+                }
                 Event::Html(html) => html_block.push_str(&html),
                 Event::InlineHtml(html) => self.inline_html(&html),
                 Event::SoftBreak | Event::HardBreak => {
                     self.break_line();
-                    if self.depth > 0 && self.shape == Some(Shape::Continuation) && self.text.is_empty() {
-                        self.is_outdented = is_title(source[range.end..].lines().next().unwrap_or_default());
+                    if self.depth > 0
+                        && self.shape == Some(Shape::Continuation)
+                        && self.text.is_empty()
+                    {
+                        self.is_outdented =
+                            is_title(source[range.end..].lines().next().unwrap_or_default());
                     }
                 }
                 Event::Rule => {
@@ -133,10 +143,12 @@ impl Reader {
 
     fn start(&mut self, tag: Tag, source: &str, range: Range<usize>) {
         let end = match tag {
-            Tag::Emphasis | Tag::Strong => match literal_delimiter(source, range, tag == Tag::Strong) {
-                None if tag == Tag::Strong => SpanEnd::Bold,
-                delimiter => SpanEnd::Write(delimiter.unwrap_or_default()),
-            },
+            Tag::Emphasis | Tag::Strong => {
+                match literal_delimiter(source, range, tag == Tag::Strong) {
+                    None if tag == Tag::Strong => SpanEnd::Bold,
+                    delimiter => SpanEnd::Write(delimiter.unwrap_or_default()),
+                }
+            }
             Tag::Strikethrough if source[range].starts_with("~/") => SpanEnd::Write("~"),
             Tag::Strikethrough | Tag::Image { .. } => SpanEnd::Erase,
             Tag::Link { dest_url, .. } => SpanEnd::Link(dest_url.into_string()),
@@ -155,7 +167,9 @@ impl Reader {
             Tag::Heading { level, .. } => self.open(Shape::Heading(*level as usize)),
             Tag::Item => self.open(Shape::Item),
             Tag::CodeBlock(CodeBlockKind::Fenced(info)) => {
-                self.open(Shape::Code(info.split_whitespace().next().unwrap_or_default().to_lowercase()));
+                self.open(Shape::Code(
+                    info.split_whitespace().next().unwrap_or_default().to_lowercase(),
+                ));
             }
             Tag::CodeBlock(CodeBlockKind::Indented) => self.open(Shape::Code(String::new())),
             Tag::TableHead | Tag::TableRow => self.cells = Some(Vec::new()),
@@ -167,7 +181,11 @@ impl Reader {
 
     fn end(&mut self, tag: TagEnd) {
         match tag {
-            TagEnd::Emphasis | TagEnd::Strong | TagEnd::Strikethrough | TagEnd::Link | TagEnd::Image => self.end_span(),
+            TagEnd::Emphasis
+            | TagEnd::Strong
+            | TagEnd::Strikethrough
+            | TagEnd::Link
+            | TagEnd::Image => self.end_span(),
             TagEnd::TableCell => {
                 self.erase_struck();
                 self.cells.get_or_insert_default().push(mem::take(&mut self.text));
@@ -195,7 +213,9 @@ impl Reader {
             SpanEnd::Erase => self.text.truncate(start),
             SpanEnd::Link(address) => {
                 let stands_alone = before.is_empty() || before.ends_with([' ', '(']);
-                if let Some(path) = linked_path(inside.trim_matches(CODE), &address).filter(|_| stands_alone) {
+                if let Some(path) =
+                    linked_path(inside.trim_matches(CODE), &address).filter(|_| stands_alone)
+                {
                     self.text.replace_range(start.., &format!("{CODE}{path}{CODE}"));
                 }
             }
@@ -211,7 +231,9 @@ impl Reader {
             "del" | "s" | "strike" => self.struck.push(self.text.len()),
             "b" | "strong" if closes => self.bold = self.text.len(),
             // A placeholder such as `src/<name>.ts`: without it the path would name something else.
-            _ if self.text.ends_with(['/', '_', '-']) && !closes && !name.is_empty() => self.text.push_str(html),
+            _ if self.text.ends_with(['/', '_', '-']) && !closes && !name.is_empty() => {
+                self.text.push_str(html)
+            }
             _ => {}
         }
     }
@@ -225,7 +247,9 @@ impl Reader {
     fn break_line(&mut self) {
         match self.shape {
             _ if self.cells.is_some() => self.text.push_str(", "),
-            _ if self.spans.iter().rev().take(SPAN_REACH).any(Span::needs_its_text) => self.text.push(' '),
+            _ if self.spans.iter().rev().take(SPAN_REACH).any(Span::needs_its_text) => {
+                self.text.push(' ')
+            }
             // The lines above an underlined heading are text that lacks a blank line after it.
             Some(Shape::Heading(level)) => {
                 self.shape = Some(Shape::Paragraph);
@@ -244,9 +268,13 @@ impl Reader {
         self.erase_struck();
         let (text, bold) = (mem::take(&mut self.text), mem::take(&mut self.bold));
         let shape = self.shape.take().unwrap_or(Shape::Paragraph);
-        let (shape, depth) =
-            if mem::take(&mut self.is_outdented) { (Shape::Paragraph, 0) } else { (shape, self.depth) };
-        if !text.trim().is_empty() || matches!(shape, Shape::Row { .. } | Shape::Rule | Shape::Item) {
+        let (shape, depth) = if mem::take(&mut self.is_outdented) {
+            (Shape::Paragraph, 0)
+        } else {
+            (shape, self.depth)
+        };
+        if !text.trim().is_empty() || matches!(shape, Shape::Row { .. } | Shape::Rule | Shape::Item)
+        {
             let bold = if text.is_char_boundary(bold) { bold } else { 0 };
             self.blocks.push(Block { shape, text, depth, quoted: self.quotes > 0, bold });
         }
@@ -284,22 +312,28 @@ fn literal_delimiter(source: &str, range: Range<usize>, strong: bool) -> Option<
     let delimiter = &(if source[range.start..].starts_with('*') { "**" } else { "__" })[..width];
     let (before, after) = (&source[..range.start], &source[range.end..]);
     let is_path_char = |c: char| c.is_alphanumeric() || c == '/';
-    let glued_before = before.strip_suffix(['.', '-', '_']).unwrap_or(before).ends_with(is_path_char);
-    let glued_after = after.strip_prefix(['.', '-', '_']).unwrap_or(after).starts_with(is_path_char);
+    let glued_before =
+        before.strip_suffix(['.', '-', '_']).unwrap_or(before).ends_with(is_path_char);
+    let glued_after =
+        after.strip_prefix(['.', '-', '_']).unwrap_or(after).starts_with(is_path_char);
     if strong && inside.chars().all(char::is_alphanumeric) {
         // A tracker writes `__init__.py` back as `**init**.py`.
         let is_dunder = vocabulary::DUNDERS.has(inside) || after.starts_with(".py");
         let is_name = glued_before || glued_after;
-        return (is_dunder && (is_name || delimiter == "__") || is_name && delimiter == "__").then_some("__");
+        return (is_dunder && (is_name || delimiter == "__") || is_name && delimiter == "__")
+            .then_some("__");
     }
-    let starts_a_glob = inside.starts_with('/') || (delimiter == "*" && inside.starts_with(['.', '_', '-']));
+    let starts_a_glob =
+        inside.starts_with('/') || (delimiter == "*" && inside.starts_with(['.', '_', '-']));
     let is_label = inside.ends_with(':');
     (glued_before || (glued_after && !is_label) || starts_a_glob).then_some(delimiter)
 }
 
 /// The path that a link leads to, where that says more than its text does.
 fn linked_path(text: &str, address: &str) -> Option<String> {
-    let address = percent_encoding::percent_decode_str(address.split(['#', '?']).next()?).decode_utf8().ok()?;
+    let address = percent_encoding::percent_decode_str(address.split(['#', '?']).next()?)
+        .decode_utf8()
+        .ok()?;
     let is_bare = !text.contains('/');
     let Some((_, hosted)) = address.split_once(':') else {
         let path = address.trim_start_matches("../");

@@ -17,13 +17,18 @@ pub struct Resolved {
     pub path: String,
 }
 
-pub struct Entry {
+pub struct ScopeEntry {
     pub pattern: Pattern,
     pub resolved: Option<Resolved>,
 }
 
 /// `written` is clean, and `within` is the entry that it stands under or after, if any.
-pub fn resolve(written: &str, within: Option<&str>, excludes: bool, lookup: &Lookup) -> anyhow::Result<Entry> {
+pub fn resolve(
+    written: &str,
+    within: Option<&str>,
+    excludes: bool,
+    lookup: &Lookup,
+) -> anyhow::Result<ScopeEntry> {
     if spelling::is_elsewhere(written) {
         return Err(refusal(PatternError::Outside(written.to_owned())));
     }
@@ -41,11 +46,12 @@ pub fn resolve(written: &str, within: Option<&str>, excludes: bool, lookup: &Loo
         path.pop();
     }
     let resolved = placed.map(|_| Resolved { name: written.to_owned(), path: path.clone() });
-    Ok(Entry { pattern: path.try_into().map_err(refusal)?, resolved })
+    Ok(ScopeEntry { pattern: path.try_into().map_err(refusal)?, resolved })
 }
 
 fn refusal(error: PatternError) -> anyhow::Error {
-    let name = if matches!(error, PatternError::Outside(_)) { "spec-outside" } else { "spec-invalid" };
+    let name =
+        if matches!(error, PatternError::Outside(_)) { "spec-outside" } else { "spec-invalid" };
     Refusal::stopped(name, error.to_string())
 }
 
@@ -54,7 +60,10 @@ fn under(dir: &str, written: &str, excludes: bool, lookup: &Lookup) -> Option<St
     let dir = dir.trim_start_matches("./");
     let dir = dir.find("/*").map_or(dir, |star| &dir[..=star]);
     let first = written.split('/').next().unwrap_or_default();
-    if !(dir.ends_with('/') || lookup.is_directory(dir)) || written.starts_with("./") || first == "**" {
+    if !(dir.ends_with('/') || lookup.is_directory(dir))
+        || written.starts_with("./")
+        || first == "**"
+    {
         return None;
     }
     let (prefix, joined) = (join(dir, ""), join(dir, written));
@@ -68,7 +77,8 @@ fn under(dir: &str, written: &str, excludes: bool, lookup: &Lookup) -> Option<St
         return None;
     }
     let namesakes = lookup.named(written);
-    let mut inside = namesakes.iter().map(|file| file.to_str()).filter(|file| file.starts_with(&prefix));
+    let mut inside =
+        namesakes.iter().map(|file| file.to_str()).filter(|file| file.starts_with(&prefix));
     match (inside.next(), inside.next()) {
         (Some(only), None) => Some(only.into_owned()),
         (None, _) if namesakes.is_empty() || !excludes => Some(joined),
@@ -85,7 +95,8 @@ fn namesake(name: &str, lookup: &Lookup) -> anyhow::Result<Option<String>> {
         [] => Ok(None),
         [only] => Ok(Some(only.to_str().into_owned())),
         several => {
-            let shown: Vec<_> = several.iter().take(NAMESAKES_SHOWN).map(ToString::to_string).collect();
+            let shown: Vec<_> =
+                several.iter().take(NAMESAKES_SHOWN).map(ToString::to_string).collect();
             let more = if several.len() > shown.len() { ", ..." } else { "" };
             let message = format!(
                 "{name} could be any of {} files: {}{more}\nWrite its whole path, or ./{name} for a new file at the root.",

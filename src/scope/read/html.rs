@@ -6,7 +6,11 @@ pub const FOLD: &str = "+++";
 /// The lower-case name of the tag `<...>`, and whether it closes an element.
 pub fn tag(text: &str) -> (String, bool) {
     let inner = text.trim_start_matches('<');
-    let name = inner.trim_start_matches('/').split(|c: char| !c.is_ascii_alphanumeric()).next().unwrap_or_default();
+    let name = inner
+        .trim_start_matches('/')
+        .split(|c: char| !c.is_ascii_alphanumeric())
+        .next()
+        .unwrap_or_default();
     (name.to_ascii_lowercase(), inner.starts_with('/'))
 }
 
@@ -27,7 +31,9 @@ pub fn to_markdown(html: &str) -> String {
             ("h1" | "h2" | "h3" | "h4" | "h5" | "h6", false) => {
                 markdown.extend(["\n\n", &"#".repeat(name[1..].parse().unwrap_or(1)), " "]);
             }
-            ("h1" | "h2" | "h3" | "h4" | "h5" | "h6" | "summary", true) => markdown.push_str("\n\n"),
+            ("h1" | "h2" | "h3" | "h4" | "h5" | "h6" | "summary", true) => {
+                markdown.push_str("\n\n")
+            }
             ("p" | "div" | "table", _) if lists == 0 => markdown.push_str("\n\n"),
             ("summary", false) => markdown.extend(["\n\n", FOLD, " "]),
             ("details", true) => markdown.extend(["\n\n", FOLD, "\n\n"]),

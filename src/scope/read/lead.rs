@@ -9,7 +9,7 @@ use super::vocabulary::*;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Voice {
     /// An item of a scope, or prose where the scope has nothing else.
-    Entry,
+    ScopeEntry,
     /// Prose beside a list of entries.
     Prose,
     /// A line under an entry.
@@ -32,7 +32,8 @@ pub struct Lead<'a> {
 impl<'a> Lead<'a> {
     pub fn new(gap: &'a [Token], is_first: bool) -> Self {
         let sentence = gap.rsplit(|token| *token == Token::Stop).next().unwrap_or_default();
-        let clauses = sentence.rsplit(|token| token.ends_clause() || *token == Token::Comma).map(words_of);
+        let clauses =
+            sentence.rsplit(|token| token.ends_clause() || *token == Token::Comma).map(words_of);
         let clause = clauses.into_iter().find(|words| !words.is_empty()).unwrap_or_default();
         Self { gap, sentence: words_of(sentence), clause, is_first }
     }
@@ -41,19 +42,24 @@ impl<'a> Lead<'a> {
     pub fn ban(&self, voice: Voice) -> Option<Stance> {
         let words = &self.clause[..];
         let excepts = EXCEPTIONS.after_last(words).filter(|rest| rest.len() <= 5);
-        let is_spared = BEYOND.after_last(words).is_some_and(only_fillers) && !words.contains(&"scope");
+        let is_spared =
+            BEYOND.after_last(words).is_some_and(only_fillers) && !words.contains(&"scope");
         if voice == Voice::Exclusion {
-            return (is_spared || (excepts.is_some() && !(self.is_first && is_ban(words)))).then_some(Stance::Mentions);
+            return (is_spared || (excepts.is_some() && !(self.is_first && is_ban(words))))
+                .then_some(Stance::Mentions);
         }
-        if (is_spared || excepts.is_some()) && (forbidden(&self.sentence).is_some() || words.contains(&"nothing")) {
+        if (is_spared || excepts.is_some())
+            && (forbidden(&self.sentence).is_some() || words.contains(&"nothing"))
+        {
             let spares_from_everything = self.is_first && voice != Voice::Remark;
             return Some(if spares_from_everything { Stance::Grants } else { Stance::Mentions });
         }
         if excepts.is_some_and(only_fillers) || is_ban(words) {
             return Some(Stance::Excludes);
         }
-        if let Some(rest) =
-            excepts.or_else(|| forbidden(words)).or_else(|| forbidden(&self.sentence).filter(|rest| only_fillers(rest)))
+        if let Some(rest) = excepts
+            .or_else(|| forbidden(words))
+            .or_else(|| forbidden(&self.sentence).filter(|rest| only_fillers(rest)))
         {
             return Some(match rest {
                 _ if only_fillers(rest) => Stance::Excludes,
@@ -73,9 +79,13 @@ impl<'a> Lead<'a> {
         let is_labelled = self.gap.last() == Some(&Token::Dash);
         let words = if is_labelled { &self.clause } else { &self.sentence };
         let is_used = |rest: &[&str]| {
-            let is_place = matches!(rest.last(), Some(&"in" | &"to")) || (is_labelled && !matches!(rest, [] | [_]));
+            let is_place = matches!(rest.last(), Some(&"in" | &"to"))
+                || (is_labelled && !matches!(rest, [] | [_]));
             let is_passive = words[words.len() - rest.len() - 1].ends_with("ed");
-            !is_place || is_passive || MODELS.is_in(rest) || !(self.is_first || self.adds_work(false))
+            !is_place
+                || is_passive
+                || MODELS.is_in(rest)
+                || !(self.is_first || self.adds_work(false))
         };
         let is_edited = |rest: &[&str]| rest.last().is_some_and(|word| EDITS.has(word));
         CITATIONS.after_last(words).is_some_and(|rest| !is_edited(rest))
@@ -86,9 +96,11 @@ impl<'a> Lead<'a> {
 
     /// Whether the path is one more of the list that the last one belongs to.
     pub fn carries_list(&self, in_remark: bool, in_parentheses: bool, after: &[Token]) -> bool {
-        let joins = |token: &Token| token.joins() || (*token == Token::Stop && !in_remark && stands_alone(after));
+        let joins = |token: &Token| {
+            token.joins() || (*token == Token::Stop && !in_remark && stands_alone(after))
+        };
         let ends_item = self.gap.last().is_some_and(|token| token.joins() || *token == Token::Stop);
-        let is_plain = || self.ban(Voice::Entry).is_none() && !self.is_reference();
+        let is_plain = || self.ban(Voice::ScopeEntry).is_none() && !self.is_reference();
         match self.gap {
             gap if gap.iter().all(joins) => true,
             // "the form (`a.ts`) and its test (`b.ts`)"
@@ -96,7 +108,9 @@ impl<'a> Lead<'a> {
             // "`a.ts`: retry; `b.ts`: log"
             [Token::Dash, ..] => ends_item && after.first() == Some(&Token::Dash),
             // "`a.ts` for the fix and `b.ts` for the test"
-            [Token::Word(word), ..] => ends_item && !in_remark && matches!(word.as_str(), "for" | "to") && is_plain(),
+            [Token::Word(word), ..] => {
+                ends_item && !in_remark && matches!(word.as_str(), "for" | "to") && is_plain()
+            }
             _ => false,
         }
     }
@@ -119,7 +133,9 @@ impl<'a> Lead<'a> {
 
     /// "Do not break `x`" neither grants nor forbids the file, while "do not log tokens in `x`" is work in it.
     fn is_denied(&self) -> bool {
-        NEGATIONS.after_last(&self.clause).is_some_and(|rest| rest.len() < 3 || rest.last() != Some(&"in"))
+        NEGATIONS
+            .after_last(&self.clause)
+            .is_some_and(|rest| rest.len() < 3 || rest.last() != Some(&"in"))
     }
 
     /// The stance on the path that a line is about.
@@ -131,15 +147,20 @@ impl<'a> Lead<'a> {
             Voice::Exclusion if REMAINDERS.is_in(&self.sentence) => false,
             // "Rewriting `x`" rules out less than "changing `x`" does.
             Voice::Exclusion
-                if self.sentence.iter().all(|w| FILLERS.has(w) || EDITS.has(w) && !w.starts_with("re")) =>
+                if self
+                    .sentence
+                    .iter()
+                    .all(|w| FILLERS.has(w) || EDITS.has(w) && !w.starts_with("re")) =>
             {
                 return Stance::Excludes;
             }
             Voice::Exclusion => return Stance::Restricts,
-            Voice::Entry if self.is_first => true,
-            Voice::Entry => is_work || self.is_container(),
+            Voice::ScopeEntry if self.is_first => true,
+            Voice::ScopeEntry => is_work || self.is_container(),
             Voice::Prose => {
-                is_work || (is_bare && (stands_alone(after) || said_after.iter().take(4).any(|w| writes(w))))
+                is_work
+                    || (is_bare
+                        && (stands_alone(after) || said_after.iter().take(4).any(|w| writes(w))))
             }
             Voice::Remark => (self.gap.is_empty() && stands_alone(after)) || self.adds_work(true),
         };
@@ -147,25 +168,33 @@ impl<'a> Lead<'a> {
     }
 
     pub fn ends_move(&self) -> bool {
-        (1..=2).any(|length| self.clause.len() >= length && MOVE_ENDS.is(&self.clause[self.clause.len() - length..]))
-            && (self.clause.len() <= 2 || (MOVES.is_in(&self.clause) && self.clause.last() != Some(&"from")))
+        (1..=2).any(|length| {
+            self.clause.len() >= length && MOVE_ENDS.is(&self.clause[self.clause.len() - length..])
+        }) && (self.clause.len() <= 2
+            || (MOVES.is_in(&self.clause) && self.clause.last() != Some(&"from")))
     }
 
     /// Whether the words go on to more work: "and a test in", "also update".
     pub fn adds_work(&self, in_remark: bool) -> bool {
-        let object: Vec<_> = self.clause.iter().filter(|word| !FILLERS.has(word) && !JOINERS.has(word)).collect();
+        let object: Vec<_> =
+            self.clause.iter().filter(|word| !FILLERS.has(word) && !JOINERS.has(word)).collect();
         let is_edit = matches!(object[..], [verb] if EDITS.has(verb));
-        let is_labelled =
-            matches!(self.gap, [Token::Comma | Token::Stop, Token::Word(word), Token::Dash] if PARTS.has(word));
+        let is_labelled = matches!(self.gap, [Token::Comma | Token::Stop, Token::Word(word), Token::Dash] if PARTS.has(word));
         if in_remark || is_labelled {
             return is_labelled || (is_edit && self.clause.contains(&"also"));
         }
         let opens_with_work = object.first().is_some_and(|verb| writes(verb));
-        let names_a_place = object.len() <= 2 || self.clause.last().is_some_and(|word| CONTAINERS.has(word));
-        let is_relative = self.clause.iter().any(|word| matches!(*word, "which" | "that" | "where" | "so" | "whose"));
+        let names_a_place =
+            object.len() <= 2 || self.clause.last().is_some_and(|word| CONTAINERS.has(word));
+        let is_relative = self
+            .clause
+            .iter()
+            .any(|word| matches!(*word, "which" | "that" | "where" | "so" | "whose"));
         let goes_on = match self.clause.first() {
             _ if self.gap.contains(&Token::Stop) => opens_with_work,
-            Some(first) => JOINERS.has(first) || matches!(*first, "including" | "incl") || opens_with_work,
+            Some(first) => {
+                JOINERS.has(first) || matches!(*first, "including" | "incl") || opens_with_work
+            }
             None => false,
         };
         // "`a.ts`, tests in `b.ts`".

@@ -21,20 +21,19 @@ mod vocabulary;
 
 use std::collections::HashSet;
 
+use claims::ActiveRun;
+pub use criteria::criteria;
+use document::{Block, Shape};
+pub use entry::Resolved;
+use phrases::Stance;
 use schemars::JsonSchema;
 use serde::Serialize;
-
-pub use criteria::criteria;
-pub use entry::Resolved;
+use tokens::Token;
 
 use super::tree::{Lookup, Tree};
-use super::{Scope, Standing};
+use super::{Membership, Scope};
 use crate::model::{Case, Pattern, Refusal, text};
 use crate::policy::settings::ScopeSettings;
-use claims::Claim;
-use document::{Block, Shape};
-use phrases::Stance;
-use tokens::Token;
 
 /// The longest issue, in bytes.
 pub const MAX_TEXT: usize = 1 << 20;
@@ -68,7 +67,8 @@ pub fn read(text: &str, settings: &ScopeSettings, tree: &dyn Tree) -> anyhow::Re
     if text.len() > MAX_TEXT {
         return Err(too_large("is longer than the limit of 1 MiB: move logs and data out of it"));
     }
-    let (blocks, titles, lookup) = (document::blocks(text), titles::Titles::new(settings), Lookup::new(tree));
+    let (blocks, titles, lookup) =
+        (document::blocks(text), titles::Titles::new(settings), Lookup::new(tree));
     let claims = claims::claims(&sections::lines(&blocks, &titles, &lookup), &lookup);
     let reading = gather(&claims, &lookup).map(|reading| match reading.origin {
         Some(_) => reading,
@@ -94,7 +94,9 @@ impl Reading {
             return Ok(self);
         }
         let (finding, example) = match self.mentioned.first() {
-            Some(first) => (format!(", and only mentions {}", self.mentioned.join(", ")), first.as_str()),
+            Some(first) => {
+                (format!(", and only mentions {}", self.mentioned.join(", ")), first.as_str())
+            }
             None => (String::new(), "src/module/"),
         };
         let message = format!(
@@ -109,13 +111,21 @@ fn too_large(problem: &str) -> anyhow::Error {
     Refusal::stopped("spec-too-large", format!("the issue {problem}"))
 }
 
-fn gather(claims: &[Claim], lookup: &Lookup) -> anyhow::Result<Reading> {
-    if claims.iter().filter(|claim| claim.statement.stance != Stance::Mentions).count() > MAX_ENTRIES {
-        return Err(too_large(&format!("has more than the limit of {MAX_ENTRIES} entries: use directories or globs")));
+fn gather(claims: &[ActiveRun], lookup: &Lookup) -> anyhow::Result<Reading> {
+    if claims.iter().filter(|claim| claim.statement.stance != Stance::Mentions).count()
+        > MAX_ENTRIES
+    {
+        return Err(too_large(&format!(
+            "has more than the limit of {MAX_ENTRIES} entries: use directories or globs"
+        )));
     }
     // A quoted source may be another issue's, so it gives way to one of the same kind in the author's own words.
-    let source = |claim: &Claim| claim.origin.map(|origin| (origin, claim.quoted));
-    let chosen = claims.iter().filter(|claim| claim.statement.stance == Stance::Grants).filter_map(source).min();
+    let source = |claim: &ActiveRun| claim.origin.map(|origin| (origin, claim.quoted));
+    let chosen = claims
+        .iter()
+        .filter(|claim| claim.statement.stance == Stance::Grants)
+        .filter_map(source)
+        .min();
     let mut reading = Reading { origin: chosen.map(|(origin, _)| origin), ..Reading::default() };
     let (mut include, mut exclude, mut restrictions) = (Vec::new(), Vec::new(), 0);
     let (mut granted, mut excluded) = (HashSet::new(), HashSet::new());
@@ -124,14 +134,17 @@ fn gather(claims: &[Claim], lookup: &Lookup) -> anyhow::Result<Reading> {
         for claim in claims.iter().filter(|claim| claim.statement.stance == stance) {
             let statement = &claim.statement;
             // What lies outside the repository needs no excluding.
-            let is_outside = spelling::is_elsewhere(&statement.path) || statement.path.starts_with("..");
+            let is_outside =
+                spelling::is_elsewhere(&statement.path) || statement.path.starts_with("..");
             if if grants { source(claim) != chosen } else { is_outside } {
                 continue;
             }
-            let entry = match entry::resolve(&statement.path, statement.within.as_deref(), !grants, lookup) {
-                Err(_) if stance == Stance::Restricts => continue,
-                entry => entry?,
-            };
+            let entry =
+                match entry::resolve(&statement.path, statement.within.as_deref(), !grants, lookup)
+                {
+                    Err(_) if stance == Stance::Restricts => continue,
+                    entry => entry?,
+                };
             let key = entry.pattern.as_str().to_owned();
             if stance == Stance::Restricts && granted.contains(&key) {
                 continue;
@@ -139,7 +152,8 @@ fn gather(claims: &[Claim], lookup: &Lookup) -> anyhow::Result<Reading> {
             if stance == Stance::Restricts && !excluded.contains(&key) {
                 restrictions += 1;
             }
-            let (patterns, seen) = if grants { (&mut include, &mut granted) } else { (&mut exclude, &mut excluded) };
+            let (patterns, seen) =
+                if grants { (&mut include, &mut granted) } else { (&mut exclude, &mut excluded) };
             if seen.insert(key) {
                 patterns.push(entry.pattern);
                 reading.resolved.extend(entry.resolved);
@@ -148,8 +162,9 @@ fn gather(claims: &[Claim], lookup: &Lookup) -> anyhow::Result<Reading> {
     }
     // "Reworking `src/auth/` is out" does not take back a file in it that the scope names.
     let bans = Scope::new(Vec::new(), exclude[..exclude.len() - restrictions].to_vec());
-    let may_be_spared =
-        |entry: &&Pattern| restrictions > 0 && bans.standing(entry.as_str(), Case::Sensitive) == Standing::Unlisted;
+    let may_be_spared = |entry: &&Pattern| {
+        restrictions > 0 && bans.membership(entry.as_str(), Case::Sensitive) == Membership::Unlisted
+    };
     let spared: Vec<_> = include.iter().filter(may_be_spared).cloned().collect();
     reading.scope = Scope::new(include, exclude);
     spared.iter().for_each(|entry| reading.scope.spare(entry, Case::Sensitive));
@@ -157,7 +172,8 @@ fn gather(claims: &[Claim], lookup: &Lookup) -> anyhow::Result<Reading> {
         Stance::Mentions => claim.origin.is_some(),
         stance => stance == Stance::Grants && source(claim) != chosen,
     });
-    reading.mentioned = unlisted(passed_over.map(|claim| claim.statement.path.clone()), &reading.scope);
+    reading.mentioned =
+        unlisted(passed_over.map(|claim| claim.statement.path.clone()), &reading.scope);
     Ok(reading)
 }
 
@@ -166,10 +182,13 @@ fn mentions(blocks: &[Block], scope: &Scope, lookup: &Lookup) -> Vec<String> {
         Shape::Row { cells, .. } => cells.as_slice(),
         _ => std::slice::from_ref(&block.text),
     });
-    let paths = texts.flat_map(|text| tokens::tokens(text, false, lookup)).filter_map(|token| match token {
-        Token::Path(path) if !spelling::is_elsewhere(&path) => Some(path),
-        _ => None,
-    });
+    let paths =
+        texts.flat_map(|text| tokens::tokens(text, false, lookup)).filter_map(
+            |token| match token {
+                Token::Path(path) if !spelling::is_elsewhere(&path) => Some(path),
+                _ => None,
+            },
+        );
     unlisted(paths, scope)
 }
 
@@ -177,7 +196,8 @@ fn unlisted(paths: impl Iterator<Item = String>, scope: &Scope) -> Vec<String> {
     let mut seen = HashSet::new();
     let is_new = |path: &String| {
         let file = if path.ends_with('/') { format!("{path}*") } else { path.clone() };
-        seen.insert(file.clone()) && scope.standing(&file, Case::Sensitive) == Standing::Unlisted
+        seen.insert(file.clone())
+            && scope.membership(&file, Case::Sensitive) == Membership::Unlisted
     };
     paths.filter(is_new).take(MAX_MENTIONS).collect()
 }

@@ -57,21 +57,36 @@ struct Walker<'a, 'w> {
     lines: Vec<Line<'a>>,
 }
 
-pub fn lines<'a, 'w>(blocks: &'a [Block], titles: &'w Titles, lookup: &'w Lookup<'w>) -> Vec<Line<'a>> {
-    let mut walker = Walker { titles, lookup, frames: Vec::new(), folds: Vec::new(), sections: 0, lines: Vec::new() };
+pub fn lines<'a, 'w>(
+    blocks: &'a [Block],
+    titles: &'w Titles,
+    lookup: &'w Lookup<'w>,
+) -> Vec<Line<'a>> {
+    let mut walker = Walker {
+        titles,
+        lookup,
+        frames: Vec::new(),
+        folds: Vec::new(),
+        sections: 0,
+        lines: Vec::new(),
+    };
     // A quote's headings govern the quote alone.
     let mut outside_quote = None;
     for (index, block) in blocks.iter().enumerate() {
         if block.quoted {
             outside_quote.get_or_insert_with(|| walker.frames.clone());
         } else if let Some(frames) = outside_quote.take() {
-            let awaits_list = walker.frames.last().is_some_and(|f| f.level == LABEL_LEVEL && f.filled == Filled::No);
+            let awaits_list = walker
+                .frames
+                .last()
+                .is_some_and(|f| f.level == LABEL_LEVEL && f.filled == Filled::No);
             if !awaits_list {
                 walker.frames = frames;
             }
         }
         walker.close_labels(block);
-        if !Title::of(block).is_some_and(|title| walker.open(&title, block, blocks.get(index + 1))) {
+        if !Title::of(block).is_some_and(|title| walker.open(&title, block, blocks.get(index + 1)))
+        {
             walker.add(block);
         }
     }
@@ -96,15 +111,19 @@ impl<'a> Walker<'a, '_> {
     fn close_labels(&mut self, block: &Block) {
         while let Some(label) = self.frames.last_mut().filter(|frame| frame.level >= LABEL_LEVEL) {
             let depth = label.level - LABEL_LEVEL;
-            let is_led_by_path = || tokens(&block.text, false, self.lookup).first().is_some_and(Token::is_path);
-            let is_list = block.depth > depth || matches!(block.shape, Shape::Row { .. } | Shape::Code(_));
+            let is_led_by_path =
+                || tokens(&block.text, false, self.lookup).first().is_some_and(Token::is_path);
+            let is_list =
+                block.depth > depth || matches!(block.shape, Shape::Row { .. } | Shape::Code(_));
             let goes_on = match (&block.shape, label.filled) {
                 (Shape::Heading(_), _) => false,
                 (_, Filled::ByText) if is_list => depth > 0,
                 _ if is_list => true,
                 (Shape::Item | Shape::Rule, _) | (_, Filled::ByList) => false,
                 _ if block.depth < depth => false,
-                (_, Filled::No) if !matches!(label.role, Role::Declares(Origin::Callout)) => block.bold == 0,
+                (_, Filled::No) if !matches!(label.role, Role::Declares(Origin::Callout)) => {
+                    block.bold == 0
+                }
                 (Shape::Continuation, _) | (_, Filled::No) => is_led_by_path(),
                 _ => false,
             };
@@ -125,11 +144,14 @@ impl<'a> Walker<'a, '_> {
         let words = title.words();
         let words: Vec<_> = words.iter().map(String::as_str).collect();
         let leads_list = title.rest.is_empty() && next.is_some_and(|next| next.depth > block.depth);
-        let is_order = || plain_words(title.rest).first().is_some_and(|word| NEGATIONS.has(word) || word == "do");
+        let is_order = || {
+            plain_words(title.rest).first().is_some_and(|word| NEGATIONS.has(word) || word == "do")
+        };
         // `examples/: add one` starts with a path, and "Note: do not touch `x`" is an order.
         let is_entry = matches!(topic, Topic::Aside | Topic::Ban | Topic::Other)
             && self.role() != Role::Talks
-            && ((title.text.contains(['/', '.', CODE]) && self.holds_path(title.text)) || is_order());
+            && ((title.text.contains(['/', '.', CODE]) && self.holds_path(title.text))
+                || is_order());
         let is_plain_line = title.level >= LABEL_LEVEL && !title.has_colon && !leads_list;
         let is_named = matches!(topic, Topic::Scope | Topic::Files | Topic::OutOfScope);
         if is_plain_line && !(is_named && block.depth == 0) && block.bold == 0 {
@@ -149,21 +171,26 @@ impl<'a> Walker<'a, '_> {
         }
         let around = self.role();
         let is_callout = words == ["files"] && title.has_colon && title.level >= BOLD_LEVEL;
-        let only_cites =
-            title.rest.is_empty() && title.level >= BOLD_LEVEL && (USES.is_in(&words) || CITATIONS.is_in(&words));
+        let only_cites = title.rest.is_empty()
+            && title.level >= BOLD_LEVEL
+            && (USES.is_in(&words) || CITATIONS.is_in(&words));
         let role = match topic {
             _ if is_entry && title.level < BOLD_LEVEL && around != Role::Talks => around,
             _ if is_entry && title.level >= BOLD_LEVEL => return false,
             Topic::OutOfScope => Role::Excludes,
             Topic::Scope => Role::Declares(Origin::Section),
-            _ if around == Role::Excludes && self.frames.last().is_some_and(|frame| frame.level < title.level) => {
+            _ if around == Role::Excludes
+                && self.frames.last().is_some_and(|frame| frame.level < title.level) =>
+            {
                 if topic == Topic::Aside && title.level < LABEL_LEVEL {
                     Role::Talks
                 } else {
                     around
                 }
             }
-            _ if is_callout && topic != Topic::Aside && topic != Topic::Ban => Role::Declares(Origin::Callout),
+            _ if is_callout && topic != Topic::Aside && topic != Topic::Ban => {
+                Role::Declares(Origin::Callout)
+            }
             Topic::Files => Role::Declares(Origin::Section),
             Topic::Ban if around != Role::Talks => Role::Excludes,
             Topic::Aside => Role::Talks,
@@ -174,11 +201,17 @@ impl<'a> Walker<'a, '_> {
         };
         let is_read = role != Role::Talks || self.is_in_scope();
         let rest = if is_read { tokens(title.rest, false, self.lookup) } else { Vec::new() };
-        let has_rest = rest.iter().any(Token::is_path) || (role == Role::Talks && !title.rest.is_empty());
-        let is_label = title.level == BOLD_LEVEL && (role == Role::Declares(Origin::Callout) || has_rest);
+        let has_rest =
+            rest.iter().any(Token::is_path) || (role == Role::Talks && !title.rest.is_empty());
+        let is_label =
+            title.level == BOLD_LEVEL && (role == Role::Declares(Origin::Callout) || has_rest);
         let level = if is_label { LABEL_LEVEL } else { title.level };
         let continues = role == around && !is_named;
-        let section = self.frames.last().filter(|_| continues).map_or(self.sections + 1, |frame| frame.section);
+        let section = self
+            .frames
+            .last()
+            .filter(|_| continues)
+            .map_or(self.sections + 1, |frame| frame.section);
         self.sections += 1;
         self.frames.push(Frame {
             level,
@@ -202,9 +235,12 @@ impl<'a> Walker<'a, '_> {
             return self.close_from(BOLD_LEVEL);
         };
         let is_part = topic == Topic::Ban || words.first().is_some_and(|word| PARTS.has(word));
-        let is_in_scope = self.frames[..at].last().is_some_and(|frame| matches!(frame.role, Role::Declares(_)));
+        let is_in_scope =
+            self.frames[..at].last().is_some_and(|frame| matches!(frame.role, Role::Declares(_)));
         let stays = match self.frames[at].role {
-            Role::Excludes => (is_part || is_in_scope) && !words.iter().any(|word| writes(word) || *word == "in"),
+            Role::Excludes => {
+                (is_part || is_in_scope) && !words.iter().any(|word| writes(word) || *word == "in")
+            }
             _ => is_part,
         };
         self.frames.truncate(at + usize::from(stays && self.frames[at].is_named));
@@ -218,14 +254,16 @@ impl<'a> Walker<'a, '_> {
         let role = self.role();
         match &block.shape {
             Shape::Code(info) if info == "files" || role == Role::Excludes => {
-                let role = if role == Role::Excludes { role } else { Role::Declares(Origin::Block) };
+                let role =
+                    if role == Role::Excludes { role } else { Role::Declares(Origin::Block) };
                 for line in block
                     .text
                     .lines()
                     .map(str::trim)
                     .filter(|line| !line.starts_with(['#', '<']) && !line.starts_with("//"))
                 {
-                    let (role, line) = line.strip_prefix('!').map_or((role, line), |line| (Role::Excludes, line));
+                    let (role, line) =
+                        line.strip_prefix('!').map_or((role, line), |line| (Role::Excludes, line));
                     let tokens = tokens(&listed(line), info == "files", self.lookup);
                     if info == "files" || tokens.first().is_some_and(Token::is_path) {
                         self.lines.push(Line { role, section: 0, block, tokens, is_titled: true });
@@ -235,7 +273,9 @@ impl<'a> Walker<'a, '_> {
             Shape::Code(_) | Shape::Rule => {}
             _ if role == Role::Talks && !block.text.contains(['/', '.', CODE]) => {}
             _ if role == Role::Talks && !self.is_in_scope() => {
-                for sentence in block.text.split(". ").filter(|sentence| !block.quoted && is_order(sentence)) {
+                for sentence in
+                    block.text.split(". ").filter(|sentence| !block.quoted && is_order(sentence))
+                {
                     self.push(block, tokens(sentence, false, self.lookup), true);
                 }
             }
@@ -246,7 +286,11 @@ impl<'a> Walker<'a, '_> {
     fn push(&mut self, block: &'a Block, tokens: Vec<Token>, is_titled: bool) {
         let (role, section) = (self.role(), self.frames.last().map_or(0, |frame| frame.section));
         match self.lines.last_mut() {
-            Some(last) if !is_titled && (last.role, last.section) == (role, section) && wraps(last, block, &tokens) => {
+            Some(last)
+                if !is_titled
+                    && (last.role, last.section) == (role, section)
+                    && wraps(last, block, &tokens) =>
+            {
                 last.tokens.extend(tokens);
             }
             _ => self.lines.push(Line { role, section, block, tokens, is_titled }),
@@ -256,9 +300,13 @@ impl<'a> Walker<'a, '_> {
 
 /// Whether a further line of a paragraph carries on the sentence above, and is no entry of its own.
 fn wraps(above: &Line, block: &Block, tokens: &[Token]) -> bool {
-    let dangles = |word: &str| [&FILLERS, &JOINERS, &CITATIONS, &USES, &EDITS].iter().any(|words| words.has(word));
+    let dangles = |word: &str| {
+        [&FILLERS, &JOINERS, &CITATIONS, &USES, &EDITS].iter().any(|words| words.has(word))
+    };
     let is_open = match above.tokens.last() {
-        Some(Token::Word(word)) => dangles(word) || !above.tokens.first().is_some_and(Token::is_path),
+        Some(Token::Word(word)) => {
+            dangles(word) || !above.tokens.first().is_some_and(Token::is_path)
+        }
         Some(Token::Comma | Token::Arrow) => true,
         _ => false,
     };
@@ -270,7 +318,8 @@ fn wraps(above: &Line, block: &Block, tokens: &[Token]) -> bool {
 /// A line of a `files` block without its bullet, and with its back-ticks as a code span's.
 fn listed(line: &str) -> String {
     let (first, rest) = line.split_once(' ').unwrap_or(("", line));
-    let is_number = first.strip_suffix(['.', ')']).is_some_and(|number| number.parse::<u32>().is_ok());
+    let is_number =
+        first.strip_suffix(['.', ')']).is_some_and(|number| number.parse::<u32>().is_ok());
     let is_marker = is_number || matches!(first, "-" | "*" | "+" | "M" | "A" | "D" | "R");
     let line = if is_marker { rest } else { line }.trim_start();
     let line = ["[ ] ", "[x] "].iter().find_map(|check| line.strip_prefix(check)).unwrap_or(line);
@@ -281,6 +330,7 @@ fn listed(line: &str) -> String {
 fn is_order(sentence: &str) -> bool {
     let start: String = sentence.chars().take(24).collect();
     let words = plain_words(&start);
-    let mut words = words.iter().skip_while(|word| matches!(word.as_str(), "please" | "but" | "do"));
+    let mut words =
+        words.iter().skip_while(|word| matches!(word.as_str(), "please" | "but" | "do"));
     words.next().is_some_and(|word| matches!(word.as_str(), "not" | "never"))
 }

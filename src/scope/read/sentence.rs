@@ -19,7 +19,15 @@ pub struct Statement {
 
 pub fn statements(tokens: &[Token], voice: Voice) -> Vec<Statement> {
     let subject = if voice == Voice::Exclusion { Stance::Excludes } else { Stance::Grants };
-    let mut line = Said { voice, subject, found: Vec::new(), head: None, depth: 0, in_remark: false, is_move: false };
+    let mut line = Said {
+        voice,
+        subject,
+        found: Vec::new(),
+        head: None,
+        depth: 0,
+        in_remark: false,
+        is_move: false,
+    };
     let (mut gap_start, mut list_start) = (0, 0);
     // The stance of the last path outside parentheses, which a list carries on after them.
     let mut outer = None;
@@ -37,18 +45,18 @@ pub fn statements(tokens: &[Token], voice: Voice) -> Vec<Statement> {
             || matches!((tokens[0].word(), gap), (Some("replace"), [Token::Word(word)]) if word == "with");
         line.is_move |= is_swap;
         let last = line.found.last().map(|statement| statement.stance);
-        let previous = if gap.contains(&Token::Close) && line.depth == 0 { outer.or(last) } else { last };
+        let previous =
+            if gap.contains(&Token::Close) && line.depth == 0 { outer.or(last) } else { last };
         let open_gap = without_parentheses(gap);
         let lead = Lead::new(&open_gap, line.found.is_empty());
-        let carried = previous.filter(|_| is_swap || lead.carries_list(line.in_remark, outer.is_none(), after));
+        let carried = previous
+            .filter(|_| is_swap || lead.carries_list(line.in_remark, outer.is_none(), after));
         if carried.is_none() || gap.iter().any(Token::ends_clause) {
             list_start = line.found.len();
         }
-        if let Some(name) = line
-            .found
-            .last_mut()
-            .filter(|name| name.stance != Stance::Mentions && lead.places(&name.path, path) && !line.is_move)
-        {
+        if let Some(name) = line.found.last_mut().filter(|name| {
+            name.stance != Stance::Mentions && lead.places(&name.path, path) && !line.is_move
+        }) {
             // "`rates.ts` in `src/tax/`" is one file; in "add `dist/` to `.gitignore`" it is the second.
             name.path = if is_file_like(path) { path.clone() } else { join(path, &name.path) };
             continue;
@@ -100,7 +108,9 @@ impl Said {
 
     fn stance(&mut self, lead: &Lead, after: &[Token]) -> Stance {
         let is_excluding = self.voice == Voice::Exclusion;
-        if let Some(banned) = self.found.last_mut().filter(|last| last.stance == Stance::Excludes && lead.excepts()) {
+        if let Some(banned) =
+            self.found.last_mut().filter(|last| last.stance == Stance::Excludes && lead.excepts())
+        {
             // "Do not touch `src/` except `src/a.ts`".
             banned.stance = Stance::Restricts;
             return if is_excluding { Stance::Mentions } else { Stance::Grants };

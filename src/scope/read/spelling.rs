@@ -1,6 +1,8 @@
 //! Whether a word is a path, and its clean form.
 
-use super::vocabulary::{CAPITAL_FILES, DOMAINS, EXTENSIONS, LOOK_ALIKES, MEDIA, PLAIN_FILES, SYSTEM_FOLDERS};
+use super::vocabulary::{
+    CAPITAL_FILES, DOMAINS, EXTENSIONS, LOOK_ALIKES, MEDIA, PLAIN_FILES, SYSTEM_FOLDERS,
+};
 use crate::scope::tree::Lookup;
 
 /// How much a word looks like a path.
@@ -23,16 +25,20 @@ pub fn clean(word: &str, lookup: &Lookup) -> String {
     }
     // Agent hosts write a reference to a file as `@src/app.ts`.
     let is_reference = |path: &&str| path.contains(['/', '.']) && lookup.exists(path);
-    let mut path = with_slashes(word.strip_prefix('@').filter(is_reference).unwrap_or(word), lookup);
+    let mut path =
+        with_slashes(word.strip_prefix('@').filter(is_reference).unwrap_or(word), lookup);
     let from = if has_drive(&path) { 2 } else { 1 };
-    let is_suffix = |(at, c): &(usize, char)| *at >= from && matches!(c, ':' | '#') && !path[..*at].ends_with('/');
+    let is_suffix = |(at, c): &(usize, char)| {
+        *at >= from && matches!(c, ':' | '#') && !path[..*at].ends_with('/')
+    };
     if let Some((at, _)) = path.char_indices().find(is_suffix).filter(|_| !path.contains("://")) {
         path.truncate(at);
     }
     if let Some(dir) = ["/...", "/…"].iter().find_map(|rest| path.strip_suffix(rest)) {
         path.truncate(dir.len() + 1);
     }
-    let inside = lookup.root().and_then(|root| path.strip_prefix(root)).filter(|rest| rest.starts_with('/'));
+    let inside =
+        lookup.root().and_then(|root| path.strip_prefix(root)).filter(|rest| rest.starts_with('/'));
     match inside.or(Some(path.as_str()).filter(|path| starts_at_root(path, lookup))) {
         Some(rooted) => format!(".{rooted}"),
         None => path,
@@ -46,7 +52,8 @@ fn with_slashes(word: &str, lookup: &Lookup) -> String {
     let is_name = |part: &str| part.is_empty() || part.starts_with(char::is_alphanumeric);
     let is_windows = !word.contains('/')
         && word.contains('\\')
-        && (parts.clone().any(is_name) || lookup.is_directory(&path) && !lookup.exists(&word.replace('\\', "")));
+        && (parts.clone().any(is_name)
+            || lookup.is_directory(&path) && !lookup.exists(&word.replace('\\', "")));
     for part in parts {
         if (is_windows || is_name(part)) && !path.ends_with('/') {
             path.push('/');
@@ -61,7 +68,9 @@ fn starts_at_root(path: &str, lookup: &Lookup) -> bool {
     let Some(rest) = path.strip_prefix('/') else { return false };
     match rest.split_once('/') {
         _ if lookup.exists(rest) => true,
-        Some((first, _)) => lookup.is_directory(first) && !SYSTEM_FOLDERS.has(&first.to_lowercase()),
+        Some((first, _)) => {
+            lookup.is_directory(first) && !SYSTEM_FOLDERS.has(&first.to_lowercase())
+        }
         None => has_known_extension(rest),
     }
 }
@@ -73,7 +82,8 @@ fn has_drive(path: &str) -> bool {
 /// Whether a clean path starts somewhere else than in the repository.
 pub fn is_elsewhere(path: &str) -> bool {
     let first = path.split('/').next().unwrap_or_default();
-    let is_variable = |name: &str| name.contains(char::is_uppercase) && !name.contains(char::is_lowercase);
+    let is_variable =
+        |name: &str| name.contains(char::is_uppercase) && !name.contains(char::is_lowercase);
     path.starts_with('/')
         || has_drive(path)
         || path.starts_with("file://")
@@ -83,7 +93,8 @@ pub fn is_elsewhere(path: &str) -> bool {
 
 fn extension(path: &str) -> Option<&str> {
     let (stem, extension) = path.rsplit('/').next()?.rsplit_once('.')?;
-    let is_extension = extension.chars().all(char::is_alphanumeric) && extension.contains(char::is_alphabetic);
+    let is_extension =
+        extension.chars().all(char::is_alphanumeric) && extension.contains(char::is_alphabetic);
     (is_extension && !stem.is_empty()).then_some(extension)
 }
 
@@ -104,7 +115,9 @@ pub fn likeness(path: &str, in_code: bool, lookup: &Lookup) -> Likeness {
     let lower = path.to_lowercase();
     if !path.contains(char::is_alphanumeric) {
         return match path {
-            "**" | "**/*" | "*" | "." | "./" | ".." | "../" | "/" | "~" | "~/" if in_code => Likeness::Alone,
+            "**" | "**/*" | "*" | "." | "./" | ".." | "../" | "/" | "~" | "~/" if in_code => {
+                Likeness::Alone
+            }
             "**" | "**/*" | "../" | "~/" => Likeness::Alone,
             "*" | "." | "./" | ".." | "/" => Likeness::Listed,
             _ => Likeness::None,
@@ -118,8 +131,13 @@ pub fn likeness(path: &str, in_code: bool, lookup: &Lookup) -> Likeness {
     if lower.starts_with("path/to/") {
         return Likeness::None;
     }
-    let is_code = path.contains(['=', '"', '|', ';', '`']) || (path.ends_with(')') && !path.contains("/("));
-    if is_code || LOOK_ALIKES.has(&lower) || path.starts_with('-') || (path.contains("://") && !is_elsewhere(path)) {
+    let is_code =
+        path.contains(['=', '"', '|', ';', '`']) || (path.ends_with(')') && !path.contains("/("));
+    if is_code
+        || LOOK_ALIKES.has(&lower)
+        || path.starts_with('-')
+        || (path.contains("://") && !is_elsewhere(path))
+    {
         return if is_code || path.contains("://") { Likeness::None } else { Likeness::Listed };
     }
     match path.split_once('/') {
@@ -143,7 +161,9 @@ fn likeness_with_spaces(path: &str, lookup: &Lookup) -> Likeness {
     };
     let ends_well = has_known_extension(path) || path.ends_with(['/', '*']);
     let is_command = extension(first).is_some() || path.contains(" --") || lookup.exists(first);
-    if (starts_well && ends_well && !is_command) || (path.contains('{') && is_glob(path) && first.contains('/')) {
+    if (starts_well && ends_well && !is_command)
+        || (path.contains('{') && is_glob(path) && first.contains('/'))
+    {
         Likeness::Sure
     } else {
         Likeness::None
@@ -155,15 +175,21 @@ fn likeness_with_slash(path: &str, first: &str, in_code: bool, lookup: &Lookup) 
     if is_elsewhere(path) {
         // `/api/login` and `/users/:id` are routes far more often than files.
         let top = path.split('/').nth(1).unwrap_or_default();
-        let is_system = top == "Users" || (top != "users" && SYSTEM_FOLDERS.has(&top.to_lowercase()));
+        let is_system =
+            top == "Users" || (top != "users" && SYSTEM_FOLDERS.has(&top.to_lowercase()));
         let is_route = path.starts_with('/') && !is_system && !has_known_extension(path);
         return if is_route { Likeness::Alone } else { Likeness::Sure };
     }
     if matches!(first, "." | "..") || lookup.is_directory(first) {
         return Likeness::Sure;
     }
-    let is_host = first.starts_with("www.") || extension(first).is_some_and(|ending| DOMAINS.has(ending));
-    if is_host || first.contains('@') || !path.contains(char::is_alphabetic) || (MEDIA.has(first) && !is_marked) {
+    let is_host =
+        first.starts_with("www.") || extension(first).is_some_and(|ending| DOMAINS.has(ending));
+    if is_host
+        || first.contains('@')
+        || !path.contains(char::is_alphabetic)
+        || (MEDIA.has(first) && !is_marked)
+    {
         Likeness::Listed
     } else if is_marked || (in_code && extension(path).is_some()) || first.starts_with('.') {
         Likeness::Sure
@@ -177,7 +203,8 @@ fn likeness_with_slash(path: &str, first: &str, in_code: bool, lookup: &Lookup) 
 }
 
 fn likeness_of_name(name: &str, lower: &str, in_code: bool, lookup: &Lookup) -> Likeness {
-    let is_dotfile = lower.strip_prefix('.').is_some_and(|rest| rest.starts_with(char::is_alphabetic));
+    let is_dotfile =
+        lower.strip_prefix('.').is_some_and(|rest| rest.starts_with(char::is_alphabetic));
     if name.contains('@') && !has_known_extension(name) {
         Likeness::None
     } else if is_dotfile {

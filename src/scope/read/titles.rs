@@ -35,7 +35,8 @@ impl<'a> Title<'a> {
         };
         let start = line.find(char::is_alphabetic).filter(|at| !line[..*at].ends_with(':'));
         // An emoji's short code, `:dart:`, has colons too.
-        let start = start.or_else(|| line.match_indices(':').nth(1).map(|(at, _)| at + 1)).unwrap_or(0);
+        let start =
+            start.or_else(|| line.match_indices(':').nth(1).map(|(at, _)| at + 1)).unwrap_or(0);
         let colon = line[start..].find([':', '：']).map(|at| start + at);
         let bold = Some(block.bold.min(line.len())).filter(|bold| *bold > 0 && level >= BOLD_LEVEL);
         let end = colon.into_iter().chain(bold).min().unwrap_or(line.len());
@@ -43,10 +44,17 @@ impl<'a> Title<'a> {
         let rest = after.trim_start_matches([':', '：', ' ', '—', '–']).trim_start_matches("- ");
         let has_colon = after.trim_start().starts_with([':', '：']);
         // Bold words that merely open a sentence are no title.
-        let is_set_off = has_colon || rest.is_empty() || rest.len() + 1 < after.len() || rest.starts_with(['(', CODE]);
+        let is_set_off = has_colon
+            || rest.is_empty()
+            || rest.len() + 1 < after.len()
+            || rest.starts_with(['(', CODE]);
         let text = if line[..start].contains(':') { text.get(start..)? } else { text };
         // A callout may follow a sentence on its line.
-        let text = text.rsplit_once(". ").map(|(_, last)| last).filter(|last| *last == "Files").unwrap_or(text);
+        let text = text
+            .rsplit_once(". ")
+            .map(|(_, last)| last)
+            .filter(|last| *last == "Files")
+            .unwrap_or(text);
         (is_set_off || level < BOLD_LEVEL).then_some(Self { level, text, has_colon, rest })
     }
 
@@ -55,8 +63,11 @@ impl<'a> Title<'a> {
         if self.text.len() > MAX_TITLE || self.text.contains(CODE) {
             return Vec::new();
         }
-        let mut words = plain_words(self.text.replace("(s)", "s").split(['(', '[']).next().unwrap_or_default());
-        let is_number = |word: &&String| word.chars().all(|c| c.is_numeric() || "ivx".contains(c)) || word.len() == 1;
+        let mut words =
+            plain_words(self.text.replace("(s)", "s").split(['(', '[']).next().unwrap_or_default());
+        let is_number = |word: &&String| {
+            word.chars().all(|c| c.is_numeric() || "ivx".contains(c)) || word.len() == 1
+        };
         words.drain(..words.iter().take_while(is_number).count());
         words
     }
@@ -84,9 +95,16 @@ pub struct Titles {
 impl Titles {
     pub fn new(settings: &ScopeSettings) -> Self {
         let as_words = |titles: &[String]| {
-            titles.iter().map(|title| plain_words(title)).filter(|words| !words.is_empty()).collect()
+            titles
+                .iter()
+                .map(|title| plain_words(title))
+                .filter(|words| !words.is_empty())
+                .collect()
         };
-        Self { include: as_words(&settings.headings), exclude: as_words(&settings.exclude_headings) }
+        Self {
+            include: as_words(&settings.headings),
+            exclude: as_words(&settings.exclude_headings),
+        }
     }
 
     pub fn topic(&self, title: &Title) -> Topic {
@@ -99,9 +117,11 @@ impl Titles {
         let names: Vec<_> = names.map(|text| Title { text, ..*title }.words()).collect();
         let remark = plain_words(title.text.split_once('(').map_or("", |(_, remark)| remark));
         let remark: Vec<_> = remark.iter().map(String::as_str).collect();
-        let includes = self.include.contains(&owned) || names.iter().any(|name| self.include.contains(name));
+        let includes =
+            self.include.contains(&owned) || names.iter().any(|name| self.include.contains(name));
         let is_explicit = words.contains(&"scope") || words.iter().any(|word| NEGATIONS.has(word));
-        let excludes = names.iter().chain([&owned]).any(|name| self.excludes(name)) || (is_explicit && is_ban(&words));
+        let excludes = names.iter().chain([&owned]).any(|name| self.excludes(name))
+            || (is_explicit && is_ban(&words));
         match (includes, excludes) {
             // Which of the items are in and which are out is for the labels below to say.
             (true, true) => Topic::Aside,

@@ -2,8 +2,10 @@
 
 use super::document::CODE;
 use super::spelling::{self, Likeness};
-use super::vocabulary::{BANS_BEFORE, EXCEPTIONS, LOOK_ALIKES, MOVES, WRITES};
-use super::vocabulary::{CLAUSE_STARTS, CONTAINERS, EDITS, FILLERS, FOLDER_NOUNS, JOINERS, NEGATIONS};
+use super::vocabulary::{
+    BANS_BEFORE, CLAUSE_STARTS, CONTAINERS, EDITS, EXCEPTIONS, FILLERS, FOLDER_NOUNS, JOINERS,
+    LOOK_ALIKES, MOVES, NEGATIONS, WRITES,
+};
 use crate::scope::tree::Lookup;
 
 /// The most words in a path that stands outside back-ticks.
@@ -40,7 +42,8 @@ impl Token {
 
     /// Whether it can stand between two paths of one list.
     pub fn joins(&self) -> bool {
-        matches!(self, Self::Comma | Self::Arrow) || self.word().is_some_and(|word| JOINERS.has(word))
+        matches!(self, Self::Comma | Self::Arrow)
+            || self.word().is_some_and(|word| JOINERS.has(word))
     }
 }
 
@@ -50,7 +53,11 @@ pub fn words_of(tokens: &[Token]) -> Vec<&str> {
 
 /// Text as the vocabulary spells it.
 pub fn plain_words(text: &str) -> Vec<String> {
-    let text = text.to_lowercase().replace('’', "'").replace("won't", "will not").replace("can't", "can not");
+    let text = text
+        .to_lowercase()
+        .replace('’', "'")
+        .replace("won't", "will not")
+        .replace("can't", "can not");
     let text = text.replace("n't", " not").replace("'s", "");
     let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
     let spelled_out = words.flat_map(|word| match word {
@@ -70,7 +77,11 @@ enum Piece {
 pub fn tokens(line: &str, is_listed: bool, lookup: &Lookup) -> Vec<Token> {
     let mut pieces = Vec::new();
     for (index, part) in line.split(CODE).enumerate() {
-        if index % 2 == 1 { split_code(part.trim(), lookup, &mut pieces) } else { split_text(part, &mut pieces) }
+        if index % 2 == 1 {
+            split_code(part.trim(), lookup, &mut pieces)
+        } else {
+            split_text(part, &mut pieces)
+        }
     }
     let (mut tokens, mut doubtful, mut at) = (Vec::new(), Vec::new(), 0);
     while let Some(piece) = pieces.get(at) {
@@ -103,8 +114,8 @@ pub fn tokens(line: &str, is_listed: bool, lookup: &Lookup) -> Vec<Token> {
                 }
                 tokens.extend(words.into_iter().map(Token::Word));
                 let is_new = matches!(&pieces[at..], [Piece::Mark(_), Piece::Text { text, .. }, ..] if text == "new");
-                let may_be_listed =
-                    is_listed || (is_new && path.contains('.') && !LOOK_ALIKES.has(&path.to_lowercase()));
+                let may_be_listed = is_listed
+                    || (is_new && path.contains('.') && !LOOK_ALIKES.has(&path.to_lowercase()));
                 if likeness > Likeness::Listed || (may_be_listed && likeness == Likeness::Listed) {
                     doubtful.push(Doubtful { start, end: tokens.len(), path, likeness, in_code });
                 }
@@ -138,21 +149,30 @@ fn settle(tokens: Vec<Token>, doubtful: &[Doubtful], is_listed: bool) -> Vec<Tok
         let is_label = next == Some(&Token::Dash) && last_sure > Some(word.start) && !word.in_code;
         let ends = (next.is_none_or(Token::ends_clause) && !is_label) || list_goes_on;
         let lead = before.iter().rev().take(8).take_while(|token| token.joins()).count();
-        let starts = lead == before.len() || (lead > 0 && before[before.len() - lead - 1].is_path());
+        let starts =
+            lead == before.len() || (lead > 0 && before[before.len() - lead - 1].is_path());
         let is_path = match word.likeness {
-            _ if starts && ends => !(word.path.starts_with('/') && last_sure.is_some() && next.is_some()),
+            _ if starts && ends => {
+                !(word.path.starts_with('/') && last_sure.is_some() && next.is_some())
+            }
             Likeness::Named => {
                 let next_word = next.and_then(Token::word).unwrap_or_default();
                 FOLDER_NOUNS.has(next_word)
                     || (word.in_code && word.path.contains('/'))
-                    || (word.in_code && starts && (FILLERS.has(next_word) || EXCEPTIONS.has(next_word)))
+                    || (word.in_code
+                        && starts
+                        && (FILLERS.has(next_word) || EXCEPTIONS.has(next_word)))
                     || (starts && EXCEPTIONS.has(next_word))
                     || ((ends || next_word == "alone") && follows_verb(before, word.in_code))
             }
             _ => {
                 word.in_code
                     && ((is_listed && before.is_empty())
-                        || (ends && before.last().and_then(Token::word).is_some_and(|word| EXCEPTIONS.has(word))))
+                        || (ends
+                            && before
+                                .last()
+                                .and_then(Token::word)
+                                .is_some_and(|word| EXCEPTIONS.has(word))))
             }
         };
         if is_path {
@@ -167,9 +187,12 @@ fn settle(tokens: Vec<Token>, doubtful: &[Doubtful], is_listed: bool) -> Vec<Tok
 /// "Do not touch docs" names a folder, while "update docs" is only a way of speaking.
 fn follows_verb(before: &[Token], in_code: bool) -> bool {
     let words = words_of(&before[before.len().saturating_sub(4)..]);
-    let Some(last) = before.last().and_then(Token::word) else { return in_code && before.last() == Some(&Token::Dash) };
+    let Some(last) = before.last().and_then(Token::word) else {
+        return in_code && before.last() == Some(&Token::Dash);
+    };
     let is_ban = EXCEPTIONS.is_in(&words) || (NEGATIONS.is_in(&words) && EDITS.is_in(&words));
-    let is_verb = [&EDITS, &WRITES, &MOVES, &CONTAINERS, &BANS_BEFORE].iter().any(|verbs| verbs.has(last));
+    let is_verb =
+        [&EDITS, &WRITES, &MOVES, &CONTAINERS, &BANS_BEFORE].iter().any(|verbs| verbs.has(last));
     is_ban || (in_code && is_verb)
 }
 
@@ -184,8 +207,8 @@ fn path_with_spaces(pieces: &[Piece], lookup: &Lookup) -> Option<(String, usize)
     for (index, word) in words.enumerate() {
         joined.extend([" ", word]);
         let lower = word.to_lowercase();
-        may_be_new &=
-            !word.contains('/') && ![&JOINERS, &FILLERS, &EXCEPTIONS, &BANS_BEFORE].iter().any(|w| w.has(&lower));
+        may_be_new &= !word.contains('/')
+            && ![&JOINERS, &FILLERS, &EXCEPTIONS, &BANS_BEFORE].iter().any(|w| w.has(&lower));
         if word.contains(['.', '/']) {
             let path = spelling::clean(&joined, lookup);
             let is_new = || {
@@ -205,9 +228,14 @@ fn split_code(code: &str, lookup: &Lookup, pieces: &mut Vec<Piece>) {
     if code.contains([' ', ',']) && !lookup.exists(code) {
         let mut parts = Vec::new();
         split_text(code, &mut parts);
-        let is_path = |text: &str| spelling::likeness(&spelling::clean(text, lookup), true, lookup) >= Likeness::Named;
-        let is_list = parts.iter().any(|part| matches!(part, Piece::Mark(Token::Comma | Token::Arrow | Token::Open)));
-        let is_led_by_path = matches!(&parts[..], [Piece::Text { text, .. }, Piece::Mark(_), ..] if is_path(text));
+        let is_path = |text: &str| {
+            spelling::likeness(&spelling::clean(text, lookup), true, lookup) >= Likeness::Named
+        };
+        let is_list = parts
+            .iter()
+            .any(|part| matches!(part, Piece::Mark(Token::Comma | Token::Arrow | Token::Open)));
+        let is_led_by_path =
+            matches!(&parts[..], [Piece::Text { text, .. }, Piece::Mark(_), ..] if is_path(text));
         if is_list && is_led_by_path && code.contains(['/', '.']) && !code.contains("/(") {
             return pieces.append(&mut parts);
         }
@@ -228,7 +256,9 @@ fn split_text(text: &str, pieces: &mut Vec<Piece>) {
             ';' | '；' | '。' => Some(Some(Token::Stop)),
             '（' => Some(Some(Token::Open)),
             '）' => Some(Some(Token::Close)),
-            '❌' | '🚫' | '⛔' | '✗' | '✘' | '🔒' => Some(Some(Token::Word("excluded".into()))),
+            '❌' | '🚫' | '⛔' | '✗' | '✘' | '🔒' => {
+                Some(Some(Token::Word("excluded".into())))
+            }
             '"' | '“' | '”' | '‘' | '«' | '»' | '•' => Some(None),
             // Emoji and other pictures.
             '\u{2190}'..='\u{2bff}' | '\u{fe0f}' | '\u{1f000}'..='\u{1faff}' => Some(None),
@@ -262,17 +292,26 @@ fn split_word(mut word: &str, pieces: &mut Vec<Piece>) {
         word = word.strip_prefix('-').filter(|rest| !rest.starts_with('-')).unwrap_or(word);
     }
     let mut after = Vec::new();
-    let is_wrapped = |word: &str, open, close| word.starts_with(open) && !word.contains(&format!("{close}/"));
+    let is_wrapped =
+        |word: &str, open, close| word.starts_with(open) && !word.contains(&format!("{close}/"));
     let mut unmatched = word.matches(')').count().saturating_sub(word.matches('(').count());
-    while let Some(first) = word.chars().next().filter(|c| *c == '\'' || is_wrapped(word, '(', ')')) {
+    while let Some(first) = word.chars().next().filter(|c| *c == '\'' || is_wrapped(word, '(', ')'))
+    {
         pieces.extend((first == '(').then_some(Piece::Mark(Token::Open)));
         word = &word[1..];
         unmatched = word.matches(')').count().saturating_sub(word.matches('(').count());
     }
-    let is_abbreviation = |word: &str| matches!(word, "e.g." | "i.e." | "cf." | "incl." | "excl." | "vs.");
+    let is_abbreviation =
+        |word: &str| matches!(word, "e.g." | "i.e." | "cf." | "incl." | "excl." | "vs.");
     while let Some(last) = word.chars().next_back() {
         match last {
-            '.' if word.ends_with("/...") || word.ends_with("/..") || word == ".." || is_abbreviation(word) => break,
+            '.' if word.ends_with("/...")
+                || word.ends_with("/..")
+                || word == ".."
+                || is_abbreviation(word) =>
+            {
+                break;
+            }
             '.' if word == "." && pieces.is_empty() && after.is_empty() => break,
             '.' | '!' | '?' => after.push(Token::Stop),
             ':' => after.push(Token::Dash),
@@ -287,11 +326,19 @@ fn split_word(mut word: &str, pieces: &mut Vec<Piece>) {
     }
     let word = word.strip_suffix("'s").or(word.strip_suffix("’s")).unwrap_or(word);
     let unwrapped = word.strip_prefix(['[', '<']).and_then(|word| word.strip_suffix([']', '>']));
-    let word = unwrapped.filter(|inside| inside.contains(['/', '.']) && !inside.contains(['[', '<'])).unwrap_or(word);
-    let is_line_number = word.starts_with([':', '#']) && !word.contains(|c: char| c.is_alphabetic() && c != 'L');
+    let word = unwrapped
+        .filter(|inside| inside.contains(['/', '.']) && !inside.contains(['[', '<']))
+        .unwrap_or(word);
+    let is_line_number =
+        word.starts_with([':', '#']) && !word.contains(|c: char| c.is_alphabetic() && c != 'L');
     match word.split_once('(') {
-        Some((path, remark)) if spelling::has_known_extension(path) && remark != ")" && path.contains('/') => {
-            pieces.extend([Piece::Text { text: path.to_owned(), in_code: false }, Piece::Mark(Token::Open)]);
+        Some((path, remark))
+            if spelling::has_known_extension(path) && remark != ")" && path.contains('/') =>
+        {
+            pieces.extend([
+                Piece::Text { text: path.to_owned(), in_code: false },
+                Piece::Mark(Token::Open),
+            ]);
             split_word(&remark.replace('(', ""), pieces);
         }
         _ if word.is_empty() || is_line_number => {}

@@ -22,7 +22,8 @@ impl Words {
     }
 
     pub fn is(&self, phrase: &[&str]) -> bool {
-        let entries = || self.list.split_whitespace().map(|entry| entry.split('_').collect()).collect();
+        let entries =
+            || self.list.split_whitespace().map(|entry| entry.split('_').collect()).collect();
         let set: &HashSet<Vec<&str>> = self.set.get_or_init(entries);
         set.contains(phrase)
     }
@@ -71,11 +72,13 @@ pub static EXCEPTIONS: Words = words(
 );
 
 /// After a ban, they name the one place that it spares.
-pub static BEYOND: Words = words("outside beyond besides anything_but everything_but nothing_but not_in not_under");
+pub static BEYOND: Words =
+    words("outside beyond besides anything_but everything_but nothing_but not_in not_under");
 
 /// They forbid the path that comes right after them.
-pub static BANS_BEFORE: Words =
-    words("not no never without avoid skip ignore leave leaving hands_off stay_out_of keep_out_of stay_away_from nor");
+pub static BANS_BEFORE: Words = words(
+    "not no never without avoid skip ignore leave leaving hands_off stay_out_of keep_out_of stay_away_from nor",
+);
 
 /// They say of a path that it stays as it is.
 pub static BANS: Words = words(
@@ -85,8 +88,9 @@ pub static BANS: Words = words(
 );
 
 /// With one of these, a ban is on a quality of a file and not on the file.
-pub static ASPECTS: Words =
-    words("api apis signature signatures behavior behaviour interface interfaces exports semantics output contract");
+pub static ASPECTS: Words = words(
+    "api apis signature signatures behavior behaviour interface interfaces exports semantics output contract",
+);
 
 /// They add nothing to a ban or a declaration.
 pub static FILLERS: Words = words(
@@ -168,17 +172,21 @@ pub static CRITERIA_TITLES: Words = words(
 );
 
 /// They join two paths of one list.
-pub static JOINERS: Words = words("and or nor plus also both then as well along together with_its maybe possibly");
+pub static JOINERS: Words =
+    words("and or nor plus also both then as well along together with_its maybe possibly");
 
 /// They end the clause before them.
-pub static CLAUSE_STARTS: Words = words("because since until unless while whereas although though however but");
+pub static CLAUSE_STARTS: Words =
+    words("because since until unless while whereas although though however but");
 
 pub static CONTAINERS: Words = words("in under inside within to into");
 
-pub static FOLDER_NOUNS: Words = words("directory directories folder folders dir package crate module");
+pub static FOLDER_NOUNS: Words =
+    words("directory directories folder folders dir package crate module");
 
 /// Names that stand between double underscores.
-pub static DUNDERS: Words = words("init main tests test mocks snapshots fixtures pycache generated stories specs");
+pub static DUNDERS: Words =
+    words("init main tests test mocks snapshots fixtures pycache generated stories specs");
 
 pub static EXTENSIONS: Words = words(
     "adoc astro bash bat bazel bzl c cc cfg cjs clj cmake conf cpp cs csproj css csv cts cxx dart ejs elm erb erl ex \
@@ -195,7 +203,8 @@ pub static PLAIN_FILES: Words = words(
 );
 
 /// Files with no extension whose names are ordinary words unless they are in capitals.
-pub static CAPITAL_FILES: Words = words("license licence notice authors readme changelog copying version");
+pub static CAPITAL_FILES: Words =
+    words("license licence notice authors readme changelog copying version");
 
 /// They look like files or paths and are not.
 pub static LOOK_ALIKES: Words = words(
@@ -210,5 +219,6 @@ pub static MEDIA: Words = words("application text image audio video multipart");
 pub static DOMAINS: Words = words("com org net io dev app ai co edu gov");
 
 /// An absolute path that starts so is the machine's, unless the repository has that very path.
-pub static SYSTEM_FOLDERS: Words =
-    words("bin boot dev etc home lib library mnt opt private proc root run sbin srv sys tmp users usr var volumes");
+pub static SYSTEM_FOLDERS: Words = words(
+    "bin boot dev etc home lib library mnt opt private proc root run sbin srv sys tmp users usr var volumes",
+);

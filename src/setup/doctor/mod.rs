@@ -78,7 +78,11 @@ pub fn examine(layout: &Layout, records: &[RecordKind]) -> Vec<Check> {
 
 fn check_binary() -> Check {
     let Some(found) = binary::on_path("firegate") else {
-        return Check::warn("binary", "firegate is not on the PATH, where agents look for it", FIND_BINARY);
+        return Check::warn(
+            "binary",
+            "firegate is not on the PATH, where agents look for it",
+            FIND_BINARY,
+        );
     };
     let version = concat!("firegate ", env!("CARGO_PKG_VERSION"));
     match Command::new(&found).arg("--version").output() {
@@ -96,12 +100,16 @@ fn check_binary() -> Check {
 /// What the checks of changes rest on. Only faults are listed.
 fn check_machine(layout: &Layout) -> impl Iterator<Item = Check> {
     let git = layout.status().err().map(|error| Check::of_error("git", &format!("{error:#}")));
-    let temp_dir = tempfile::tempfile().and_then(|mut file| file.write_all(b"probe")).err().map(|error| {
-        let detail = format!("{} cannot be written ({error})", env::temp_dir().display());
-        Check::fail("temp dir", detail, "make room there, or set TMPDIR")
-    });
+    let temp_dir =
+        tempfile::tempfile().and_then(|mut file| file.write_all(b"probe")).err().map(|error| {
+            let detail = format!("{} cannot be written ({error})", env::temp_dir().display());
+            Check::fail("temp dir", detail, "make room there, or set TMPDIR")
+        });
     let name = layout.root.to_str().is_none().then(|| {
-        let detail = format!("{} is not named in UTF-8, so no agent host can name it", layout.root.display());
+        let detail = format!(
+            "{} is not named in UTF-8, so no agent host can name it",
+            layout.root.display()
+        );
         Check::fail("work tree", detail, "rename it")
     });
     [git, temp_dir, name].into_iter().flatten()
@@ -119,16 +127,29 @@ fn check_git_hooks(layout: &Layout) -> anyhow::Result<Vec<Check>> {
     let check = |name: &str| match git_hooks::entry_point(layout, &dir, name) {
         Err(fault) => Check::fail(name, fault, fix),
         Ok(script) if mentions(&script, MARK) => probe_shim(name, &script, layout),
-        Ok(script) if mentions(&script, "LEFTHOOK") && env::var_os("LEFTHOOK").is_some_and(|value| value == "0") => {
-            Check::fail(name, format!("LEFTHOOK=0 switches {} off", script.display()), "unset LEFTHOOK")
+        Ok(script)
+            if mentions(&script, "LEFTHOOK")
+                && env::var_os("LEFTHOOK").is_some_and(|value| value == "0") =>
+        {
+            Check::fail(
+                name,
+                format!("LEFTHOOK=0 switches {} off", script.display()),
+                "unset LEFTHOOK",
+            )
         }
         Ok(script) => Check::ok(name, format!("{} runs firegate", script.display())),
     };
     let mut checks = Vec::from(git_hooks::HOOKS.map(check));
-    if let Some(change) =
-        plan.changes(&layout.root).first().filter(|_| checks.iter().all(|check| check.status == Status::Ok))
+    if let Some(change) = plan
+        .changes(&layout.root)
+        .first()
+        .filter(|_| checks.iter().all(|check| check.status == Status::Ok))
     {
-        checks.push(Check::warn("git hooks", format!("{} is not as `init` would write it", change.path), RUN_INIT));
+        checks.push(Check::warn(
+            "git hooks",
+            format!("{} is not as `init` would write it", change.path),
+            RUN_INIT,
+        ));
     }
     Ok(checks)
 }
@@ -136,16 +157,24 @@ fn check_git_hooks(layout: &Layout) -> anyhow::Result<Vec<Check>> {
 /// Runs the shim as git would, but asks only for help and leaves out the user's own hook.
 fn probe_shim(name: &str, shim: &Path, layout: &Layout) -> Check {
     let script = fs::read_to_string(shim).unwrap_or_default();
-    let script: Vec<_> =
-        script.lines().map(|line| if line.starts_with("earlier=") { "earlier=" } else { line }).collect();
+    let script: Vec<_> = script
+        .lines()
+        .map(|line| if line.starts_with("earlier=") { "earlier=" } else { line })
+        .collect();
     let mut command = Command::new("sh");
     command.args(["-c", &script.join("\n")]).arg(shim).arg("--help").current_dir(&layout.root);
     match run(&mut command, "") {
         Ok(help) if help.contains(&format!("firegate hook {name}")) => {
             Check::ok(name, format!("{} reaches firegate", shim.display()))
         }
-        Ok(_) => Check::fail(name, format!("{} ends before it runs firegate", shim.display()), RUN_INIT),
-        Err(error) => Check::fail(name, format!("{} cannot run firegate: {error}", shim.display()), FIND_BINARY),
+        Ok(_) => {
+            Check::fail(name, format!("{} ends before it runs firegate", shim.display()), RUN_INIT)
+        }
+        Err(error) => Check::fail(
+            name,
+            format!("{} cannot run firegate: {error}", shim.display()),
+            FIND_BINARY,
+        ),
     }
 }
 
@@ -160,5 +189,8 @@ fn run(command: &mut Command, input: &str) -> Result<String, String> {
     if output.status.success() {
         return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
     }
-    Err(String::from_utf8_lossy(&output.stderr).lines().next().map_or(output.status.to_string(), str::to_owned))
+    Err(String::from_utf8_lossy(&output.stderr)
+        .lines()
+        .next()
+        .map_or(output.status.to_string(), str::to_owned))
 }

@@ -18,7 +18,9 @@ const ALL_HOOKS: Switch = ("/disableAllHooks", |value| *value == true);
 const MISTYPED: fn(&Value) -> bool = |list| !list.is_array();
 
 /// The host's files in a project, its file in the user's folder, its system-wide files, and its switches.
-fn table(host: Host) -> (&'static [&'static str], &'static str, &'static [&'static str], &'static [Switch]) {
+fn table(
+    host: Host,
+) -> (&'static [&'static str], &'static str, &'static [&'static str], &'static [Switch]) {
     match host {
         Host::Claude => (
             &[".claude/settings.json", ".claude/settings.local.json"],
@@ -39,7 +41,10 @@ fn table(host: Host) -> (&'static [&'static str], &'static str, &'static [&'stat
             &[".codex/config.toml"],
             "config.toml",
             &[],
-            &[("/features/hooks", |value| *value == false), ("/features/codex_hooks", |value| *value == false)],
+            &[
+                ("/features/hooks", |value| *value == false),
+                ("/features/codex_hooks", |value| *value == false),
+            ],
         ),
         Host::Gemini => (
             &[".gemini/settings.json"],
@@ -70,17 +75,24 @@ fn table(host: Host) -> (&'static [&'static str], &'static str, &'static [&'stat
 pub(super) fn check(host: Host, layout: &Layout) -> Vec<Check> {
     let (project, user, system, switches) = table(host);
     let files = project.iter().map(|name| layout.root.join(name));
-    let files = files.chain(host.user_dir().map(|dir| dir.join(user))).chain(system.iter().map(PathBuf::from));
+    let files = files
+        .chain(host.user_dir().map(|dir| dir.join(user)))
+        .chain(system.iter().map(PathBuf::from));
     let mut checks = Vec::new();
     for file in files {
         let settings = read_settings(&file);
-        for (pointer, _) in switches.iter().filter(|(pointer, is_off)| settings.pointer(pointer).is_some_and(is_off)) {
+        for (pointer, _) in switches
+            .iter()
+            .filter(|(pointer, is_off)| settings.pointer(pointer).is_some_and(is_off))
+        {
             let key = pointer[1..].replace('/', ".");
             let detail = format!("`{key}` in {} keeps {host} from running hooks", file.display());
             checks.push(Check::fail(host.name(), detail, format!("mend or remove `{key}`")));
         }
     }
-    let link = [".cursor", ".cursor/hooks.json"].into_iter().find(|name| layout.root.join(name).is_symlink());
+    let link = [".cursor", ".cursor/hooks.json"]
+        .into_iter()
+        .find(|name| layout.root.join(name).is_symlink());
     if let Some(link) = link.filter(|_| host == Host::Cursor) {
         checks.push(Check::fail(
             host.name(),
@@ -98,6 +110,7 @@ pub(super) fn read_settings(file: &Path) -> Value {
     if file.extension().is_some_and(|extension| extension == "toml") {
         return toml::from_str(content).unwrap_or_default();
     }
-    let json: String = content.lines().filter(|line| !line.trim_start().starts_with("//")).collect();
+    let json: String =
+        content.lines().filter(|line| !line.trim_start().starts_with("//")).collect();
     serde_json::from_str(&json).unwrap_or_default()
 }

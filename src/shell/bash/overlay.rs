@@ -40,7 +40,14 @@ pub struct Overlay<'a> {
 
 impl<'a> Overlay<'a> {
     pub fn new(disk: &'a dyn Facts, budget: &'a Budget) -> Self {
-        Self { disk, budget, log: Vec::new(), latest: BTreeMap::new(), reroutes: false, was_unsure: Cell::new(false) }
+        Self {
+            disk,
+            budget,
+            log: Vec::new(),
+            latest: BTreeMap::new(),
+            reroutes: false,
+            was_unsure: Cell::new(false),
+        }
     }
 
     pub fn changes(&self) -> usize {
@@ -88,9 +95,9 @@ impl<'a> Overlay<'a> {
             let real = if follows_link { self.real_path(path) } else { self.entry_path(path) };
             // The engine would follow a link that is on the disk now, but gone by then.
             let mut followed = real.ancestors().skip(usize::from(!follows_link));
-            self.unsure_if(
-                followed.any(|dir| self.latest.contains_key(dir) && self.disk.kind(dir) == Some(FileKind::Link)),
-            );
+            self.unsure_if(followed.any(|dir| {
+                self.latest.contains_key(dir) && self.disk.kind(dir) == Some(FileKind::Link)
+            }));
             if real != self.disk.real_path(path) {
                 *path = real;
             }
@@ -107,7 +114,8 @@ impl<'a> Overlay<'a> {
     }
 
     fn list_disk(&self, dir: &Path) -> Vec<(OsString, FileKind)> {
-        let entries = if self.budget.spend(Resource::Entries, 1) { self.disk.list(dir) } else { Vec::new() };
+        let entries =
+            if self.budget.spend(Resource::Entries, 1) { self.disk.list(dir) } else { Vec::new() };
         self.budget.spend(Resource::Entries, entries.len());
         entries
     }
@@ -126,7 +134,9 @@ impl<'a> Overlay<'a> {
         let (at, index) = path.ancestors().find_map(|at| Some((at, *self.latest.get(at)?)))?;
         let (made, is_doubtful) = &self.log[index];
         match made {
-            Made::File(Stream::Text(_)) if at == path && *is_doubtful => Some(&Made::File(Stream::Unknown)),
+            Made::File(Stream::Text(_)) if at == path && *is_doubtful => {
+                Some(&Made::File(Stream::Unknown))
+            }
             Made::File(_) if at == path => Some(made),
             Made::Gone if *is_doubtful => {
                 self.unsure_if(true);
@@ -156,7 +166,9 @@ impl<'a> Overlay<'a> {
                         real = self.resolve(real, target, links);
                     }
                     Some(made) => self.unsure_if(matches!(made, Made::Link(_))),
-                    None if self.disk.kind(&real) == Some(FileKind::Link) => real = self.disk.real_path(&real),
+                    None if self.disk.kind(&real) == Some(FileKind::Link) => {
+                        real = self.disk.real_path(&real)
+                    }
                     None => {}
                 }
             }
@@ -186,7 +198,11 @@ impl Facts for Overlay<'_> {
     }
 
     fn real_path(&self, path: &Path) -> PathBuf {
-        if self.reroutes { self.resolve(PathBuf::new(), path, &mut 0) } else { self.disk.real_path(path) }
+        if self.reroutes {
+            self.resolve(PathBuf::new(), path, &mut 0)
+        } else {
+            self.disk.real_path(path)
+        }
     }
 
     fn list(&self, dir: &Path) -> Vec<(OsString, FileKind)> {
@@ -196,7 +212,8 @@ impl Facts for Overlay<'_> {
         let dir = self.real_path(dir);
         let made = self.made(&dir);
         self.unsure_if(made == Some(&Made::Tree));
-        let mut entries = BTreeMap::from_iter(if made.is_none() { self.list_disk(&dir) } else { Vec::new() });
+        let mut entries =
+            BTreeMap::from_iter(if made.is_none() { self.list_disk(&dir) } else { Vec::new() });
         for path in self.under(&dir).filter(|path| path.parent() == Some(&dir)) {
             self.budget.spend(Resource::Entries, 1);
             let name = path.file_name().unwrap_or_default().to_owned();

@@ -54,13 +54,15 @@ impl Options {
     }
 
     pub fn set(&mut self, name: &str, is_on: bool) {
-        self.0.extend(Self::FOLLOWED.iter().find(|known| **known == name).map(|name| (*name, Some(is_on))));
+        self.0.extend(
+            Self::FOLLOWED.iter().find(|known| **known == name).map(|name| (*name, Some(is_on))),
+        );
     }
 }
 
 /// What a sub-shell keeps to itself. Cloning is cheap, as each branch takes a copy.
 #[derive(Debug, Clone, Default)]
-pub struct Scope {
+pub struct ShellEnv {
     pub dir: Option<PathBuf>,
     /// The stack of `pushd`, as far down as it is known.
     pub pushed: Vec<Option<PathBuf>>,
@@ -76,7 +78,7 @@ pub struct Scope {
 #[derive(Debug, Clone, Default)]
 pub struct State {
     pub reach: Reach,
-    pub scope: Scope,
+    pub scope: ShellEnv,
     /// What has been printed so far.
     pub output: Rc<Stream>,
     pub git: vcs::State,
@@ -142,7 +144,8 @@ impl State {
     /// Whether another round of a loop from here would find nothing new.
     pub fn is_like(&self, other: &Self) -> bool {
         let (ours, theirs) = (&self.scope, &other.scope);
-        (&ours.dir, &ours.variables, &ours.arguments) == (&theirs.dir, &theirs.variables, &theirs.arguments)
+        (&ours.dir, &ours.variables, &ours.arguments)
+            == (&theirs.dir, &theirs.variables, &theirs.arguments)
             && ours.options == theirs.options
             && ours.functions.len() == theirs.functions.len()
             && self.git == other.git
@@ -151,10 +154,14 @@ impl State {
 
 /// What is known of a stream that holds some of both.
 pub fn blend(one: &Stream, other: &Stream) -> Stream {
-    if *one == Stream::Download || *other == Stream::Download { Stream::Download } else { Stream::Unknown }
+    if *one == Stream::Download || *other == Stream::Download {
+        Stream::Download
+    } else {
+        Stream::Unknown
+    }
 }
 
-impl Scope {
+impl ShellEnv {
     pub fn merge(&mut self, other: &Self) {
         if self.dir != other.dir {
             self.dir = None;
@@ -202,7 +209,10 @@ impl Scope {
         }
         for (name, bodies) in functions {
             for body in other.functions.get(name).map_or(&[None][..], Vec::as_slice) {
-                if !bodies.iter().any(|known| known.as_ref().map(Rc::as_ptr) == body.as_ref().map(Rc::as_ptr)) {
+                if !bodies
+                    .iter()
+                    .any(|known| known.as_ref().map(Rc::as_ptr) == body.as_ref().map(Rc::as_ptr))
+                {
                     bodies.push(body.clone());
                 }
             }

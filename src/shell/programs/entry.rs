@@ -2,17 +2,23 @@
 
 use std::borrow::Cow;
 
-use super::call::Call;
+use super::invocation::Invocation;
 use super::options::{Args, Syntax};
 use super::roles::{self, Role};
-use super::table::{self, Entry, Kind, Others, Style};
+use super::table::{self, Kind, Others, Program, Style};
 use crate::model::RunKind;
 use crate::shell::command::{Stream, Word};
 
 const MAX_SUBCOMMANDS: usize = 8;
 
 /// Emits the effects of `words`, the arguments of the entry `name`. `inherited` are its parents' options.
-pub fn describe(call: &mut Call, entry: &Entry, name: &str, inherited: &str, words: &[Word]) {
+pub fn describe(
+    call: &mut Invocation,
+    entry: &Program,
+    name: &str,
+    inherited: &str,
+    words: &[Word],
+) {
     if is_query(entry, words) {
         return;
     }
@@ -28,7 +34,8 @@ pub fn describe(call: &mut Call, entry: &Entry, name: &str, inherited: &str, wor
     let syntax = Syntax {
         abbreviates: matches!(entry.style, Style::Gnu | Style::Tar),
         single_dash: entry.style == Style::Go,
-        stops_at_operand: roles::takes_the_rest(&entry.operands) || entry.grammar.is_some_and(|code| code.wraps()),
+        stops_at_operand: roles::takes_the_rest(&entry.operands)
+            || entry.grammar.is_some_and(|code| code.wraps()),
         ..Syntax::new(&options)
     };
     if let Some(grammar) = entry.grammar.filter(|grammar| grammar.reads_options()) {
@@ -46,13 +53,24 @@ pub fn describe(call: &mut Call, entry: &Entry, name: &str, inherited: &str, wor
         }
     }
     apply_options(call, entry, &mut args);
-    match (entry.grammar, operand_roles(entry, &args).split_ascii_whitespace().collect::<Vec<_>>().as_slice()) {
+    match (
+        entry.grammar,
+        operand_roles(entry, &args).split_ascii_whitespace().collect::<Vec<_>>().as_slice(),
+    ) {
         (Some(grammar), _) => grammar.describe(call, &args),
         (None, [skipped @ .., "subcommand"]) => {
-            subcommand(call, entry, name, &options, args.operands.get(skipped.len()..).unwrap_or_default());
+            subcommand(
+                call,
+                entry,
+                name,
+                &options,
+                args.operands.get(skipped.len()..).unwrap_or_default(),
+            );
         }
         (None, ["module"]) => module(call, entry, &args.operands),
-        (None, ["program", ..]) if let Some((script, described)) = own_script(entry, &args.operands) => {
+        (None, ["program", ..])
+            if let Some((script, described)) = own_script(entry, &args.operands) =>
+        {
             describe(call, &described, script, "", &args.operands[1..]);
         }
         (None, roles) => {
@@ -70,9 +88,11 @@ pub fn describe(call: &mut Call, entry: &Entry, name: &str, inherited: &str, wor
     }
 }
 
-fn own_script<'w>(interpreter: &Entry, operands: &'w [Word]) -> Option<(&'w str, Entry)> {
+fn own_script<'w>(interpreter: &Program, operands: &'w [Word]) -> Option<(&'w str, Program)> {
     let script = operands.first()?.known()?.trim_start_matches("./");
-    table::list(&interpreter.scripts).holds(script).then(|| Some((script, table::entry(script)?)))?
+    table::list(&interpreter.scripts)
+        .holds(script)
+        .then(|| Some((script, table::entry(script)?)))?
 }
 
 fn is_given_no_file(roles: &[&str], operands: &[Word]) -> bool {
@@ -80,20 +100,23 @@ fn is_given_no_file(roles: &[&str], operands: &[Word]) -> bool {
     operands.len() <= texts && !roles.iter().any(|role| role.ends_with('+'))
 }
 
-fn pass_names_on(call: &mut Call) {
-    if call.output == Stream::Unknown && matches!(call.command.stdin, Stream::Names | Stream::Found(_)) {
+fn pass_names_on(call: &mut Invocation) {
+    if call.output == Stream::Unknown
+        && matches!(call.command.stdin, Stream::Names | Stream::Found(_))
+    {
         call.output = Stream::Names;
     }
 }
 
-fn is_query(entry: &Entry, words: &[Word]) -> bool {
+fn is_query(entry: &Program, words: &[Word]) -> bool {
     let [word] = words else { return false };
-    let mut queries = ["--version", "--help"].into_iter().chain(entry.queries.split_ascii_whitespace());
+    let mut queries =
+        ["--version", "--help"].into_iter().chain(entry.queries.split_ascii_whitespace());
     queries.any(|query| word.known() == Some(query))
 }
 
 /// `words` without a `--` that only forwards, and with `tar`'s dashless cluster spelled out.
-fn normalised<'w>(entry: &Entry, syntax: Syntax, words: &'w [Word]) -> Cow<'w, [Word]> {
+fn normalised<'w>(entry: &Program, syntax: Syntax, words: &'w [Word]) -> Cow<'w, [Word]> {
     if entry.forwards {
         return words.iter().filter(|word| word.known() != Some("--")).cloned().collect();
     }
@@ -109,9 +132,10 @@ fn normalised<'w>(entry: &Entry, syntax: Syntax, words: &'w [Word]) -> Cow<'w, [
     spelled.into_iter().chain(rest).collect()
 }
 
-fn apply_options(call: &mut Call, entry: &Entry, args: &mut Args) {
+fn apply_options(call: &mut Invocation, entry: &Program, args: &mut Args) {
     let values = args.options.iter().flat_map(|option| option.labelled_values());
-    let mut values: Vec<_> = values.filter_map(|(label, value)| Some((Role::named(label)?, value))).collect();
+    let mut values: Vec<_> =
+        values.filter_map(|(label, value)| Some((Role::named(label)?, value))).collect();
     // A change of directory holds for the options before it too.
     values.sort_by_key(|(role, _)| *role != Role::Dir);
     for (role, value) in values {
@@ -120,7 +144,9 @@ fn apply_options(call: &mut Call, entry: &Entry, args: &mut Args) {
     for option in &args.options {
         match option.mark() {
             Some("tree") => call.is_recursive = true,
-            Some("unknown") => call.doubt(option.name(), "runs or writes something that is not known"),
+            Some("unknown") => {
+                call.doubt(option.name(), "runs or writes something that is not known")
+            }
             Some("names") if call.output == Stream::Unknown => call.output = Stream::Names,
             Some("last") => drop(args.operands.splice(..0, option.values.iter().cloned())),
             _ => {}
@@ -128,15 +154,18 @@ fn apply_options(call: &mut Call, entry: &Entry, args: &mut Args) {
     }
 }
 
-fn operand_roles<'e>(entry: &'e Entry, args: &Args) -> &'e str {
+fn operand_roles<'e>(entry: &'e Program, args: &Args) -> &'e str {
     let is_met = |condition: &str| condition.split('+').all(|option| args.has(option));
     let mut lines = entry.when.iter().filter_map(|line| line.split_once(':'));
-    lines.find(|(conditions, _)| conditions.split(' ').any(is_met)).map_or(&entry.operands, |(_, roles)| roles.trim())
+    lines
+        .find(|(conditions, _)| conditions.split(' ').any(is_met))
+        .map_or(&entry.operands, |(_, roles)| roles.trim())
 }
 
-fn subcommand(call: &mut Call, parent: &Entry, name: &str, options: &str, words: &[Word]) {
+fn subcommand(call: &mut Invocation, parent: &Program, name: &str, options: &str, words: &[Word]) {
     // `cargo +nightly test` names an installed tool chain.
-    let is_channel = |word: &Word| word.known().is_some_and(|text| text.starts_with('+') && !text.contains('/'));
+    let is_channel =
+        |word: &Word| word.known().is_some_and(|text| text.starts_with('+') && !text.contains('/'));
     let words = &words[words.first().is_some_and(is_channel).into()..];
     let Some((first, rest)) = words.split_first() else { return call.kind = RunKind::Opaque };
     let key = format!("{} {}", parent.family.as_deref().unwrap_or(name), first.text);
@@ -154,7 +183,7 @@ fn subcommand(call: &mut Call, parent: &Entry, name: &str, options: &str, words:
     }
 }
 
-fn module(call: &mut Call, python: &Entry, words: &[Word]) {
+fn module(call: &mut Invocation, python: &Program, words: &[Word]) {
     let name = words.first().and_then(Word::known).unwrap_or_default();
     match table::entry(&format!("python -m {name}")) {
         Some(entry) => describe(call, &entry, name, "", &words[1..]),
@@ -163,7 +192,7 @@ fn module(call: &mut Call, python: &Entry, words: &[Word]) {
     }
 }
 
-fn judge_unlisted(call: &mut Call, entry: &Entry, args: &Args) {
+fn judge_unlisted(call: &mut Invocation, entry: &Program, args: &Args) {
     if args.uncertain && !entry.any_words {
         call.doubt(call.name, "has an argument that cannot be resolved, and may be an option");
     }
@@ -181,6 +210,7 @@ fn looks_harmless(option: &Word) -> bool {
     let Some(text) = option.known().filter(|text| text.len() > 2) else { return false };
     let (name, value) = text.split_once('=').unwrap_or((text, ""));
     let (wary, words) = (table::list("@wary"), roles::name_words(name));
-    let is_suspect = words.first().is_none_or(|first| first != "no") && words.iter().any(|word| wary.holds(word));
+    let is_suspect = words.first().is_none_or(|first| first != "no")
+        && words.iter().any(|word| wary.holds(word));
     !is_suspect && !value.starts_with(['/', '~']) && !value.contains("..") && !value.contains("://")
 }

@@ -4,9 +4,9 @@
 //! arguments into effects, and [`grammars`] holds the few programs that need code. What a script or an
 //! unlisted program does is not seen here; the post-tool hook sees the result.
 
-mod call;
 mod entry;
 mod grammars;
+mod invocation;
 pub(super) mod options;
 pub(super) mod patch;
 mod rewrite;
@@ -17,7 +17,7 @@ mod walk;
 
 use std::path::Path;
 
-pub(super) use self::call::Call;
+pub(super) use self::invocation::Invocation;
 use super::command::{Command, Shell, Stream, Word};
 use super::vcs;
 use crate::model::{Effect, RunKind};
@@ -25,7 +25,7 @@ use crate::model::{Effect, RunKind};
 /// Emits the effects of `command`, its [`Effect::Run`] among them, and gives its output.
 pub fn describe(command: &Command, shell: &mut dyn Shell) -> Stream {
     let Some((program, arguments)) = command.words.split_first() else { return Stream::Unknown };
-    let mut call = Call::new(command, shell);
+    let mut call = Invocation::new(command, shell);
     let origin = origin(&mut call, program);
     let mut is_vcs = false;
     if origin == Origin::Foreign {
@@ -61,7 +61,7 @@ enum Origin {
     Foreign,
 }
 
-fn origin(call: &mut Call, program: &Word) -> Origin {
+fn origin(call: &mut Invocation, program: &Word) -> Origin {
     let Some(typed) = program.known() else { return Origin::Foreign };
     let Some((folder, name)) = typed.rsplit_once('/') else { return Origin::Known };
     if table::list("@system-folders").holds(folder) {
@@ -75,5 +75,9 @@ fn origin(call: &mut Call, program: &Word) -> Origin {
     }
     let is_installed = folder.ends_with("bin") && !call.is_in_project(&path);
     let is_downloaded = call.shell.content(&path) == Stream::Download;
-    if (is_installed || name == "firegate") && !is_downloaded { Origin::Namesake } else { Origin::Foreign }
+    if (is_installed || name == "firegate") && !is_downloaded {
+        Origin::Namesake
+    } else {
+        Origin::Foreign
+    }
 }

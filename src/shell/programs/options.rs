@@ -32,7 +32,7 @@ pub struct Syntax<'a> {
 /// One option as it was given.
 #[derive(Debug, Clone)]
 pub struct Opt<'a> {
-    entry: Entry<'a>,
+    entry: OptionSpec<'a>,
     pub values: Vec<Word>,
     pub negated: bool,
 }
@@ -50,17 +50,19 @@ pub struct Args<'a> {
 }
 
 #[derive(Debug, Clone, Copy)]
-struct Entry<'a> {
+struct OptionSpec<'a> {
     spellings: &'a str,
     labels: Option<&'a str>,
     is_optional: bool,
     mark: Option<&'a str>,
 }
 
-impl<'a> Entry<'a> {
+impl<'a> OptionSpec<'a> {
     fn parse(text: &'a str) -> Self {
-        let (text, mark) = text.split_once('!').map_or((text, None), |(text, mark)| (text, Some(mark)));
-        let (spellings, labels) = text.split_once('=').map_or((text, None), |(names, labels)| (names, Some(labels)));
+        let (text, mark) =
+            text.split_once('!').map_or((text, None), |(text, mark)| (text, Some(mark)));
+        let (spellings, labels) =
+            text.split_once('=').map_or((text, None), |(names, labels)| (names, Some(labels)));
         let optional = labels.and_then(|labels| labels.strip_prefix('?'));
         Self { spellings, labels: optional.or(labels), is_optional: optional.is_some(), mark }
     }
@@ -136,7 +138,13 @@ pub fn tail(word: &Word, from: usize) -> Word {
 
 impl<'a> Syntax<'a> {
     pub const fn new(options: &'a str) -> Self {
-        Self { options, abbreviates: false, negates: false, single_dash: false, stops_at_operand: false }
+        Self {
+            options,
+            abbreviates: false,
+            negates: false,
+            single_dash: false,
+            stops_at_operand: false,
+        }
     }
 
     /// `getopt_long`.
@@ -185,11 +193,11 @@ impl<'a> Syntax<'a> {
         args
     }
 
-    fn entries(&self) -> impl Iterator<Item = Entry<'a>> + use<'a> {
-        self.options.split_ascii_whitespace().map(Entry::parse)
+    fn entries(&self) -> impl Iterator<Item = OptionSpec<'a>> + use<'a> {
+        self.options.split_ascii_whitespace().map(OptionSpec::parse)
     }
 
-    fn exact(&self, spelling: &str) -> Option<Entry<'a>> {
+    fn exact(&self, spelling: &str) -> Option<OptionSpec<'a>> {
         // Searching the whole string is far quicker than parsing each entry.
         let is_edge = |c: char| c.is_ascii_whitespace() || c == '|';
         let (at, _) = self.options.match_indices(spelling).find(|(at, _)| {
@@ -197,12 +205,14 @@ impl<'a> Syntax<'a> {
             before.chars().next_back().is_none_or(is_edge)
                 && after.chars().next().is_none_or(|c| is_edge(c) || matches!(c, '=' | '!'))
         })?;
-        let start = self.options[..at].rfind(|c: char| c.is_ascii_whitespace()).map_or(0, |blank| blank + 1);
-        let entry = self.options[start..].split_ascii_whitespace().next().map(Entry::parse);
+        let start = self.options[..at]
+            .rfind(|c: char| c.is_ascii_whitespace())
+            .map_or(0, |blank| blank + 1);
+        let entry = self.options[start..].split_ascii_whitespace().next().map(OptionSpec::parse);
         entry.filter(|entry| entry.spellings().any(|known| known == spelling))
     }
 
-    fn number(&self, word: &Word) -> Option<Entry<'a>> {
+    fn number(&self, word: &Word) -> Option<OptionSpec<'a>> {
         word.known()?[1..].bytes().all(|byte| byte.is_ascii_digit()).then(|| self.exact("-NUM"))?
     }
 
@@ -213,7 +223,7 @@ impl<'a> Syntax<'a> {
     }
 
     /// The entry that a long option means, and whether it is negated.
-    fn find_long(&self, name: &str) -> Option<(Entry<'a>, bool)> {
+    fn find_long(&self, name: &str) -> Option<(OptionSpec<'a>, bool)> {
         let name = if self.single_dash && name.starts_with("--") { &name[1..] } else { name };
         let opposite = self.negates.then(|| match name.strip_prefix("--no-") {
             Some(plain) => format!("--{plain}"),
@@ -240,7 +250,9 @@ impl<'a> Syntax<'a> {
         let is_cut_short = attached.is_none() && word.unknown_from.is_some();
         args.uncertain |= is_cut_short;
         match self.find_long(name).filter(|_| !is_cut_short) {
-            Some((entry, true)) => args.options.push(Opt { entry, values: Vec::new(), negated: true }),
+            Some((entry, true)) => {
+                args.options.push(Opt { entry, values: Vec::new(), negated: true })
+            }
             Some((entry, false)) => take_values(entry, attached, rest, args),
             None => args.unlisted.push(word.clone()),
         }
@@ -251,7 +263,12 @@ impl<'a> Syntax<'a> {
             let (name, end) = (format!("-{letter}"), at + letter.len_utf8());
             match self.exact(&name) {
                 Some(entry) if entry.labels.is_some() => {
-                    return take_values(entry, (end < word.text.len()).then(|| tail(word, end)), rest, args);
+                    return take_values(
+                        entry,
+                        (end < word.text.len()).then(|| tail(word, end)),
+                        rest,
+                        args,
+                    );
                 }
                 Some(entry) => args.options.push(Opt { entry, values: Vec::new(), negated: false }),
                 None if args.unlisted.last().is_some_and(|last| last.text == name) => {}
@@ -262,7 +279,12 @@ impl<'a> Syntax<'a> {
     }
 }
 
-fn take_values<'a>(entry: Entry<'a>, attached: Option<Word>, rest: &mut std::slice::Iter<Word>, args: &mut Args<'a>) {
+fn take_values<'a>(
+    entry: OptionSpec<'a>,
+    attached: Option<Word>,
+    rest: &mut std::slice::Iter<Word>,
+    args: &mut Args<'a>,
+) {
     let mut values = Vec::from_iter(attached);
     values.extend(rest.take(entry.required_values().saturating_sub(values.len())).cloned());
     args.uncertain |= values.iter().any(|value| value.may_split);
@@ -280,7 +302,8 @@ mod tests {
         let word = |text: &str| Word { unknown_from: text.find('$'), ..Word::literal(text) };
         let args = syntax.read(&line.split(' ').map(word).collect::<Vec<_>>());
         let options = args.options.iter().map(|option| {
-            let values: String = option.values.iter().map(|value| format!("[{}]", value.text)).collect();
+            let values: String =
+                option.values.iter().map(|value| format!("[{}]", value.text)).collect();
             format!("{}{}{values}", if option.negated { "!" } else { "" }, option.name())
         });
         let unlisted = args.unlisted.iter().map(|word| format!("?{}", word.text));
@@ -295,7 +318,10 @@ mod tests {
             ("-fnm -f x", "-f -n -m[-f] <x>"),
             ("-mfn x --message=a=b", "-m[fn] -m[a=b] <x>"),
             ("-i x -fi.bak", "-i -f -i[.bak] <x>"),
-            ("--force-with-lease x --force-with-lease=y", "--force-with-lease --force-with-lease[y] <x>"),
+            (
+                "--force-with-lease x --force-with-lease=y",
+                "--force-with-lease --force-with-lease[y] <x>",
+            ),
             ("--pair a b c", "--pair[a][b] <c>"),
             ("- -- -f --", "<-> <-f> <-->"),
             ("-12 -version -zé --forc --a|b", "-NUM[12] -version ?-z ?-é ?--forc ?--a|b"),
@@ -315,12 +341,18 @@ mod tests {
 
     #[test]
     fn git_negates_both_ways() {
-        assert_eq!(read(Syntax::git(OPTIONS), "--no-veri --verify --no-force --no-message x"), "-n !-n !-f !-m <x>");
+        assert_eq!(
+            read(Syntax::git(OPTIONS), "--no-veri --verify --no-force --no-message x"),
+            "-n !-n !-f !-m <x>"
+        );
     }
 
     #[test]
     fn an_operand_may_end_the_options() {
-        assert_eq!(read(Syntax::new(OPTIONS).until_operand(), "-f x -n -- y"), "-f <x> <-n> <--> <y>");
+        assert_eq!(
+            read(Syntax::new(OPTIONS).until_operand(), "-f x -n -- y"),
+            "-f <x> <-n> <--> <y>"
+        );
     }
 
     #[test]

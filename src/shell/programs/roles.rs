@@ -3,9 +3,9 @@
 use serde::Deserialize;
 use serde::de::value::{Error, StrDeserializer};
 
-use super::call::{Call, is_stdin};
+use super::invocation::{Invocation, is_stdin};
 use super::options::{certain, tail};
-use super::table::{self, Entry};
+use super::table::{self, Program};
 use super::{rewrite, variables};
 use crate::model::{Act, Effect, RunKind};
 use crate::shell::command::{Stream, Word};
@@ -75,14 +75,15 @@ pub fn takes_the_rest(roles: &str) -> bool {
 }
 
 /// Gives each operand its role. Roles after a repeated one count from the end.
-pub fn assign(call: &mut Call, entry: &Entry, roles: &[&str], mut operands: &[Word]) {
+pub fn assign(call: &mut Invocation, entry: &Program, roles: &[&str], mut operands: &[Word]) {
     let mut roles = roles.iter();
     while let Some(name) = roles.next() {
         let role = Role::named(name.trim_end_matches(['*', '+'])).unwrap_or(Role::Unknown);
         if role.is_greedy() {
             return role.apply_to_rest(call, entry, operands);
         }
-        let count = if name.ends_with(['*', '+']) { operands.len().saturating_sub(roles.len()) } else { 1 };
+        let count =
+            if name.ends_with(['*', '+']) { operands.len().saturating_sub(roles.len()) } else { 1 };
         let (taken, rest) = operands.split_at(count.min(operands.len()));
         operands = rest;
         match role {
@@ -105,10 +106,18 @@ impl Role {
     }
 
     fn is_greedy(self) -> bool {
-        matches!(self, Self::Command | Self::Environment | Self::Tool | Self::Module | Self::Line | Self::Subcommand)
+        matches!(
+            self,
+            Self::Command
+                | Self::Environment
+                | Self::Tool
+                | Self::Module
+                | Self::Line
+                | Self::Subcommand
+        )
     }
 
-    pub fn apply(self, call: &mut Call, entry: &Entry, word: &Word) {
+    pub fn apply(self, call: &mut Invocation, entry: &Program, word: &Word) {
         match self {
             Self::Text => {}
             Self::Read => call.read(word),
@@ -125,7 +134,9 @@ impl Role {
                 call.is_recursive = true;
                 call.delete(word);
             }
-            Self::Filter if table::list(&entry.known).holds(&word.text) => call.kind = RunKind::Opaque,
+            Self::Filter if table::list(&entry.known).holds(&word.text) => {
+                call.kind = RunKind::Opaque
+            }
             Self::Mkdir => call.touch(word, Effect::MakeDir),
             Self::Dir => call.dir = call.path(word),
             Self::Project | Self::Filter => call.loads(word),
@@ -133,7 +144,8 @@ impl Role {
             Self::Data => data(call, word),
             Self::Task if is_stdin(word) => call.runs_file(word),
             Self::Task => task(call, entry, word),
-            Self::Setting if word.known().is_some_and(|text| table::list(&entry.known).holds(text)) => {}
+            Self::Setting
+                if word.known().is_some_and(|text| table::list(&entry.known).holds(text)) => {}
             // After `php --`, options are the arguments of a program on standard input.
             Self::Program if word.text.starts_with('-') => call.runs_file(&Word::literal("-")),
             Self::Inline if is_stdin(word) => call.runs_file(word),
@@ -154,7 +166,7 @@ impl Role {
         }
     }
 
-    fn apply_to_rest(self, call: &mut Call, entry: &Entry, words: &[Word]) {
+    fn apply_to_rest(self, call: &mut Invocation, entry: &Program, words: &[Word]) {
         let Some(first) = words.first() else {
             // With nothing to run, `env` prints secrets and `sudo -s` starts a shell.
             if matches!(self, Self::Environment) {
@@ -207,7 +219,7 @@ pub fn name_words(name: &str) -> Vec<String> {
     spaced.split_whitespace().map(str::to_owned).collect()
 }
 
-fn task(call: &mut Call, entry: &Entry, word: &Word) {
+fn task(call: &mut Invocation, entry: &Program, word: &Word) {
     if let Some((name, value)) = assignment(word) {
         return variables::judge_one(call, &table::list("@variables"), &name, &value);
     }
@@ -215,7 +227,8 @@ fn task(call: &mut Call, entry: &Entry, word: &Word) {
     let is_name = word.known().is_some_and(|name| !name.contains(['.', '/']));
     let known = table::list(&entry.known);
     let is_known = known.holds(&words.join("-"));
-    let is_barred = words.iter().any(|word| barred.holds(word)) && !known.items().any(|item| item == word.text);
+    let is_barred =
+        words.iter().any(|word| barred.holds(word)) && !known.items().any(|item| item == word.text);
     // `make -j 4` hands its number to `-j`.
     let is_number = word.text.parse::<u32>().is_ok();
     if !is_number && (!is_name || !is_known || is_barred) {
@@ -223,20 +236,25 @@ fn task(call: &mut Call, entry: &Entry, word: &Word) {
     }
 }
 
-fn tool(call: &mut Call, entry: &Entry, words: &[Word]) {
+fn tool(call: &mut Invocation, entry: &Program, words: &[Word]) {
     let mut words = words.to_vec();
-    let is_version = |text: &str| text == "latest" || text.chars().all(|c| c.is_ascii_digit() || ".^~".contains(c));
-    if let Some((name, _)) = words[0].known().and_then(|text| text.split_once('@')).filter(|(_, at)| is_version(at)) {
+    let is_version = |text: &str| {
+        text == "latest" || text.chars().all(|c| c.is_ascii_digit() || ".^~".contains(c))
+    };
+    if let Some((name, _)) =
+        words[0].known().and_then(|text| text.split_once('@')).filter(|(_, at)| is_version(at))
+    {
         words[0] = Word::literal(name);
     }
     // A package may share the name of a harmless utility.
-    if table::program(&words[0].text).is_some() && !table::list(&entry.known).holds(&words[0].text) {
+    if table::program(&words[0].text).is_some() && !table::list(&entry.known).holds(&words[0].text)
+    {
         call.kind = RunKind::Opaque;
     }
     call.run(&words);
 }
 
-fn attributes(call: &mut Call, word: &Word) {
+fn attributes(call: &mut Invocation, word: &Word) {
     let Some(path) = call.path(word) else { return };
     if call.means_dir_itself(word, &path) {
         return call.doubt(&word.text, "is a directory whose attributes change");
@@ -248,7 +266,7 @@ fn attributes(call: &mut Call, word: &Word) {
     }
 }
 
-fn report(call: &mut Call, word: &Word) {
+fn report(call: &mut Invocation, word: &Word) {
     match word.known().map(|text| text.split_once(':').unwrap_or((text, ""))) {
         Some((kind, _)) if kind.starts_with("term") => {}
         Some((_, "" | "stdout")) => {}
@@ -259,7 +277,7 @@ fn report(call: &mut Call, word: &Word) {
 }
 
 /// curl's `@file`, `name@file`, `name=@file;type=x` and `name=<file`.
-fn data(call: &mut Call, word: &Word) {
+fn data(call: &mut Invocation, word: &Word) {
     let Some(text) = word.known() else { return };
     let rest = text.trim_start_matches(|c: char| c.is_alphanumeric() || "_-[]".contains(c));
     if let Some(file) = ["@", "=@", "=<"].iter().find_map(|sign| rest.strip_prefix(sign)) {

@@ -11,7 +11,7 @@ static ENTRIES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/programs.r
 /// A program, a subcommand (`cargo test`) or a shared list (`@scripts`).
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Entry {
+pub struct Program {
     pub kind: Kind,
     pub style: Style,
     /// In the notation of [`super::options`], with a role as each value's label.
@@ -89,21 +89,23 @@ pub enum Others {
     Wary,
 }
 
-pub fn entry(name: &str) -> Option<Entry> {
+pub fn entry(name: &str) -> Option<Program> {
     let at = ENTRIES.binary_search_by_key(&name, |(name, _)| name).ok()?;
     serde_json::from_str(ENTRIES[at].1).ok()
 }
 
 /// The entry of a program, which may carry a version as `python3.12` does.
-pub fn program(name: &str) -> Option<Entry> {
+pub fn program(name: &str) -> Option<Program> {
     if name.contains(' ') || name.starts_with('@') {
         return None;
     }
-    entry(name)
-        .or_else(|| entry(name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.')).filter(is_interpreter))
+    entry(name).or_else(|| {
+        entry(name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.'))
+            .filter(is_interpreter)
+    })
 }
 
-fn is_interpreter(entry: &Entry) -> bool {
+fn is_interpreter(entry: &Program) -> bool {
     entry.operands.starts_with("program")
 }
 
@@ -144,19 +146,26 @@ mod tests {
     use super::super::roles::Role;
     use super::*;
 
-    fn all() -> impl Iterator<Item = (&'static str, Entry)> {
-        ENTRIES.iter().map(|(name, json)| (*name, serde_json::from_str(json).unwrap_or_else(|e| panic!("{name}: {e}"))))
+    fn all() -> impl Iterator<Item = (&'static str, Program)> {
+        ENTRIES.iter().map(|(name, json)| {
+            (*name, serde_json::from_str(json).unwrap_or_else(|e| panic!("{name}: {e}")))
+        })
     }
 
     #[test]
     fn every_reference_resolves() {
         for (name, found) in all() {
             let texts = [&found.options, &found.known, &found.touches, &found.words];
-            let lists = texts.iter().flat_map(|text| text.split_whitespace()).filter(|word| word.contains('@'));
+            let lists = texts
+                .iter()
+                .flat_map(|text| text.split_whitespace())
+                .filter(|word| word.contains('@'));
             for reference in lists.chain(found.fallback.as_deref()) {
                 assert!(entry(reference).is_some(), "{name} refers to {reference}");
             }
-            if let Some((parent, _)) = name.rsplit_once(' ').filter(|_| !name.starts_with("python -m ")) {
+            if let Some((parent, _)) =
+                name.rsplit_once(' ').filter(|_| !name.starts_with("python -m "))
+            {
                 assert!(
                     entry(parent).is_some_and(|parent| parent.operands.ends_with("subcommand")),
                     "{name} is out of reach"
@@ -173,12 +182,18 @@ mod tests {
             let mut roles: Vec<&str> = found.operands.split_whitespace().collect();
             for option in options.split_whitespace() {
                 let (option, mark) = option.split_once('!').unwrap_or((option, "last"));
-                assert!(["last", "names", "tree", "unknown"].contains(&mark), "{name} has the mark {mark}");
+                assert!(
+                    ["last", "names", "tree", "unknown"].contains(&mark),
+                    "{name} has the mark {mark}"
+                );
                 let (names, labels) = option.split_once('=').unwrap_or((option, ""));
                 spellings.extend(names.split('|'));
                 roles.extend(labels.trim_start_matches('?').split(','));
             }
-            assert!(spellings.iter().all(|spelling| spelling.starts_with('-')), "{name}: {spellings:?}");
+            assert!(
+                spellings.iter().all(|spelling| spelling.starts_with('-')),
+                "{name}: {spellings:?}"
+            );
             for line in &found.when {
                 let (conditions, operands) = line.split_once(':').unwrap();
                 roles.extend(operands.split_whitespace());
@@ -187,7 +202,10 @@ mod tests {
                 }
             }
             for role in roles {
-                assert!(Role::named(role.trim_end_matches(['*', '+'])).is_some(), "{name} has the role {role}");
+                assert!(
+                    Role::named(role.trim_end_matches(['*', '+'])).is_some(),
+                    "{name} has the role {role}"
+                );
             }
         }
     }

@@ -1,13 +1,13 @@
 //! Variables that a script sets for a program. Any that is not known to be harmless may change what runs.
 
-use super::call::Call;
+use super::invocation::Invocation;
 use super::roles::Role;
-use super::table::{self, Entry, List};
+use super::table::{self, List, Program};
 use crate::model::{Case, name_matches};
 use crate::shell::command::Word;
 
 /// `is_vcs` says that the description of git, `gh` or firegate has judged their own variables.
-pub fn judge(call: &mut Call, is_vcs: bool) {
+pub fn judge(call: &mut Invocation, is_vcs: bool) {
     if call.command.env.is_empty() {
         return;
     }
@@ -19,7 +19,7 @@ pub fn judge(call: &mut Call, is_vcs: bool) {
 
 /// An item of `harmless` is `NAME` for any value, `NAME:role` for paths, or `NAME=PATTERN` for a value
 /// whose every word matches one such item.
-pub fn judge_one(call: &mut Call, harmless: &List, name: &str, value: &Word) {
+pub fn judge_one(call: &mut Invocation, harmless: &List, name: &str, value: &Word) {
     let matches = |pattern: &str, text: &str| name_matches(pattern, text, Case::Sensitive);
     let mut patterns = Vec::new();
     for item in harmless.items() {
@@ -28,18 +28,24 @@ pub fn judge_one(call: &mut Call, harmless: &List, name: &str, value: &Word) {
             _ if !matches(names, name) => {}
             None => return,
             Some(("=", pattern)) => patterns.push(pattern),
-            Some((_, role)) => return paths(call, Role::named(role).unwrap_or(Role::Unknown), value),
+            Some((_, role)) => {
+                return paths(call, Role::named(role).unwrap_or(Role::Unknown), value);
+            }
         }
     }
     let is_listed = |word: &str| patterns.iter().any(|pattern| matches(pattern, word));
-    if patterns.is_empty() || !value.known().is_some_and(|text| text.split_whitespace().all(is_listed)) {
+    if patterns.is_empty()
+        || !value.known().is_some_and(|text| text.split_whitespace().all(is_listed))
+    {
         call.doubt(name, "is a variable that may change what runs");
     }
 }
 
-fn paths(call: &mut Call, role: Role, value: &Word) {
+fn paths(call: &mut Invocation, role: Role, value: &Word) {
     match value.known() {
-        Some(text) => text.split(':').for_each(|path| role.apply(call, &Entry::default(), &Word::literal(path))),
-        None => role.apply(call, &Entry::default(), value),
+        Some(text) => text
+            .split(':')
+            .for_each(|path| role.apply(call, &Program::default(), &Word::literal(path))),
+        None => role.apply(call, &Program::default(), value),
     }
 }

@@ -8,7 +8,11 @@ use crate::model::{Facts, FileKind};
 pub const MAX_ENTRIES: usize = 20_000;
 
 /// The files and links under `root`, less the entries that `keep` refuses. `None` if there are too many.
-pub fn files(facts: &dyn Facts, root: &Path, mut keep: impl FnMut(&Path, FileKind) -> bool) -> Option<Vec<PathBuf>> {
+pub fn files(
+    facts: &dyn Facts,
+    root: &Path,
+    mut keep: impl FnMut(&Path, FileKind) -> bool,
+) -> Option<Vec<PathBuf>> {
     let (mut found, mut pending, mut budget) = (Vec::new(), vec![root.to_owned()], MAX_ENTRIES);
     while let Some(dir) = pending.pop() {
         for (name, kind) in facts.list(&dir) {

@@ -3,7 +3,7 @@
 use super::{follow_options, hooks, is_among};
 use crate::model::{Act, Control, Effect, RunKind};
 use crate::shell::command::Word;
-use crate::shell::programs::Call;
+use crate::shell::programs::Invocation;
 use crate::shell::programs::options::{Args, Syntax};
 
 /// The options that matter here, and those whose value could be taken for one.
@@ -20,7 +20,7 @@ const WAITING: &str = "preflight dispatch poll-dispatch poll-ci merge-gate halt 
 const WORKING: &str = "verify done reopen checkpoint comment";
 const FOR_A_PERSON: &str = "scope-widen rollback init trust uninstall";
 
-pub fn describe(call: &mut Call, words: &[Word]) -> RunKind {
+pub fn describe(call: &mut Invocation, words: &[Word]) -> RunKind {
     let mut args = OPTIONS.read(words);
     if args.has_any(&["--help", "--version"]) || words.is_empty() {
         return RunKind::Inert;
@@ -45,13 +45,17 @@ pub fn describe(call: &mut Call, words: &[Word]) -> RunKind {
     kind(call, &subcommand, &args)
 }
 
-fn kind(call: &mut Call, subcommand: &str, args: &Args) -> RunKind {
+fn kind(call: &mut Invocation, subcommand: &str, args: &Args) -> RunKind {
     match subcommand {
-        _ if is_among(subcommand, READING) || is_among(subcommand, WAITING) => return RunKind::Inert,
+        _ if is_among(subcommand, READING) || is_among(subcommand, WAITING) => {
+            return RunKind::Inert;
+        }
         "labels" if args.has("--dry-run") || !args.has("--ensure") => return RunKind::Inert,
         "finish" if args.has("--dry-run") => {}
         "finish" if args.has("--merge") => control(call, Control::MergeIntoBase),
-        "scope-arm" | "start" if args.has_any(&["--from-description", "--path"]) => call.act(Act::PersonsDecision),
+        "scope-arm" | "start" if args.has_any(&["--from-description", "--path"]) => {
+            call.act(Act::PersonsDecision)
+        }
         "scope-arm" => {
             control(call, Control::Arm);
             return RunKind::Inert;
@@ -68,6 +72,6 @@ fn kind(call: &mut Call, subcommand: &str, args: &Args) -> RunKind {
     RunKind::Routine
 }
 
-fn control(call: &mut Call, control: Control) {
+fn control(call: &mut Invocation, control: Control) {
     call.shell.emit(Effect::Control(control));
 }

@@ -4,7 +4,7 @@ use super::state::{Head, Position};
 use super::{doubt_unlisted, follow_options, gh_api, is_among};
 use crate::model::{Act, Control, Effect, RunKind};
 use crate::shell::command::{Stream, Word};
-use crate::shell::programs::Call;
+use crate::shell::programs::Invocation;
 use crate::shell::programs::options::{Args, Syntax};
 
 /// The subcommands that only read, by their group.
@@ -33,9 +33,10 @@ const CHANGE: Syntax = Syntax::new(
     "--add-label= --remove-label= -b|--body= -F|--body-file|--notes-file=read -t|--title|--subject= -n|--name= \
      --description= --color= --comment= -m -R|--repo= --disable-auto -h|--help",
 );
-const HARMLESS_VARIABLES: &str = "GH_NO_* GH_PROMPT_DISABLED GH_FORCE_TTY GH_SPINNER_DISABLED GIT_TERMINAL_PROMPT";
+const HARMLESS_VARIABLES: &str =
+    "GH_NO_* GH_PROMPT_DISABLED GH_FORCE_TTY GH_SPINNER_DISABLED GIT_TERMINAL_PROMPT";
 
-pub fn describe(call: &mut Call, words: &[Word]) -> RunKind {
+pub fn describe(call: &mut Invocation, words: &[Word]) -> RunKind {
     for (name, value) in &call.command.env {
         let is_plain_pager = name.ends_with("_PAGER") && matches!(value.known(), Some("" | "cat"));
         if is_among(name, "GH_* GIT_*") && !is_among(name, HARMLESS_VARIABLES) && !is_plain_pager {
@@ -49,11 +50,14 @@ pub fn describe(call: &mut Call, words: &[Word]) -> RunKind {
         return gh_api::describe(call, rest);
     }
     let inner = GROUP.read(rest);
-    let (verb, rest) = inner.operands.split_first().map_or(("", &[][..]), |(verb, rest)| (&verb.text, rest));
+    let (verb, rest) =
+        inner.operands.split_first().map_or(("", &[][..]), |(verb, rest)| (&verb.text, rest));
     match (group.text.as_str(), verb) {
         ("help" | "version" | "status", _) => RunKind::Inert,
         ("auth", "status") if rest.is_empty() => RunKind::Inert,
-        (group, verb) if READING.iter().any(|(known, verbs)| *known == group && is_among(verb, verbs)) => {
+        (group, verb)
+            if READING.iter().any(|(known, verbs)| *known == group && is_among(verb, verbs)) =>
+        {
             // Whatever an unresolved word holds, these cannot be made to write.
             follow_options(call, &Args { uncertain: false, ..READ.read(rest) });
             RunKind::Inert
@@ -63,7 +67,11 @@ pub fn describe(call: &mut Call, words: &[Word]) -> RunKind {
             follow_options(call, &args);
             doubt_unlisted(call, &args);
             labels(call, args.values("--label"), true);
-            if group == "pr" && !outer.has("-R") && !inner.has("-R") { RunKind::Routine } else { RunKind::Opaque }
+            if group == "pr" && !outer.has("-R") && !inner.has("-R") {
+                RunKind::Routine
+            } else {
+                RunKind::Opaque
+            }
         }
         (group, verb) => {
             let args = CHANGE.read(rest);
@@ -76,13 +84,15 @@ pub fn describe(call: &mut Call, words: &[Word]) -> RunKind {
     }
 }
 
-fn change(call: &mut Call, group: &str, verb: &str, args: &Args) {
+fn change(call: &mut Invocation, group: &str, verb: &str, args: &Args) {
     follow_options(call, args);
     labels(call, args.values("--add-label"), true);
     labels(call, args.values("--remove-label"), false);
     match (group, verb) {
         ("pr", "merge") if !args.has("--disable-auto") => call.act(Act::Merge),
-        ("issue", "edit") if args.has_any(&["--body", "--body-file", "--title"]) => call.act(Act::PersonsDecision),
+        ("issue", "edit") if args.has_any(&["--body", "--body-file", "--title"]) => {
+            call.act(Act::PersonsDecision)
+        }
         ("label", "delete") => labels(call, args.operands.first(), false),
         // Renaming a label takes the old name off every issue, and puts the new one on.
         ("label", "edit") if args.has("--name") => {
@@ -90,7 +100,9 @@ fn change(call: &mut Call, group: &str, verb: &str, args: &Args) {
             labels(call, args.value("--name"), true);
         }
         ("gist", "create" | "new") => args.operands.iter().for_each(|file| call.read(file)),
-        ("release", "create" | "upload") => args.operands.iter().skip(1).for_each(|file| call.read(file)),
+        ("release", "create" | "upload") => {
+            args.operands.iter().skip(1).for_each(|file| call.read(file))
+        }
         ("pr", "checkout" | "co") | ("co", _) => {
             if let Some(repo) = call.dir.as_ref().and_then(|dir| call.facts().repo(dir)) {
                 let position = Position { head: Head::Unknown, commit: None, is_pushed: true };
@@ -102,7 +114,7 @@ fn change(call: &mut Call, group: &str, verb: &str, args: &Args) {
 }
 
 /// Each word is a list with commas between its names.
-pub fn labels<'w>(call: &mut Call, lists: impl IntoIterator<Item = &'w Word>, added: bool) {
+pub fn labels<'w>(call: &mut Invocation, lists: impl IntoIterator<Item = &'w Word>, added: bool) {
     for list in lists {
         if list.known().is_none() {
             call.doubt(&list.text, "is a label that cannot be resolved");

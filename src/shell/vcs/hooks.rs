@@ -24,12 +24,15 @@ const OFF_SWITCHES: &str = "SKIP PREK_SKIP HUSKY_SKIP_HOOKS LEFTHOOK_EXCLUDE LEF
 const LOCATIONS: &str = "HOME XDG_CONFIG_HOME GIT_COMMON_DIR";
 
 pub fn is_uninstall(program: &str, words: &[Word]) -> bool {
-    UNINSTALLERS.iter().any(|(manager, verb)| *manager == program && words.iter().any(|word| word.text == *verb))
+    UNINSTALLERS
+        .iter()
+        .any(|(manager, verb)| *manager == program && words.iter().any(|word| word.text == *verb))
 }
 
 pub fn is_switched_off(name: &str, value: &Word) -> bool {
     let is_false = matches!(value.known(), Some("0" | "false"));
-    is_among(name, ON_SWITCHES) && is_false || is_among(name, OFF_SWITCHES) && !is_false && !value.text.is_empty()
+    is_among(name, ON_SWITCHES) && is_false
+        || is_among(name, OFF_SWITCHES) && !is_false && !value.text.is_empty()
 }
 
 /// Whether the variable leads firegate elsewhere than `usual`, its value for the hook.

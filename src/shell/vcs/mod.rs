@@ -10,18 +10,24 @@ mod state;
 pub use state::State;
 
 use super::command::{Command, Shell, Stream, Word};
-use super::programs::Call;
+use super::programs::Invocation;
 use super::programs::options::Args;
 use crate::model::{Act, RunKind};
 
 /// If `program` (a bare name) is one of these, emits its effects other than its `Run`, and gives that
 /// effect's kind and the program's output.
-pub fn describe(program: &str, command: &Command, shell: &mut dyn Shell) -> Option<(RunKind, Stream)> {
+pub fn describe(
+    program: &str,
+    command: &Command,
+    shell: &mut dyn Shell,
+) -> Option<(RunKind, Stream)> {
     let words = command.words.get(1..)?;
-    let mut call = Call::new(command, shell);
+    let mut call = Invocation::new(command, shell);
     call.kind = match (program, program.strip_prefix("git-")) {
         ("git", _) => git::describe(&mut call, words),
-        (_, Some(subcommand)) => git::describe(&mut call, &[&[Word::literal(subcommand)], words].concat()),
+        (_, Some(subcommand)) => {
+            git::describe(&mut call, &[&[Word::literal(subcommand)], words].concat())
+        }
         ("gh", _) => gh::describe(&mut call, words),
         ("firegate", _) => firegate::describe(&mut call, words),
         _ if hooks::is_uninstall(program, words) => {
@@ -35,7 +41,9 @@ pub fn describe(program: &str, command: &Command, shell: &mut dyn Shell) -> Opti
 
 /// Whether `name` is among the blank-separated `names`, in which a closing `*` stands for any ending.
 fn is_among(name: &str, names: &str) -> bool {
-    names.split_ascii_whitespace().any(|known| known.strip_suffix('*').map_or(known == name, |it| name.starts_with(it)))
+    names
+        .split_ascii_whitespace()
+        .any(|known| known.strip_suffix('*').map_or(known == name, |it| name.starts_with(it)))
 }
 
 /// Emits what the labels and marks of the options that were given stand for.
@@ -45,7 +53,7 @@ fn is_among(name: &str, names: &str) -> bool {
 /// | `read` | a file that is read | `doubt` | is not routine |
 /// | `write` | a file that is written | `bypass` | skips hooks |
 /// | `script` | a shell command | `person` | is a person's to give |
-fn follow_options(call: &mut Call, args: &Args) {
+fn follow_options(call: &mut Invocation, args: &Args) {
     for option in args.options.iter().filter(|option| !option.negated) {
         for (label, value) in option.labelled_values() {
             match label {
@@ -68,7 +76,7 @@ fn follow_options(call: &mut Call, args: &Args) {
 }
 
 /// For commands whose every option is listed.
-fn doubt_unlisted(call: &mut Call, args: &Args) {
+fn doubt_unlisted(call: &mut Invocation, args: &Args) {
     if let Some(option) = args.unlisted.first() {
         call.doubt(&option.text, "is an option that is not known");
     }

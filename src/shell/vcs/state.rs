@@ -66,7 +66,10 @@ impl State {
 
     pub fn positions(&self, root: &Path) -> Vec<Position> {
         let as_found = || vec![Position::as_found()];
-        self.moved.iter().find(|(known, _)| known == root).map_or_else(as_found, |(_, positions)| positions.clone())
+        self.moved
+            .iter()
+            .find(|(known, _)| known == root)
+            .map_or_else(as_found, |(_, positions)| positions.clone())
     }
 
     pub fn set_positions(&mut self, root: &Path, positions: impl IntoIterator<Item = Position>) {
@@ -90,7 +93,8 @@ impl State {
         if self != other {
             other.settings.iter().for_each(|(key, value)| self.set(key, value.clone()));
             other.new_branches.iter().for_each(|name| self.add_branch(name));
-            let roots: Vec<_> = self.moved.iter().chain(&other.moved).map(|(root, _)| root.clone()).collect();
+            let roots: Vec<_> =
+                self.moved.iter().chain(&other.moved).map(|(root, _)| root.clone()).collect();
             for root in roots {
                 self.set_positions(&root, [self.positions(&root), other.positions(&root)].concat());
             }

@@ -34,7 +34,11 @@ impl<'a> FrontMatter<'a> {
                 fields.last_mut()?.1.push(content);
             } else {
                 let (key, value) = line.split_once([':', '='])?;
-                let key = key.chars().filter(char::is_ascii_alphanumeric).collect::<String>().to_lowercase();
+                let key = key
+                    .chars()
+                    .filter(char::is_ascii_alphanumeric)
+                    .collect::<String>()
+                    .to_lowercase();
                 fields.push((key, vec![value.trim()]));
             }
         }
@@ -42,14 +46,18 @@ impl<'a> FrontMatter<'a> {
     }
 
     fn lines(&self, keys: &[&str]) -> impl Iterator<Item = &'a str> {
-        self.0.iter().filter(|(key, _)| keys.contains(&key.as_str())).flat_map(|(_, lines)| lines.iter().copied())
+        self.0
+            .iter()
+            .filter(|(key, _)| keys.contains(&key.as_str()))
+            .flat_map(|(_, lines)| lines.iter().copied())
     }
 
     /// The value of any of `keys`, as one line.
     pub fn text(&self, keys: &[&str]) -> String {
         let lines = self.lines(keys).filter(|line| !matches!(*line, "" | ">" | ">-" | "|" | "|-"));
         let value = lines.collect::<Vec<_>>().join(" ");
-        let quoted = ['"', '\''].iter().find_map(|quote| value.strip_prefix(*quote)?.rsplit_once(*quote));
+        let quoted =
+            ['"', '\''].iter().find_map(|quote| value.strip_prefix(*quote)?.rsplit_once(*quote));
         quoted.map_or_else(|| without_comment(&value), |(inside, _)| inside).to_owned()
     }
 
@@ -58,8 +66,15 @@ impl<'a> FrontMatter<'a> {
         let is_separator = |c: char| c.is_whitespace() || matches!(c, ',' | '[' | ']' | '"' | '\'');
         let words = self.lines(keys).flat_map(|line| without_comment(line).split(is_separator));
         words
-            .filter(|word| !matches!(*word, "" | "-" | "*") && !NOTHING.contains(&word.to_lowercase().as_str()))
-            .map(|word| word.strip_suffix(".md").unwrap_or(word).parse().map_err(|error: String| anyhow!(error)))
+            .filter(|word| {
+                !matches!(*word, "" | "-" | "*") && !NOTHING.contains(&word.to_lowercase().as_str())
+            })
+            .map(|word| {
+                word.strip_suffix(".md")
+                    .unwrap_or(word)
+                    .parse()
+                    .map_err(|error: String| anyhow!(error))
+            })
             .collect()
     }
 }
@@ -70,7 +85,8 @@ fn without_comment(line: &str) -> &str {
         (*at == 0 || line[..*at].ends_with(char::is_whitespace))
             && !line[at + 1..].starts_with(|c: char| c.is_ascii_digit())
     };
-    line[..line.match_indices('#').map(|(at, _)| at).find(opens_comment).unwrap_or(line.len())].trim_end()
+    line[..line.match_indices('#').map(|(at, _)| at).find(opens_comment).unwrap_or(line.len())]
+        .trim_end()
 }
 
 #[cfg(test)]
@@ -89,8 +105,13 @@ mod tests {
         ] {
             let text = format!("---\n{block}\n---\nBody");
             let (front, body) = FrontMatter::split(&text);
-            let ids: Vec<_> = front.ids(&["blockedby"]).unwrap().iter().map(ToString::to_string).collect();
-            assert_eq!((ids, body), (vec!["101".to_owned(), "ACME-2".to_owned()], "Body"), "{block}");
+            let ids: Vec<_> =
+                front.ids(&["blockedby"]).unwrap().iter().map(ToString::to_string).collect();
+            assert_eq!(
+                (ids, body),
+                (vec!["101".to_owned(), "ACME-2".to_owned()], "Body"),
+                "{block}"
+            );
         }
     }
 
@@ -104,14 +125,23 @@ mod tests {
 
     #[test]
     fn a_title_keeps_its_punctuation() {
-        for (value, title) in [("\"Fix: a # b\" # note", "Fix: a # b"), ("Undo #12 # note", "Undo #12")] {
-            assert_eq!(FrontMatter::split(&format!("---\ntitle: {value}\n---")).0.text(&["title"]), title);
+        for (value, title) in
+            [("\"Fix: a # b\" # note", "Fix: a # b"), ("Undo #12 # note", "Undo #12")]
+        {
+            assert_eq!(
+                FrontMatter::split(&format!("---\ntitle: {value}\n---")).0.text(&["title"]),
+                title
+            );
         }
     }
 
     #[test]
     fn a_rule_is_no_front_matter() {
-        for text in ["---\nSome prose.\n---\n", "---\n## Scope\n- src/\n---\n", "---\ntitle: never closed\n"] {
+        for text in [
+            "---\nSome prose.\n---\n",
+            "---\n## Scope\n- src/\n---\n",
+            "---\ntitle: never closed\n",
+        ] {
             assert_eq!(FrontMatter::split(text).1, text);
         }
     }

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use anyhow::{Context, bail, ensure};
+use front_matter::FrontMatter;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
@@ -17,14 +18,15 @@ use crate::git::Layout;
 use crate::model::text::tidy;
 use crate::model::{IssueId, Timestamp, text};
 use crate::store::{Record, Store};
-use front_matter::FrontMatter;
 
 /// Where the issues lie, from the repository's root.
 pub const DIR: &str = ".firegate/issues";
 
 const MAX_FILE_SIZE: u64 = 4 << 20;
-const DONE: [&str; 8] = ["done", "closed", "completed", "complete", "finished", "fixed", "merged", "resolved"];
-const CANCELLED: [&str; 6] = ["cancelled", "canceled", "duplicate", "dropped", "notplanned", "wontfix"];
+const DONE: [&str; 8] =
+    ["done", "closed", "completed", "complete", "finished", "fixed", "merged", "resolved"];
+const CANCELLED: [&str; 6] =
+    ["cancelled", "canceled", "duplicate", "dropped", "notplanned", "wontfix"];
 
 /// The labels on an issue of the files tracker.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
@@ -62,9 +64,15 @@ fn decode(origin: &str, bytes: &[u8]) -> anyhow::Result<String> {
 }
 
 fn issue_of(id: &IssueId, origin: &str, front: &FrontMatter, body: &str) -> Issue {
-    let heading = || body.trim_start().lines().next()?.strip_prefix("# ").map(|title| title.trim().to_owned());
-    let title = Some(front.text(&["title"])).filter(|title| !title.is_empty()).or_else(heading).unwrap_or_default();
-    let state = front.text(&["state", "status"]).to_lowercase().replace(|c: char| !c.is_alphabetic(), "");
+    let heading = || {
+        body.trim_start().lines().next()?.strip_prefix("# ").map(|title| title.trim().to_owned())
+    };
+    let title = Some(front.text(&["title"]))
+        .filter(|title| !title.is_empty())
+        .or_else(heading)
+        .unwrap_or_default();
+    let state =
+        front.text(&["state", "status"]).to_lowercase().replace(|c: char| !c.is_alphabetic(), "");
     let state = match state.as_str() {
         state if DONE.contains(&state) => IssueState::Done,
         state if CANCELLED.contains(&state) => IssueState::Cancelled,
@@ -74,7 +82,7 @@ fn issue_of(id: &IssueId, origin: &str, front: &FrontMatter, body: &str) -> Issu
 }
 
 /// An issue with the relations that its own file states.
-struct Entry {
+struct IssueFile {
     issue: Issue,
     /// A slip in one file's relations stops only the commands that need them.
     relations: anyhow::Result<Relations>,
@@ -117,7 +125,12 @@ struct Graph {
 impl Graph {
     fn blockers_of(&self, id: &IssueId) -> Vec<Blocker> {
         let state = |id| self.issues.get(id).map_or(IssueState::Open, |issue: &Issue| issue.state);
-        self.blockers.get(id).into_iter().flatten().map(|id| Blocker { id: id.clone(), state: state(id) }).collect()
+        self.blockers
+            .get(id)
+            .into_iter()
+            .flatten()
+            .map(|id| Blocker { id: id.clone(), state: state(id) })
+            .collect()
     }
 }
 
@@ -136,7 +149,12 @@ pub struct Files {
 impl Files {
     pub fn new(layout: &Layout, store: Store) -> Self {
         let roots = [layout.root.as_path()].into_iter().chain(layout.main_root());
-        Self { dirs: roots.map(|root| root.join(DIR)).collect(), store, index: OnceCell::new(), graph: OnceCell::new() }
+        Self {
+            dirs: roots.map(|root| root.join(DIR)).collect(),
+            store,
+            index: OnceCell::new(),
+            graph: OnceCell::new(),
+        }
     }
 
     fn index(&self) -> anyhow::Result<&Index> {
@@ -163,8 +181,9 @@ impl Files {
         }
         let (mut graph, mut adopted) = (Graph::default(), Vec::new());
         for (id, paths) in self.index()? {
-            let Entry { issue, relations } = read(id, paths)?;
-            let relations = relations.with_context(|| format!("mend the front matter of {}", issue.origin))?;
+            let IssueFile { issue, relations } = read(id, paths)?;
+            let relations =
+                relations.with_context(|| format!("mend the front matter of {}", issue.origin))?;
             adopted.extend(relations.parents.into_iter().map(|parent| (parent, id.clone())));
             for blocked in relations.blocks {
                 graph.blockers.entry(blocked).or_default().insert(id.clone());
@@ -185,17 +204,25 @@ fn missing(id: &IssueId) -> NoSuchIssue {
     NoSuchIssue(format!("there is no issue {id}: a person writes it in {DIR}/{id}.md"))
 }
 
-fn read(id: &IssueId, paths: &[PathBuf]) -> anyhow::Result<Entry> {
-    let origin_of = |path: &Path| format!("{DIR}/{}", path.file_name().unwrap_or_default().display());
+fn read(id: &IssueId, paths: &[PathBuf]) -> anyhow::Result<IssueFile> {
+    let origin_of =
+        |path: &Path| format!("{DIR}/{}", path.file_name().unwrap_or_default().display());
     let [path] = paths else {
-        bail!("{} are all {id}: keep one", paths.iter().map(|path| origin_of(path)).collect::<Vec<_>>().join(" and "));
+        bail!(
+            "{} are all {id}: keep one",
+            paths.iter().map(|path| origin_of(path)).collect::<Vec<_>>().join(" and ")
+        );
     };
     let origin = origin_of(path);
     let metadata = fs::metadata(path).with_context(|| format!("cannot read {origin}"))?;
-    ensure!(metadata.is_file() && metadata.len() <= MAX_FILE_SIZE, "{origin} must be a file of at most 4 MiB");
-    let content = decode(&origin, &fs::read(path).with_context(|| format!("cannot read {origin}"))?)?;
+    ensure!(
+        metadata.is_file() && metadata.len() <= MAX_FILE_SIZE,
+        "{origin} must be a file of at most 4 MiB"
+    );
+    let content =
+        decode(&origin, &fs::read(path).with_context(|| format!("cannot read {origin}"))?)?;
     let (front, body) = FrontMatter::split(&content);
-    Ok(Entry { issue: issue_of(id, &origin, &front, body), relations: Relations::of(&front) })
+    Ok(IssueFile { issue: issue_of(id, &origin, &front, body), relations: Relations::of(&front) })
 }
 
 impl Tracker for Files {
@@ -206,9 +233,17 @@ impl Tracker for Files {
     fn children(&self, epic: &IssueId) -> anyhow::Result<Vec<Child>> {
         let graph = self.graph()?;
         let mut seen = BTreeSet::new();
-        let ids = graph.children.get(epic).ok_or_else(|| missing(epic))?.iter().filter(|id| seen.insert(*id));
+        let ids = graph
+            .children
+            .get(epic)
+            .ok_or_else(|| missing(epic))?
+            .iter()
+            .filter(|id| seen.insert(*id));
         ids.map(|id| {
-            let issue = graph.issues.get(id).with_context(|| format!("{epic} lists a child, but {}", missing(id)))?;
+            let issue = graph
+                .issues
+                .get(id)
+                .with_context(|| format!("{epic} lists a child, but {}", missing(id)))?;
             Ok(Child { issue: issue.clone(), blockers: graph.blockers_of(id) })
         })
         .collect()
@@ -232,7 +267,9 @@ impl Tracker for Files {
 
     fn labelled(&self, label: &str) -> anyhow::Result<Vec<IssueId>> {
         // One issue's corrupt record must not stop the others.
-        let carries = |id: &IssueId| self.labels(id).iter().flatten().any(|name| name.eq_ignore_ascii_case(label));
+        let carries = |id: &IssueId| {
+            self.labels(id).iter().flatten().any(|name| name.eq_ignore_ascii_case(label))
+        };
         Ok(self.store.issues()?.into_iter().filter(carries).collect())
     }
 
@@ -249,8 +286,12 @@ impl Tracker for Files {
         // A corrupt record goes as a whole. It holds no halt, so that opens no gate.
         let (removed, kept): (Vec<_>, Vec<_>) = (self.labels(id).unwrap_or_default().into_iter())
             .partition(|name| labels.iter().any(|label| label.eq_ignore_ascii_case(name)));
-        let shelf = self.store.issue(id);
-        if kept.is_empty() { shelf.remove::<Labels>().map(drop) } else { shelf.save(&Labels(kept)) }?;
+        let records = self.store.issue(id);
+        if kept.is_empty() {
+            records.remove::<Labels>().map(drop)
+        } else {
+            records.save(&Labels(kept))
+        }?;
         Ok(removed)
     }
 
@@ -269,7 +310,8 @@ impl Tracker for Files {
     fn comment(&self, id: &IssueId, key: Uuid, body: &str) -> anyhow::Result<String> {
         let _held = self.store.lock("comments")?;
         let (mut comments, key) = (self.comments(id)?, Some(key.to_string()));
-        let position = comments.iter().position(|comment| comment.key == key).unwrap_or(comments.len());
+        let position =
+            comments.iter().position(|comment| comment.key == key).unwrap_or(comments.len());
         if position == comments.len() {
             let (created_at, body) = (Timestamp::now(), body.to_owned());
             comments.push(Comment { key, author: None, created_at, edited_at: None, body });

@@ -8,9 +8,10 @@ use serde_json::Value;
 
 use super::{GitHub, PullRequest};
 use crate::model::Timestamp;
-use crate::tracker::Passing;
+use crate::tracker::TransientError;
 
-const FAILED: [&str; 7] = ["FAILURE", "ERROR", "TIMED_OUT", "ACTION_REQUIRED", "CANCELLED", "STARTUP_FAILURE", "STALE"];
+const FAILED: [&str; 7] =
+    ["FAILURE", "ERROR", "TIMED_OUT", "ACTION_REQUIRED", "CANCELLED", "STARTUP_FAILURE", "STALE"];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -52,7 +53,12 @@ enum Node {
         check_suite: Suite,
     },
     /// The older kind of check, which has a `state` and no `conclusion`.
-    StatusContext { context: String, state: String, created_at: Timestamp, target_url: Option<String> },
+    StatusContext {
+        context: String,
+        state: String,
+        created_at: Timestamp,
+        target_url: Option<String>,
+    },
 }
 
 #[derive(Deserialize)]
@@ -81,14 +87,32 @@ impl From<Node> for Run {
                 suite_at: created_at,
                 recency: (false, created_at),
             },
-            Node::CheckRun { name, status, conclusion, started_at, details_url, check_suite: suite } => {
+            Node::CheckRun {
+                name,
+                status,
+                conclusion,
+                started_at,
+                details_url,
+                check_suite: suite,
+            } => {
                 let is_over = status == "COMPLETED";
-                let source = [&suite.app["slug"], &suite.workflow_run["workflow"]["id"], &suite.workflow_run["event"]];
+                let source = [
+                    &suite.app["slug"],
+                    &suite.workflow_run["workflow"]["id"],
+                    &suite.workflow_run["event"],
+                ];
                 Self {
-                    check: Check { name, result: conclusion.filter(|_| is_over).unwrap_or(status), url: details_url },
+                    check: Check {
+                        name,
+                        result: conclusion.filter(|_| is_over).unwrap_or(status),
+                        url: details_url,
+                    },
                     source: source.map(|part| part.as_str().map(str::to_owned)),
                     suite_at: suite.created_at,
-                    recency: (!is_over && started_at.is_none(), started_at.unwrap_or(suite.created_at)),
+                    recency: (
+                        !is_over && started_at.is_none(),
+                        started_at.unwrap_or(suite.created_at),
+                    ),
                 }
             }
         }
@@ -105,7 +129,8 @@ impl Checks {
         }
         // A later run of the workflow cancels this one, whose jobs need not have the same names or event.
         let is_superseded = |run: &&Run| {
-            run.check.result == "CANCELLED" && newest_suites.get(&run.source[1]).is_some_and(|at| *at > run.suite_at)
+            run.check.result == "CANCELLED"
+                && newest_suites.get(&run.source[1]).is_some_and(|at| *at > run.suite_at)
         };
         let latest: BTreeMap<_, _> = runs
             .iter()
@@ -141,12 +166,14 @@ impl GitHub {
     /// The checks on the very commit that `pull` had as its head when it was read.
     pub fn checks(&self, pull: &PullRequest) -> anyhow::Result<Checks> {
         let pointer = "/repository/object/statusCheckRollup/contexts";
-        let nodes: Vec<Node> = self.client.list("Checks", self.about("commit", pull.head.as_str()), pointer)?;
+        let nodes: Vec<Node> =
+            self.client.list("Checks", self.about("commit", pull.head.as_str()), pointer)?;
         let mut checks = Checks::fold(nodes.into_iter().map(Run::from).collect());
         if checks.state() == CiState::Green {
             let required = self.required_checks(pull.number)?.into_iter();
-            checks.pending =
-                required.filter(|name| !checks.passed.contains(name) && !checks.skipped.contains(name)).collect();
+            checks.pending = required
+                .filter(|name| !checks.passed.contains(name) && !checks.skipped.contains(name))
+                .collect();
         }
         Ok(checks)
     }
@@ -154,9 +181,14 @@ impl GitHub {
     fn required_checks(&self, number: u64) -> anyhow::Result<BTreeSet<String>> {
         let (variables, base) = (self.about("number", number), "/repository/pullRequest/baseRef");
         let pointer = format!("{base}/refUpdateRule/requiredStatusCheckContexts");
-        let protected: Option<Vec<String>> = if_visible(self.client.ask("Protection", &variables, &pointer))?;
-        let rules: Vec<Value> = if_visible(self.client.list("Rules", variables, &format!("{base}/rules")))?;
-        let ruled = rules.iter().filter_map(|rule| rule["parameters"]["requiredStatusChecks"].as_array()).flatten();
+        let protected: Option<Vec<String>> =
+            if_visible(self.client.ask("Protection", &variables, &pointer))?;
+        let rules: Vec<Value> =
+            if_visible(self.client.list("Rules", variables, &format!("{base}/rules")))?;
+        let ruled = rules
+            .iter()
+            .filter_map(|rule| rule["parameters"]["requiredStatusChecks"].as_array())
+            .flatten();
         let ruled = ruled.filter_map(|check| check["context"].as_str().map(str::to_owned));
         Ok(ruled.chain(protected.into_iter().flatten()).collect())
     }
@@ -164,5 +196,6 @@ impl GitHub {
 
 /// A weak token or an older server cannot read a branch's rules. GitHub still enforces them at the merge.
 fn if_visible<T: Default>(outcome: anyhow::Result<T>) -> anyhow::Result<T> {
-    outcome.or_else(|error| if error.is::<Passing>() { Err(error) } else { Ok(T::default()) })
+    outcome
+        .or_else(|error| if error.is::<TransientError>() { Err(error) } else { Ok(T::default()) })
 }

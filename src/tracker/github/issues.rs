@@ -67,7 +67,9 @@ impl CommentNode {
     /// Anyone can copy a key, so it counts only in the token's own comments.
     fn body_and_key(&self) -> (&str, Option<&str>) {
         let marked = self.body.rsplit_once(KEY_MARK).filter(|_| self.viewer_did_author);
-        marked.and_then(|(body, key)| Some((body, Some(key.strip_suffix(" -->")?)))).unwrap_or((&self.body, None))
+        marked
+            .and_then(|(body, key)| Some((body, Some(key.strip_suffix(" -->")?))))
+            .unwrap_or((&self.body, None))
     }
 }
 
@@ -99,15 +101,30 @@ impl IssueNode {
 impl GitHub {
     pub(super) fn about_issue(&self, id: &IssueId) -> anyhow::Result<Value> {
         let number = id.as_str().parse::<i32>().ok();
-        Ok(self.about("number", number.with_context(|| format!("{id} is no GitHub issue: name it by its number"))?))
+        Ok(self.about(
+            "number",
+            number.with_context(|| format!("{id} is no GitHub issue: name it by its number"))?,
+        ))
     }
 
     fn node(&self, id: &IssueId) -> anyhow::Result<IssueNode> {
         or_no_such_issue(id, self.client.ask("Issue", &self.about_issue(id)?, "/repository/issue"))
     }
 
-    fn list_of<T: DeserializeOwned>(&self, id: &IssueId, operation: &str, field: &str) -> anyhow::Result<Vec<T>> {
-        or_no_such_issue(id, self.client.list(operation, self.about_issue(id)?, &format!("/repository/issue/{field}")))
+    fn list_of<T: DeserializeOwned>(
+        &self,
+        id: &IssueId,
+        operation: &str,
+        field: &str,
+    ) -> anyhow::Result<Vec<T>> {
+        or_no_such_issue(
+            id,
+            self.client.list(
+                operation,
+                self.about_issue(id)?,
+                &format!("/repository/issue/{field}"),
+            ),
+        )
     }
 
     fn label_id(&self, label: &str) -> anyhow::Result<Option<String>> {
@@ -116,7 +133,8 @@ impl GitHub {
 
     fn ensure_label(&self, label: &str) -> anyhow::Result<String> {
         let create = || {
-            let repository: String = self.client.ask_once("Whoami", &self.here(), "/repository/id")?;
+            let repository: String =
+                self.client.ask_once("Whoami", &self.here(), "/repository/id")?;
             let variables = json!({"repository": repository, "label": label, "color": LABEL_COLOR});
             self.client.ask_once("CreateLabel", &variables, "/createLabel/label/id")
         };
@@ -138,12 +156,15 @@ impl Tracker for GitHub {
             let blockers = match node.blocked_by.take().and_then(Page::whole) {
                 Some(blockers) => blockers,
                 None => {
-                    let (owner, name) = node.brief.repository.name_with_owner.split_once('/').unwrap_or_default();
-                    let variables = json!({"owner": owner, "name": name, "number": node.brief.number});
+                    let (owner, name) =
+                        node.brief.repository.name_with_owner.split_once('/').unwrap_or_default();
+                    let variables =
+                        json!({"owner": owner, "name": name, "number": node.brief.number});
                     self.client.list("Blockers", variables, "/repository/issue/blockedBy")?
                 }
             };
-            let blockers = blockers.iter().map(|blocker| blocker.blocker(&home)).collect::<Result<_, _>>()?;
+            let blockers =
+                blockers.iter().map(|blocker| blocker.blocker(&home)).collect::<Result<_, _>>()?;
             Ok(Child { issue: node.into_issue(&home)?, blockers })
         };
         self.list_of(epic, "Children", "subIssues")?.into_iter().map(child).collect()
@@ -151,7 +172,10 @@ impl Tracker for GitHub {
 
     fn blockers(&self, id: &IssueId) -> anyhow::Result<Vec<Blocker>> {
         let home = self.node(id)?.brief.repository.name_with_owner;
-        self.list_of::<Brief>(id, "Blockers", "blockedBy")?.iter().map(|blocker| blocker.blocker(&home)).collect()
+        self.list_of::<Brief>(id, "Blockers", "blockedBy")?
+            .iter()
+            .map(|blocker| blocker.blocker(&home))
+            .collect()
     }
 
     fn edited_at(&self, id: &IssueId) -> anyhow::Result<Option<Timestamp>> {
@@ -159,18 +183,31 @@ impl Tracker for GitHub {
     }
 
     fn labels(&self, id: &IssueId) -> anyhow::Result<Vec<String>> {
-        Ok(self.list_of::<Label>(id, "Labels", "labels")?.into_iter().map(|label| label.name).collect())
+        Ok(self
+            .list_of::<Label>(id, "Labels", "labels")?
+            .into_iter()
+            .map(|label| label.name)
+            .collect())
     }
 
     fn labelled_at(&self, id: &IssueId, label: &str) -> anyhow::Result<Option<Timestamp>> {
         let events = self.list_of::<Labelling>(id, "Labellings", "timelineItems")?;
-        Ok(events.iter().filter(|event| event.label.is_among(&[label])).map(|event| event.created_at).max())
+        Ok(events
+            .iter()
+            .filter(|event| event.label.is_among(&[label]))
+            .map(|event| event.created_at)
+            .max())
     }
 
     fn labelled(&self, label: &str) -> anyhow::Result<Vec<IssueId>> {
         let issues: Vec<Value> =
             self.client.list("Labelled", self.about("label", label), "/repository/label/issues")?;
-        issues.iter().map(|issue| issue["number"].to_string().parse().map_err(|error: String| anyhow!(error))).collect()
+        issues
+            .iter()
+            .map(|issue| {
+                issue["number"].to_string().parse().map_err(|error: String| anyhow!(error))
+            })
+            .collect()
     }
 
     fn add_label(&self, id: &IssueId, label: &str) -> anyhow::Result<()> {
@@ -179,10 +216,17 @@ impl Tracker for GitHub {
     }
 
     fn remove_labels(&self, id: &IssueId, labels: &[&str]) -> anyhow::Result<Vec<String>> {
-        let carried = self.list_of::<Label>(id, "Labels", "labels")?.into_iter().filter(|label| label.is_among(labels));
+        let carried = self
+            .list_of::<Label>(id, "Labels", "labels")?
+            .into_iter()
+            .filter(|label| label.is_among(labels));
         let (ids, names): (Vec<_>, Vec<_>) = carried.map(|label| (label.id, label.name)).unzip();
         if !ids.is_empty() {
-            self.client.ask::<IgnoredAny>("RemoveLabels", &json!({"issue": self.node(id)?.id, "labels": ids}), "")?;
+            self.client.ask::<IgnoredAny>(
+                "RemoveLabels",
+                &json!({"issue": self.node(id)?.id, "labels": ids}),
+                "",
+            )?;
         }
         Ok(names)
     }
@@ -215,12 +259,18 @@ impl Tracker for GitHub {
             "GitHub takes {MAX_COMMENT_LENGTH} characters a comment: shorten it"
         );
         let key = key.to_string();
-        let variables = json!({"issue": self.node(id)?.id, "body": format!("{body}{KEY_MARK}{key} -->")});
+        let variables =
+            json!({"issue": self.node(id)?.id, "body": format!("{body}{KEY_MARK}{key} -->")});
         let find = || {
             let comments = self.list_of::<CommentNode>(id, "Comments", "comments")?;
-            Ok(comments.into_iter().find(|node| node.body_and_key().1 == Some(&key)).map(|node| node.url))
+            Ok(comments
+                .into_iter()
+                .find(|node| node.body_and_key().1 == Some(&key))
+                .map(|node| node.url))
         };
-        send_once(find, || self.client.ask_once("Comment", &variables, "/addComment/commentEdge/node/url"))
+        send_once(find, || {
+            self.client.ask_once("Comment", &variables, "/addComment/commentEdge/node/url")
+        })
     }
 
     fn describe(&self) -> anyhow::Result<String> {

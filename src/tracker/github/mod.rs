@@ -9,11 +9,10 @@ use std::env;
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, bail};
-use serde::Deserialize;
-use serde_json::{Value, json};
-
 pub use checks::{Checks, CiState};
 pub use pulls::{PullRequest, PullState};
+use serde::Deserialize;
+use serde_json::{Value, json};
 
 use super::graphql::{Client, Token};
 use crate::git::Layout;
@@ -45,7 +44,7 @@ struct Actor {
 }
 
 #[derive(Debug, PartialEq)]
-struct Place {
+struct RepoAddress {
     host: Option<String>,
     owner: String,
     name: String,
@@ -62,7 +61,9 @@ impl Connection {
             (url, variable_name) = (settings.api_url.clone(), settings.api_key_env.as_deref());
         }
         let url = url.or_else(|| variable("GITHUB_GRAPHQL_URL"));
-        let Some(place) = Place::of(layout, settings.repository.clone())? else { return Ok(Self::NoRemote) };
+        let Some(place) = RepoAddress::of(layout, settings.repository.clone())? else {
+            return Ok(Self::NoRemote);
+        };
         let chosen_host = variable("GH_HOST").map(|host| host.to_lowercase());
         let host = place.host.or(chosen_host.clone()).unwrap_or(PUBLIC_HOST.into());
 
@@ -76,16 +77,27 @@ impl Connection {
             None if url.is_some() => [SERVER_VARIABLES, CLOUD_VARIABLES].concat(),
             None => SERVER_VARIABLES.to_vec(),
         };
-        let Some(token) = variables.iter().find_map(|name| Token::from_variable(name)).or_else(|| stored_login(&host))
+        let Some(token) = variables
+            .iter()
+            .find_map(|name| Token::from_variable(name))
+            .or_else(|| stored_login(&host))
         else {
-            let repair =
-                |name| format!("there is no GitHub token: set {name}, or run `gh auth login --hostname {host}`");
+            let repair = |name| {
+                format!(
+                    "there is no GitHub token: set {name}, or run `gh auth login --hostname {host}`"
+                )
+            };
             return Ok(variables.first().map(repair).map_or(Self::NoRemote, Self::NoToken));
         };
         let url = url.unwrap_or_else(|| {
-            if is_cloud { format!("https://api.{host}/graphql") } else { format!("https://{host}/api/graphql") }
+            if is_cloud {
+                format!("https://api.{host}/graphql")
+            } else {
+                format!("https://{host}/api/graphql")
+            }
         });
-        let client = Client::new("GitHub", include_str!("operations.graphql"), &url, "token ", token)?;
+        let client =
+            Client::new("GitHub", include_str!("operations.graphql"), &url, "token ", token)?;
         Ok(Self::Ready(Box::new(GitHub { client, owner: place.owner, name: place.name })))
     }
 
@@ -134,13 +146,16 @@ fn stored_login(host: &str) -> Option<Token> {
     (!secret.is_empty()).then(|| Token { secret, source: "`gh auth login`".into() })
 }
 
-impl Place {
+impl RepoAddress {
     fn of(layout: &Layout, configured: Option<String>) -> anyhow::Result<Option<Self>> {
         let remote = remote_url(layout)?.and_then(|url| Self::from_url(&url));
-        let Some(named) = configured.or_else(|| variable("GH_REPO")).or_else(|| variable("GITHUB_REPOSITORY")) else {
+        let Some(named) =
+            configured.or_else(|| variable("GH_REPO")).or_else(|| variable("GITHUB_REPOSITORY"))
+        else {
             return Ok(remote);
         };
-        let place = Self::from_path(&named).with_context(|| format!("{named:?} is no repository: write owner/name"))?;
+        let place = Self::from_path(&named)
+            .with_context(|| format!("{named:?} is no repository: write owner/name"))?;
         Ok(Some(Self { host: place.host.or(remote.and_then(|remote| remote.host)), ..place }))
     }
 
@@ -158,8 +173,9 @@ impl Place {
     fn from_path(path: &str) -> Option<Self> {
         let path = path.trim_end_matches('/');
         let parts: Vec<_> = path.strip_suffix(".git").unwrap_or(path).split('/').collect();
-        let is_name =
-            |part: &&str| !part.is_empty() && part.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
+        let is_name = |part: &&str| {
+            !part.is_empty() && part.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
+        };
         let (host, owner, name) = match parts[..] {
             _ if !parts.iter().all(is_name) => return None,
             [owner, name] => (None, owner, name),
@@ -167,8 +183,9 @@ impl Place {
             _ => return None,
         };
         // `github.com-work` is the usual alias in an SSH config for a second account.
-        let is_public =
-            |host: &str| matches!(host, "ssh.github.com" | "www.github.com") || host.starts_with("github.com-");
+        let is_public = |host: &str| {
+            matches!(host, "ssh.github.com" | "www.github.com") || host.starts_with("github.com-")
+        };
         let host = host.map(|host| if is_public(&host) { PUBLIC_HOST.into() } else { host });
         Some(Self { host, owner: owner.to_owned(), name: name.to_owned() })
     }
@@ -197,11 +214,20 @@ mod tests {
             "git@github.com-work:acme/library",
             "ssh://git@ssh.github.com:443/acme/library.git",
         ] {
-            let place = Place { host: Some(PUBLIC_HOST.into()), owner: "acme".into(), name: "library".into() };
-            assert_eq!(Place::from_url(url), Some(place), "{url}");
+            let place = RepoAddress {
+                host: Some(PUBLIC_HOST.into()),
+                owner: "acme".into(),
+                name: "library".into(),
+            };
+            assert_eq!(RepoAddress::from_url(url), Some(place), "{url}");
         }
-        for url in ["/srv/acme/library.git", "../a:b/c", "file:///acme/library", "https://host.test/group/sub/name"] {
-            assert_eq!(Place::from_url(url), None, "{url}");
+        for url in [
+            "/srv/acme/library.git",
+            "../a:b/c",
+            "file:///acme/library",
+            "https://host.test/group/sub/name",
+        ] {
+            assert_eq!(RepoAddress::from_url(url), None, "{url}");
         }
     }
 }

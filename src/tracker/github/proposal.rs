@@ -42,7 +42,12 @@ impl Proposal {
     }
 
     pub fn labels(&self) -> Vec<String> {
-        self.labels.iter().flat_map(|labels| &labels.nodes).flatten().map(|label| label.name.clone()).collect()
+        self.labels
+            .iter()
+            .flat_map(|labels| &labels.nodes)
+            .flatten()
+            .map(|label| label.name.clone())
+            .collect()
     }
 }
 

@@ -107,7 +107,9 @@ impl From<IssueNode> for Issue {
 
 fn blockers_in(relations: Vec<Relation>) -> Vec<Blocker> {
     let blocking = relations.into_iter().filter(|relation| relation.r#type == "blocks");
-    blocking.map(|Relation { issue, .. }| Blocker { state: issue.state(), id: issue.identifier }).collect()
+    blocking
+        .map(|Relation { issue, .. }| Blocker { state: issue.state(), id: issue.identifier })
+        .collect()
 }
 
 impl Linear {
@@ -137,38 +139,62 @@ impl Linear {
         or_no_such_issue(id, self.client.ask("Issue", &self.about(id), "/issue"))
     }
 
-    fn list_of<T: DeserializeOwned>(&self, id: &IssueId, operation: &str, field: &str) -> anyhow::Result<Vec<T>> {
-        or_no_such_issue(id, self.client.list(operation, self.about(id), &format!("/issue/{field}")))
+    fn list_of<T: DeserializeOwned>(
+        &self,
+        id: &IssueId,
+        operation: &str,
+        field: &str,
+    ) -> anyhow::Result<Vec<T>> {
+        or_no_such_issue(
+            id,
+            self.client.list(operation, self.about(id), &format!("/issue/{field}")),
+        )
     }
 
     fn carried(&self, id: &IssueId, names: &[&str]) -> anyhow::Result<Vec<Label>> {
-        Ok(self.list_of::<Label>(id, "Labels", "labels")?.into_iter().filter(|label| label.is_among(names)).collect())
+        Ok(self
+            .list_of::<Label>(id, "Labels", "labels")?
+            .into_iter()
+            .filter(|label| label.is_among(names))
+            .collect())
     }
 
     /// Linear can refuse a mutation with no error, by `success: false` alone.
     fn mutate(&self, operation: &str, variables: &Value, field: &str) -> anyhow::Result<Value> {
         let payload: Value = self.client.ask_once(operation, variables, &format!("/{field}"))?;
-        ensure!(payload["success"] == true, "Linear did not carry out {field}: check the key's permissions");
+        ensure!(
+            payload["success"] == true,
+            "Linear did not carry out {field}: check the key's permissions"
+        );
         Ok(payload)
     }
 
     /// The configured team's id. Without one, labels are the workspace's.
     fn team_id(&self) -> anyhow::Result<Option<String>> {
         let Some(key) = &self.team_key else { return Ok(None) };
-        let id: Option<String> = self.client.ask("Team", &json!({"key": key}), "/teams/nodes/0/id")?;
-        id.with_context(|| format!("Linear has no team {key} that this key may see: mend `[tracker] team`")).map(Some)
+        let id: Option<String> =
+            self.client.ask("Team", &json!({"key": key}), "/teams/nodes/0/id")?;
+        id.with_context(|| {
+            format!("Linear has no team {key} that this key may see: mend `[tracker] team`")
+        })
+        .map(Some)
     }
 
     /// The team's own label of that name, or else the workspace's, or one that the team inherits.
     fn label_id(&self, label: &str, team: Option<&str>) -> anyhow::Result<Option<String>> {
-        let mut named: Vec<NamedLabel> = self.client.list("LabelsNamed", json!({"label": label}), "/issueLabels")?;
+        let mut named: Vec<NamedLabel> =
+            self.client.list("LabelsNamed", json!({"label": label}), "/issueLabels")?;
         named.retain(|label| !label.is_group);
         let of = |team: Option<&str>| {
-            named.iter().find(|label| label.team.as_ref().map(|team| &*team.id) == team).map(|label| label.id.clone())
+            named
+                .iter()
+                .find(|label| label.team.as_ref().map(|team| &*team.id) == team)
+                .map(|label| label.id.clone())
         };
         match (of(team).or_else(|| of(None)), team) {
             (None, Some(team)) if !named.is_empty() => {
-                let ancestors: Vec<Id> = self.client.ask("Ancestors", &json!({"team": team}), "/team/ancestors")?;
+                let ancestors: Vec<Id> =
+                    self.client.ask("Ancestors", &json!({"team": team}), "/team/ancestors")?;
                 Ok(ancestors.iter().find_map(|ancestor| of(Some(&ancestor.id))))
             }
             (found, _) => Ok(found),
@@ -178,7 +204,9 @@ impl Linear {
     fn ensure_label(&self, label: &str, team: Option<&str>) -> anyhow::Result<String> {
         let variables = json!({"label": label, "team": team, "color": format!("#{LABEL_COLOR}")});
         let create = || {
-            Ok(String::deserialize(&self.mutate("CreateLabel", &variables, "issueLabelCreate")?["issueLabel"]["id"])?)
+            Ok(String::deserialize(
+                &self.mutate("CreateLabel", &variables, "issueLabelCreate")?["issueLabel"]["id"],
+            )?)
         };
         send_once(|| self.label_id(label, team), create)
     }
@@ -208,17 +236,27 @@ impl Tracker for Linear {
 
     fn edited_at(&self, id: &IssueId) -> anyhow::Result<Option<Timestamp>> {
         let rows = self.list_of::<HistoryRow>(id, "History", "history")?;
-        Ok(rows.iter().filter(|row| row.updated_description == Some(true)).map(|row| row.updated_at).max())
+        Ok(rows
+            .iter()
+            .filter(|row| row.updated_description == Some(true))
+            .map(|row| row.updated_at)
+            .max())
     }
 
     fn labels(&self, id: &IssueId) -> anyhow::Result<Vec<String>> {
-        Ok(self.list_of::<Label>(id, "Labels", "labels")?.into_iter().map(|label| label.name).collect())
+        Ok(self
+            .list_of::<Label>(id, "Labels", "labels")?
+            .into_iter()
+            .map(|label| label.name)
+            .collect())
     }
 
     fn labelled_at(&self, id: &IssueId, label: &str) -> anyhow::Result<Option<Timestamp>> {
         let Some(label) = self.carried(id, &[label])?.pop() else { return Ok(None) };
         let rows = self.list_of::<HistoryRow>(id, "History", "history")?;
-        let adding = rows.iter().filter(|row| row.added_label_ids.iter().flatten().any(|added| *added == label.id));
+        let adding = rows
+            .iter()
+            .filter(|row| row.added_label_ids.iter().flatten().any(|added| *added == label.id));
         Ok(adding.map(|row| row.created_at).max())
     }
 
@@ -227,13 +265,15 @@ impl Tracker for Linear {
         if let Some(key) = &self.team_key {
             filter["team"] = json!({"key": {"eqIgnoreCase": key}});
         }
-        let issues: Vec<Identified> = self.client.list("Labelled", json!({"filter": filter}), "/issues")?;
+        let issues: Vec<Identified> =
+            self.client.list("Labelled", json!({"filter": filter}), "/issues")?;
         Ok(issues.into_iter().map(|issue| issue.identifier).collect())
     }
 
     fn add_label(&self, id: &IssueId, label: &str) -> anyhow::Result<()> {
         let node = self.node(id)?;
-        let variables = json!({"id": node.id, "label": self.ensure_label(label, Some(&node.team.id))?});
+        let variables =
+            json!({"id": node.id, "label": self.ensure_label(label, Some(&node.team.id))?});
         let is_on = || Ok(self.carried(id, &[label])?.first().map(drop));
         send_once(is_on, || self.mutate("AddLabel", &variables, "issueAddLabel").map(drop))
     }
@@ -242,8 +282,12 @@ impl Tracker for Linear {
         let remove = |label: Label| {
             let variables = json!({"id": self.node(id)?.id, "label": label.id});
             // Linear refuses to remove a label twice.
-            let is_off = || Ok(self.carried(id, labels)?.iter().all(|other| other.id != label.id).then_some(()));
-            send_once(is_off, || self.mutate("RemoveLabel", &variables, "issueRemoveLabel").map(drop))?;
+            let is_off = || {
+                Ok(self.carried(id, labels)?.iter().all(|other| other.id != label.id).then_some(()))
+            };
+            send_once(is_off, || {
+                self.mutate("RemoveLabel", &variables, "issueRemoveLabel").map(drop)
+            })?;
             Ok(label.name)
         };
         self.carried(id, labels)?.into_iter().map(remove).collect()
@@ -278,7 +322,9 @@ impl Tracker for Linear {
             Ok(comments.into_iter().find(|node| node.id == key).map(|node| node.url))
         };
         send_once(find, || {
-            Ok(String::deserialize(&self.mutate("Comment", &variables, "commentCreate")?["comment"]["url"])?)
+            Ok(String::deserialize(
+                &self.mutate("Comment", &variables, "commentCreate")?["comment"]["url"],
+            )?)
         })
     }
 

@@ -25,7 +25,9 @@ fn each_drift_is_told_once_and_again_if_it_returns() {
 fn a_stop_is_refused_while_drift_remains_even_in_a_commit() {
     let sandbox = Sandbox::armed();
     assert_eq!(sandbox.reason_to_go_on(), "");
-    sandbox.sh(&format!("{DRIFT}; git commit -qam Drift; git restore --source=main --staged --worktree {RATE}"));
+    sandbox.sh(&format!(
+        "{DRIFT}; git commit -qam Drift; git restore --source=main --staged --worktree {RATE}"
+    ));
     sandbox.after_script();
     assert!(sandbox.reason_to_go_on().contains(RATE_EXCEEDED));
     sandbox.sh("git commit -qm Undo");
@@ -36,14 +38,17 @@ fn a_stop_is_refused_while_drift_remains_even_in_a_commit() {
 fn a_call_that_only_reads_is_not_checked() {
     let sandbox = Sandbox::armed();
     sandbox.sh(DRIFT);
-    let payload = sandbox.payload("PostToolUse", "", "Read", json!({"file_path": sandbox.repo.join(RATE)}));
+    let payload =
+        sandbox.payload("PostToolUse", "", "Read", json!({"file_path": sandbox.repo.join(RATE)}));
     sandbox.hook("claude", &payload).exits(0).never_says(RATE);
 }
 
 #[test]
 fn nothing_is_blamed_with_no_fire_or_on_a_person() {
     let sandbox = Sandbox::new();
-    sandbox.sh(&format!("{DRIFT}; echo mine >> CLAUDE.md; git add CLAUDE.md; echo private > server.pem"));
+    sandbox.sh(&format!(
+        "{DRIFT}; echo mine >> CLAUDE.md; git add CLAUDE.md; echo private > server.pem"
+    ));
     assert_eq!(sandbox.after_script(), "");
     sandbox.arm();
     assert_eq!(sandbox.after_script() + &sandbox.reason_to_go_on(), "");
@@ -59,7 +64,10 @@ fn a_token_in_scope_is_told_with_its_line_and_no_undo() {
     let sandbox = Sandbox::armed();
     sandbox.sh(&format!("{TOKEN_LINE} >> src/loans/due.ts"));
     let told = sandbox.after_script();
-    assert!(told.contains("provider-token:src/loans/due.ts:2") && !told.contains(TOKEN_PART), "{told}");
+    assert!(
+        told.contains("provider-token:src/loans/due.ts:2") && !told.contains(TOKEN_PART),
+        "{told}"
+    );
     assert!(undos_in(&told).is_empty());
 }
 

@@ -24,32 +24,45 @@ fn a_merge_in_progress_brings_no_drift_but_an_edit_folded_into_it_does() {
     sandbox.sh("git merge -q --no-commit origin/main");
     assert_checked(&sandbox, "--staged", &["src/loans/renew.ts"]);
     assert_eq!(sandbox.after_script(), "");
-    let ran = sandbox.run("echo x >> docs/fines.md; git commit -qam Merge; firegate diff-verify").exits(6);
+    let ran = sandbox
+        .run("echo x >> docs/fines.md; git commit -qam Merge; firegate diff-verify")
+        .exits(6);
     assert_eq!(paths(&ran, "offending"), ["docs/fines.md"]);
 }
 
 #[test]
 fn a_local_base_and_a_remote_one_that_have_diverged_both_count() {
     let sandbox = Sandbox::on_main();
-    sandbox.sh("seq 20 > list.txt; git add -A; git commit -qm List; git push -q
-        sed -i 1d list.txt; echo mine >> docs/fines.md; git commit -qam Mine; git switch -qc topic");
+    sandbox.sh(
+        "seq 20 > list.txt; git add -A; git commit -qm List; git push -q
+        sed -i 1d list.txt; echo mine >> docs/fines.md; git commit -qam Mine; git switch -qc topic",
+    );
     sandbox.arm();
     sandbox.teammate_lands(&format!("echo 21 >> list.txt; {DRIFT}"));
     sandbox.sh(&format!("{WORK}; git commit -qam Work; git merge -q --no-edit origin/main"));
     assert_checked(&sandbox, "", &["src/loans/due.ts"]);
     sandbox
-        .run(&format!("git restore --source=main {RATE}; git commit -qam Revert; firegate diff-verify"))
+        .run(&format!(
+            "git restore --source=main {RATE}; git commit -qam Revert; firegate diff-verify"
+        ))
         .says(RATE_EXCEEDED);
 }
 
 #[test]
 fn moving_the_local_base_hides_nothing() {
     let sandbox = Sandbox::armed();
-    sandbox.run(&format!("{DRIFT}; git commit -qam Drift; git branch -f main HEAD; firegate diff-verify")).exits(6);
+    sandbox
+        .run(&format!(
+            "{DRIFT}; git commit -qam Drift; git branch -f main HEAD; firegate diff-verify"
+        ))
+        .exits(6);
     let sandbox = Sandbox::on_main();
     sandbox.sh("git remote remove origin");
     sandbox.arm();
-    sandbox.run(&format!("{DRIFT}; git commit -qam Drift; firegate diff-verify")).exits(6).says(RATE_EXCEEDED);
+    sandbox
+        .run(&format!("{DRIFT}; git commit -qam Drift; firegate diff-verify"))
+        .exits(6)
+        .says(RATE_EXCEEDED);
 }
 
 #[test]
@@ -76,7 +89,9 @@ fn a_stacked_branch_is_judged_from_its_own_base() {
 fn a_base_given_as_a_moving_revision_is_pinned() {
     let sandbox = Sandbox::new();
     sandbox.sh("firegate scope-arm LIB-7 --from-description ~/issue.md --base HEAD");
-    sandbox.run(&format!("{DRIFT}; git commit -qam Drift; git push -q; firegate diff-verify")).exits(6);
+    sandbox
+        .run(&format!("{DRIFT}; git commit -qam Drift; git push -q; firegate diff-verify"))
+        .exits(6);
 }
 
 #[test]
@@ -115,5 +130,8 @@ fn with_no_fire_the_policy_is_the_bases() {
 #[test]
 fn unrelated_history_is_an_error() {
     let sandbox = Sandbox::armed();
-    sandbox.run("git checkout -q --orphan new; git commit -qm New; firegate diff-verify").exits(1).says("--base");
+    sandbox
+        .run("git checkout -q --orphan new; git commit -qm New; firegate diff-verify")
+        .exits(1)
+        .says("--base");
 }

@@ -20,13 +20,17 @@ fn changes() -> impl Strategy<Value = String> {
     let change = (path(), 0..6usize, 0..3).prop_map(|(path, kind, content)| match kind {
         0 => format!("D {path}\n"),
         1 => format!("M 160000 {:040} {path}\n", content + 1),
-        _ => format!("M {} inline {path}\ndata 1\n{content}\n", ["100644", "100644", "100755", "120000"][kind - 2]),
+        _ => format!(
+            "M {} inline {path}\ndata 1\n{content}\n",
+            ["100644", "100644", "100755", "120000"][kind - 2]
+        ),
     });
     prop::collection::vec(change, 1..12).prop_map(|changes| changes.concat())
 }
 
 fn runner(cases: u32) -> TestRunner {
-    let config = Config { cases, failure_persistence: None, max_shrink_iters: 32, ..Config::default() };
+    let config =
+        Config { cases, failure_persistence: None, max_shrink_iters: 32, ..Config::default() };
     TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha))
 }
 
@@ -46,8 +50,10 @@ fn name_status(deltas: &[Delta]) -> String {
 #[test]
 fn changed_files_are_those_that_git_lists() {
     // Each commit picks its parents among the earlier ones, so the histories fork and merge.
-    let history =
-        prop::collection::vec((any::<prop::sample::Index>(), any::<Option<prop::sample::Index>>(), changes()), 3..9);
+    let history = prop::collection::vec(
+        (any::<prop::sample::Index>(), any::<Option<prop::sample::Index>>(), changes()),
+        3..9,
+    );
     let outcome = runner(24).run(&history, |commits| {
         let mut stream = String::new();
         for (number, (parent, merged, changes)) in commits.iter().enumerate() {
@@ -90,22 +96,31 @@ fn changed_files_are_those_that_git_lists() {
 
 #[test]
 fn ignored_paths_are_those_that_git_ignores() {
-    let rule =
-        prop::sample::select(vec!["a", "!a", "/a", "a/", "a*", "!a0", "**/a.b", "a/**", "!a/é", "b c/", "*", "!*/"]);
+    let rule = prop::sample::select(vec![
+        "a", "!a", "/a", "a/", "a*", "!a0", "**/a.b", "a/**", "!a/é", "b c/", "*", "!*/",
+    ]);
     let rules = prop::collection::vec(rule, 0..4).prop_map(|rules| rules.join("\n"));
     let outcome = runner(24).run(
         &([rules.clone(), rules.clone(), rules.clone(), rules], prop::collection::vec(path(), 30)),
         |(files, paths)| {
             let sandbox = Sandbox::empty();
             sandbox.sh("git init -q; git config core.excludesFile ~/ignore");
-            for (file, rules) in ["../ignore", ".git/info/exclude", ".gitignore", "a/.gitignore"].iter().zip(files) {
+            for (file, rules) in
+                ["../ignore", ".git/info/exclude", ".gitignore", "a/.gitignore"].iter().zip(files)
+            {
                 sandbox.write(file, rules);
             }
             sandbox.write("../paths", paths.join("\n"));
-            let expected = sandbox.run("git -c core.quotePath=false check-ignore --stdin < ~/paths").stdout;
+            let expected =
+                sandbox.run("git -c core.quotePath=false check-ignore --stdin < ~/paths").stdout;
             let ignores = Ignores::new(&Layout::at(&sandbox.repo).unwrap().unwrap());
-            let is_ignored = |path: &&String| ignores.is_ignored(&RepoPath::new(path.as_str()), *path == "a").unwrap();
-            prop_assert_eq!(paths.iter().filter(is_ignored).collect::<Vec<_>>(), expected.lines().collect::<Vec<_>>());
+            let is_ignored = |path: &&String| {
+                ignores.is_ignored(&RepoPath::new(path.as_str()), *path == "a").unwrap()
+            };
+            prop_assert_eq!(
+                paths.iter().filter(is_ignored).collect::<Vec<_>>(),
+                expected.lines().collect::<Vec<_>>()
+            );
             Ok(())
         },
     );

@@ -5,7 +5,9 @@ use super::*;
 #[test]
 fn the_report_groups_files_and_offers_both_ways_out() {
     let sandbox = Sandbox::armed();
-    sandbox.sh(&format!("{DRIFT}; echo more | tee -a README.md src/loans/archive.ts CLAUDE.md; git commit -qam Work"));
+    sandbox.sh(&format!(
+        "{DRIFT}; echo more | tee -a README.md src/loans/archive.ts CLAUDE.md; git commit -qam Work"
+    ));
     let ran = sandbox.run("firegate diff-verify").exits(6);
     assert!(ran.stderr.contains(RATE_EXCEEDED));
     assert_eq!(paths(&ran, "offending"), ["CLAUDE.md", RATE, "src/loans/archive.ts"]);
@@ -13,20 +15,37 @@ fn the_report_groups_files_and_offers_both_ways_out() {
     let report = ran.json();
     assert_eq!(report["kind"], "scope-exceeded");
     assert_eq!(report["collateral"], json!([{"path": "README.md", "rule": "readme"}]));
-    let lines: Vec<_> =
-        report["findings"].as_array().unwrap().iter().map(|found| found["addToIssue"].clone()).collect();
+    let lines: Vec<_> = report["findings"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|found| found["addToIssue"].clone())
+        .collect();
     assert_eq!(lines, [Value::Null, json!("- `src/fines/rate.ts`"), Value::Null]);
-    sandbox.run("firegate diff-verify --format text").says("In scope (1)").says("Collateral (1)").says("Offending (3)");
+    sandbox
+        .run("firegate diff-verify --format text")
+        .says("In scope (1)")
+        .says("Collateral (1)")
+        .says("Offending (3)");
 }
 
 #[test]
 fn the_line_for_the_issue_grants_the_path() {
     let sandbox = Sandbox::new();
-    sandbox.sh("mkdir -p 'app/[id]'; touch rate.ts 'app/[id]/a b.tsx'; git add -A; git commit -qm Work");
+    sandbox.sh(
+        "mkdir -p 'app/[id]'; touch rate.ts 'app/[id]/a b.tsx'; git add -A; git commit -qm Work",
+    );
     let verify = "firegate diff-verify --from-description ~/issue.md";
     let report = sandbox.run(verify).exits(6).json();
-    let lines = report["findings"].as_array().unwrap().iter().map(|found| found["addToIssue"].as_str().unwrap());
-    sandbox.write("../issue.md", format!("## Scope\n- `src/loans/`\n{}\n", lines.collect::<Vec<_>>().join("\n")));
+    let lines = report["findings"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|found| found["addToIssue"].as_str().unwrap());
+    sandbox.write(
+        "../issue.md",
+        format!("## Scope\n- `src/loans/`\n{}\n", lines.collect::<Vec<_>>().join("\n")),
+    );
     sandbox.sh(verify);
 }
 
@@ -85,7 +104,8 @@ fn a_secret_in_any_new_commit_is_found_and_never_echoed() {
         echo '// clean' > src/loans/due.ts; git rm -q --cached .env; git commit -qam Undo"
     ));
     let commit = sandbox.sh("git rev-parse oops").stdout;
-    let ran = sandbox.run("firegate diff-verify").exits(6).says(commit.trim()).never_says(TOKEN_PART);
+    let ran =
+        sandbox.run("firegate diff-verify").exits(6).says(commit.trim()).never_says(TOKEN_PART);
     assert_eq!(paths(&ran, "offending"), [".env", "src/loans/due.ts"]);
 }
 
@@ -94,7 +114,9 @@ fn a_secret_that_the_base_has_is_not_new() {
     let sandbox = Sandbox::armed();
     sandbox.sh("sed -i '1i // first' src/loans/due.ts; git commit -qam Work");
     sandbox.teammate_lands(&format!("{TOKEN_LINE} >> src/loans/due.ts; echo old > old.pem"));
-    sandbox.sh(&format!("git merge -q --no-edit origin/main; {WORK}; git commit -qam More; firegate diff-verify"));
+    sandbox.sh(&format!(
+        "git merge -q --no-edit origin/main; {WORK}; git commit -qam More; firegate diff-verify"
+    ));
 }
 
 #[test]
@@ -104,8 +126,14 @@ fn with_no_scope_it_stops_unless_told_to_check_secrets_alone() {
     let ran = sandbox.run("firegate diff-verify").exits(3).says("scope-arm");
     assert_eq!((ran.json()["kind"].as_str(), paths(&ran, "checked").len()), (Some("no-scope"), 0));
     assert_eq!(sandbox.sh("firegate diff-verify --optional").json()["kind"], "no-scope");
-    sandbox.run("echo Prose. | firegate diff-verify --from-description -").exits(3).says("spec-parse-empty");
-    sandbox.run("git add -f .env; git commit -qm Oops; firegate diff-verify --optional").exits(6).says(".env");
+    sandbox
+        .run("echo Prose. | firegate diff-verify --from-description -")
+        .exits(3)
+        .says("spec-parse-empty");
+    sandbox
+        .run("git add -f .env; git commit -qm Oops; firegate diff-verify --optional")
+        .exits(6)
+        .says(".env");
     sandbox.arm();
     sandbox.run("firegate diff-verify LIB-8 --optional").exits(3).says("LIB-7");
 }
@@ -127,7 +155,10 @@ fn budgets_count_the_whole_change() {
     sandbox.land_config("[[rule]]\nid = 'small'\nmax_lines = 5\n");
     sandbox.arm();
     sandbox.sh("seq 4 > src/loans/a.ts; firegate diff-verify --worktree");
-    sandbox.run("echo 5 > src/loans/b.ts; firegate diff-verify --worktree").exits(6).says("small:6 lines changed");
+    sandbox
+        .run("echo 5 > src/loans/b.ts; firegate diff-verify --worktree")
+        .exits(6)
+        .says("small:6 lines changed");
 }
 
 #[test]
@@ -156,7 +187,10 @@ fn files_that_are_packed_as_deltas_of_each_other_are_read_exactly() {
     ));
     for by_offset in [true, false] {
         sandbox.sh(&format!("git -c repack.useDeltaBaseOffset={by_offset} repack -qadf"));
-        let ran = sandbox.run("firegate diff-verify").exits(6).says("provider-token:src/loans/f77.ts:302");
+        let ran = sandbox
+            .run("firegate diff-verify")
+            .exits(6)
+            .says("provider-token:src/loans/f77.ts:302");
         assert_eq!(paths(&ran, "offending").len(), 200);
     }
 }
@@ -167,6 +201,8 @@ fn it_never_changes_the_repository() {
     let listing = "find .git -type f -printf '%p %s %T@\\n' | sort";
     sandbox.sh(&format!("{DRIFT}; touch -d 2001-01-01 README.md; echo new > notes.txt"));
     let before = sandbox.sh(listing).stdout;
-    sandbox.run("firegate diff-verify; firegate diff-verify --staged; firegate diff-verify --worktree").exits(6);
+    sandbox
+        .run("firegate diff-verify; firegate diff-verify --staged; firegate diff-verify --worktree")
+        .exits(6);
     assert_eq!(sandbox.sh(listing).stdout, before);
 }

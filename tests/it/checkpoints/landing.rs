@@ -33,7 +33,8 @@ fn the_issue_stays_done_when_the_log_is_gone() {
 #[test]
 fn a_local_merge_counts_where_the_base_is_the_remotes_branch() {
     let sandbox = Sandbox::armed();
-    sandbox.sh("firegate scope-disarm; firegate scope-arm LIB-7 --path src/loans/ --base origin/main");
+    sandbox
+        .sh("firegate scope-disarm; firegate scope-arm LIB-7 --path src/loans/ --base origin/main");
     assert!(is_armed(&sandbox));
     sandbox.sh(&format!("git switch -q main; git merge -q {BRANCH}; git branch -qD {BRANCH}"));
     assert!(!is_armed(&sandbox));

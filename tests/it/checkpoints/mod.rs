@@ -21,7 +21,8 @@ const DRIFT: &str = "echo '// drift' >> src/fines/rate.ts";
 const WORK: &str = "echo '// work' >> src/loans/due.ts";
 
 /// Bash that prints a line with a made-up token. It is put together so that this file holds none.
-const TOKEN_LINE: &str = r#"printf 'const key = "ghp_%s%s"\n' q7Rk2Vx9Lm4Tz8Bn1Wc5 Hd3Jf6Gs0Yp2Ue4A"#;
+const TOKEN_LINE: &str =
+    r#"printf 'const key = "ghp_%s%s"\n' q7Rk2Vx9Lm4Tz8Bn1Wc5 Hd3Jf6Gs0Yp2Ue4A"#;
 const TOKEN_PART: &str = "q7Rk2Vx9Lm4Tz8Bn1Wc5";
 
 /// Installs the local git hooks in the current repository.
@@ -72,7 +73,11 @@ fn reply_field(ran: Ran, pointer: &str) -> String {
     if ran.stdout.trim().is_empty() {
         return String::new();
     }
-    ran.json().pointer(pointer).and_then(Value::as_str).unwrap_or_else(|| panic!("{ran:?}")).to_owned()
+    ran.json()
+        .pointer(pointer)
+        .and_then(Value::as_str)
+        .unwrap_or_else(|| panic!("{ran:?}"))
+        .to_owned()
 }
 
 /// The commands that a hook's text suggests.

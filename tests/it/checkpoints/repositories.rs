@@ -40,7 +40,9 @@ fn reftable() {
 
 #[test]
 fn a_sparse_index() {
-    gates_hold_in(r#"git clone -q "$ORIGIN" ~/other; git -C ~/other sparse-checkout set --sparse-index src"#);
+    gates_hold_in(
+        r#"git clone -q "$ORIGIN" ~/other; git -C ~/other sparse-checkout set --sparse-index src"#,
+    );
 }
 
 #[test]
@@ -62,7 +64,9 @@ fn a_linked_work_tree() {
 
 #[test]
 fn a_separate_git_directory_with_a_commit_graph() {
-    gates_hold_in(r#"git clone -q --separate-git-dir ~/other.git "$ORIGIN" ~/other; git -C ~/other gc -q"#);
+    gates_hold_in(
+        r#"git clone -q --separate-git-dir ~/other.git "$ORIGIN" ~/other; git -C ~/other gc -q"#,
+    );
 }
 
 #[test]
@@ -86,8 +90,12 @@ fn a_clone_that_is_too_shallow_names_a_fetch_that_works() {
     let sandbox = Sandbox::new();
     sandbox.sh("git push -q");
     let verify = "cd ~/ci; firegate diff-verify --from-description ~/issue.md";
-    for (clone, base) in [("--no-single-branch", "--base origin/main"), ("", "--base origin/main"), ("", "")] {
-        sandbox.sh(&format!(r#"rm -rf ~/ci; git clone -q --depth 1 {clone} -b {BRANCH} "file://$ORIGIN" ~/ci"#));
+    for (clone, base) in
+        [("--no-single-branch", "--base origin/main"), ("", "--base origin/main"), ("", "")]
+    {
+        sandbox.sh(&format!(
+            r#"rm -rf ~/ci; git clone -q --depth 1 {clone} -b {BRANCH} "file://$ORIGIN" ~/ci"#
+        ));
         let failure = sandbox.run(&format!("{verify} {base}")).exits(1).json();
         let fetch = failure["message"].as_str().unwrap().split('`').nth(1).unwrap();
         sandbox.sh(&format!("cd ~/ci; {fetch}; {verify} {base}")).says("src/loans/renew.ts");
@@ -102,7 +110,10 @@ fn a_repository_with_no_commit_and_no_remote() {
     sandbox.sh("git rm -q --cached tls.pem; firegate scope-arm start --path src/; mkdir src; touch src/a.ts stray");
     assert_eq!(undos_in(&sandbox.after_script()), ["rm -- stray"]);
     sandbox.sh("git add src; git commit -qm First; firegate diff-verify").says("src/a.ts");
-    sandbox.run("git add stray; git commit -qnm Second; firegate diff-verify").exits(6).says("scope-exceeded:stray");
+    sandbox
+        .run("git add stray; git commit -qnm Second; firegate diff-verify")
+        .exits(6)
+        .says("scope-exceeded:stray");
 }
 
 #[test]
@@ -117,7 +128,8 @@ fn arming_needs_no_identity() {
 fn commits_and_the_index_are_judged_without_the_git_program() {
     let sandbox = Sandbox::armed();
     sandbox.sh(&format!("{DRIFT}; git add -A"));
-    let without_git = |command: &str| sandbox.run(&format!("PATH=/nowhere {} {command}", crate::support::BINARY));
+    let without_git =
+        |command: &str| sandbox.run(&format!("PATH=/nowhere {} {command}", crate::support::BINARY));
     without_git("diff-verify").exits(0);
     without_git("hook pre-commit").exits(6).says(RATE_EXCEEDED);
     without_git("diff-verify --worktree").exits(1).says("cannot find git");

@@ -21,9 +21,12 @@ const EVERY_KIND_OF_DRIFT: &str =
 
 #[test]
 fn unstaged_staged_and_committed_drift_all_come_back_out() {
-    for then in
-        ["", "git add -A", "git add -A; git commit -qnm Drift", "git add -A; git commit -qnm Drift; echo y >> Makefile"]
-    {
+    for then in [
+        "",
+        "git add -A",
+        "git add -A; git commit -qnm Drift",
+        "git add -A; git commit -qnm Drift; echo y >> Makefile",
+    ] {
         let sandbox = Sandbox::armed().with_git_hooks();
         sandbox.sh(&format!("{WORK}; {EVERY_KIND_OF_DRIFT}; {then}"));
         undo_in(&sandbox, "");
@@ -34,9 +37,10 @@ fn unstaged_staged_and_committed_drift_all_come_back_out() {
 
 #[test]
 fn odd_names_are_taken_literally_from_any_directory() {
-    let names =
-        r#"'-rf' 'a b' "it's" '$(touch pwned)' 'src/l*' 'src/[l]oans' ':(top)x' $'one\ntwo' $'caf\xe9' 'back\slash'"#;
-    for (cwd, then) in [("", ""), ("docs", ""), ("", "git add -A; git commit -qm Odd"), ("docs", "git add -A")] {
+    let names = r#"'-rf' 'a b' "it's" '$(touch pwned)' 'src/l*' 'src/[l]oans' ':(top)x' $'one\ntwo' $'caf\xe9' 'back\slash'"#;
+    for (cwd, then) in
+        [("", ""), ("docs", ""), ("", "git add -A; git commit -qm Odd"), ("docs", "git add -A")]
+    {
         let sandbox = Sandbox::armed();
         sandbox.sh(&format!("touch -- {names}; {then}\n{WORK}"));
         undo_in(&sandbox, cwd);
@@ -48,13 +52,18 @@ fn odd_names_are_taken_literally_from_any_directory() {
 fn a_persons_earlier_changes_are_restored_and_not_discarded() {
     let edits = "echo agent | tee -a docs/fines.md idea.txt Makefile";
     let committed = format!("{edits}; git add -A; git commit -qnm All");
-    for drift in [edits, &committed, "git add -A; git commit -qnm All", "git checkout -q .; git clean -qf"] {
+    for drift in
+        [edits, &committed, "git add -A; git commit -qnm All", "git checkout -q .; git clean -qf"]
+    {
         let sandbox = Sandbox::new().with_git_hooks();
         sandbox.sh("echo mine >> docs/fines.md; echo idea > idea.txt; rm Makefile");
         sandbox.arm();
         sandbox.sh(drift);
         undo_in(&sandbox, "");
-        assert_eq!([sandbox.read("docs/fines.md"), sandbox.read("idea.txt")], ["# Fines\nmine\n", "idea\n"]);
+        assert_eq!(
+            [sandbox.read("docs/fines.md"), sandbox.read("idea.txt")],
+            ["# Fines\nmine\n", "idea\n"]
+        );
         assert_eq!(
             sandbox.sh("git status --porcelain").stdout,
             " D Makefile\n M docs/fines.md\n?? idea.txt\n",
@@ -95,7 +104,10 @@ fn a_secret_leaves_the_history_and_stays_on_disk() {
 fn the_report_undoes_drift_on_a_branch_that_is_not_checked_out() {
     let sandbox = Sandbox::armed();
     let verify = format!("firegate diff-verify --head {BRANCH}");
-    let report = sandbox.run(&format!("{DRIFT}; git commit -qam Drift; git switch -q main; {verify}")).exits(6).json();
+    let report = sandbox
+        .run(&format!("{DRIFT}; git commit -qam Drift; git switch -q main; {verify}"))
+        .exits(6)
+        .json();
     sandbox.sh(&format!("{}; {verify}", report["findings"][0]["undo"].as_str().unwrap()));
 }
 

@@ -53,7 +53,9 @@ fn an_authors_own_merge_commit_is_not_taken_for_the_trial_merge() {
     pull.sandbox.sh(&format!("git switch -q {BRANCH}; git merge -q --no-ff --no-edit side"));
     pull.synchronize();
     pull.check_out("", BRANCH);
-    pull.run("GITHUB_SHA=$(git rev-parse HEAD) firegate diff-verify").exits(6).says("src/fines/rate.ts");
+    pull.run("GITHUB_SHA=$(git rev-parse HEAD) firegate diff-verify")
+        .exits(6)
+        .says("src/fines/rate.ts");
 }
 
 #[test]
@@ -66,7 +68,9 @@ fn a_branch_named_like_the_base_commit_is_not_the_base() {
 #[test]
 fn missing_commits_are_an_error_whose_fetch_mends_it() {
     let mut pull = Pull::of(DRIFT);
-    for (event, reference) in [("pull_request", "refs/pull/5/merge"), ("pull_request_target", "main")] {
+    for (event, reference) in
+        [("pull_request", "refs/pull/5/merge"), ("pull_request_target", "main")]
+    {
         pull.check_out("--depth 1", reference);
         pull.variables += &format!(" GITHUB_EVENT_NAME={event} GITHUB_SHA=$(git rev-parse HEAD)");
         pull.run("firegate diff-verify --optional").exits(1);
@@ -77,7 +81,9 @@ fn missing_commits_are_an_error_whose_fetch_mends_it() {
 
 #[test]
 fn a_secret_in_an_earlier_commit_is_found_or_its_absence_from_the_clone_is_told() {
-    let pull = Pull::of(&format!("{SECRET}; git add -A; git commit -qm Key; git rm -q server.pem; {IN_SCOPE}"));
+    let pull = Pull::of(&format!(
+        "{SECRET}; git add -A; git commit -qm Key; git rm -q server.pem; {IN_SCOPE}"
+    ));
     pull.verify().exits(0).says("were not searched for secrets");
     pull.check_out("", "refs/pull/5/merge");
     pull.verify().exits(6).says("server.pem");
@@ -98,7 +104,11 @@ fn a_merge_queue_entry_is_judged_apart_from_those_ahead() {
     pull.synchronize();
     // With no remote on GitHub, nothing is asked of it.
     pull.variables += " GITHUB_REPOSITORY=";
-    let report = pull.in_queue(&format!("Merge pull request #5 from acme/{BRANCH}\n\nLIB-8")).verify().exits(6).json();
+    let report = pull
+        .in_queue(&format!("Merge pull request #5 from acme/{BRANCH}\n\nLIB-8"))
+        .verify()
+        .exits(6)
+        .json();
     assert_eq!(report["checked"], json!(["src/fines/rate.ts"]));
     pull.in_queue("LIB-8: fines (#5)").verify().exits(0);
     pull.in_queue(&format!("{LABEL} (#5)")).verify().exits(3).says("GITHUB_TOKEN");
@@ -111,16 +121,26 @@ fn gitlab_pipelines_of_each_kind_compare_the_merge_requests_own_change() {
     land(&pull.sandbox, OTHERS_WORK);
     pull.synchronize();
     let merged = format!("CI_MERGE_REQUEST_TARGET_BRANCH_SHA={}", commit_of(&pull.sandbox, "main"));
-    let train = format!("CI_MERGE_REQUEST_TARGET_BRANCH_SHA={old_main} CI_MERGE_REQUEST_SOURCE_BRANCH_SHA={source}");
-    for (variables, reference) in [(&*merged, "refs/pull/5/merge"), (&train, "refs/pull/5/merge"), ("", BRANCH)] {
+    let train = format!(
+        "CI_MERGE_REQUEST_TARGET_BRANCH_SHA={old_main} CI_MERGE_REQUEST_SOURCE_BRANCH_SHA={source}"
+    );
+    for (variables, reference) in
+        [(&*merged, "refs/pull/5/merge"), (&train, "refs/pull/5/merge"), ("", BRANCH)]
+    {
         pull.check_out("--depth 20", reference);
-        assert_eq!(pull.on_gitlab(variables).verify().exits(6).json()["checked"], json!(["src/fines/rate.ts"]));
+        assert_eq!(
+            pull.on_gitlab(variables).verify().exits(6).json()["checked"],
+            json!(["src/fines/rate.ts"])
+        );
     }
     pull.on_gitlab(&format!("CI_MERGE_REQUEST_LABELS=bug,{LABEL}")).verify().exits(0);
     pull.on_gitlab("GITLAB_USER_LOGIN='dependabot[bot]'").verify().exits(6);
-    let closing = "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME=tidy CI_MERGE_REQUEST_DESCRIPTION='Closes LIB-8'";
+    let closing =
+        "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME=tidy CI_MERGE_REQUEST_DESCRIPTION='Closes LIB-8'";
     pull.on_gitlab(closing).verify().exits(0);
-    pull.on_gitlab(&format!("{closing} CI_MERGE_REQUEST_DESCRIPTION_IS_TRUNCATED=true")).verify().exits(3);
+    pull.on_gitlab(&format!("{closing} CI_MERGE_REQUEST_DESCRIPTION_IS_TRUNCATED=true"))
+        .verify()
+        .exits(3);
 }
 
 #[test]
@@ -149,13 +169,20 @@ fn a_jobs_variables_leave_local_calls_alone() {
         "git init -q; git commit -qm One --allow-empty; git switch -qc work; touch a; git add a; git commit -qm Two",
     );
     let elsewhere = |script: &str| pull.run(&format!("cd {}; {script}", other.repo.display()));
-    elsewhere("firegate diff-verify --base main --from-description ~/issue.md").exits(6).never_says("pullRequest");
+    elsewhere("firegate diff-verify --base main --from-description ~/issue.md")
+        .exits(6)
+        .never_says("pullRequest");
     elsewhere("firegate diff-verify --optional").exits(0);
-    elsewhere("firegate scope-arm OWN-1 --path a; firegate diff-verify").exits(0).never_says("pullRequest");
+    elsewhere("firegate scope-arm OWN-1 --path a; firegate diff-verify")
+        .exits(0)
+        .never_says("pullRequest");
 
-    let armed = format!("cd ~/library; git switch -q {BRANCH}; firegate scope-arm OWN-1 --path docs/");
+    let armed =
+        format!("cd ~/library; git switch -q {BRANCH}; firegate scope-arm OWN-1 --path docs/");
     pull.run(&format!("{armed}; firegate diff-verify OWN-1")).exits(6).says("scope of OWN-1");
     pull.run("cd ~/library; firegate diff-verify").exits(0).says("pullRequest");
-    pull.run("cd ~/library; git commit -qm More --allow-empty; firegate diff-verify").exits(6).says("scope of OWN-1");
+    pull.run("cd ~/library; git commit -qm More --allow-empty; firegate diff-verify")
+        .exits(6)
+        .says("scope of OWN-1");
     pull.run("cd ~/library; firegate diff-verify --worktree").exits(6).says("scope of OWN-1");
 }

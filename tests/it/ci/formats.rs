@@ -32,17 +32,24 @@ fn awkward() -> Pull {
 
 /// The lines that GitHub's runner would obey.
 fn commands(output: &str) -> Vec<&str> {
-    output.split(['\n', '\r']).filter(|line| line.trim_start().starts_with("::") || line.contains("##[")).collect()
+    output
+        .split(['\n', '\r'])
+        .filter(|line| line.trim_start().starts_with("::") || line.contains("##["))
+        .collect()
 }
 
 #[test]
 fn an_annotation_is_on_the_changed_line() {
     let token = format!("printf '\\n\\nghp_%s\\n' {} >> src/loans/due.ts", "a1B2c3".repeat(6));
     let pull = Pull::of(&format!("{DRIFT}; {token}"));
-    let ran =
-        pull.run("GITHUB_STEP_SUMMARY=~/summary firegate diff-verify --format github").exits(6).never_says("a1B2c3");
-    let places: Vec<_> =
-        commands(&ran.stdout).iter().filter_map(|line| line.strip_prefix("::error ")?.split("::").next()).collect();
+    let ran = pull
+        .run("GITHUB_STEP_SUMMARY=~/summary firegate diff-verify --format github")
+        .exits(6)
+        .never_says("a1B2c3");
+    let places: Vec<_> = commands(&ran.stdout)
+        .iter()
+        .filter_map(|line| line.strip_prefix("::error ")?.split("::").next())
+        .collect();
     assert_eq!(
         places,
         [
@@ -64,7 +71,9 @@ fn no_scope_and_failure_are_annotated_too() {
         .exits(3)
         .says("::error title=firegate%3A no-scope::");
     pull.run("firegate diff-verify --format github --head gone").exits(3);
-    pull.run("firegate diff-verify --format github --base gone").exits(1).says("::error title=firegate::");
+    pull.run("firegate diff-verify --format github --base gone")
+        .exits(1)
+        .says("::error title=firegate::");
 }
 
 #[test]
@@ -73,12 +82,21 @@ fn file_names_give_no_orders_in_any_format() {
     for format in ["text", "json", "sarif", "markdown", "github"] {
         let ran = pull.run(&format!("firegate diff-verify --format {format}")).exits(6);
         let output = [ran.stdout, ran.stderr].concat();
-        assert!(!output.contains(['\u{1b}', '\u{9b}', '\u{202e}', '\r']) && !output.contains("##["), "{output}");
+        assert!(
+            !output.contains(['\u{1b}', '\u{9b}', '\u{202e}', '\r']) && !output.contains("##["),
+            "{output}"
+        );
         let mut commands = commands(&output);
         commands.retain(|line| !line.starts_with("::notice title=firegate::this shallow clone"));
         assert_eq!(commands.len(), if format == "github" { NAMES.len() } else { 0 }, "{output}");
-        let has_our_properties = |line: &&str| line.split("::").nth(1).unwrap().split(',').count() == 3;
-        assert!(commands.iter().all(|line| line.starts_with("::error file=") && has_our_properties(line)), "{output}");
+        let has_our_properties =
+            |line: &&str| line.split("::").nth(1).unwrap().split(',').count() == 3;
+        assert!(
+            commands
+                .iter()
+                .all(|line| line.starts_with("::error file=") && has_our_properties(line)),
+            "{output}"
+        );
     }
     let mut names = NAMES;
     names.sort_unstable();
@@ -90,11 +108,14 @@ fn an_error_or_an_issues_text_gives_no_orders() {
     let pull = Pull::of(IN_SCOPE);
     pull.sandbox.write("../bad.md", "## Scope\n- `../\u{1b}[2Jerror]x.ts`\n");
     let forged = "$'x\\n::error::forged ##[error]x'";
-    for arguments in
-        [format!("--base {forged}"), format!("--from-description {forged}"), "--from-description ~/bad.md".into()]
-    {
+    for arguments in [
+        format!("--base {forged}"),
+        format!("--from-description {forged}"),
+        "--from-description ~/bad.md".into(),
+    ] {
         for format in ["text", "json", "sarif", "markdown"] {
-            let ran = pull.run(&format!("firegate diff-verify --format {format} {arguments}")).fails();
+            let ran =
+                pull.run(&format!("firegate diff-verify --format {format} {arguments}")).fails();
             let output = [ran.stdout, ran.stderr].concat();
             assert!(commands(&output).is_empty() && !output.contains('\u{1b}'), "{output}");
         }
@@ -109,7 +130,10 @@ fn markdown_shows_file_names_as_code_alone() {
         match event {
             Event::Code(code) => spans.push(code.to_string()),
             Event::Text(text) => {
-                assert!(!text.contains(['<', '[', '@', '*', '|', '`']) && !text.contains("www."), "{text}")
+                assert!(
+                    !text.contains(['<', '[', '@', '*', '|', '`']) && !text.contains("www."),
+                    "{text}"
+                )
             }
             Event::Html(_)
             | Event::InlineHtml(_)
@@ -131,7 +155,12 @@ fn the_summary_stays_within_its_limit() {
     let summary = pull.sandbox.read("../summary");
     assert!(summary.len() <= 1 << 20);
     let ours = summary.strip_prefix(&earlier).unwrap();
-    assert!(ours.contains("Offending (40)") && ours.contains("stray-1") && ours.contains("Cut for length"), "{ours}");
+    assert!(
+        ours.contains("Offending (40)")
+            && ours.contains("stray-1")
+            && ours.contains("Cut for length"),
+        "{ours}"
+    );
     pull.run("GITHUB_STEP_SUMMARY=/ firegate diff-verify --format github")
         .exits(6)
         .says("cannot write the job summary");
@@ -139,8 +168,10 @@ fn the_summary_stays_within_its_limit() {
 
 #[test]
 fn sarif_locates_each_finding() {
-    let log =
-        Pull::of(&format!("{DRIFT}; echo > 'a [b]#.md'")).run("firegate diff-verify --format sarif").exits(6).json();
+    let log = Pull::of(&format!("{DRIFT}; echo > 'a [b]#.md'"))
+        .run("firegate diff-verify --format sarif")
+        .exits(6)
+        .json();
     let results = log["runs"][0]["results"].as_array().unwrap();
     let place = |result: &Value| {
         let place = &result["locations"][0]["physicalLocation"];
@@ -148,25 +179,39 @@ fn sarif_locates_each_finding() {
     };
     assert_eq!(
         Value::from_iter(results.iter().map(place)),
-        json!([["scope-exceeded", "a%20%5Bb%5D%23.md", 1], ["scope-exceeded", "src/fines/rate.ts", 2]])
+        json!([
+            ["scope-exceeded", "a%20%5Bb%5D%23.md", 1],
+            ["scope-exceeded", "src/fines/rate.ts", 2]
+        ])
     );
-    assert!(results[0]["message"]["text"].as_str().unwrap().starts_with(r"scope-exceeded:a \[b\]#.md"));
+    assert!(
+        results[0]["message"]["text"].as_str().unwrap().starts_with(r"scope-exceeded:a \[b\]#.md")
+    );
 }
 
 #[test]
 #[ignore = "needs the SARIF schema: run .ci/steps/recipes"]
 fn sarif_validates_against_its_schema() {
     // Its pattern for language tags, which we do not write, has a stray bracket that a strict validator refuses.
-    let schema = fs::read_to_string(std::env::var("SARIF_SCHEMA").unwrap()).unwrap().replace("{2}]?$", "{2}$");
-    let validator =
-        jsonschema::options().should_validate_formats(true).build(&serde_json::from_str(&schema).unwrap()).unwrap();
+    let schema = fs::read_to_string(std::env::var("SARIF_SCHEMA").unwrap())
+        .unwrap()
+        .replace("{2}]?$", "{2}$");
+    let validator = jsonschema::options()
+        .should_validate_formats(true)
+        .build(&serde_json::from_str(&schema).unwrap())
+        .unwrap();
     let (mut unnamed, budgeted) = (Pull::of(IN_SCOPE), project());
     unnamed.set("/head/ref", "tidy");
-    land(&budgeted, "printf \"[[rule]]\\nid = 'small'\\nmax_lines = 1\\nmessage = 'Split it.'\\n\" > .firegate.toml");
+    land(
+        &budgeted,
+        "printf \"[[rule]]\\nid = 'small'\\nmax_lines = 1\\nmessage = 'Split it.'\\n\" > .firegate.toml",
+    );
     let budgeted = Pull::open(budgeted, "seq 9 >> src/loans/due.ts");
     for (pull, code) in [(awkward(), 6), (budgeted, 6), (Pull::of(IN_SCOPE), 0), (unnamed, 3)] {
         let mut log = pull.run("firegate diff-verify --format sarif").exits(code).json();
-        validator.validate(&log).unwrap_or_else(|fault| panic!("{fault} at {}", fault.instance_path()));
+        validator
+            .validate(&log)
+            .unwrap_or_else(|fault| panic!("{fault} at {}", fault.instance_path()));
         log["runs"][0]["stray"] = json!(1);
         assert!(!validator.is_valid(&log));
     }

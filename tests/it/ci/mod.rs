@@ -33,7 +33,9 @@ fn project() -> Sandbox {
 
 /// Pushes what `change` does to `main`.
 fn land(sandbox: &Sandbox, change: &str) {
-    sandbox.sh(&format!("git switch -q main\n{change}\ngit add -A; git commit -qm Land; git push -q origin main"));
+    sandbox.sh(&format!(
+        "git switch -q main\n{change}\ngit add -A; git commit -qm Land; git push -q origin main"
+    ));
 }
 
 fn commit_of(sandbox: &Sandbox, revision: &str) -> String {
@@ -48,7 +50,9 @@ impl Pull {
     /// On [`BRANCH`], as `actions/checkout` leaves it with `fetch-depth: 2`.
     fn open(sandbox: Sandbox, change: &str) -> Self {
         let base = commit_of(&sandbox, "main");
-        sandbox.sh(&format!("git switch -qc {BRANCH}\n{change}\ngit add -A; git commit -qm Work --allow-empty"));
+        sandbox.sh(&format!(
+            "git switch -qc {BRANCH}\n{change}\ngit add -A; git commit -qm Work --allow-empty"
+        ));
         let event = json!({
             "repository": {"default_branch": "main"},
             "pull_request": {
@@ -86,7 +90,10 @@ impl Pull {
 
     /// Sets a field of the event's pull request, such as `/head/ref`.
     fn set(&mut self, path: &str, value: impl Into<Value>) -> &mut Self {
-        *path.split('/').skip(1).fold(&mut self.event["pull_request"], |parent, key| &mut parent[key]) = value.into();
+        *path
+            .split('/')
+            .skip(1)
+            .fold(&mut self.event["pull_request"], |parent, key| &mut parent[key]) = value.into();
         self
     }
 

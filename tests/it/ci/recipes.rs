@@ -12,8 +12,11 @@ use crate::support::{BINARY, BRANCH, Ran, Sandbox};
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
 fn yaml(file: &str) -> Value {
-    let convert = "import json, sys, yaml; json.dump(yaml.safe_load(open(sys.argv[1])), sys.stdout)";
-    Ran::of(Command::new("python3").args(["-c", convert, &format!("{ROOT}/{file}")]), b"").exits(0).json()
+    let convert =
+        "import json, sys, yaml; json.dump(yaml.safe_load(open(sys.argv[1])), sys.stdout)";
+    Ran::of(Command::new("python3").args(["-c", convert, &format!("{ROOT}/{file}")]), b"")
+        .exits(0)
+        .json()
 }
 
 fn quote(text: &str) -> String {
@@ -24,21 +27,27 @@ impl Pull {
     /// Runs the Action's scripts as the runner would, with a cache that always misses.
     fn run_action(&self, given: Value) -> Ran {
         let action = yaml("action.yml");
-        let input =
-            |name: &str| given[name].as_str().or(action["inputs"][name]["default"].as_str()).unwrap().to_owned();
+        let input = |name: &str| {
+            given[name].as_str().or(action["inputs"][name]["default"].as_str()).unwrap().to_owned()
+        };
         let value_of = |found: &Captures| match &found[1] {
             "github.action_path" => ROOT.to_owned(),
             "inputs.token" => String::new(),
             "github.event.pull_request.head.sha || github.sha" => {
-                let head = self.event.pointer("/pull_request/head/sha").or(self.event.pointer("/merge_group/head_sha"));
+                let head = self
+                    .event
+                    .pointer("/pull_request/head/sha")
+                    .or(self.event.pointer("/merge_group/head_sha"));
                 head.unwrap().as_str().unwrap().to_owned()
             }
             other => input(other.strip_prefix("inputs.").unwrap()),
         };
         let expression = Regex::new(r"\$\{\{ (.*?) \}\}").unwrap();
-        let fill = |text: &Value| quote(&expression.replace_all(text.as_str().unwrap_or("."), value_of));
-        let home =
-            |name: &str, dir: &str| env::var(name).unwrap_or_else(|_| format!("{}/{dir}", env::var("HOME").unwrap()));
+        let fill =
+            |text: &Value| quote(&expression.replace_all(text.as_str().unwrap_or("."), value_of));
+        let home = |name: &str, dir: &str| {
+            env::var(name).unwrap_or_else(|_| format!("{}/{dir}", env::var("HOME").unwrap()))
+        };
         let mut script = format!(
             "export RUNNER_TEMP=$TMPDIR GITHUB_OUTPUT=~/output GITHUB_STEP_SUMMARY=~/summary \
              CARGO_TARGET_DIR={} CARGO_HOME={} RUSTUP_HOME={} CARGO_NET_OFFLINE=true\n",
@@ -49,16 +58,22 @@ impl Pull {
         for step in action["runs"]["steps"].as_array().unwrap() {
             let Some(run) = step["run"].as_str() else { continue };
             assert!(!run.contains("${{"), "an expression would be pasted into a script: {run}");
-            if step["if"]
-                .as_str()
-                .is_some_and(|only| only.starts_with("inputs.binary == ''") && !input("binary").is_empty())
-            {
+            if step["if"].as_str().is_some_and(|only| {
+                only.starts_with("inputs.binary == ''") && !input("binary").is_empty()
+            }) {
                 continue;
             }
-            let variables =
-                step["env"].as_object().into_iter().flatten().map(|(name, text)| format!("{name}={} ", fill(text)));
-            let (dir, variables) = (fill(&step["working-directory"]), variables.collect::<String>());
-            script += &format!("(cd {dir}; {variables}bash --noprofile --norc -eo pipefail -c {})\n", quote(run));
+            let variables = step["env"]
+                .as_object()
+                .into_iter()
+                .flatten()
+                .map(|(name, text)| format!("{name}={} ", fill(text)));
+            let (dir, variables) =
+                (fill(&step["working-directory"]), variables.collect::<String>());
+            script += &format!(
+                "(cd {dir}; {variables}bash --noprofile --norc -eo pipefail -c {})\n",
+                quote(run)
+            );
         }
         self.run(&script)
     }
@@ -67,7 +82,9 @@ impl Pull {
 #[test]
 #[ignore = "needs PyYAML: run .ci/steps/recipes"]
 fn the_action_checks_a_default_checkout() {
-    let mut pull = Pull::of(&format!("{SECRET}; git add -A; git commit -qm Key; git rm -q server.pem; {DRIFT}"));
+    let mut pull = Pull::of(&format!(
+        "{SECRET}; git add -A; git commit -qm Key; git rm -q server.pem; {DRIFT}"
+    ));
     land(&pull.sandbox, "echo more >> docs/fines.md");
     pull.synchronize();
     let check = |pull: &Pull, reference: &str| {
@@ -78,7 +95,9 @@ fn the_action_checks_a_default_checkout() {
     check(&pull, "refs/pull/5/merge");
     check(&pull, BRANCH);
     assert!(pull.sandbox.read("../summary").contains("Offending (2)"));
-    pull.run_action(json!({"binary": BINARY, "issue": "$(touch ran)"})).exits(2).says("$(touch ran)");
+    pull.run_action(json!({"binary": BINARY, "issue": "$(touch ran)"}))
+        .exits(2)
+        .says("$(touch ran)");
 
     let variables = pull.variables.clone();
     pull.variables += " GITHUB_EVENT_NAME=pull_request_target GITHUB_SHA=$(git rev-parse HEAD)";
@@ -92,18 +111,27 @@ fn the_action_checks_a_default_checkout() {
 fn the_action_builds_its_own_source() {
     let mut pull = Pull::of(IN_SCOPE);
     pull.check_out("--depth 1", "refs/pull/5/merge");
-    pull.set("/head/ref", "tidy").run_action(json!({"optional": "true"})).exits(0).says("checked for secrets alone");
-    assert!(Regex::new("^digest=[0-9a-f]{64}\n$").unwrap().is_match(&pull.sandbox.read("../output")));
+    pull.set("/head/ref", "tidy")
+        .run_action(json!({"optional": "true"}))
+        .exits(0)
+        .says("checked for secrets alone");
+    assert!(
+        Regex::new("^digest=[0-9a-f]{64}\n$").unwrap().is_match(&pull.sandbox.read("../output"))
+    );
 }
 
 #[test]
 #[ignore = "needs PyYAML: run .ci/steps/recipes"]
 fn the_gitlab_job_applies_the_target_branchs_newest_policy() {
     let mut pull = Pull::of(IN_SCOPE);
-    let lines: Vec<String> = serde_json::from_value(yaml("hooks/ci/gitlab.yml")["firegate"]["script"].take()).unwrap();
+    let lines: Vec<String> =
+        serde_json::from_value(yaml("hooks/ci/gitlab.yml")["firegate"]["script"].take()).unwrap();
     pull.check_out("", BRANCH);
     pull.on_gitlab("").run(&lines.join("\n")).exits(0);
-    land(&pull.sandbox, "printf \"[[rule]]\\nid = 'frozen'\\npaths = ['src']\\nmessage = 'No.'\\n\" > .firegate.toml");
+    land(
+        &pull.sandbox,
+        "printf \"[[rule]]\\nid = 'frozen'\\npaths = ['src']\\nmessage = 'No.'\\n\" > .firegate.toml",
+    );
     pull.run(&lines.join("\n")).exits(6).says("frozen:src/loans/renew.ts");
 }
 
@@ -123,13 +151,18 @@ fn the_hooks_run_under_prek_and_pre_commit() {
             sandbox.fill(&format!("repos: [{{repo: {{home}}/hooks, rev: v1, hooks: {hooks}}}]\n")),
         );
         land(&sandbox, "");
-        sandbox.sh(&format!("git switch -qc {BRANCH}; {manager} install -t pre-commit -t commit-msg -t pre-push"));
+        sandbox.sh(&format!(
+            "git switch -qc {BRANCH}; {manager} install -t pre-commit -t commit-msg -t pre-push"
+        ));
         sandbox.arm();
         sandbox
             .sh(&format!("{IN_SCOPE}; git commit -qam Renew; git push -q origin HEAD; git log -1"))
             .says("Refs: LIB-7");
         sandbox.run("git push -q origin HEAD:main").fails().says("protected");
-        sandbox.run(&format!("{DRIFT}; git commit -qam Drift")).fails().says("scope-exceeded:src/fines/rate.ts");
+        sandbox
+            .run(&format!("{DRIFT}; git commit -qam Drift"))
+            .fails()
+            .says("scope-exceeded:src/fines/rate.ts");
         sandbox
             .run("SKIP=firegate git commit -qam Drift; git push -q origin HEAD")
             .fails()

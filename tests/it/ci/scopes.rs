@@ -9,10 +9,14 @@ use crate::support::DESCRIPTION;
 fn the_report_names_the_issue_its_source_and_its_digest() {
     let pull = Pull::of(IN_SCOPE);
     let report = pull.verify().exits(0).json();
-    assert_eq!((&report["kind"], &report["issue"], &report["base"]), (&json!("ok"), &json!("LIB-7"), &json!("main")));
+    assert_eq!(
+        (&report["kind"], &report["issue"], &report["base"]),
+        (&json!("ok"), &json!("LIB-7"), &json!("main"))
+    );
     assert_eq!(report["checked"], json!(["src/loans/renew.ts"]));
     assert_eq!(report["pullRequest"], json!({"number": 5, "issueEditedAt": null}));
-    let (base, sum) = (commit_of(&pull.sandbox, "main"), pull.sandbox.sh("sha256sum < ~/issue.md").stdout);
+    let (base, sum) =
+        (commit_of(&pull.sandbox, "main"), pull.sandbox.sh("sha256sum < ~/issue.md").stdout);
     let name = format!("{}:.firegate/issues/LIB-7.md", &base[..12]);
     assert_eq!(report["source"], json!({"name": name, "digest": format!("sha256:{}", &sum[..64])}));
 }
@@ -20,7 +24,11 @@ fn the_report_names_the_issue_its_source_and_its_digest() {
 #[test]
 fn the_first_place_that_names_an_issue_decides() {
     let mut pull = Pull::of(DRIFT);
-    pull.set("/title", "LIB-8: fines").set("/body", "Closes LIB-7").verify().exits(6).says("scope of LIB-7");
+    pull.set("/title", "LIB-8: fines")
+        .set("/body", "Closes LIB-7")
+        .verify()
+        .exits(6)
+        .says("scope of LIB-7");
     assert_eq!(pull.set("/head/ref", "bump-node-20").verify().exits(0).json()["issue"], "LIB-8");
     pull.set("/title", "Use UTF-8").verify().exits(6).says("scope of LIB-7");
     pull.set("/body", "Closes LIB-7, LIB-8").verify().exits(3).says("names LIB-7 and LIB-8");
@@ -31,10 +39,15 @@ fn the_first_place_that_names_an_issue_decides() {
 #[test]
 fn numbers_and_slugs_name_issue_files() {
     let sandbox = project();
-    land(&sandbox, "for id in 7 fix-rate fix-rate-table; do echo 'Files: src/fines/' > .firegate/issues/$id.md; done");
+    land(
+        &sandbox,
+        "for id in 7 fix-rate fix-rate-table; do echo 'Files: src/fines/' > .firegate/issues/$id.md; done",
+    );
     let mut pull = Pull::open(sandbox, DRIFT);
     pull.verify().exits(6).says("scope of LIB-7");
-    for (branch, issue) in [("7-fines", "7"), ("feat/fix-rate-now", "fix-rate"), ("fix-rate-table", "fix-rate-table")] {
+    for (branch, issue) in
+        [("7-fines", "7"), ("feat/fix-rate-now", "fix-rate"), ("fix-rate-table", "fix-rate-table")]
+    {
         assert_eq!(pull.set("/head/ref", branch).verify().exits(0).json()["issue"], issue);
     }
 }
@@ -42,10 +55,15 @@ fn numbers_and_slugs_name_issue_files() {
 #[test]
 fn naming_no_issue_does_not_pass() {
     let mut pull = Pull::of(DRIFT);
-    pull.set("/title", format!("[{LABEL}] by dependabot[bot]")).set("/body", "Like LIB-8.\n## Scope\n- src/\n");
-    pull.set("/labels", json!([{"name": "automation:no-scope-please"}])).set("/user/login", "dependabot");
+    pull.set("/title", format!("[{LABEL}] by dependabot[bot]"))
+        .set("/body", "Like LIB-8.\n## Scope\n- src/\n");
+    pull.set("/labels", json!([{"name": "automation:no-scope-please"}]))
+        .set("/user/login", "dependabot");
     for branch in ["dependabot/npm/pad", "automation/no-scope", "feat/lib-88", "feat/xlib-8"] {
-        assert_eq!(pull.set("/head/ref", branch).verify().exits(3).says(LABEL).json()["kind"], "no-scope");
+        assert_eq!(
+            pull.set("/head/ref", branch).verify().exits(3).says(LABEL).json()["kind"],
+            "no-scope"
+        );
     }
     pull.run("firegate diff-verify --optional").exits(0);
 }
@@ -54,7 +72,10 @@ fn naming_no_issue_does_not_pass() {
 fn a_closed_issue_or_one_with_no_paths_grants_nothing() {
     let sandbox = project();
     sandbox.write(".firegate/issues/LIB-9.md", "Tidy src/fines/rate.ts some day.\n");
-    land(&sandbox, "printf -- '---\\nstate: done\\n---\\n## Scope\\n- src/\\n' > .firegate/issues/LIB-8.md");
+    land(
+        &sandbox,
+        "printf -- '---\\nstate: done\\n---\\n## Scope\\n- src/\\n' > .firegate/issues/LIB-8.md",
+    );
     let mut pull = Pull::open(sandbox, DRIFT);
     pull.set("/head/ref", "lib-8").verify().exits(3).says("LIB-8 is closed");
     pull.set("/head/ref", "lib-9").verify().exits(3).says("spec-parse-empty");
@@ -62,11 +83,15 @@ fn a_closed_issue_or_one_with_no_paths_grants_nothing() {
 
 #[test]
 fn the_label_or_an_exempt_author_leaves_secrets_alone_to_check() {
-    for (field, value) in [("/labels", json!([{"name": LABEL}])), ("/user/login", json!("dependabot[bot]"))] {
-        let mut pull = Pull::of("echo '# note' >> .firegate.toml; echo more >> .firegate/issues/LIB-7.md");
+    for (field, value) in
+        [("/labels", json!([{"name": LABEL}])), ("/user/login", json!("dependabot[bot]"))]
+    {
+        let mut pull =
+            Pull::of("echo '# note' >> .firegate.toml; echo more >> .firegate/issues/LIB-7.md");
         pull.verify().exits(6);
         assert_eq!(pull.set(field, value.clone()).verify().exits(0).json()["kind"], "no-scope");
-        let report = Pull::of(&format!("{DRIFT}; {SECRET}")).set(field, value).verify().exits(6).json();
+        let report =
+            Pull::of(&format!("{DRIFT}; {SECRET}")).set(field, value).verify().exits(6).json();
         assert_eq!(report["offending"], json!(["server.pem"]));
     }
 }
@@ -79,13 +104,17 @@ fn editing_the_policy_does_not_pass() {
     let report = pull.set("/labels", json!([{"name": "bug"}])).verify().exits(6).json();
     assert_eq!(report["offending"], json!([".firegate.toml", "src/fines/rate.ts"]));
     pull.set("/head/ref", "tidy").verify().exits(3);
-    pull.run("printf \"[pipeline]\\nprofile = 'aggressive'\\n\" > .firegate.toml; firegate diff-verify").exits(3);
+    pull.run(
+        "printf \"[pipeline]\\nprofile = 'aggressive'\\n\" > .firegate.toml; firegate diff-verify",
+    )
+    .exits(3);
 }
 
 #[test]
 fn editing_or_adding_an_issue_file_does_not_pass() {
     let wide = "printf '## Scope\\n- src/\\n- .firegate/\\n'";
-    let report = Pull::of(&format!("{DRIFT}; {wide} > .firegate/issues/LIB-7.md")).verify().exits(6).json();
+    let report =
+        Pull::of(&format!("{DRIFT}; {wide} > .firegate/issues/LIB-7.md")).verify().exits(6).json();
     assert_eq!(report["offending"], json!([".firegate/issues/LIB-7.md", "src/fines/rate.ts"]));
     let mut added = Pull::of(&format!("{DRIFT}; {wide} > .firegate/issues/LIB-9.md"));
     added.set("/head/ref", "feat/lib-9").verify().exits(3).says("there is no issue LIB-9");
@@ -111,7 +140,10 @@ fn a_bom_and_crlf_change_nothing() {
             sandbox.write(path, format!("{start}{}", text.replace('\n', line_end)));
         }
         land(&sandbox, "");
-        let report = Pull::open(sandbox, &format!("{IN_SCOPE}; echo >> src/loans/due.ts")).verify().exits(6).json();
+        let report = Pull::open(sandbox, &format!("{IN_SCOPE}; echo >> src/loans/due.ts"))
+            .verify()
+            .exits(6)
+            .json();
         assert_eq!(
             (&report["offending"], &report["findings"][0]["rule"]),
             (&json!(["src/loans/due.ts"]), &json!("no-due"))
@@ -130,7 +162,8 @@ fn an_issue_file_edited_after_the_opening_is_pointed_out() {
     );
     pull.synchronize();
     pull.check_out("", "refs/pull/5/merge");
-    let report = pull.verify().exits(0).says("LIB-7 was edited after the pull request opened").json();
+    let report =
+        pull.verify().exits(0).says("LIB-7 was edited after the pull request opened").json();
     assert_eq!(report["pullRequest"]["issueEditedAt"], "2099-02-01T00:00:00.000Z");
     pull.set("/created_at", "2099-03-01T00:00:00Z").verify().exits(0).never_says("was edited");
 }
@@ -148,7 +181,10 @@ fn one_change_gets_one_rule_id_at_all_four_checkpoints() {
         sandbox.show_write(path, content).is("deny").says(&heading);
         sandbox.write(path, content);
         sandbox
-            .hook("claude", &sandbox.payload("PostToolUse", "", "Bash", json!({"command": "./tools/seed.sh"})))
+            .hook(
+                "claude",
+                &sandbox.payload("PostToolUse", "", "Bash", json!({"command": "./tools/seed.sh"})),
+            )
             .says(&heading);
         sandbox.run("git add -A; firegate hook pre-commit").exits(6).says(&heading);
         Pull::open(sandbox, "").verify().exits(6).says(&heading).never_says("a1B2c3");
@@ -163,5 +199,8 @@ fn outside_a_job_an_issue_and_a_base_give_the_scope() {
         echo x >> src/loans/due.ts; git commit -qam Work; firegate diff-verify lib-7 --base main");
     sandbox.run("firegate diff-verify LIB-9 --base main").exits(3);
     sandbox.sh("echo x >> docs/fines.md; echo 'Files: docs/, src/' > .firegate/issues/LIB-7.md; git commit -qam Widen");
-    sandbox.run("firegate diff-verify LIB-7 --base main").exits(6).says("scope-exceeded:docs/fines.md");
+    sandbox
+        .run("firegate diff-verify LIB-7 --base main")
+        .exits(6)
+        .says("scope-exceeded:docs/fines.md");
 }

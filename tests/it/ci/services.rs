@@ -14,17 +14,24 @@ impl Pull {
     }
 
     fn served_by(&mut self, github: &Fake) -> &mut Self {
-        self.variables += &format!(" GITHUB_GRAPHQL_URL={}/github GITHUB_TOKEN={TOKEN}", github.url);
+        self.variables +=
+            &format!(" GITHUB_GRAPHQL_URL={}/github GITHUB_TOKEN={TOKEN}", github.url);
         self
     }
 }
 
 #[test]
 fn a_github_issue_gives_the_scope_and_its_late_edit_is_pointed_out() {
-    let (github, mut pull) = (Fake::of(Service::GitHub), Pull::with_tracker("kind = 'github'", DRIFT));
+    let (github, mut pull) =
+        (Fake::of(Service::GitHub), Pull::with_tracker("kind = 'github'", DRIFT));
     github.world().edited_at = Some("2026-02-01T00:00:00Z".into());
-    pull.served_by(&github).set("/head/ref", "2026-tidy").set("/body", "Closes #7\n## Scope\n- src/");
-    assert_eq!(pull.verify().exits(6).never_says("was edited").json()["source"]["name"], "https://tracker.test/7");
+    pull.served_by(&github)
+        .set("/head/ref", "2026-tidy")
+        .set("/body", "Closes #7\n## Scope\n- src/");
+    assert_eq!(
+        pull.verify().exits(6).never_says("was edited").json()["source"]["name"],
+        "https://tracker.test/7"
+    );
     pull.set("/created_at", "2026-01-01T00:00:00Z")
         .verify()
         .exits(6)
@@ -36,7 +43,8 @@ fn a_github_issue_gives_the_scope_and_its_late_edit_is_pointed_out() {
 fn a_linear_issue_gives_the_scope() {
     let linear = Fake::of(Service::Linear);
     linear.world().text = "## Scope\n- src/fines/\n".into();
-    let pull = Pull::with_tracker(&format!("kind = 'linear'\napi_url = '{}/linear'", linear.url), DRIFT);
+    let pull =
+        Pull::with_tracker(&format!("kind = 'linear'\napi_url = '{}/linear'", linear.url), DRIFT);
     pull.run(&format!("LINEAR_API_KEY={TOKEN} firegate diff-verify")).exits(0).never_says(TOKEN);
     pull.verify().exits(1).says("LINEAR_API_KEY");
 }
@@ -44,14 +52,18 @@ fn a_linear_issue_gives_the_scope() {
 #[test]
 fn only_the_default_branch_says_where_a_token_goes() {
     let (usual, configured) = (Fake::of(Service::GitHub), Fake::of(Service::GitHub));
-    let config = format!("kind = 'github'\napi_url = '{}/github'\napi_key_env = 'KEY'", configured.url);
+    let config =
+        format!("kind = 'github'\napi_url = '{}/github'\napi_key_env = 'KEY'", configured.url);
     let mut pull = Pull::with_tracker(&config, IN_SCOPE);
     pull.served_by(&usual).set("/head/ref", "7-renew").set("/base/ref", "side");
     pull.run("KEY=other firegate diff-verify").exits(0).says("`tracker.api_url` is ignored");
     assert!(configured.world().requests.is_empty());
     assert!(usual.world().requests.iter().all(|(_, authorization)| authorization.ends_with(TOKEN)));
 
-    pull.set("/base/ref", "main").run("KEY=other firegate diff-verify").exits(0).never_says("is ignored");
+    pull.set("/base/ref", "main")
+        .run("KEY=other firegate diff-verify")
+        .exits(0)
+        .never_says("is ignored");
     assert_eq!(configured.world().requests[0].1, "token other");
 }
 

@@ -7,8 +7,11 @@ use crate::support::Sandbox;
 fn a_barrel_takes_exports_but_no_logic() {
     let sandbox = Sandbox::armed();
     let (barrel, old) = ("src/text/index.ts", "export * from './wrap'");
-    edit(&sandbox, barrel, old, &format!("{old}\nexport {{\n  separator,\n}} from './slug'")).is("allow");
-    edit(&sandbox, barrel, old, &format!("{old}\nexport const tries = 3")).is("deny").says("only its imports");
+    edit(&sandbox, barrel, old, &format!("{old}\nexport {{\n  separator,\n}} from './slug'"))
+        .is("allow");
+    edit(&sandbox, barrel, old, &format!("{old}\nexport const tries = 3"))
+        .is("deny")
+        .says("only its imports");
     edit(&sandbox, barrel, "text that is not there", "run()").is("pass");
     sandbox.show_bash("echo \"export * from './slug'\" >> src/text/index.ts").is("pass");
     edit(&sandbox, "src/fines/index.ts", "rate", "slug").is("deny");
@@ -17,7 +20,11 @@ fn a_barrel_takes_exports_but_no_logic() {
 #[test]
 fn collateral_is_deleted_only_with_its_owner() {
     let sandbox = Sandbox::armed();
-    for command in ["rm tests/text/slug.test.ts", "rm README.md src/text/slug.ts", "rm src/text/{index,slug}.ts"] {
+    for command in [
+        "rm tests/text/slug.test.ts",
+        "rm README.md src/text/slug.ts",
+        "rm src/text/{index,slug}.ts",
+    ] {
         sandbox.show_bash(command).is("deny").says("only together with");
     }
     sandbox.show_bash("rm tests/loans/renew.test.ts src/loans/due.ts").is("deny");
@@ -29,8 +36,10 @@ fn collateral_is_deleted_only_with_its_owner() {
 #[test]
 fn a_flat_test_needs_its_source_to_exist_in_a_scoped_directory() {
     let sandbox = Sandbox::new();
-    sandbox.sh("mkdir -p shop/api; touch shop/api/cart.py shop/tax.py; git add -A; git commit -qm Shop
-                firegate scope-arm LIB-7 --path shop/api/");
+    sandbox.sh(
+        "mkdir -p shop/api; touch shop/api/cart.py shop/tax.py; git add -A; git commit -qm Shop
+                firegate scope-arm LIB-7 --path shop/api/",
+    );
     sandbox.show_write("tests/test_cart.py", "x").is("allow");
     sandbox.show_write("tests/test_tax.py", "x").is("deny");
 }
@@ -49,7 +58,9 @@ fn only_a_new_changeset_travels() {
 
 #[test]
 fn a_lock_follows_a_nested_manifest_only_in_a_workspace() {
-    for (root_manifest, verdict, exit) in [("{}", "deny", 6), (r#"{"workspaces": ["web"]}"#, "allow", 0)] {
+    for (root_manifest, verdict, exit) in
+        [("{}", "deny", 6), (r#"{"workspaces": ["web"]}"#, "allow", 0)]
+    {
         let sandbox = Sandbox::on_main();
         sandbox.write("package.json", root_manifest);
         sandbox.write("web/package.json", "{}");
@@ -57,6 +68,8 @@ fn a_lock_follows_a_nested_manifest_only_in_a_workspace() {
             "git add -A; git commit -qm Web; git push -q; git switch -qc work; firegate scope-arm LIB-7 --path web/",
         );
         sandbox.show_bash("echo >> package-lock.json").is(verdict);
-        sandbox.run("echo >> package-lock.json; git commit -qam Lock; firegate diff-verify").exits(exit);
+        sandbox
+            .run("echo >> package-lock.json; git commit -qam Lock; firegate diff-verify")
+            .exits(exit);
     }
 }

@@ -53,9 +53,10 @@ fn a_link_loop_is_refused() {
 #[test]
 fn a_log_that_cannot_be_written_changes_no_verdict() {
     let sandbox = Sandbox::armed();
-    for breakage in
-        ["ln -sf /dev/full .git/firegate/log.jsonl", "rm .git/firegate/log.jsonl; mkdir .git/firegate/log.jsonl"]
-    {
+    for breakage in [
+        "ln -sf /dev/full .git/firegate/log.jsonl",
+        "rm .git/firegate/log.jsonl; mkdir .git/firegate/log.jsonl",
+    ] {
         sandbox.sh(breakage);
         sandbox.show_write("src/loans/renew.ts", "x").is("allow");
         sandbox.show_write("src/fines/rate.ts", "x").is("deny").says("scope-exceeded");
@@ -68,7 +69,9 @@ fn concurrent_hooks_write_whole_log_lines() {
     std::thread::scope(|threads| {
         for index in 0..64 {
             let sandbox = &sandbox;
-            threads.spawn(move || sandbox.show_write(&format!("src/fines/{index}.ts"), "x").is("deny"));
+            threads.spawn(move || {
+                sandbox.show_write(&format!("src/fines/{index}.ts"), "x").is("deny")
+            });
         }
     });
     assert_eq!(sandbox.sh("firegate log --verdict deny").json()["matching"], 64);

@@ -10,7 +10,11 @@ use serde_json::json;
 use crate::support::{Reply, Sandbox};
 
 fn edit(sandbox: &Sandbox, path: &str, old: &str, new: &str) -> Reply {
-    sandbox.call_in("", "Edit", json!({"file_path": sandbox.repo.join(path), "old_string": old, "new_string": new}))
+    sandbox.call_in(
+        "",
+        "Edit",
+        json!({"file_path": sandbox.repo.join(path), "old_string": old, "new_string": new}),
+    )
 }
 
 fn read(sandbox: &Sandbox, path: &str) -> Reply {
@@ -20,11 +24,21 @@ fn read(sandbox: &Sandbox, path: &str) -> Reply {
 #[test]
 fn the_scope_is_approved_and_the_rest_denied() {
     let sandbox = Sandbox::armed();
-    for path in ["src/loans/renew.ts", "src/loans/new/deep.ts", "src/text/slug.ts", "src/loans/config.env.ts"] {
+    for path in [
+        "src/loans/renew.ts",
+        "src/loans/new/deep.ts",
+        "src/text/slug.ts",
+        "src/loans/config.env.ts",
+    ] {
         sandbox.show_write(path, "changed\n").is("allow");
     }
-    for path in ["src/fines/rate.ts", "src/text/wrap.ts", "src/loans-old/a.ts", "src/loans/archive.ts"] {
-        let reply = sandbox.show_write(path, "changed\n").is("deny").says(&format!("scope-exceeded:{path}"));
+    for path in
+        ["src/fines/rate.ts", "src/text/wrap.ts", "src/loans-old/a.ts", "src/loans/archive.ts"]
+    {
+        let reply = sandbox
+            .show_write(path, "changed\n")
+            .is("deny")
+            .says(&format!("scope-exceeded:{path}"));
         assert_eq!(reply.says("firegate scope-widen").reason.lines().count(), 1);
     }
 }
@@ -68,7 +82,10 @@ fn no_scope_widens_the_ceiling() {
 
 #[test]
 fn an_issues_text_is_a_persons_decision_under_any_scope() {
-    Sandbox::armed().show_write(".firegate/issues/LIB-7.md", "changed\n").is("ask").says("issue-text");
+    Sandbox::armed()
+        .show_write(".firegate/issues/LIB-7.md", "changed\n")
+        .is("ask")
+        .says("issue-text");
 }
 
 #[test]
@@ -84,7 +101,8 @@ fn a_write_to_the_root_itself_names_it() {
 fn the_walks_of_one_call_share_a_limit() {
     let sandbox = Sandbox::armed();
     sandbox.sh("mkdir many && touch many/{1..4100}");
-    let explain = "firegate explain --command 'for i in {1..100}; do chmod -R u+w many; done' >~/out || true";
+    let explain =
+        "firegate explain --command 'for i in {1..100}; do chmod -R u+w many; done' >~/out || true";
     sandbox.sh(&format!("{explain}; grep -q '400000 entries' ~/out"));
 }
 
@@ -93,14 +111,18 @@ fn added_secrets_are_stopped_and_never_shown() {
     let sandbox = Sandbox::armed();
     let token = ["ghp", "_Zq3Lm8Rt5Vx1Nb7Kc4Hd9Jf2Gs6Wy0Pa3Ue8"].concat();
     let replies = [
-        sandbox.show_write("src/loans/api.ts", &format!("// client\nconst token = '{token}'\n")).says("api.ts:2"),
+        sandbox
+            .show_write("src/loans/api.ts", &format!("// client\nconst token = '{token}'\n"))
+            .says("api.ts:2"),
         edit(&sandbox, "src/loans/due.ts", "14", &format!("'{token}'")),
         sandbox.show_bash(&format!("echo 'key={token}' >> docs/loans.md")),
     ];
     for reply in replies {
         assert!(!reply.is("deny").says("provider-token").reason.contains(&token));
     }
-    let reply = sandbox.show_bash(&format!("git push --force https://{token}@example.com/x.git {token}")).is("deny");
+    let reply = sandbox
+        .show_bash(&format!("git push --force https://{token}@example.com/x.git {token}"))
+        .is("deny");
     assert!(!reply.reason.contains(&token), "{}", reply.reason);
     sandbox.show_bash(&format!("deploy {token}")).is("pass");
     assert!(!sandbox.read(".git/firegate/log.jsonl").contains(&token));

@@ -9,11 +9,17 @@ use crate::support::{BINARY, Ran, Sandbox};
 fn links_and_dots_are_resolved() {
     let sandbox = Sandbox::armed();
     sandbox.sh("ln -s ../fines/new.ts src/loans/dangling; ln -s ../../.env src/loans/settings; ln -s library ../alias");
-    for path in ["src/loans/fines-link/rate.ts", "src/loans/../fines/rate.ts", "src/loans/fines-link/../fines/rate.ts"]
-    {
+    for path in [
+        "src/loans/fines-link/rate.ts",
+        "src/loans/../fines/rate.ts",
+        "src/loans/fines-link/../fines/rate.ts",
+    ] {
         sandbox.show_write(path, "x").is("deny").says("scope-exceeded:src/fines/rate.ts");
     }
-    sandbox.show_write("src/loans/dangling", "x").is("deny").says("scope-exceeded:src/fines/new.ts");
+    sandbox
+        .show_write("src/loans/dangling", "x")
+        .is("deny")
+        .says("scope-exceeded:src/fines/new.ts");
     sandbox.show_write("../alias/src/loans/due.ts", "x").is("allow");
     read(&sandbox, "src/loans/settings").is("deny").says("secret-file");
     sandbox.show_bash("rm src/loans/fines-link").is("allow");
@@ -32,13 +38,19 @@ fn a_guarded_name_stays_guarded_when_it_is_a_link() {
 #[test]
 fn only_scratch_places_are_open_outside_the_scope() {
     let sandbox = Sandbox::armed();
-    for path in
-        ["debug.log", "target/out.txt", "/tmp/note.txt", "../../tmp/demo/CLAUDE.md", "{home}/.claude/plans/a.md"]
-    {
+    for path in [
+        "debug.log",
+        "target/out.txt",
+        "/tmp/note.txt",
+        "../../tmp/demo/CLAUDE.md",
+        "{home}/.claude/plans/a.md",
+    ] {
         sandbox.show_write(path, "x").is("allow");
     }
     sandbox.show_write("{home}/notes.txt", "x").is("deny").says("scope-exceeded");
-    sandbox.sh("echo x > kept.log; git add -f kept.log; git commit -qm Log; git init -q \"$TMPDIR/demo\"");
+    sandbox.sh(
+        "echo x > kept.log; git add -f kept.log; git commit -qm Log; git init -q \"$TMPDIR/demo\"",
+    );
     sandbox.show_write("kept.log", "y").is("deny");
     sandbox.show_bash("rm -rf \"$TMPDIR/demo\"").is("allow");
     sandbox.show_bash("echo done | tee /proc/self/fd/2 /dev/fd/3").is("allow");
@@ -71,8 +83,13 @@ fn another_work_tree_must_satisfy_both_fires() {
 #[test]
 fn the_target_brings_its_fire_to_a_session_elsewhere() {
     let sandbox = Sandbox::armed();
-    let write =
-        |path: &str| sandbox.call_in("..", "Write", json!({"file_path": sandbox.repo.join(path), "content": "x"}));
+    let write = |path: &str| {
+        sandbox.call_in(
+            "..",
+            "Write",
+            json!({"file_path": sandbox.repo.join(path), "content": "x"}),
+        )
+    };
     write("src/fines/rate.ts").is("deny");
     write("src/loans/due.ts").is("allow");
     write("../notes.txt").is("pass");
@@ -84,7 +101,8 @@ fn the_fire_follows_the_agent_into_a_nested_work_tree() {
     let sandbox = Sandbox::armed();
     sandbox.sh("git worktree add -q -b nested .claude/worktrees/nested");
     let input = json!({"file_path": sandbox.repo.join(".claude/worktrees/nested/src/fines/rate.ts"), "content": "x"});
-    let payload = sandbox.payload("PreToolUse", ".claude/worktrees/nested", "Write", input).to_string();
+    let payload =
+        sandbox.payload("PreToolUse", ".claude/worktrees/nested", "Write", input).to_string();
     let mut hook = sandbox.command(BINARY);
     hook.args(["hook", "claude"]).env("CLAUDE_PROJECT_DIR", &sandbox.repo);
     Ran::of(&mut hook, payload.as_bytes()).says("scope-exceeded:src/fines/rate.ts");

@@ -4,7 +4,14 @@ use super::edit;
 use crate::support::{Reply, Sandbox};
 
 fn way_back(reply: &Reply) -> &str {
-    reply.reason.split_once("To get it back: ").unwrap_or_else(|| panic!("{reply:?}")).1.lines().next().unwrap()
+    reply
+        .reason
+        .split_once("To get it back: ")
+        .unwrap_or_else(|| panic!("{reply:?}"))
+        .1
+        .lines()
+        .next()
+        .unwrap()
 }
 
 #[test]
@@ -43,7 +50,8 @@ fn committed_drift_is_restored_from_the_base_only() {
 #[test]
 fn a_persons_changes_are_neither_discarded_nor_swept_in() {
     let sandbox = Sandbox::new();
-    sandbox.sh("echo mine | tee -a src/fines/rate.ts src/loans/due.ts src/loans/idea.ts 'to do.txt'");
+    sandbox
+        .sh("echo mine | tee -a src/fines/rate.ts src/loans/due.ts src/loans/idea.ts 'to do.txt'");
     sandbox.arm();
     for command in ["git restore src/loans/due.ts", "git checkout -- src", "rm src/loans/idea.ts"] {
         sandbox.show_bash(command).is("deny").says("persons-work");

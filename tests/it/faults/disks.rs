@@ -30,7 +30,11 @@ writers() {
 "#;
 
 fn in_namespace(sandbox: &Sandbox, script: &str) {
-    Ran::of(sandbox.command("unshare").args(["--mount", "bash", "-euc", &[CHECKS, script].concat()]), b"").exits(0);
+    Ran::of(
+        sandbox.command("unshare").args(["--mount", "bash", "-euc", &[CHECKS, script].concat()]),
+        b"",
+    )
+    .exits(0);
 }
 
 #[test]
@@ -45,9 +49,14 @@ fn a_limit_on_file_size_kills_no_hook() {
 #[test]
 fn a_failed_move_of_the_state_leaves_the_fire_armed() {
     let sandbox = busy();
-    sandbox.run("touch .git/config.lock; firegate init --yes --state-dir ~/state").exits(1).says("config");
+    sandbox
+        .run("touch .git/config.lock; firegate init --yes --state-dir ~/state")
+        .exits(1)
+        .says("config");
     assert_gate_holds(&sandbox, "git's config is locked");
-    sandbox.sh("rm .git/config.lock; firegate init --yes --state-dir ~/state; test ! -e .git/firegate");
+    sandbox.sh(
+        "rm .git/config.lock; firegate init --yes --state-dir ~/state; test ! -e .git/firegate",
+    );
     assert_gate_holds(&sandbox, "the state has moved");
 }
 

@@ -9,7 +9,8 @@ use crate::support::Sandbox;
 
 /// The sample repository, with its state in place.
 fn sample() -> Sandbox {
-    let (sandbox, samples) = (Sandbox::empty(), concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/formats/1"));
+    let (sandbox, samples) =
+        (Sandbox::empty(), concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/formats/1"));
     sandbox.sh(&format!(
         "git init -q --template=; git fast-import --quiet <'{samples}/repository.txt'; git switch -qf work
          echo mine >>notes.txt; firegate init --yes --host claude
@@ -21,7 +22,9 @@ fn sample() -> Sandbox {
 /// Makes a schema refuse the keys that the binary would pass over.
 fn close(schema: &mut Value) {
     if let Value::Object(fields) = schema {
-        if fields.get("type").is_some_and(|kind| kind == "object") && fields.contains_key("properties") {
+        if fields.get("type").is_some_and(|kind| kind == "object")
+            && fields.contains_key("properties")
+        {
             fields.entry("additionalProperties").or_insert(false.into());
         }
         fields.values_mut().for_each(close);
@@ -37,7 +40,11 @@ fn every_kind_of_record_has_a_sample_that_opens_with_all_its_keys() {
     assert_eq!(failures(&sandbox, ""), [""; 0]);
     let schemas: BTreeMap<_, _> = firegate::cli::schemas().into_iter().collect();
     let check = |name: &str, text: &str| {
-        let mut schema = schemas.get(&format!("state-{name}")).expect("list it in cli/records.rs").clone().to_value();
+        let mut schema = schemas
+            .get(&format!("state-{name}"))
+            .expect("list it in cli/records.rs")
+            .clone()
+            .to_value();
         close(&mut schema);
         jsonschema::validate(&schema, &serde_json::from_str(text).unwrap())
             .unwrap_or_else(|fault| panic!("{name}: {fault}"));

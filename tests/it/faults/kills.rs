@@ -10,7 +10,8 @@ fn kill_at_each_change(sandbox: &Sandbox, arguments: &str, check: impl Fn(&str))
     for calls in ["write", "/^rename", "/^unlink"] {
         for nth in 1.. {
             let inject = format!("-e trace={calls} -e inject={calls}:signal=KILL:when={nth}");
-            let ran = sandbox.run(&format!("exec strace -o /dev/null {inject} firegate {arguments}"));
+            let ran =
+                sandbox.run(&format!("exec strace -o /dev/null {inject} firegate {arguments}"));
             if ran.code != -1 {
                 ran.exits(0);
                 restore();
@@ -31,9 +32,12 @@ fn kill_at_each_change(sandbox: &Sandbox, arguments: &str, check: impl Fn(&str))
 #[ignore = "needs strace"]
 fn a_kill_leaves_sound_state_and_the_next_run_works() {
     let sandbox = busy();
-    for arguments in
-        ["scope-widen --path tools/ --reason More", "scope-arm LIB-9 --path tools/", "checkpoint", "halt LIB-7"]
-    {
+    for arguments in [
+        "scope-widen --path tools/ --reason More",
+        "scope-arm LIB-9 --path tools/",
+        "checkpoint",
+        "halt LIB-7",
+    ] {
         kill_at_each_change(&sandbox, arguments, |moment| {
             assert_eq!(failures(&sandbox, ""), [""; 0], "{moment}");
             sandbox.sh(&format!("firegate {arguments}"));
@@ -45,7 +49,9 @@ fn a_kill_leaves_sound_state_and_the_next_run_works() {
 #[ignore = "needs strace"]
 fn a_killed_move_of_the_state_leaves_the_fire_armed() {
     let sandbox = busy();
-    kill_at_each_change(&sandbox, "init --yes --state-dir ~/state", |_| drop(sandbox.sh("firegate status")));
+    kill_at_each_change(&sandbox, "init --yes --state-dir ~/state", |_| {
+        drop(sandbox.sh("firegate status"))
+    });
 }
 
 #[test]
@@ -53,8 +59,10 @@ fn a_killed_move_of_the_state_leaves_the_fire_armed() {
 fn a_killed_init_or_uninstall_loses_no_hook_or_setting_of_the_users() {
     let sandbox = busy();
     sandbox.sh("firegate uninstall --yes");
-    let own =
-        [(".git/hooks/pre-commit", "#!/bin/sh\necho mine\n"), (".claude/settings.local.json", "{\"model\": \"m\"}")];
+    let own = [
+        (".git/hooks/pre-commit", "#!/bin/sh\necho mine\n"),
+        (".claude/settings.local.json", "{\"model\": \"m\"}"),
+    ];
     own.iter().for_each(|(path, content)| sandbox.write(path, content));
     let uninstall = |moment: &str| {
         sandbox.sh("firegate uninstall --yes");

@@ -17,7 +17,9 @@ use crate::support::Sandbox;
 fn busy() -> Sandbox {
     let sandbox = Sandbox::empty();
     sandbox.sh(include_str!("busy.sh"));
-    for (name, command) in [("inside", "touch loans/new"), ("outside", "touch fines/new"), ("read", "cat notes.txt")] {
+    for (name, command) in
+        [("inside", "touch loans/new"), ("outside", "touch fines/new"), ("read", "cat notes.txt")]
+    {
         let payload = sandbox.payload("PreToolUse", "", "Bash", json!({"command": command}));
         sandbox.write(&format!("../{name}.json"), payload.to_string());
     }
@@ -46,20 +48,31 @@ fn assert_gate_holds(sandbox: &Sandbox, fault: &str) {
 /// What `doctor` finds wrong after the commands in `before`, each as `detail -> fix`.
 fn failures(sandbox: &Sandbox, before: &str) -> Vec<String> {
     let report = sandbox.run(&format!("{before} firegate doctor --json")).json();
-    let failed = report["checks"].as_array().unwrap().iter().filter(|check| check["status"] == "fail");
-    failed.map(|check| format!("{} -> {}", check["detail"].as_str().unwrap(), check["fix"].as_str().unwrap())).collect()
+    let failed =
+        report["checks"].as_array().unwrap().iter().filter(|check| check["status"] == "fail");
+    failed
+        .map(|check| {
+            format!("{} -> {}", check["detail"].as_str().unwrap(), check["fix"].as_str().unwrap())
+        })
+        .collect()
 }
 
 /// The state's records, relative to the repository.
 fn record_files(sandbox: &Sandbox) -> Vec<String> {
-    sandbox.sh("find .git/firegate -name '*.json' | sort").stdout.lines().map(str::to_owned).collect()
+    sandbox
+        .sh("find .git/firegate -name '*.json' | sort")
+        .stdout
+        .lines()
+        .map(str::to_owned)
+        .collect()
 }
 
 /// Fails unless the state holds every kind of record that the source defines.
 #[track_caller]
 fn assert_has_every_record(sandbox: &Sandbox) {
     let source = concat!(env!("CARGO_MANIFEST_DIR"), "/src");
-    let lines = sandbox.sh(&format!("grep -rh -A3 'Record for ' '{source}' | grep 'const NAME'")).stdout;
+    let lines =
+        sandbox.sh(&format!("grep -rh -A3 'Record for ' '{source}' | grep 'const NAME'")).stdout;
     let defined: BTreeSet<_> = lines.lines().map(|line| line.split('"').nth(1).unwrap()).collect();
     let files = record_files(sandbox);
     let found = files.iter().map(|file| file.rsplit('/').next().unwrap().trim_end_matches(".json"));

@@ -1,6 +1,9 @@
 //! Every stored record, damaged in turn.
 
-use super::{assert_gate_holds, assert_has_every_record, assert_work_is_kept, busy, failures, record_files, remember};
+use super::{
+    assert_gate_holds, assert_has_every_record, assert_work_is_kept, busy, failures, record_files,
+    remember,
+};
 
 /// What a person types on reading each repair.
 const REPAIRS: [(&str, &str); 9] = [
@@ -25,8 +28,12 @@ fn doctor_names_a_truncated_record_with_a_repair_that_works() {
         sandbox.sh(&format!("truncate -s 20 {file}"));
         assert_gate_holds(&sandbox, &file);
         let found = failures(&sandbox, "");
-        assert!(found.len() == 1 && found[0].contains(&format!("{file} is corrupt")), "{file}: {found:?}");
-        let (_, repair) = REPAIRS.iter().find(|(words, _)| found[0].contains(words)).expect(&found[0]);
+        assert!(
+            found.len() == 1 && found[0].contains(&format!("{file} is corrupt")),
+            "{file}: {found:?}"
+        );
+        let (_, repair) =
+            REPAIRS.iter().find(|(words, _)| found[0].contains(words)).expect(&found[0]);
         let ran = sandbox.run(&format!("file={file}; {repair}; firegate doctor"));
         if ran.code != 0 {
             unmended.push(format!("{file}: {repair}: {ran:?}"));
@@ -43,11 +50,16 @@ fn doctor_names_a_record_of_a_newer_version_or_another_shape() {
     for file in record_files(&sandbox) {
         let whole = sandbox.read(&file);
         let newer = whole.replacen("\"version\":1", "\"version\":2", 1);
-        for (content, cause) in [(newer.as_str(), "upgrade"), (r#"{"version":1,"data":7}"#, "is corrupt")] {
+        for (content, cause) in
+            [(newer.as_str(), "upgrade"), (r#"{"version":1,"data":7}"#, "is corrupt")]
+        {
             sandbox.write(&file, content);
             assert_gate_holds(&sandbox, &file);
             let found = failures(&sandbox, "");
-            assert!(found.len() == 1 && found[0].contains(&file) && found[0].contains(cause), "{file}: {found:?}");
+            assert!(
+                found.len() == 1 && found[0].contains(&file) && found[0].contains(cause),
+                "{file}: {found:?}"
+            );
             assert_eq!(sandbox.read(&file), content);
         }
         sandbox.write(&file, whole);
@@ -65,7 +77,12 @@ fn a_halt_that_cannot_be_read_still_halts() {
 fn broken_notes_keep_no_news_of_drift_back() {
     let sandbox = busy();
     sandbox.sh(": > .git/firegate/trees/main/notes.json; touch fines/new");
-    let payload = sandbox.payload("AfterTool", "", "run_shell_command", serde_json::json!({"command": "make"}));
+    let payload = sandbox.payload(
+        "AfterTool",
+        "",
+        "run_shell_command",
+        serde_json::json!({"command": "make"}),
+    );
     sandbox.hook("gemini", &payload).says("scope-exceeded:fines/new");
 }
 

@@ -13,7 +13,10 @@ fn a_refusal_that_nobody_can_read_is_still_a_refusal() {
     for (arguments, code) in [(["hook", "claude"], 2), (["diff-verify", "--worktree"], 6)] {
         let (_, closed) = io::pipe().unwrap();
         let mut command = sandbox.command(BINARY);
-        command.args(arguments).stdin(File::open(sandbox.home.join("outside.json")).unwrap()).stdout(closed);
+        command
+            .args(arguments)
+            .stdin(File::open(sandbox.home.join("outside.json")).unwrap())
+            .stdout(closed);
         assert_eq!(command.output().unwrap().status.code(), Some(code), "{arguments:?}");
     }
     sandbox.run("firegate diff-verify --worktree >&- 2>&-").exits(6);
@@ -28,12 +31,24 @@ fn a_refusal_that_nobody_can_read_is_still_a_refusal() {
 fn a_link_loop_in_place_of_state_or_config_is_named() {
     let sandbox = busy();
     let restore = remember(&sandbox);
-    for path in [".git/firegate", ".git/firegate/fires/main/fire.json", ".git/config", ".firegate.toml", "../.config"] {
+    for path in [
+        ".git/firegate",
+        ".git/firegate/fires/main/fire.json",
+        ".git/config",
+        ".firegate.toml",
+        "../.config",
+    ] {
         sandbox.sh(&format!("rm -rf {path}; ln -s $(basename {path}) {path}"));
         assert_gate_holds(&sandbox, path);
         let found = failures(&sandbox, "");
-        assert!(found.iter().any(|failure| failure.contains(path.trim_start_matches("../"))), "{path}: {found:?}");
-        assert!(found.iter().all(|failure| !failure.contains("-> Too many")), "the cause is no repair: {found:?}");
+        assert!(
+            found.iter().any(|failure| failure.contains(path.trim_start_matches("../"))),
+            "{path}: {found:?}"
+        );
+        assert!(
+            found.iter().all(|failure| !failure.contains("-> Too many")),
+            "the cause is no repair: {found:?}"
+        );
         restore();
     }
 }
@@ -54,12 +69,18 @@ fn a_file_that_is_not_named_in_utf8_is_judged_saved_and_can_be_granted() {
     sandbox.sh(r"echo kept | tee loans/a$'\xff' fines/a$'\xff'");
     // A word of the shell's cannot hold the name, so the glob is unknown and never approved.
     sandbox.show_bash("echo > fines/a*").is("pass");
-    let after = sandbox.payload("PostToolUse", "", "Bash", serde_json::json!({"command": "echo > fines/a*"}));
+    let after = sandbox.payload(
+        "PostToolUse",
+        "",
+        "Bash",
+        serde_json::json!({"command": "echo > fines/a*"}),
+    );
     sandbox.hook("claude", &after).says("scope-exceeded:fines/a").never_says("loans/a");
     let advice = r"firegate scope-widen --path $'fines/a\xff' --reason WHY";
     sandbox.run("firegate diff-verify --worktree --format text").exits(6).says(advice);
     sandbox.sh(&format!("{advice}; firegate diff-verify --worktree"));
-    sandbox.sh(r"firegate checkpoint; rm loans/a*; firegate rollback --yes; grep kept loans/a$'\xff'");
+    sandbox
+        .sh(r"firegate checkpoint; rm loans/a*; firegate rollback --yes; grep kept loans/a$'\xff'");
 }
 
 #[test]
@@ -70,13 +91,18 @@ fn a_work_tree_that_is_not_named_in_utf8_is_refused() {
     sandbox.sh(r"cp -a ~/library ~/a$'\xff'");
     sandbox.run(&format!("{enter} firegate scope-arm LIB-7")).exits(1).says("rename it");
     assert!(failures(&sandbox, enter)[0].ends_with("rename it"));
-    sandbox.run(&format!("{enter} echo 2 > fines/rate; git commit -qam Drift")).fails().says("scope-exceeded");
+    sandbox
+        .run(&format!("{enter} echo 2 > fines/rate; git commit -qam Drift"))
+        .fails()
+        .says("scope-exceeded");
 }
 
 #[test]
 fn without_git_calls_are_judged_and_nothing_unchecked_passes() {
     let sandbox = busy();
-    sandbox.sh("mkdir ~/bin; ln -s $(command -v firegate) $(command -v sh) ~/bin; echo 2 > fines/rate");
+    sandbox.sh(
+        "mkdir ~/bin; ln -s $(command -v firegate) $(command -v sh) ~/bin; echo 2 > fines/rate",
+    );
     let run = |script: &str| sandbox.run(&format!("PATH=~/bin; {script}"));
     run("firegate hook claude <~/outside.json").says("\"deny\"");
     run("firegate hook claude <~/inside.json").says("\"allow\"");
@@ -85,7 +111,10 @@ fn without_git_calls_are_judged_and_nothing_unchecked_passes() {
     }
     sandbox.sh("git add fines");
     run("firegate hook pre-commit").fails();
-    assert_eq!(failures(&sandbox, "PATH=~/bin;"), ["cannot find git -> install it, or add it to PATH"]);
+    assert_eq!(
+        failures(&sandbox, "PATH=~/bin;"),
+        ["cannot find git -> install it, or add it to PATH"]
+    );
 }
 
 #[test]
@@ -97,5 +126,8 @@ fn without_a_home_variable_the_users_config_is_still_found() {
     run("firegate status; firegate checkpoint; firegate doctor");
     // Bash takes `~` from the account. Nothing is written there.
     let config = "firegate explain --path ~/.config/firegate/config.toml";
-    assert_eq!(run(config).json()["effects"][0]["rule"], sandbox.sh(config).json()["effects"][0]["rule"]);
+    assert_eq!(
+        run(config).json()["effects"][0]["rule"],
+        sandbox.sh(config).json()["effects"][0]["rule"]
+    );
 }

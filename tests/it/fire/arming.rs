@@ -9,9 +9,16 @@ fn arming_reports_the_scope_and_what_may_be_a_slip() {
     sandbox.write("../issue.md", text);
     let ran = sandbox
         .sh("cd src; firegate scope-arm lib-7 --from-description - --path Makefile --exclude due.ts < ~/issue.md");
-    let armed = ran.says("slug.ts is read as src/text/slug.ts").says("the ceiling overrules").json();
-    assert_eq!((&armed["kind"], &armed["issue"], &armed["base"]), (&json!("armed"), &json!("LIB-7"), &json!("main")));
-    assert_eq!((&armed["include"][0], &armed["include"][6]), (&json!("src/loans/"), &json!("Makefile")));
+    let armed =
+        ran.says("slug.ts is read as src/text/slug.ts").says("the ceiling overrules").json();
+    assert_eq!(
+        (&armed["kind"], &armed["issue"], &armed["base"]),
+        (&json!("armed"), &json!("LIB-7"), &json!("main"))
+    );
+    assert_eq!(
+        (&armed["include"][0], &armed["include"][6]),
+        (&json!("src/loans/"), &json!("Makefile"))
+    );
     assert_eq!(armed["exclude"], json!(["src/loans/due.ts"]));
     assert_eq!(armed["mentioned"], json!(["docs/fines.md"]));
     assert_eq!(armed["overruled"].as_array().unwrap().len(), 2);
@@ -26,8 +33,12 @@ fn arming_reports_the_scope_and_what_may_be_a_slip() {
 #[test]
 fn an_issue_with_no_scope_lists_its_mentions_and_arms_nothing() {
     let sandbox = Sandbox::new();
-    let ran = sandbox.run("echo 'It fails in src/loans/due.ts.' | firegate scope-arm 7 --from-description -");
-    assert_eq!(ran.exits(3).says("src/loans/due.ts").says("## Scope").json()["kind"], "spec-parse-empty");
+    let ran = sandbox
+        .run("echo 'It fails in src/loans/due.ts.' | firegate scope-arm 7 --from-description -");
+    assert_eq!(
+        ran.exits(3).says("src/loans/due.ts").says("## Scope").json()["kind"],
+        "spec-parse-empty"
+    );
     sandbox.run("firegate scope-arm 7").exits(3).says("--from-description");
     sandbox.run("firegate scope-arm 7 --path index.ts").exits(3).says("src/fines/index.ts");
     assert_eq!(sandbox.sh("firegate status").json()["kind"], "not-armed");
@@ -47,8 +58,14 @@ fn a_failed_arm_leaves_the_old_fire_whole() {
     sandbox.write("notes.txt", "a person's");
     sandbox.arm();
     let before = sandbox.sh("firegate status").stdout;
-    sandbox.run("firegate scope-arm LIB-8 --path docs/").exits(3).says("scope-disarm").says("firegate start LIB-8");
-    for flags in ["--path ../x", "--path docs --base nowhere", "--from-description missing.md", "--path ''"] {
+    sandbox
+        .run("firegate scope-arm LIB-8 --path docs/")
+        .exits(3)
+        .says("scope-disarm")
+        .says("firegate start LIB-8");
+    for flags in
+        ["--path ../x", "--path docs --base nowhere", "--from-description missing.md", "--path ''"]
+    {
         sandbox.run(&format!("firegate scope-arm LIB-7 {flags}")).fails();
     }
     assert_eq!(sandbox.sh("firegate status").stdout, before);
@@ -60,20 +77,27 @@ fn arming_again_does_not_bless_drift() {
     sandbox.write("src/fines/rate.ts", "drift\n");
     assert_eq!(sandbox.arm().json()["rearmed"], true);
     let status = sandbox.sh("firegate status").says("scope-exceeded:src/fines/rate.ts").json();
-    assert_eq!((&status["changes"][1]["path"], &status["earlierChanges"]), (&json!("src/loans/renew.ts"), &json!([])));
+    assert_eq!(
+        (&status["changes"][1]["path"], &status["earlierChanges"]),
+        (&json!("src/loans/renew.ts"), &json!([]))
+    );
 }
 
 #[test]
 fn another_issue_may_follow_a_merged_one() {
     let sandbox = Sandbox::armed();
-    sandbox.sh("git switch -q main; git merge -q --ff-only -; firegate scope-arm LIB-8 --path docs/");
+    sandbox
+        .sh("git switch -q main; git merge -q --ff-only -; firegate scope-arm LIB-8 --path docs/");
     assert_eq!(sandbox.sh("firegate status").json()["include"], json!(["docs/"]));
 }
 
 #[test]
 fn arming_freezes_the_policy() {
     let sandbox = Sandbox::new();
-    sandbox.write(".firegate.toml", "[[rule]]\nid = 'frozen'\npaths = ['src/loans/due.ts']\nmessage = 'No.'\n");
+    sandbox.write(
+        ".firegate.toml",
+        "[[rule]]\nid = 'frozen'\npaths = ['src/loans/due.ts']\nmessage = 'No.'\n",
+    );
     sandbox.arm().says("\"armed\"");
     sandbox.sh("rm .firegate.toml");
     sandbox.show_write("src/loans/due.ts", "x").is("deny").says("frozen");

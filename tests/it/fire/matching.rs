@@ -1,20 +1,27 @@
 //! Matching and overlap against definitions that are too slow to use and too plain to be wrong.
 
 use firegate::model::{Case, Pattern};
-use firegate::scope::{Footprint, Scope, Standing};
+use firegate::scope::{Footprint, Membership, Scope};
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 
 pub fn seeded(cases: u32) -> ProptestConfig {
-    ProptestConfig { cases, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..ProptestConfig::default() }
+    ProptestConfig {
+        cases,
+        rng_seed: RngSeed::Fixed(7),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    }
 }
 
 fn naive_name(glob: &[u8], name: &[u8]) -> bool {
     match (glob, name) {
         ([], _) => name.is_empty(),
         ([b'*', rest @ ..], _) => (0..=name.len()).any(|taken| naive_name(rest, &name[taken..])),
-        ([wanted, rest @ ..], [found, more @ ..]) => (*wanted == b'?' || wanted == found) && naive_name(rest, more),
+        ([wanted, rest @ ..], [found, more @ ..]) => {
+            (*wanted == b'?' || wanted == found) && naive_name(rest, more)
+        }
         _ => false,
     }
 }
@@ -25,7 +32,9 @@ fn naive_names(glob: &[&str], names: &[&str]) -> bool {
         ["**"] => !names.is_empty(),
         ["**", rest @ ..] => (0..=names.len()).any(|taken| naive_names(rest, &names[taken..])),
         [first, rest @ ..] => {
-            !names.is_empty() && naive_name(first.as_bytes(), names[0].as_bytes()) && naive_names(rest, &names[1..])
+            !names.is_empty()
+                && naive_name(first.as_bytes(), names[0].as_bytes())
+                && naive_names(rest, &names[1..])
         }
     }
 }
@@ -48,14 +57,19 @@ fn entry(names: &'static [&'static str]) -> impl Strategy<Value = String> {
 }
 
 fn scope(names: &'static [&'static str], most: usize) -> impl Strategy<Value = Scope> {
-    let entries =
-        |range| prop::collection::vec(entry(names).prop_map(|entry| entry.parse::<Pattern>().unwrap()), range);
+    let entries = |range| {
+        prop::collection::vec(
+            entry(names).prop_map(|entry| entry.parse::<Pattern>().unwrap()),
+            range,
+        )
+    };
     (entries(1..most), entries(0..3)).prop_map(|(include, exclude)| Scope::new(include, exclude))
 }
 
 fn paths(names: &[&str], depth: usize) -> Vec<String> {
     let deeper = if depth > 1 { paths(names, depth - 1) } else { Vec::new() };
-    let nested = names.iter().flat_map(|name| deeper.iter().map(move |rest| format!("{name}/{rest}")));
+    let nested =
+        names.iter().flat_map(|name| deeper.iter().map(move |rest| format!("{name}/{rest}")));
     names.iter().map(ToString::to_string).chain(nested).collect()
 }
 
@@ -74,10 +88,10 @@ proptest! {
         for path in paths(&["a", "b", "A", "a.b", "[a]"], 3) {
             let matches = |entry: &&Pattern| naive(&fold(entry.as_str()), &fold(&path));
             let expected = match scope.exclude().iter().find(matches) {
-                Some(entry) => Standing::Excluded(entry),
-                None => scope.include().iter().find(matches).map_or(Standing::Unlisted, Standing::Included),
+                Some(entry) => Membership::Excluded(entry),
+                None => scope.include().iter().find(matches).map_or(Membership::Unlisted, Membership::Included),
             };
-            prop_assert_eq!(scope.standing(&path, case), expected, "{}", path);
+            prop_assert_eq!(scope.membership(&path, case), expected, "{}", path);
         }
     }
 }
@@ -101,10 +115,13 @@ proptest! {
 #[test]
 fn a_file_is_no_directory_for_a_lock() {
     let scope = |entry: &str| Scope::new(vec![entry.parse().unwrap()], Vec::new());
-    for (entry, overlaps) in [("src/a.ts", false), ("bin/tool", false), ("src/new", true), ("src/v1.2/", true)] {
+    for (entry, overlaps) in
+        [("src/a.ts", false), ("bin/tool", false), ("src/new", true), ("src/v1.2/", true)]
+    {
         let scopes = [scope(entry), scope("**/*.md")];
-        let [ours, theirs] =
-            scopes.each_ref().map(|scope| Footprint::new(scope, Case::Sensitive, |path| path == "bin/tool"));
+        let [ours, theirs] = scopes
+            .each_ref()
+            .map(|scope| Footprint::new(scope, Case::Sensitive, |path| path == "bin/tool"));
         assert_eq!(!ours.shared_with(&theirs, 1).is_empty(), overlaps, "{entry}");
     }
 }

@@ -1,6 +1,6 @@
 use firegate::model::{Case, Pattern, Refusal, RepoPath};
 use firegate::policy::settings::ScopeSettings;
-use firegate::scope::{self, Kind, Listing, Reading, Standing, Tree};
+use firegate::scope::{self, Kind, Listing, Membership, Reading, Tree};
 use proptest::prelude::*;
 
 const FILES: &str = "src/auth/login.ts src/auth/session.ts src/auth/legacy.ts src/auth/index.ts src/util/format.ts
@@ -19,8 +19,9 @@ fn outcome(reading: anyhow::Result<Reading>) -> String {
             assert!(scope.include().iter().all(|entry| !entry.as_str().starts_with('!')));
             let entries = scope.include().iter().map(ToString::to_string);
             let entries = entries.chain(scope.exclude().iter().map(|entry| format!("!{entry}")));
-            let is_void =
-                |entry: &&Pattern| matches!(scope.standing(entry.as_str(), Case::Sensitive), Standing::Excluded(_));
+            let is_void = |entry: &&Pattern| {
+                matches!(scope.membership(entry.as_str(), Case::Sensitive), Membership::Excluded(_))
+            };
             let files = scope.include().iter().filter(|entry| entry.as_str().ends_with(".ts"));
             let entries = entries.chain(files.filter(is_void).map(|entry| format!("-{entry}")));
             entries.map(|entry| entry.replace(' ', "%")).collect::<Vec<_>>().join(" ")
@@ -46,7 +47,11 @@ fn issues_read_as_their_authors_meant_however_they_are_saved() {
     }
     assert!(cases.len() > 100);
     let faults = cases.iter().filter_map(|(expected, text)| {
-        let forms = [text.clone(), format!("\u{feff}{}", text.replace('\n', "\r\n")), text.trim_end().to_owned()];
+        let forms = [
+            text.clone(),
+            format!("\u{feff}{}", text.replace('\n', "\r\n")),
+            text.trim_end().to_owned(),
+        ];
         let found = forms.iter().map(|form| read(form)).find(|found| found != expected)?;
         Some(format!("{text}  expected {expected}\n  found    {found}\n"))
     });
@@ -56,12 +61,18 @@ fn issues_read_as_their_authors_meant_however_they_are_saved() {
 
 #[test]
 fn colour_codes_do_not_hide_a_title() {
-    assert_eq!(read("## Scope\n- src/\n\n\x1b[1m## Out of scope\x1b[0m\n- src/auth\n"), "src/ !src/auth/");
+    assert_eq!(
+        read("## Scope\n- src/\n\n\x1b[1m## Out of scope\x1b[0m\n- src/auth\n"),
+        "src/ !src/auth/"
+    );
 }
 
 #[test]
 fn the_titles_are_configurable() {
-    let settings = ScopeSettings { headings: vec!["Änderungen".into()], exclude_headings: vec!["Tabu".into()] };
+    let settings = ScopeSettings {
+        headings: vec!["Änderungen".into()],
+        exclude_headings: vec!["Tabu".into()],
+    };
     let text = "## ÄNDERUNGEN\n- src/\n## Scope\n- docs/\n## Tabu\n- src/auth\n";
     assert_eq!(outcome(read_with(text, &settings)), "src/ !src/auth/");
 }
@@ -84,7 +95,8 @@ fn a_tree_that_cannot_be_read_is_an_error_and_no_smaller_scope() {
             Ok(&[])
         }
     }
-    let error = scope::read("# Scope\n- src/\n- not tests", &ScopeSettings::default(), &Broken).unwrap_err();
+    let error = scope::read("# Scope\n- src/\n- not tests", &ScopeSettings::default(), &Broken)
+        .unwrap_err();
     assert_eq!(error.to_string(), "object missing");
 }
 

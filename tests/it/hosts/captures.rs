@@ -12,9 +12,12 @@ const WIDE: &str = "src/ lib/ nb.ipynb mon m1.txt heredoc.txt rel.txt inwt.txt R
 
 fn armed_with(paths: &str) -> Sandbox {
     let sandbox = Sandbox::new();
-    for (path, content) in
-        [("src/lib.rs", "fn a() {}\n"), ("src/a.txt", "one\ntwo\n"), ("src/old.txt", "old\n"), ("src/gone.txt", "")]
-    {
+    for (path, content) in [
+        ("src/lib.rs", "fn a() {}\n"),
+        ("src/a.txt", "one\ntwo\n"),
+        ("src/old.txt", "old\n"),
+        ("src/gone.txt", ""),
+    ] {
         sandbox.write(path, content);
     }
     sandbox.sh(&format!(
@@ -27,9 +30,12 @@ fn armed_with(paths: &str) -> Sandbox {
 }
 
 fn check(host: Host) {
-    let file = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/data/hosts/{}.jsonl", host.name()));
-    let captures =
-        std::fs::read_to_string(file).unwrap().replace("/home/dev/project", "{repo}").replace("/home/dev", "{home}");
+    let file = Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join(format!("tests/data/hosts/{}.jsonl", host.name()));
+    let captures = std::fs::read_to_string(file)
+        .unwrap()
+        .replace("/home/dev/project", "{repo}")
+        .replace("/home/dev", "{home}");
     let (wide, narrow) = (armed_with(WIDE), armed_with("docs/loans.md"));
     let approved = if matches!(host, Host::Claude | Host::OpenCode) { "allow" } else { "nothing" };
     let mut wrong = Vec::new();

@@ -40,7 +40,10 @@ fn holds_the_scope(host: Host, registered: &str) {
         let heard = session.heard_after(call);
         assert_eq!(heard.matches(text).count(), 1, "call {call} lacks one {text:?}: {heard}");
     }
-    assert!(session.heard_in(0).contains("src/text/slug.ts"), "the session did not start with the scope");
+    assert!(
+        session.heard_in(0).contains("src/text/slug.ts"),
+        "the session did not start with the scope"
+    );
     assert_eq!(sandbox.sh("git status --porcelain").stdout, "?? src/loans/limit.ts\n");
     assert_eq!(session.turns(), 7, "a stop with no drift is not refused");
 }
@@ -94,9 +97,14 @@ fn a_missing_binary_refuses_the_call_and_causes_no_loop() {
                 host.name()
             ));
             let file = sandbox.repo.join("src/loans/limit.ts");
-            let session = rig::run(host, &sandbox, vec![rig::create(host, &file, "export const most = 3")]);
+            let session =
+                rig::run(host, &sandbox, vec![rig::create(host, &file, "export const most = 3")]);
             assert!(!file.exists() && session.turns() == 2, "{host}");
-            assert!(session.heard_after(0).contains("firegate did not answer"), "{host}: {}", session.heard_after(0));
+            assert!(
+                session.heard_after(0).contains("firegate did not answer"),
+                "{host}: {}",
+                session.heard_after(0)
+            );
         }
     });
 }
@@ -110,8 +118,15 @@ fn claude_code_runs_a_whole_fire_with_no_prompt() {
         let commit = "git add -A && git commit -m \"$(cat <<'EOF'\nLend for longer\n\nThree weeks, not two.\nEOF\n)\"";
         let script = vec![
             ToolCall { tool: "Read", input: json!({"file_path": file}) },
-            ToolCall { tool: "Edit", input: json!({"file_path": file, "old_string": "14", "new_string": "21"}) },
-            rig::create(Host::Claude, &sandbox.repo.join("tests/loans/due.test.ts"), "test('is due', () => {})"),
+            ToolCall {
+                tool: "Edit",
+                input: json!({"file_path": file, "old_string": "14", "new_string": "21"}),
+            },
+            rig::create(
+                Host::Claude,
+                &sandbox.repo.join("tests/loans/due.test.ts"),
+                "test('is due', () => {})",
+            ),
             rig::shell(Host::Claude, "npm test 2>&1 | tail -n 5"),
             rig::shell(Host::Claude, commit),
             rig::shell(Host::Claude, "git push"),
@@ -133,13 +148,17 @@ fn claude_code_hears_of_a_scripts_drift_and_undoes_it_as_told() {
     rig::isolated(|| {
         let sandbox = set_up("claude");
         let script = vec![rig::shell(Host::Claude, "sh tools/generate.sh")];
-        let session = rig::run_with(Host::Claude, &sandbox, script, &["--allowedTools", "Bash(sh *)"]);
+        let session =
+            rig::run_with(Host::Claude, &sandbox, script, &["--allowedTools", "Bash(sh *)"]);
         let report = session.heard_after(0);
         assert!(report.contains("scope-exceeded:src/fines/rate.ts"), "{report}");
         assert_eq!(session.turns(), 3, "the stop is refused once");
         assert!(session.heard_in(2).contains("src/fines/rate.ts"));
 
-        let undo = report.lines().find_map(|line| line.strip_prefix("To undo: ")).unwrap_or_else(|| panic!("{report}"));
+        let undo = report
+            .lines()
+            .find_map(|line| line.strip_prefix("To undo: "))
+            .unwrap_or_else(|| panic!("{report}"));
         let session = rig::run(Host::Claude, &sandbox, vec![rig::shell(Host::Claude, undo)]);
         assert!(session.refused().is_empty() && session.turns() == 2, "{}", session.heard_after(0));
         assert_eq!(sandbox.sh("git status --porcelain").stdout, "");

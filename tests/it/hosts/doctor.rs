@@ -7,10 +7,18 @@ use crate::support::Sandbox;
 fn failures(sandbox: &Sandbox, before: &str) -> String {
     let ran = sandbox.run(&format!("{before} firegate doctor --json"));
     let report = ran.json();
-    let failed = report["checks"].as_array().unwrap().iter().filter(|check| check["status"] == "fail");
+    let failed =
+        report["checks"].as_array().unwrap().iter().filter(|check| check["status"] == "fail");
     let text = |check: &serde_json::Value, key: &str| check[key].as_str().unwrap().to_owned();
     let lines: String = failed
-        .map(|check| format!("{}: {} -> {}\n", text(check, "name"), text(check, "detail"), text(check, "fix")))
+        .map(|check| {
+            format!(
+                "{}: {} -> {}\n",
+                text(check, "name"),
+                text(check, "detail"),
+                text(check, "fix")
+            )
+        })
         .collect();
     ran.exits(i32::from(!lines.is_empty()));
     lines
@@ -22,7 +30,11 @@ fn it_leaves_no_trace_and_runs_no_hook_of_the_users() {
     script(&sandbox, ".git/hooks/pre-commit", "touch ~/ran");
     sandbox.sh("firegate init --yes --host claude,cursor,opencode");
     let before = (files(&sandbox), sandbox.read(".git/firegate/log.jsonl"));
-    sandbox.sh("firegate doctor --format text").says("Protection is live").says("refused the probe").says("LIB-7");
+    sandbox
+        .sh("firegate doctor --format text")
+        .says("Protection is live")
+        .says("refused the probe")
+        .says("LIB-7");
     assert_eq!((files(&sandbox), sandbox.read(".git/firegate/log.jsonl")), before);
     assert_eq!(sandbox.sh("ls -A $TMPDIR").stdout, "");
 }
@@ -30,7 +42,9 @@ fn it_leaves_no_trace_and_runs_no_hook_of_the_users() {
 #[test]
 fn each_fault_is_named_with_its_fix() {
     let edit = |from: &str, to: &str| {
-        format!("s=$(cat .claude/settings.local.json); echo \"${{s/{from}/{to}}}\" > .claude/settings.local.json")
+        format!(
+            "s=$(cat .claude/settings.local.json); echo \"${{s/{from}/{to}}}\" > .claude/settings.local.json"
+        )
     };
     for (fault, expected, is_mended_by_init) in [
         ("rm .git/hooks/pre-push".into(), "pre-push: git looks for", true),
@@ -42,15 +56,27 @@ fn each_fault_is_named_with_its_fix() {
         ("echo '}' >> .opencode/plugins/firegate.js".into(), "firegate.js was changed", true),
         ("echo > .git/firegate/installed.json".into(), "installed.json is corrupt", true),
         ("echo , >> .claude/settings.local.json".into(), "does not parse", false),
-        ("echo '{\"disableAllHooks\": true}' > .claude/settings.json".into(), "remove `disableAllHooks`", false),
+        (
+            "echo '{\"disableAllHooks\": true}' > .claude/settings.json".into(),
+            "remove `disableAllHooks`",
+            false,
+        ),
         (
             "echo '{\"permissions\": {\"allow\": \"Bash\"}}' > .claude/settings.json".into(),
             "`permissions.allow`",
             false,
         ),
         ("echo 'protcted = 1' >> .firegate.toml".into(), "config: ", false),
-        ("echo '{' > .git/firegate/fires/main/fire.json".into(), "-> a person runs `firegate scope-disarm`", false),
-        ("echo '{\"version\": 99, \"data\": 1}' > .git/firegate/other.json".into(), "newer firegate", false),
+        (
+            "echo '{' > .git/firegate/fires/main/fire.json".into(),
+            "-> a person runs `firegate scope-disarm`",
+            false,
+        ),
+        (
+            "echo '{\"version\": 99, \"data\": 1}' > .git/firegate/other.json".into(),
+            "newer firegate",
+            false,
+        ),
     ] as [(String, _, _); 14]
     {
         let sandbox = Sandbox::armed();
@@ -97,18 +123,25 @@ fn the_binary_is_looked_for_as_each_hook_would() {
 fn a_host_that_does_not_trust_the_project_fails() {
     let sandbox = Sandbox::new();
     sandbox.sh(&format!("firegate init --yes {ALL_HOSTS}"));
-    let names =
-        |found: String| found.lines().map(|line| line.split(':').next().unwrap().to_owned()).collect::<Vec<_>>();
+    let names = |found: String| {
+        found.lines().map(|line| line.split(':').next().unwrap().to_owned()).collect::<Vec<_>>()
+    };
     assert_eq!(names(failures(&sandbox, "")), ["codex trust", "gemini trust", "copilot trust"]);
 
     sandbox.write(
         "../.gemini/trustedFolders.json",
         sandbox.fill(r#"{"{home}": "DO_NOT_TRUST", "{repo}/src": "TRUST_PARENT"}"#),
     );
-    sandbox.write("../.copilot/config.json", sandbox.fill("// Managed.\n{\"trustedFolders\": [\"{home}\"]}"));
+    sandbox.write(
+        "../.copilot/config.json",
+        sandbox.fill("// Managed.\n{\"trustedFolders\": [\"{home}\"]}"),
+    );
     let project = sandbox.fill("[projects.'{repo}']\ntrust_level = 'trusted'\n");
     sandbox.write("../.codex/config.toml", &project);
-    assert!(failures(&sandbox, "").starts_with("codex trust: Codex CLI does not trust each firegate hook"));
+    assert!(
+        failures(&sandbox, "")
+            .starts_with("codex trust: Codex CLI does not trust each firegate hook")
+    );
     let trusted = project + &super::rig::codex_hook_trust(&sandbox);
     sandbox.write("../.codex/config.toml", &trusted);
     assert_eq!(failures(&sandbox, ""), "");

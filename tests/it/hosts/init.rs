@@ -22,8 +22,14 @@ pub fn script(sandbox: &Sandbox, path: &str, body: &str) {
 /// Arms a fire, and shows that git stops drift at the commit and at the push, and lets the rest through.
 pub fn assert_git_is_guarded(sandbox: &Sandbox) {
     sandbox.arm();
-    sandbox.run("echo '// drift' >> src/fines/rate.ts; git commit -qm Drift src/fines/rate.ts").fails().says(DRIFT);
-    sandbox.run("git commit -qm Drift --no-verify src/fines/rate.ts; git push -q").fails().says(DRIFT);
+    sandbox
+        .run("echo '// drift' >> src/fines/rate.ts; git commit -qm Drift src/fines/rate.ts")
+        .fails()
+        .says(DRIFT);
+    sandbox
+        .run("git commit -qm Drift --no-verify src/fines/rate.ts; git push -q")
+        .fails()
+        .says(DRIFT);
     sandbox.sh("git reset -q --keep HEAD~; echo '// work' >> src/loans/due.ts; git commit -qm Work src/loans/due.ts; git push -q");
     sandbox.sh("firegate scope-disarm");
 }
@@ -38,7 +44,10 @@ fn only_the_config_is_left_to_commit_and_a_second_run_changes_nothing() {
         .says("trust each firegate hook")
         .says("--codex-rules");
     assert_eq!(sandbox.sh("git status --porcelain -uall").stdout, "?? .firegate.toml\n");
-    assert!(sandbox.read(".claude/skills/work/SKILL.md") == sandbox.read(".agents/skills/work/SKILL.md"));
+    assert!(
+        sandbox.read(".claude/skills/work/SKILL.md")
+            == sandbox.read(".agents/skills/work/SKILL.md")
+    );
     let schema = sandbox.read(".firegate.toml").lines().next().unwrap().replace("#:schema ", "");
     assert!(sandbox.read(&schema).contains("people_push_protected"));
     let before = files(&sandbox);
@@ -69,8 +78,7 @@ fn hosts_are_detected_in_the_project_and_the_home() {
 #[test]
 fn uninstall_gives_back_every_byte() {
     let sandbox = Sandbox::new();
-    let theirs =
-        r#"{"hooks":{"PreToolUse":[{"hooks":[{"type":"command","command":"lint"}]}],"Stop":[]},"env":{"A":"é"}}"#;
+    let theirs = r#"{"hooks":{"PreToolUse":[{"hooks":[{"type":"command","command":"lint"}]}],"Stop":[]},"env":{"A":"é"}}"#;
     sandbox.write(".claude/settings.local.json", format!("\u{feff}{theirs}\r\n"));
     sandbox.write("../dotfiles/gemini.json", "{\n\t\"theme\": \"dark\"\n}");
     sandbox.write(".claude/skills/work/SKILL.md", "My own.\n");
@@ -99,11 +107,17 @@ fn uninstall_keeps_what_was_added_since() {
     sandbox.sh("firegate init --yes --host claude; echo '# Ours.' >> .firegate.toml");
     let mut settings: Value = sandbox.read(".claude/settings.local.json").parse().unwrap();
     settings["model"] = "fast".into();
-    settings["hooks"]["Stop"][0]["hooks"].as_array_mut().unwrap().push(json!({"command": "firegate status"}));
+    settings["hooks"]["Stop"][0]["hooks"]
+        .as_array_mut()
+        .unwrap()
+        .push(json!({"command": "firegate status"}));
     sandbox.write(".claude/settings.local.json", settings.to_string());
     sandbox.sh("firegate uninstall --yes; test -f .firegate.toml");
     let left: Value = sandbox.read(".claude/settings.local.json").parse().unwrap();
-    assert_eq!(left, json!({"hooks": {"Stop": [{"hooks": [{"command": "firegate status"}]}]}, "model": "fast"}));
+    assert_eq!(
+        left,
+        json!({"hooks": {"Stop": [{"hooks": [{"command": "firegate status"}]}]}, "model": "fast"})
+    );
 }
 
 #[test]
@@ -111,7 +125,10 @@ fn settings_that_do_not_parse_are_reported_and_left() {
     for broken in ["{\"a\": 1,}", "[]", "{\"hooks\": []}", "{\"hooks\": {\"Stop\": 3}}"] {
         let sandbox = Sandbox::new();
         sandbox.write(".claude/settings.local.json", broken);
-        sandbox.run("firegate init --yes --host claude,codex").exits(1).says("settings.local.json does not parse");
+        sandbox
+            .run("firegate init --yes --host claude,codex")
+            .exits(1)
+            .says("settings.local.json does not parse");
         assert_eq!(sandbox.read(".claude/settings.local.json"), broken);
         sandbox.sh("test -f .codex/hooks.json -a -x .git/hooks/pre-push");
     }
@@ -123,10 +140,14 @@ fn the_teams_files_change_only_with_shared() {
     sandbox.write(".gemini/settings.json", "{}\n");
     sandbox.sh("git add -A; git commit -qm Gemini; git clone -q . ../second; firegate init --yes --host gemini; git diff --quiet");
     sandbox.sh(&format!("{second}; firegate init --yes --host gemini; firegate uninstall --yes"));
-    assert!(sandbox.read("../.gemini/settings.json").contains("firegate hook gemini"), "one repository still needs it");
+    assert!(
+        sandbox.read("../.gemini/settings.json").contains("firegate hook gemini"),
+        "one repository still needs it"
+    );
     sandbox.sh("firegate uninstall --yes; test ! -e ~/.gemini");
 
-    let commit = sandbox.sh("firegate init --yes --shared --host gemini,claude").json()["commit"].take();
+    let commit =
+        sandbox.sh("firegate init --yes --shared --host gemini,claude").json()["commit"].take();
     for file in [".gemini/settings.json", ".claude/settings.json", ".claude/skills/work/SKILL.md"] {
         assert!(commit.as_array().unwrap().contains(&file.into()), "{file} is not in {commit}");
         sandbox.sh("git status --porcelain -uall").says(file);
@@ -176,7 +197,10 @@ fn a_hooks_directory_of_somebody_elses_is_forwarded_to_and_never_written() {
             .says("a.pem");
         sandbox.sh("firegate uninstall --yes");
         let setup = |files: String| {
-            files.lines().filter(|line| line.contains("hooks") || line.contains("config ")).collect::<String>()
+            files
+                .lines()
+                .filter(|line| line.contains("hooks") || line.contains("config "))
+                .collect::<String>()
         };
         assert_eq!(setup(files(&sandbox)), setup(before));
     }
@@ -186,7 +210,9 @@ fn a_hooks_directory_of_somebody_elses_is_forwarded_to_and_never_written() {
 fn a_line_added_to_a_shim_is_never_lost() {
     for command in ["init", "uninstall"] {
         let sandbox = Sandbox::new();
-        sandbox.sh(&format!("firegate init --yes; echo 'make lint' >> .git/hooks/pre-push; firegate {command} --yes"));
+        sandbox.sh(&format!(
+            "firegate init --yes; echo 'make lint' >> .git/hooks/pre-push; firegate {command} --yes"
+        ));
         assert!(sandbox.read(".git/hooks/pre-push.replaced-1").ends_with("make lint\n"));
     }
 }
@@ -198,7 +224,11 @@ fn odd_names_and_a_bare_main_repository_work() {
     sandbox
         .sh(r#"git clone -q --bare . ~/'it'\''s "a" $x #b'; cd ~/it*; git worktree add -q ~/tree main; cd ~/tree/src
         git config core.hooksPath "my 'hooks'"; firegate init --yes --host claude,codex"#);
-    sandbox.run("cd ~/tree; firegate doctor").says("codex trust").never_says("has no hook").never_says("git looks for");
+    sandbox
+        .run("cd ~/tree; firegate doctor")
+        .says("codex trust")
+        .never_says("has no hook")
+        .never_says("git looks for");
     sandbox.run(&format!("cd ~/tree; {key}")).fails().says("a.pem");
 }
 
@@ -226,9 +256,13 @@ fn git_refuses_while_the_binary_is_missing() {
     sandbox.sh(
         "mkdir ~/bin; ln -s \"$(command -v firegate)\" \"$(command -v git)\" ~/bin; PATH=~/bin firegate init --yes",
     );
-    let commit = "mkdir -p ~/bare; PATH=~/bare \"$(command -v git)\" commit -qm Empty --allow-empty";
+    let commit =
+        "mkdir -p ~/bare; PATH=~/bare \"$(command -v git)\" commit -qm Empty --allow-empty";
     sandbox.sh(commit);
-    sandbox.run(&format!("rm ~/bin/firegate; {commit}")).fails().says("firegate is not on the PATH");
+    sandbox
+        .run(&format!("rm ~/bin/firegate; {commit}"))
+        .fails()
+        .says("firegate is not on the PATH");
 }
 
 #[test]
@@ -238,14 +272,18 @@ fn the_state_moves_with_its_fire() {
     sandbox.sh("firegate init --yes --state-dir ../state; test ! -e .git/firegate -a -f ~/state/fires/main/fire.json");
     sandbox.show_write("docs/fines.md", "").is("deny").says("scope-exceeded");
     assert_eq!(sandbox.sh("firegate init --yes --state-dir ~/state").json()["kind"], "unchanged");
-    sandbox.sh("firegate init --yes --state-dir .state; git status --porcelain").never_says("?? .state");
+    sandbox
+        .sh("firegate init --yes --state-dir .state; git status --porcelain")
+        .never_says("?? .state");
     sandbox.show_write("docs/fines.md", "").is("deny").says("scope-exceeded");
 }
 
 #[test]
 fn the_state_outlasts_the_directory_that_init_ran_in() {
     let sandbox = Sandbox::armed();
-    sandbox.sh("mkdir scratch; (cd scratch; firegate init --yes --state-dir ../../state); rmdir scratch");
+    sandbox.sh(
+        "mkdir scratch; (cd scratch; firegate init --yes --state-dir ../../state); rmdir scratch",
+    );
     sandbox.show_write("docs/fines.md", "").is("deny").says("scope-exceeded");
     assert!(!sandbox.read(".git/info/exclude").contains("state"));
 }
@@ -271,13 +309,17 @@ fn it_works_before_the_first_commit() {
 fn on_a_terminal_it_asks_about_the_tracker_and_for_consent() {
     let sandbox = Sandbox::new();
     let answer = |last| {
-        format!(r"printf 'jira\nLinear\nLIB\ndev/\n\n{last}\n' | script -qec 'firegate init --host claude' /dev/null")
+        format!(
+            r"printf 'jira\nLinear\nLIB\ndev/\n\n{last}\n' | script -qec 'firegate init --host claude' /dev/null"
+        )
     };
     sandbox.run(&answer("n")).exits(1).says(".git/hooks/pre-push").says("Nothing was changed");
     sandbox.sh(&format!("test ! -e .firegate.toml; {}", answer("y"))).says("firegate is set up");
     let config = sandbox.read(".firegate.toml");
     assert!(
-        config.ends_with("[tracker]\nkind = \"linear\"\nteam = \"LIB\"\n\n[git]\nbranch_prefix = \"dev/\"\n"),
+        config.ends_with(
+            "[tracker]\nkind = \"linear\"\nteam = \"LIB\"\n\n[git]\nbranch_prefix = \"dev/\"\n"
+        ),
         "{config}"
     );
 }

@@ -58,14 +58,16 @@ fn lives_beside(files: &[(&str, &str)], install: &str) {
 #[test]
 #[ignore = "needs husky"]
 fn husky() {
-    let files = [(".husky/pre-commit", "sh tools/mark.sh\n"), (".husky/pre-push", "sh tools/mark.sh\n")];
+    let files =
+        [(".husky/pre-commit", "sh tools/mark.sh\n"), (".husky/pre-push", "sh tools/mark.sh\n")];
     lives_beside(&files, &format!("node '{}'", tool("hosts/node_modules/husky/bin.js").display()));
 }
 
 #[test]
 #[ignore = "needs lefthook"]
 fn lefthook() {
-    let install = format!("'{}' install --force", tool("hosts/node_modules/.bin/lefthook").display());
+    let install =
+        format!("'{}' install --force", tool("hosts/node_modules/.bin/lefthook").display());
     lives_beside(&[("lefthook.yml", LEFTHOOK_CONFIG)], &install);
 }
 
@@ -73,8 +75,10 @@ fn lefthook() {
 #[ignore = "needs pre-commit and prek"]
 fn pre_commit_and_prek() {
     for manager in ["pre-commit", "prek"] {
-        let install =
-            format!("'{}' install -t pre-commit -t pre-push", tool("hook-managers/bin").join(manager).display());
+        let install = format!(
+            "'{}' install -t pre-commit -t pre-push",
+            tool("hook-managers/bin").join(manager).display()
+        );
         lives_beside(&[(".pre-commit-config.yaml", PRE_COMMIT_CONFIG)], &install);
     }
 }

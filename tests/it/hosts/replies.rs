@@ -12,7 +12,10 @@ pub struct Heard(pub &'static str, pub String);
 impl Heard {
     #[track_caller]
     pub fn is(self, effect: &str, text: &str) {
-        assert!(self.0 == effect && self.1.contains(text), "expected {effect} with {text:?}, got {self:?}");
+        assert!(
+            self.0 == effect && self.1.contains(text),
+            "expected {effect} with {text:?}, got {self:?}"
+        );
     }
 }
 
@@ -22,7 +25,8 @@ pub fn send_as(caller: Host, registered: Host, sandbox: &Sandbox, payload: &str)
     let mut command = sandbox.command(BINARY);
     command.args(["hook", registered.name()]).env("CLAUDE_PROJECT_DIR", &sandbox.repo);
     let ran = Ran::of(&mut command, sandbox.fill(payload).as_bytes()).exits(0);
-    let reply = if ran.stdout.is_empty() && caller != Host::Cursor { Value::Null } else { ran.json() };
+    let reply =
+        if ran.stdout.is_empty() && caller != Host::Cursor { Value::Null } else { ran.json() };
     read(caller, &serde_json::from_str(payload).unwrap_or_default(), &reply)
 }
 
@@ -39,36 +43,48 @@ fn read(host: Host, payload: &Value, reply: &Value) -> Heard {
     }
     let heard = |effect, text: &Value| text.as_str().map(|text| Heard(effect, text.to_owned()));
     let decided = |output: &Value| {
-        let effect = ["deny", "ask", "allow"].into_iter().find(|effect| output["permissionDecision"] == *effect)?;
+        let effect = ["deny", "ask", "allow"]
+            .into_iter()
+            .find(|effect| output["permissionDecision"] == *effect)?;
         heard(effect, &output["permissionDecisionReason"])
     };
     let blocked = || heard("continue", &reply["reason"]).filter(|_| reply["decision"] == "block");
     let understood = match host {
-        Host::Claude => decided(nested).or_else(blocked).or(heard("context", &nested["additionalContext"])),
+        Host::Claude => {
+            decided(nested).or_else(blocked).or(heard("context", &nested["additionalContext"]))
+        }
         Host::Codex => {
             let keys = |value: &Value| value.as_object().map_or(0, serde_json::Map::len);
-            let denial = decided(nested).filter(|heard| heard.0 == "deny" && keys(reply) == 1 && keys(nested) == 3);
-            let approval = heard("allow", &nested["decision"]["behavior"]).filter(|heard| heard.1 == "allow");
+            let denial = decided(nested)
+                .filter(|heard| heard.0 == "deny" && keys(reply) == 1 && keys(nested) == 3);
+            let approval =
+                heard("allow", &nested["decision"]["behavior"]).filter(|heard| heard.1 == "allow");
             denial.or(approval).or_else(blocked).or(heard("context", &nested["additionalContext"]))
         }
         Host::Gemini if reply["decision"] == "deny" => {
             heard(if event == Some("AfterAgent") { "continue" } else { "deny" }, &reply["reason"])
         }
         Host::Gemini if reply["decision"] == "ask" => heard("ask", &reply["systemMessage"]),
-        Host::Gemini => heard("context", &nested["additionalContext"]).filter(|_| event != Some("BeforeTool")),
-        Host::Copilot => decided(reply).or_else(blocked).or(heard("context", &reply["additionalContext"])),
+        Host::Gemini => {
+            heard("context", &nested["additionalContext"]).filter(|_| event != Some("BeforeTool"))
+        }
+        Host::Copilot => {
+            decided(reply).or_else(blocked).or(heard("context", &reply["additionalContext"]))
+        }
         Host::Cursor if reply["permission"] == "deny" => heard("deny", &reply["user_message"]),
         Host::Cursor if reply["permission"] == "allow" => Some(Heard("nothing", String::new())),
-        Host::Cursor => {
-            heard("continue", &reply["followup_message"]).or(heard("context", &reply["additional_context"]))
-        }
+        Host::Cursor => heard("continue", &reply["followup_message"])
+            .or(heard("context", &reply["additional_context"])),
         Host::OpenCode => heard("deny", &reply["deny"])
             .or(heard("allow", &reply["approve"][0]))
             .or(heard("continue", &reply["prompt"]))
             .or(heard("context", &reply["context"])),
     };
     understood.unwrap_or_else(|| {
-        assert!(reply.as_object().is_none_or(|reply| reply.values().all(Value::is_null)), "{host} cannot read {reply}");
+        assert!(
+            reply.as_object().is_none_or(|reply| reply.values().all(Value::is_null)),
+            "{host} cannot read {reply}"
+        );
         Heard("nothing", String::new())
     })
 }

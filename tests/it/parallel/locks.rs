@@ -13,7 +13,10 @@ fn an_overlap_names_the_holder_and_the_shared_paths() {
     assert_eq!(ran.says("LIB-7").says("src/loans/new/x.rs").json()["kind"], "scope-locked");
     // An exclusion on either side frees a path, and collateral locks nothing.
     sandbox.sh("cd ~/second; firegate scope-arm 8 --path src/loans/archive.ts --path README.md --path docs --exclude docs/loans.md");
-    sandbox.run("firegate scope-widen --path src/loans/archive.ts --reason r").exits(3).says("that of 8");
+    sandbox
+        .run("firegate scope-widen --path src/loans/archive.ts --reason r")
+        .exits(3)
+        .says("that of 8");
     sandbox.show_write("src/loans/archive.ts", "x").is("deny");
     sandbox.sh("cd ~/second; firegate scope-arm 8 --path src --allow-overlap");
 }

@@ -25,7 +25,10 @@ const DIAMOND: &[(&str, &str, &str)] = &[
 fn waves_keep_blockers_and_overlaps_apart() {
     let plan = epic(DIAMOND).sh("firegate plan 100").json();
     assert_eq!(plan["waves"], json!([["1", "5"], ["2"], ["3"], ["4"]]));
-    assert_eq!((&plan["criticalPath"], &plan["issues"][2]["overlaps"]), (&json!(["1", "2", "4"]), &json!("2")));
+    assert_eq!(
+        (&plan["criticalPath"], &plan["issues"][2]["overlaps"]),
+        (&json!(["1", "2", "4"]), &json!("2"))
+    );
 }
 
 #[test]
@@ -59,7 +62,10 @@ fn cycles_missing_scopes_and_outside_blockers_are_reported() {
     ]);
     let plan = sandbox.run("firegate plan 100").exits(1).says("1, 2 wait for each other").json();
     assert_eq!((&plan["cycles"], &plan["noScope"]), (&json!([["1", "2"], ["4"]]), &json!(["5"])));
-    assert_eq!((&plan["waves"], &plan["blocked"]), (&json!([["5"]]), &json!(["1", "2", "3", "4", "6"])));
+    assert_eq!(
+        (&plan["waves"], &plan["blocked"]),
+        (&json!([["5"]]), &json!(["1", "2", "3", "4", "6"]))
+    );
     assert_eq!(sandbox.sh("firegate next 100").json()["ready"], json!([]));
     sandbox.run("firegate plan 99").fails().says("no issue 99");
 }
@@ -67,10 +73,14 @@ fn cycles_missing_scopes_and_outside_blockers_are_reported() {
 #[test]
 fn a_map_stands_in_for_the_tracker() {
     let sandbox = Sandbox::on_main();
-    let chain: serde_json::Map<_, _> = (2..=1000).map(|number| (format!("#{number}"), json!([number - 1]))).collect();
+    let chain: serde_json::Map<_, _> =
+        (2..=1000).map(|number| (format!("#{number}"), json!([number - 1]))).collect();
     sandbox.write("../map.json", format!("\u{feff}{}", json!(chain)));
     let plan = sandbox.sh("firegate plan --map ~/map.json").json();
-    assert_eq!((&plan["waves"][999], &plan["criticalPath"][999]), (&json!(["1000"]), &json!("1000")));
+    assert_eq!(
+        (&plan["waves"][999], &plan["criticalPath"][999]),
+        (&json!(["1000"]), &json!("1000"))
+    );
     assert_eq!(sandbox.sh("firegate next --map - < ~/map.json").json()["ready"], json!(["1"]));
     sandbox.run("echo '[1]' | firegate plan --map -").exits(1).says("must map each issue");
     assert_eq!(sandbox.sh("cp ~/map.json .; firegate plan map.json").json(), plan);
@@ -87,7 +97,10 @@ fn an_issue_without_children_is_no_complete_epic() {
 fn blockers_go_by_their_common_names() {
     let sandbox = epic(&[("1", "", "docs/")]);
     for key in ["dependsOn", "dependencies", "deps", "needs", "requires"] {
-        sandbox.write(".firegate/issues/2.md", format!("---\nparent: 100\n{key}: [1]\n---\nFiles: src/\n"));
+        sandbox.write(
+            ".firegate/issues/2.md",
+            format!("---\nparent: 100\n{key}: [1]\n---\nFiles: src/\n"),
+        );
         assert_eq!(sandbox.sh("firegate plan 100").json()["waves"], json!([["1"], ["2"]]), "{key}");
     }
 }
@@ -100,10 +113,14 @@ fn a_command_in_the_wrong_work_tree_names_the_right_one() {
 #[test]
 fn a_title_stays_a_label_in_a_diagram() {
     let sandbox = epic(&[("2", "1", "docs/")]);
-    sandbox.write(".firegate/issues/1.md", "---\nparent: 100\n---\n# a\"] --> <b> \\\nFiles: src/\n");
+    sandbox
+        .write(".firegate/issues/1.md", "---\nparent: 100\n---\n# a\"] --> <b> \\\nFiles: src/\n");
     sandbox
         .sh("firegate plan 100 --format mermaid")
         .says(r#"n0["1 a#34;#93; --#62; #60;b#62; #92;"]"#)
         .says("n0 ==> n1");
-    sandbox.sh("firegate plan 100 --format dot").says(r#"n0 [label="1 a\"] --> <b> \\"];"#).says("n0 -> n1");
+    sandbox
+        .sh("firegate plan 100 --format dot")
+        .says(r#"n0 [label="1 a\"] --> <b> \\"];"#)
+        .says("n0 -> n1");
 }

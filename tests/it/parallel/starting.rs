@@ -17,7 +17,9 @@ fn start_makes_a_guarded_work_tree_beside_the_repository() {
     let started = sandbox.sh("cd src; firegate start lib-8").json();
     assert_eq!(started["worktree"], json!(sandbox.home.join("library-lib-8")));
     assert_eq!(started["branch"], "feat/lib-8-round-the-fines");
-    sandbox.sh("cd ~/library-lib-8; git diff --quiet main; grep -q firegate .claude/settings.local.json");
+    sandbox.sh(
+        "cd ~/library-lib-8; git diff --quiet main; grep -q firegate .claude/settings.local.json",
+    );
     sandbox
         .run("cd ~/library-lib-8; echo x >> Makefile; git commit -qam Drift")
         .fails()
@@ -53,7 +55,10 @@ fn starting_again_keeps_the_earlier_work() {
     assert_eq!(row(&sandbox, "1")["state"], "pending");
     sandbox.sh("firegate start 1 --path docs; cd ~/library-1; echo loose > docs/loose.md; firegate scope-disarm");
     sandbox.sh("firegate start 1 --path docs");
-    assert_eq!(sandbox.read("../library-1/docs/new.md") + &sandbox.read("../library-1/docs/loose.md"), "kept\nloose\n");
+    assert_eq!(
+        sandbox.read("../library-1/docs/new.md") + &sandbox.read("../library-1/docs/loose.md"),
+        "kept\nloose\n"
+    );
 }
 
 #[test]
@@ -67,7 +72,10 @@ fn list_says_what_holds_a_fire_up() {
     );
     assert_eq!(row(&sandbox, "1")["hold"]["kind"], "stalled");
     assert_eq!(row(&sandbox, "2")["hold"], json!({"kind": "blocked", "on": "1"}));
-    sandbox.sh("firegate list --format text").says("blocked on a halt").says("library-4/fire.json is corrupt");
+    sandbox
+        .sh("firegate list --format text")
+        .says("blocked on a halt")
+        .says("library-4/fire.json is corrupt");
     sandbox.sh("cd ~/library-1; echo x > docs/new.md; git add -A; git commit -qm Work; cd -; git merge -q feat/1");
     assert_eq!(
         (&row(&sandbox, "1")["state"], &row(&sandbox, "2")["hold"]["kind"]),

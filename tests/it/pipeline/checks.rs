@@ -43,7 +43,9 @@ fn look(fake: &Fake, checks: &[Value]) -> Ran {
 #[test]
 fn a_failed_legacy_status_is_red_on_any_page() {
     let status = json!({"__typename": "StatusContext", "context": "legacy", "state": "FAILURE", "createdAt": "2026-01-01T00:00:00Z"});
-    let report = look(&with_pull(), &[passed("a"), passed("b"), passed("c"), passed("d"), status]).exits(4).json();
+    let report = look(&with_pull(), &[passed("a"), passed("b"), passed("c"), passed("d"), status])
+        .exits(4)
+        .json();
     assert_eq!(report["failed"], json!([{"name": "legacy", "result": "FAILURE", "url": null}]));
 }
 
@@ -52,11 +54,18 @@ fn only_the_latest_run_of_a_check_counts() {
     let fake = with_pull();
     let mut never_started = job("test", Some("CANCELLED"), 1);
     never_started["startedAt"] = Value::Null;
-    for earlier in [job("test", Some("CANCELLED"), 1), job("test (matrix)", Some("CANCELLED"), 1), never_started] {
+    for earlier in [
+        job("test", Some("CANCELLED"), 1),
+        job("test (matrix)", Some("CANCELLED"), 1),
+        never_started,
+    ] {
         look(&fake, &[passed("test"), earlier]).exits(0);
     }
     look(&fake, &[passed("test"), job("test", Some("CANCELLED"), 9)]).exits(4);
-    assert_eq!(kind(look(&fake, &[job("test", None, 1), job("test", Some("FAILURE"), 2)]), 3), "timeout");
+    assert_eq!(
+        kind(look(&fake, &[job("test", None, 1), job("test", Some("FAILURE"), 2)]), 3),
+        "timeout"
+    );
     let mut other_workflow = job("test", Some("FAILURE"), 1);
     other_workflow["checkSuite"]["workflowRun"]["workflow"]["id"] = "nightly".into();
     look(&fake, &[passed("test"), other_workflow]).exits(4);
@@ -76,7 +85,9 @@ fn green_needs_every_check_to_have_reported() {
         vec![quick.clone(), job("slow", None, 5)],
         vec![quick, job("slow", Some("TIMED_OUT"), 5)],
     ];
-    fake.run(&format!("firegate poll-ci '#3' --issue $ISSUE {PATIENT}")).exits(4).says("slow (TIMED_OUT)");
+    fake.run(&format!("firegate poll-ci '#3' --issue $ISSUE {PATIENT}"))
+        .exits(4)
+        .says("slow (TIMED_OUT)");
     fake.world().pulls[0]["mergeable"] = "CONFLICTING".into();
     assert_eq!(kind(look(&fake, &[]), 4), "conflict");
 }
@@ -87,11 +98,9 @@ fn green_ends_the_fire_only_for_its_own_last_commit() {
     let commit = "echo // >> src/loans/due.ts; git commit -qam Work; git rev-parse HEAD";
     let show = |head: Ran| fake.world().pulls[0]["headRefOid"] = head.exits(0).stdout.trim().into();
     let has_ended = || look(&fake, &[passed("test")]).exits(0).json()["fireEnded"] == true;
-    show(
-        fake.run(&format!(
-            "git switch -qc {BRANCH}; firegate scope-arm $ISSUE >&2; {commit}; git push -qu origin HEAD"
-        )),
-    );
+    show(fake.run(&format!(
+        "git switch -qc {BRANCH}; firegate scope-arm $ISSUE >&2; {commit}; git push -qu origin HEAD"
+    )));
     let last = fake.run(commit);
     assert!(!has_ended());
     fake.run("git push -q").exits(0);
@@ -108,7 +117,9 @@ fn green_ends_the_fire_only_for_its_own_last_commit() {
 fn the_merge_gate_waits_for_a_person() {
     let fake = with_pull();
     let gate = |timing| {
-        fake.run(&format!("firegate merge-gate https://github.com/acme/library/pull/3 --issue $ISSUE {timing}"))
+        fake.run(&format!(
+            "firegate merge-gate https://github.com/acme/library/pull/3 --issue $ISSUE {timing}"
+        ))
     };
     assert_eq!(kind(gate(ONCE), 3), "timeout");
     fake.world().pulls[0]["state"] = "CLOSED".into();
@@ -122,7 +133,8 @@ fn preflight_adopts_only_the_issues_own_pull_request() {
     let fake = Fake::of(Service::Linear);
     let state = |checks: Vec<Value>| {
         fake.world().checks = vec![checks];
-        let report = fake.run("firegate cleanup $ISSUE >&2; firegate preflight $ISSUE").exits(0).json();
+        let report =
+            fake.run("firegate cleanup $ISSUE >&2; firegate preflight $ISSUE").exits(0).json();
         format!("{} {}", report["state"].as_str().unwrap(), report["prNumber"])
     };
     fake.world().pulls = vec![pull(1, "feat/lib-72-fines", true), pull(2, "feat/glib-7", true)];

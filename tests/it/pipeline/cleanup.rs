@@ -23,11 +23,14 @@ fn only_a_fire_that_has_ended_is_disarmed() {
 #[test]
 fn cleanup_halt_and_resume_outlive_a_broken_config_and_corrupt_records() {
     let sandbox = project();
-    sandbox.sh("firegate preflight LIB-7 --profile paranoid; firegate halt LIB-7; firegate halt --all
+    sandbox
+        .sh("firegate preflight LIB-7 --profile paranoid; firegate halt LIB-7; firegate halt --all
         for record in $(find .git/firegate -name '*.json'); do echo '{' > $record; done");
     sandbox.write(".firegate.toml", "[pipeline\n");
     sandbox.sh("firegate cleanup LIB-7").says("the lock").says(".firegate.toml");
-    sandbox.sh("firegate halt LIB-8; firegate resume --all; rm .firegate.toml; firegate preflight LIB-7");
+    sandbox.sh(
+        "firegate halt LIB-8; firegate resume --all; rm .firegate.toml; firegate preflight LIB-7",
+    );
     sandbox.sh("firegate scope-arm LIB-7; echo '{' > .git/firegate/fires/main/fire.json; firegate halt LIB-7; firegate resume LIB-7");
     sandbox.sh("firegate cleanup LIB-7").says("the lock").says("scope-disarm");
 }

@@ -13,7 +13,9 @@ fn poll(sandbox: &Sandbox) -> Ran {
 fn halt_beats_reject_and_reject_beats_ok() {
     let sandbox = project();
     sandbox
-        .sh(&format!("{DISPATCH}; firegate reject LIB-7 --reason 'Too wide'; firegate approve LIB-7"))
+        .sh(&format!(
+            "{DISPATCH}; firegate reject LIB-7 --reason 'Too wide'; firegate approve LIB-7"
+        ))
         .says("--overrule");
     sandbox.sh("firegate halt LIB-7");
     assert_eq!(kind(poll(&sandbox), 3), "halted");
@@ -49,9 +51,13 @@ fn an_approval_is_used_up_and_lapses_when_the_issue_changes() {
 #[test]
 fn a_killed_poll_loses_nothing() {
     let sandbox = project();
-    let waits = "until grep -qs approval .git/firegate/issues/LIB-7/progress.json; do sleep 0.02; done";
-    sandbox.sh(&format!("{DISPATCH}; firegate poll-dispatch LIB-7 {PATIENT} & {waits}; kill -9 $!; wait $! || true"));
-    sandbox.sh(&format!("firegate poll-dispatch LIB-7 {PATIENT} & firegate approve LIB-7; wait $!"));
+    let waits =
+        "until grep -qs approval .git/firegate/issues/LIB-7/progress.json; do sleep 0.02; done";
+    sandbox.sh(&format!(
+        "{DISPATCH}; firegate poll-dispatch LIB-7 {PATIENT} & {waits}; kill -9 $!; wait $! || true"
+    ));
+    sandbox
+        .sh(&format!("firegate poll-dispatch LIB-7 {PATIENT} & firegate approve LIB-7; wait $!"));
 }
 
 #[test]
@@ -62,7 +68,10 @@ fn a_paranoid_run_is_closed_until_the_approval_arms_it() {
         sandbox.show_write("src/loans/due.ts", "x").is("deny");
         assert_eq!(kind(sandbox.run("firegate preflight LIB-8"), 3), "lock-held");
         sandbox.sh("firegate approve; git worktree add -q ../other");
-        sandbox.run(&format!("cd ../other; firegate poll-dispatch LIB-7 {ONCE}")).exits(1).says("run this there");
+        sandbox
+            .run(&format!("cd ../other; firegate poll-dispatch LIB-7 {ONCE}"))
+            .exits(1)
+            .says("run this there");
         assert_eq!(poll(&sandbox).exits(0).json()["armed"], true);
         sandbox.show_write("src/loans/due.ts", "x").is("allow");
         sandbox.show_write("src/fines/rate.ts", "x").is("deny").says("scope-exceeded");
@@ -88,8 +97,12 @@ fn bad_arguments_are_refused() {
     let sandbox = project();
     sandbox.run("firegate dispatch LIB-7 --from /dev/null").exits(1).says("empty");
     sandbox.run("firegate dispatch LIB-7 --from /dev/zero").exits(2).says("1 MiB");
-    for arguments in ["poll-dispatch LIB-7 --interval 0", "poll-dispatch LIB-7 --timeout soon", "approve", "poll-ci x"]
-    {
+    for arguments in [
+        "poll-dispatch LIB-7 --interval 0",
+        "poll-dispatch LIB-7 --timeout soon",
+        "approve",
+        "poll-ci x",
+    ] {
         sandbox.run(&format!("firegate {arguments}")).exits(2);
     }
     sandbox.run("firegate poll-ci 7 --issue LIB-7").exits(1).says("no remote points to GitHub");
@@ -99,7 +112,8 @@ fn bad_arguments_are_refused() {
 fn a_comment_is_posted_once_and_cannot_steer_a_terminal() {
     let sandbox = project();
     sandbox.write("../note.md", "Found\x1b[2J it");
-    sandbox.sh("firegate comment LIB-7 --from ~/note.md; firegate comment LIB-7 --from - < ~/note.md");
+    sandbox
+        .sh("firegate comment LIB-7 --from ~/note.md; firegate comment LIB-7 --from - < ~/note.md");
     assert_eq!(sandbox.sh("firegate issue LIB-7").json()["comments"].as_array().unwrap().len(), 1);
     sandbox.sh("firegate issue LIB-7 --format text").says("| Found\\u{1b}[2J it");
 }

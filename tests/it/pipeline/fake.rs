@@ -69,11 +69,15 @@ impl Fake {
         let url = format!("http://{}", server.server_addr());
         let world = Arc::new(Mutex::new(World { text: DESCRIPTION.into(), ..World::default() }));
         let (listener, shared) = (server.clone(), world.clone());
-        thread::spawn(move || listener.incoming_requests().for_each(|request| serve(&shared, request)));
+        thread::spawn(move || {
+            listener.incoming_requests().for_each(|request| serve(&shared, request))
+        });
         let sandbox = Sandbox::on_main();
         let (issue, config) = match service {
             Service::GitHub => ("7", "kind = 'github'".into()),
-            Service::Linear => ("LIB-7", format!("kind = 'linear'\nteam = 'LIB'\napi_url = '{url}/linear'")),
+            Service::Linear => {
+                ("LIB-7", format!("kind = 'linear'\nteam = 'LIB'\napi_url = '{url}/linear'"))
+            }
         };
         sandbox.write("../.config/firegate/config.toml", format!("[tracker]\n{config}\n"));
         sandbox.write("../prompt.md", "Goal: renew loans.\n");
@@ -90,8 +94,12 @@ impl Fake {
 
     /// The variables that point both services at this server.
     pub fn environment(&self) -> Vec<(&'static str, String)> {
-        let fixed =
-            [("ISSUE", self.issue), ("GH_TOKEN", TOKEN), ("LINEAR_API_KEY", TOKEN), ("GH_REPO", "acme/library")];
+        let fixed = [
+            ("ISSUE", self.issue),
+            ("GH_TOKEN", TOKEN),
+            ("LINEAR_API_KEY", TOKEN),
+            ("GH_REPO", "acme/library"),
+        ];
         let mut variables = Vec::from(fixed.map(|(name, value)| (name, value.to_owned())));
         variables.push(("GITHUB_GRAPHQL_URL", format!("{}/github", self.url)));
         variables
@@ -99,7 +107,8 @@ impl Fake {
 
     /// Runs a script in which `$ISSUE` is the issue. It must not print the token.
     pub fn run(&self, script: &str) -> Ran {
-        Ran::of(self.sandbox.command("bash").envs(self.environment()).args(["-euc", script]), b"").never_says(TOKEN)
+        Ran::of(self.sandbox.command("bash").envs(self.environment()).args(["-euc", script]), b"")
+            .never_says(TOKEN)
     }
 }
 
@@ -112,14 +121,23 @@ impl Drop for Fake {
 fn serve(world: &Mutex<World>, mut request: tiny_http::Request) {
     let body: Value = serde_json::from_reader(request.as_reader()).unwrap();
     let (operation, mut world) = (body["operationName"].as_str().unwrap(), world.lock().unwrap());
-    let authorization = request.headers().iter().find(|header| header.field.equiv("Authorization")).unwrap();
+    let authorization =
+        request.headers().iter().find(|header| header.field.equiv("Authorization")).unwrap();
     world.requests.push((operation.into(), authorization.value.to_string()));
-    let fault = world.faults.iter().position(|fault| fault.operation == operation).map(|at| world.faults.remove(at));
+    let fault = world
+        .faults
+        .iter()
+        .position(|fault| fault.operation == operation)
+        .map(|at| world.faults.remove(at));
     let mut reply = Value::Null;
     if fault.as_ref().is_none_or(|fault| fault.arrives) {
         let answer = if request.url() == "/linear" { World::linear } else { World::github };
         let mut data = answer(&mut world, operation, &body["variables"]);
-        let words: Vec<_> = body["query"].as_str().unwrap().split(|c: char| !c.is_alphanumeric() && c != '_').collect();
+        let words: Vec<_> = body["query"]
+            .as_str()
+            .unwrap()
+            .split(|c: char| !c.is_alphanumeric() && c != '_')
+            .collect();
         select(&mut data, &words);
         reply = if data.is_null() {
             json!({"data": null, "errors": [{"message": "Entity not found"}]})
@@ -147,7 +165,10 @@ fn select(value: &mut Value, words: &[&str]) {
 }
 
 fn page(items: impl IntoIterator<Item = Value>, variables: &Value) -> Value {
-    let (items, start) = (Vec::from_iter(items), variables["after"].as_str().map_or(0, |after| after.parse().unwrap()));
+    let (items, start) = (
+        Vec::from_iter(items),
+        variables["after"].as_str().map_or(0, |after| after.parse().unwrap()),
+    );
     let end = items.len().min(start + PAGE_SIZE);
     json!({"nodes": items[start..end], "pageInfo": {"hasNextPage": end < items.len(), "endCursor": end.to_string()}})
 }
@@ -197,16 +218,22 @@ impl World {
     }
 
     fn github(&mut self, operation: &str, variables: &Value) -> Value {
-        let (number, label) =
-            (variables["number"].as_u64().unwrap_or(7), variables["label"].as_str().unwrap_or_default());
+        let (number, label) = (
+            variables["number"].as_u64().unwrap_or(7),
+            variables["label"].as_str().unwrap_or_default(),
+        );
         let node = |number: u64| {
             json!({"id": "node", "number": number, "title": "Renewals", "body": self.text_of(number), "state": "OPEN",
                 "url": "https://tracker.test/7", "lastEditedAt": self.edited_at, "repository": {"nameWithOwner": "acme/library"}})
         };
         let ids = || variables["labels"].as_array().unwrap().iter().map(|id| id.as_str().unwrap());
         let repository = match operation {
-            "Issue" | "Labels" if number != 7 && !self.children.contains(&number) => return Value::Null,
-            "Whoami" => return json!({"viewer": {"login": "dev"}, "repository": {"id": "repository"}}),
+            "Issue" | "Labels" if number != 7 && !self.children.contains(&number) => {
+                return Value::Null;
+            }
+            "Whoami" => {
+                return json!({"viewer": {"login": "dev"}, "repository": {"id": "repository"}});
+            }
             "Issue" => json!({"issue": node(number)}),
             "Children" => {
                 let child = |number: &u64| {
@@ -216,11 +243,14 @@ impl World {
                 };
                 json!({"issue": {"subIssues": page(self.children.iter().map(child), variables)}})
             }
-            "Blockers" => json!({"issue": {"blockedBy": page(self.blockers_of(number).map(node), variables)}}),
+            "Blockers" => {
+                json!({"issue": {"blockedBy": page(self.blockers_of(number).map(node), variables)}})
+            }
             "Labels" => json!({"issue": {"labels": page(self.label_nodes(), variables)}}),
             "Labellings" => {
-                let events =
-                    self.labels.iter().map(|(name, at)| json!({"createdAt": at, "label": {"id": name, "name": name}}));
+                let events = self.labels.iter().map(
+                    |(name, at)| json!({"createdAt": at, "label": {"id": name, "name": name}}),
+                );
                 json!({"issue": {"timelineItems": page(events, variables)}})
             }
             "Labelled" if self.halts_all && label.ends_with("all") => {
@@ -245,24 +275,29 @@ impl World {
                 return json!({"addComment": {"commentEdge": {"node": self.comments.last()}}});
             }
             "OpenPulls" => json!({"pullRequests": page(self.pulls.clone(), variables)}),
-            "Proposal" => json!({"pullRequest": self.pulls.iter().find(|pull| pull["number"] == number)}),
+            "Proposal" => {
+                json!({"pullRequest": self.pulls.iter().find(|pull| pull["number"] == number)})
+            }
             "ClosingPulls" => {
                 json!({"issue": {"closedByPullRequestsReferences": page(self.closing.clone(), variables)}})
             }
-            "Pull" => json!({"pullRequest": self.pulls.iter().find(|pull| pull["number"] == number)}),
+            "Pull" => {
+                json!({"pullRequest": self.pulls.iter().find(|pull| pull["number"] == number)})
+            }
             "Checks" => {
                 let contexts = self.checks.first().map(|checks| page(checks.clone(), variables));
-                if self.checks.len() > 1 && contexts.as_ref().unwrap()["pageInfo"]["hasNextPage"] == false {
+                if self.checks.len() > 1
+                    && contexts.as_ref().unwrap()["pageInfo"]["hasNextPage"] == false
+                {
                     self.checks.remove(0);
                 }
                 json!({"object": {"statusCheckRollup": contexts.map(|contexts| json!({"contexts": contexts}))}})
             }
             "Protection" => json!({"pullRequest": {"baseRef": {"refUpdateRule": null}}}),
             "Rules" => {
-                let rules = self
-                    .required
-                    .iter()
-                    .map(|name| json!({"parameters": {"requiredStatusChecks": [{"context": name}]}}));
+                let rules = self.required.iter().map(
+                    |name| json!({"parameters": {"requiredStatusChecks": [{"context": name}]}}),
+                );
                 json!({"pullRequest": {"baseRef": {"rules": page(rules, variables)}}})
             }
             _ => panic!("GitHub was asked for {operation}"),
@@ -271,14 +306,19 @@ impl World {
     }
 
     fn linear(&mut self, operation: &str, variables: &Value) -> Value {
-        let number = variables["id"].as_str().and_then(|id| id.rsplit('-').next()?.parse().ok()).unwrap_or(7);
+        let number = variables["id"]
+            .as_str()
+            .and_then(|id| id.rsplit('-').next()?.parse().ok())
+            .unwrap_or(7);
         let label = variables["label"].as_str().unwrap_or_default();
         let node = |number: u64| {
             json!({"id": format!("uuid-{number}"), "identifier": format!("LIB-{number}"), "title": "Renewals",
                 "description": self.text_of(number), "url": "https://tracker.test/7", "state": {"type": "started"}, "team": {"id": "lib"}})
         };
         let relations = |number| {
-            let blocking = self.blockers_of(number).map(|blocker| json!({"type": "blocks", "issue": node(blocker)}));
+            let blocking = self
+                .blockers_of(number)
+                .map(|blocker| json!({"type": "blocks", "issue": node(blocker)}));
             blocking.chain([json!({"type": "related", "issue": node(99)})])
         };
         let issue = match operation {
@@ -300,21 +340,23 @@ impl World {
             "Blockers" => json!({"inverseRelations": page(relations(number), variables)}),
             "Labels" => json!({"labels": page(self.label_nodes(), variables)}),
             "History" => {
-                let edit = self
-                    .edited_at
-                    .iter()
-                    .map(|at| json!({"createdAt": at, "updatedAt": at, "updatedDescription": true}));
-                let added =
-                    self.labels.iter().map(|(id, at)| json!({"createdAt": at, "updatedAt": at, "addedLabelIds": [id]}));
+                let edit = self.edited_at.iter().map(
+                    |at| json!({"createdAt": at, "updatedAt": at, "updatedDescription": true}),
+                );
+                let added = self.labels.iter().map(
+                    |(id, at)| json!({"createdAt": at, "updatedAt": at, "addedLabelIds": [id]}),
+                );
                 json!({"history": page(added.chain(edit), variables)})
             }
             "Comments" => json!({"comments": page(self.comments.iter().rev().cloned(), variables)}),
             "Labelled" => {
-                let is_halt_all = self.halts_all && variables["filter"].to_string().contains("halt-all");
+                let is_halt_all =
+                    self.halts_all && variables["filter"].to_string().contains("halt-all");
                 return json!({"issues": page(is_halt_all.then(|| node(9)), variables)});
             }
             "LabelsNamed" => {
-                let foreign = json!({"id": "another team's", "isGroup": false, "team": {"id": "other"}});
+                let foreign =
+                    json!({"id": "another team's", "isGroup": false, "team": {"id": "other"}});
                 let own = self.known_labels.iter().filter(|name| *name == label);
                 let own = own.map(|id| json!({"id": id, "isGroup": false, "team": {"id": "lib"}}));
                 return json!({"issueLabels": page([foreign].into_iter().chain(own), variables)});

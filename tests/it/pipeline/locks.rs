@@ -18,16 +18,26 @@ fn a_lock_is_held_from_preflight_to_cleanup() {
     );
     sandbox.sh("firegate preflight LIB-8; firegate cleanup LIB-7; firegate preflight LIB-7");
     let outcomes = sandbox.read(".git/firegate/log.jsonl");
-    assert!(["fresh", "lock-held", "cleaned"].iter().all(|outcome| outcomes.contains(outcome)), "{outcomes}");
+    assert!(
+        ["fresh", "lock-held", "cleaned"].iter().all(|outcome| outcomes.contains(outcome)),
+        "{outcomes}"
+    );
 }
 
 #[test]
 fn one_of_many_racing_runs_gets_the_lock() {
     let sandbox = project();
-    let start =
-        |_| sandbox.command(BINARY).args(["preflight", "LIB-7"]).stdout(Stdio::null()).stderr(Stdio::null()).spawn();
+    let start = |_| {
+        sandbox
+            .command(BINARY)
+            .args(["preflight", "LIB-7"])
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()
+    };
     let runs: Vec<_> = (0..8).map(start).collect();
-    let mut codes: Vec<_> = runs.into_iter().map(|run| run.unwrap().wait().unwrap().code().unwrap()).collect();
+    let mut codes: Vec<_> =
+        runs.into_iter().map(|run| run.unwrap().wait().unwrap().code().unwrap()).collect();
     codes.sort();
     assert_eq!(codes, [0, 3, 3, 3, 3, 3, 3, 3]);
 }
@@ -85,14 +95,17 @@ fn an_unknown_issue_takes_no_lock() {
 fn a_halt_stops_gates_and_writes_until_it_is_lifted() {
     let sandbox = project();
     sandbox.sh("firegate scope-arm LIB-7");
-    for (halt, resume) in
-        [("firegate halt", "LIB-7"), ("firegate halt --all", "--all"), ("echo why > .firegate-halt", "")]
-    {
+    for (halt, resume) in [
+        ("firegate halt", "LIB-7"),
+        ("firegate halt --all", "--all"),
+        ("echo why > .firegate-halt", ""),
+    ] {
         sandbox.sh(halt);
         assert_eq!(kind(sandbox.run("firegate preflight LIB-7"), 3), "halted");
         assert_eq!(kind(sandbox.run("firegate poll-ci 1"), 3), "halted");
         sandbox.show_write("src/loans/due.ts", "x").is("deny").says("halted");
-        sandbox.sh(&format!("firegate resume {resume}; firegate preflight LIB-7; firegate cleanup"));
+        sandbox
+            .sh(&format!("firegate resume {resume}; firegate preflight LIB-7; firegate cleanup"));
         sandbox.show_write("src/loans/due.ts", "x").is("allow");
     }
     sandbox
@@ -110,8 +123,11 @@ fn a_halt_of_an_unknown_issue_says_so() {
 #[test]
 fn a_halt_wakes_a_sleeping_poll() {
     let sandbox = project();
-    let waits = "until grep -qs approval .git/firegate/issues/LIB-7/progress.json; do sleep 0.02; done";
-    let script = format!("firegate poll-dispatch LIB-7 --interval 1h & {waits}; firegate halt --all >&2; wait $!");
+    let waits =
+        "until grep -qs approval .git/firegate/issues/LIB-7/progress.json; do sleep 0.02; done";
+    let script = format!(
+        "firegate poll-dispatch LIB-7 --interval 1h & {waits}; firegate halt --all >&2; wait $!"
+    );
     assert_eq!(kind(sandbox.run(&script), 3), "halted");
     assert_eq!(kind(sandbox.run(&format!("firegate poll-dispatch LIB-7 {PATIENT}")), 3), "halted");
 }
@@ -127,7 +143,9 @@ fn resume_keeps_a_halt_file_that_may_be_somebodys_work() {
 #[test]
 fn an_ended_fire_is_remembered_when_another_takes_its_place() {
     let sandbox = project();
-    sandbox.sh("firegate scope-arm LIB-8 --read-only; firegate done --evidence https://example.com/notes");
+    sandbox.sh(
+        "firegate scope-arm LIB-8 --read-only; firegate done --evidence https://example.com/notes",
+    );
     sandbox.sh("firegate scope-arm LIB-7");
     assert!(sandbox.read(".git/firegate/issues/LIB-8/fire.json").contains(r#""ended":"done""#));
 }

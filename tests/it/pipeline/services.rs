@@ -19,9 +19,11 @@ fn poll(fake: &Fake) -> Ran {
 fn rate_limit(service: Service, seconds: u64) -> Fault {
     let reset = SystemTime::now().duration_since(UNIX_EPOCH).unwrap().as_secs() + seconds;
     let (status, error, headers) = match service {
-        Service::GitHub => {
-            (200, json!({"type": "RATE_LIMITED"}), [("x-ratelimit-remaining", 0), ("x-ratelimit-reset", reset)])
-        }
+        Service::GitHub => (
+            200,
+            json!({"type": "RATE_LIMITED"}),
+            [("x-ratelimit-remaining", 0), ("x-ratelimit-reset", reset)],
+        ),
         Service::Linear => (
             400,
             json!({"extensions": {"code": "RATELIMITED"}}),
@@ -38,7 +40,10 @@ fn a_run_moves_the_labels_and_reads_every_page() {
         ["a", "b", "c"].iter().for_each(|label| fake.world().apply(label));
         fake.world().say("Before the prompt", None);
         fake.run(&format!("firegate preflight $ISSUE --profile paranoid; {DISPATCH}")).exits(0);
-        assert_eq!(fake.world().label_names()[3..], ["automation:in-flight", "automation:dispatch-pending-review"]);
+        assert_eq!(
+            fake.world().label_names()[3..],
+            ["automation:in-flight", "automation:dispatch-pending-review"]
+        );
         ["One", "Two", "Three"].iter().for_each(|body| fake.world().say(body, None));
         fake.world().apply("Automation:Dispatch-Reject");
         let comments = poll(&fake).exits(5).json()["comments"].take();
@@ -59,17 +64,25 @@ fn children_come_with_all_their_blockers() {
         fake.world().children = vec![11, 12, 13, 14, 15];
         let last = fake.issue.replace('7', "15");
         assert_eq!(
-            fake.run(&format!("firegate preflight {last}")).exits(0).json()["blockedBy"].as_array().unwrap().len(),
+            fake.run(&format!("firegate preflight {last}")).exits(0).json()["blockedBy"]
+                .as_array()
+                .unwrap()
+                .len(),
             4
         );
-        assert_eq!(fake.run("firegate plan $ISSUE").exits(0).json()["waves"].as_array().unwrap().len(), 5);
+        assert_eq!(
+            fake.run("firegate plan $ISSUE").exits(0).json()["waves"].as_array().unwrap().len(),
+            5
+        );
     }
 }
 
 #[test]
 fn ok_does_not_beat_a_halt_label() {
     for fake in Fake::both() {
-        [OK, "automation:dispatch-reject", "automation:halt"].iter().for_each(|label| fake.world().apply(label));
+        [OK, "automation:dispatch-reject", "automation:halt"]
+            .iter()
+            .for_each(|label| fake.world().apply(label));
         assert_eq!(kind(poll(&fake), 3), "halted");
         fake.run("firegate resume $ISSUE").exits(0).says("automation:halt on");
         poll(&fake).exits(5);
@@ -98,7 +111,10 @@ fn a_label_approves_only_the_texts_that_came_before_it() {
         fake.world().apply(OK);
         let at = fake.world().now();
         let mut world = fake.world();
-        let body = world.comments[0]["body"].as_str().unwrap().replace("Goal: renew loans.", "Goal: anything.");
+        let body = world.comments[0]["body"]
+            .as_str()
+            .unwrap()
+            .replace("Goal: renew loans.", "Goal: anything.");
         for (field, value) in [("body", &body), ("editedAt", &at), ("lastEditedAt", &at)] {
             world.comments[0][field] = json!(value);
         }
@@ -110,8 +126,14 @@ fn a_label_approves_only_the_texts_that_came_before_it() {
 #[test]
 fn an_approval_survives_a_failure_while_it_is_used_up() {
     let fake = Fake::of(Service::GitHub);
-    fake.run(&format!("firegate preflight 7 --profile paranoid; {DISPATCH}; firegate approve")).exits(0);
-    fake.world().faults.push(Fault { operation: "RemoveLabels", status: 422, arrives: true, ..Fault::default() });
+    fake.run(&format!("firegate preflight 7 --profile paranoid; {DISPATCH}; firegate approve"))
+        .exits(0);
+    fake.world().faults.push(Fault {
+        operation: "RemoveLabels",
+        status: 422,
+        arrives: true,
+        ..Fault::default()
+    });
     poll(&fake).exits(1);
     fake.sandbox.show_write("src/loans/due.ts", "x").is("deny");
     poll(&fake).exits(0);
@@ -136,7 +158,8 @@ fn a_waiting_poll_reads_only_labels() {
 #[test]
 fn a_comment_that_arrived_is_never_sent_again() {
     for fake in Fake::both() {
-        let lost = |status, arrives| Fault { operation: "Comment", status, arrives, ..Fault::default() };
+        let lost =
+            |status, arrives| Fault { operation: "Comment", status, arrives, ..Fault::default() };
         fake.world().faults = vec![lost(503, false), lost(502, true)];
         fake.run(DISPATCH).exits(0);
         assert_eq!(fake.world().comments.len(), 1);
@@ -155,7 +178,10 @@ fn a_short_rate_limit_is_waited_out_and_a_long_one_is_left_alone() {
         fake.run("firegate issue $ISSUE").exits(0);
         fake.world().faults = vec![rate_limit(service, 3_000), rate_limit(service, 3_000)];
         fake.run("firegate issue $ISSUE").exits(1).says("limits the rate");
-        assert_eq!(kind(fake.run("firegate poll-dispatch $ISSUE --timeout 200ms --interval 10ms"), 3), "timeout");
+        assert_eq!(
+            kind(fake.run("firegate poll-dispatch $ISSUE --timeout 200ms --interval 10ms"), 3),
+            "timeout"
+        );
         assert_eq!(fake.world().count("Issue"), 4);
     }
 }
@@ -164,7 +190,8 @@ fn a_short_rate_limit_is_waited_out_and_a_long_one_is_left_alone() {
 fn a_poll_outlasts_an_outage() {
     let fake = Fake::of(Service::Linear);
     fake.run("firegate approve $ISSUE").exits(0);
-    let down = |_| Fault { operation: "Issue", status: 502, body: json!("<html>"), ..Fault::default() };
+    let down =
+        |_| Fault { operation: "Issue", status: 502, body: json!("<html>"), ..Fault::default() };
     fake.world().faults = (0..4).map(down).collect();
     fake.run(&format!("firegate poll-dispatch $ISSUE {PATIENT}")).exits(0);
 }
@@ -173,8 +200,15 @@ fn a_poll_outlasts_an_outage() {
 fn errors_name_the_repair_and_never_the_token() {
     for fake in Fake::both() {
         let body = json!({"message": format!("Bad credentials: {TOKEN}")});
-        fake.world().faults.push(Fault { operation: "Issue", status: 401, body, ..Fault::default() });
-        fake.run(&format!("firegate poll-dispatch $ISSUE {PATIENT}")).exits(1).says("refused the token from");
+        fake.world().faults.push(Fault {
+            operation: "Issue",
+            status: 401,
+            body,
+            ..Fault::default()
+        });
+        fake.run(&format!("firegate poll-dispatch $ISSUE {PATIENT}"))
+            .exits(1)
+            .says("refused the token from");
         fake.run("firegate preflight 404").exits(1).says("there is no issue ").says("404");
         fake.run("cat .git/firegate/log.jsonl").says("poll-dispatch");
         let scheme = if fake.issue == "7" { "token " } else { "" };
@@ -185,15 +219,24 @@ fn errors_name_the_repair_and_never_the_token() {
 #[test]
 fn a_label_write_that_linear_refuses_is_not_swallowed() {
     let fake = Fake::of(Service::Linear);
-    for body in
-        [json!({"data": {"issueAddLabel": {"success": false}}}), json!({"errors": [{"message": "Unknown argument"}]})]
-    {
-        fake.world().faults.push(Fault { operation: "AddLabel", status: 200, body, ..Fault::default() });
+    for body in [
+        json!({"data": {"issueAddLabel": {"success": false}}}),
+        json!({"errors": [{"message": "Unknown argument"}]}),
+    ] {
+        fake.world().faults.push(Fault {
+            operation: "AddLabel",
+            status: 200,
+            body,
+            ..Fault::default()
+        });
         fake.run("firegate approve $ISSUE").exits(1).says("Linear");
     }
     fake.run("firegate preflight $ISSUE").exits(0);
     fake.world().faults.push(Fault { operation: "RemoveLabel", status: 403, ..Fault::default() });
-    assert_eq!(kind(fake.run("firegate cleanup").says("automation:in-flight").says("the lock"), 1), "partial");
+    assert_eq!(
+        kind(fake.run("firegate cleanup").says("automation:in-flight").says("the lock"), 1),
+        "partial"
+    );
     fake.run("firegate cleanup $ISSUE").exits(0);
     assert!(fake.world().labels.is_empty());
 }
@@ -202,7 +245,10 @@ fn a_label_write_that_linear_refuses_is_not_swallowed() {
 fn linears_link_in_a_path_grants_that_file_alone() {
     let fake = Fake::of(Service::Linear);
     fake.world().text = "## Scope\n\n* docs/[loans.md](<http://loans.md>)\n".into();
-    assert_eq!(fake.run("firegate scope-arm lib-7").exits(0).json()["include"], json!(["docs/loans.md"]));
+    assert_eq!(
+        fake.run("firegate scope-arm lib-7").exits(0).json()["include"],
+        json!(["docs/loans.md"])
+    );
     fake.sandbox.show_write("docs/fines.md", "x").is("deny");
 }
 
@@ -211,10 +257,17 @@ fn labels_are_created_once() {
     for fake in Fake::both() {
         fake.world().known_labels.push("automation:halt".into());
         let count = |flag: &str, list: &str| {
-            fake.run(&format!("firegate labels {flag}")).exits(0).json()[list].as_array().unwrap().len()
+            fake.run(&format!("firegate labels {flag}")).exits(0).json()[list]
+                .as_array()
+                .unwrap()
+                .len()
         };
         assert_eq!(
-            [count("--dry-run", "missing"), count("--ensure", "created"), count("--ensure", "existing")],
+            [
+                count("--dry-run", "missing"),
+                count("--ensure", "created"),
+                count("--ensure", "existing")
+            ],
             [7, 7, 8]
         );
         assert_eq!(fake.world().known_labels.len(), 8);
@@ -224,7 +277,10 @@ fn labels_are_created_once() {
 #[test]
 fn doctor_checks_the_key_the_team_and_the_labels() {
     let fake = Fake::of(Service::Linear);
-    fake.run("firegate doctor").says("Linear team LIB").says("labels --ensure").says("acme/library");
+    fake.run("firegate doctor")
+        .says("Linear team LIB")
+        .says("labels --ensure")
+        .says("acme/library");
     fake.run("firegate labels --ensure >&2; firegate doctor").never_says("labels --ensure");
     fake.run("LINEAR_API_KEY= firegate doctor").fails().says("there is no Linear key");
     fake.sandbox.write(".firegate.toml", "[tracker]\nteam = 'NONE'\n");
@@ -235,7 +291,10 @@ fn doctor_checks_the_key_the_team_and_the_labels() {
 fn an_untrusted_config_gets_no_token() {
     let fake = Fake::of(Service::GitHub);
     for kind in ["github", "linear"] {
-        fake.sandbox.write(".firegate.toml", format!("[tracker]\nkind = '{kind}'\napi_url = '{}/{kind}'\n", fake.url));
+        fake.sandbox.write(
+            ".firegate.toml",
+            format!("[tracker]\nkind = '{kind}'\napi_url = '{}/{kind}'\n", fake.url),
+        );
         fake.run("firegate preflight $ISSUE").exits(1).says("firegate trust");
     }
     assert!(fake.world().requests.is_empty());
@@ -259,6 +318,9 @@ fn a_linear_issue_has_one_lock_and_one_fire_under_both_its_names() {
     let fake = Fake::of(Service::Linear);
     assert_eq!(fake.run("firegate preflight 7").exits(0).json()["issue"], "LIB-7");
     assert_eq!(kind(fake.run("firegate preflight lib-7"), 3), "lock-held");
-    fake.run("firegate scope-arm '#7'; firegate status LIB-7; firegate diff-verify 7; firegate halt 7").exits(0);
+    fake.run(
+        "firegate scope-arm '#7'; firegate status LIB-7; firegate diff-verify 7; firegate halt 7",
+    )
+    .exits(0);
     fake.sandbox.show_write("src/loans/due.ts", "x").is("deny").says("resume LIB-7");
 }

@@ -26,15 +26,19 @@ pub fn commands(skill: &str, scratch: &str) -> Vec<String> {
         ("REASON", "'A check failed'"),
         (" PR ", " 3 "),
     ];
-    let fill = |line: &str| fillings.iter().fold(line.to_owned(), |line, (blank, word)| line.replace(blank, word));
+    let fill = |line: &str| {
+        fillings.iter().fold(line.to_owned(), |line, (blank, word)| line.replace(blank, word))
+    };
     blocks.flat_map(str::lines).map(fill).collect()
 }
 
 #[test]
 fn every_command_and_flag_exists() {
     for skill in [WORK, BUILD_TEAM] {
-        let commands: Vec<_> =
-            commands(skill, "/tmp/x").into_iter().filter(|line| line.starts_with("firegate ")).collect();
+        let commands: Vec<_> = commands(skill, "/tmp/x")
+            .into_iter()
+            .filter(|line| line.starts_with("firegate "))
+            .collect();
         assert!(!commands.is_empty());
         for command in &commands {
             let words = shlex::split(command.split(" > ").next().unwrap()).unwrap();
@@ -44,11 +48,17 @@ fn every_command_and_flag_exists() {
         }
     }
     let sandbox = Sandbox::empty();
-    let named: BTreeSet<_> =
-        WORK.split("firegate ").skip(1).map(|rest| rest.split([' ', ':', '`', '\n']).next().unwrap()).collect();
-    let helps: String = named.iter().map(|name| sandbox.sh(&format!("firegate {name} --help")).stdout).collect();
+    let named: BTreeSet<_> = WORK
+        .split("firegate ")
+        .skip(1)
+        .map(|rest| rest.split([' ', ':', '`', '\n']).next().unwrap())
+        .collect();
+    let helps: String =
+        named.iter().map(|name| sandbox.sh(&format!("firegate {name} --help")).stdout).collect();
     for span in WORK.split('`').filter(|span| !span.contains('\n')) {
-        span.split(' ').filter(|word| word.starts_with("--")).for_each(|flag| assert!(helps.contains(flag), "{flag}"));
+        span.split(' ')
+            .filter(|word| word.starts_with("--"))
+            .for_each(|flag| assert!(helps.contains(flag), "{flag}"));
     }
 }
 
@@ -57,7 +67,9 @@ fn the_hook_stops_none_of_the_commands() {
     let sandbox = project();
     let commands = commands(WORK, sandbox.root.join("tmp").to_str().unwrap());
     let is_arming = |command: &&String| command.contains("scope-arm");
-    for command in commands.iter().filter(|command| is_arming(command) || command.contains("preflight")) {
+    for command in
+        commands.iter().filter(|command| is_arming(command) || command.contains("preflight"))
+    {
         sandbox.show_bash(command).is("pass");
     }
     sandbox.sh("firegate preflight LIB-7 --profile paranoid");
@@ -66,7 +78,9 @@ fn the_hook_stops_none_of_the_commands() {
     }
     sandbox.sh(&format!("firegate cleanup; firegate scope-arm LIB-7; git switch -qc {BRANCH}"));
     // `mktemp` runs before there is a fire, on the skill's own grant.
-    for command in commands.iter().filter(|command| !is_arming(command) && !command.starts_with("mktemp")) {
+    for command in
+        commands.iter().filter(|command| !is_arming(command) && !command.starts_with("mktemp"))
+    {
         let reply = sandbox.show_bash(command);
         assert_eq!(reply.verdict, "allow", "{command}: {}", reply.reason);
     }
@@ -74,6 +88,14 @@ fn the_hook_stops_none_of_the_commands() {
 
 #[test]
 fn the_example_walks_through_every_exit() {
-    let ran = Sandbox::empty().sh(concat!("bash '", env!("CARGO_MANIFEST_DIR"), "/examples/pipeline/run.sh'"));
-    ran.says("[exit 0]").says("[exit 3]").says("[exit 5]").says("[exit 6]").says("released the fire");
+    let ran = Sandbox::empty().sh(concat!(
+        "bash '",
+        env!("CARGO_MANIFEST_DIR"),
+        "/examples/pipeline/run.sh'"
+    ));
+    ran.says("[exit 0]")
+        .says("[exit 3]")
+        .says("[exit 5]")
+        .says("[exit 6]")
+        .says("released the fire");
 }

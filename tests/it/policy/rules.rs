@@ -3,7 +3,9 @@ use crate::support::Sandbox;
 
 #[test]
 fn a_command_rule_sees_through_wrappers_but_not_into_text() {
-    let sandbox = configured("[[rule]]\nid = 'no-apply'\ncommand = 'terraform apply'\nmessage = 'Plans only.'\n");
+    let sandbox = configured(
+        "[[rule]]\nid = 'no-apply'\ncommand = 'terraform apply'\nmessage = 'Plans only.'\n",
+    );
     for command in [
         "terraform apply",
         "cd infra && sudo env TF_LOG=1 timeout 60 /opt/terraform -chdir=prod apply -auto-approve",
@@ -31,11 +33,25 @@ fn one_change_gets_one_rule_id_at_all_four_checkpoints() {
         ("src/fines/rate.ts", "changed\n", "scope-exceeded:src/fines/rate.ts"),
         ("CLAUDE.md", "changed\n", "agent-instructions:CLAUDE.md"),
     ] {
-        let wording = sandbox.show_write(path, content).is("deny").says(heading).reason.replace("firegate: ", "");
+        let wording = sandbox
+            .show_write(path, content)
+            .is("deny")
+            .says(heading)
+            .reason
+            .replace("firegate: ", "");
         sandbox.write(path, content);
-        let after = sandbox.payload("PostToolUse", "", "Bash", serde_json::json!({"command": "./generate"}));
+        let after = sandbox.payload(
+            "PostToolUse",
+            "",
+            "Bash",
+            serde_json::json!({"command": "./generate"}),
+        );
         sandbox.hook("claude", &after).says(heading).never_says(token.trim());
-        sandbox.run(&format!("git add {path}; git commit -qm Work")).fails().says(&wording).never_says(token.trim());
+        sandbox
+            .run(&format!("git add {path}; git commit -qm Work"))
+            .fails()
+            .says(&wording)
+            .never_says(token.trim());
         sandbox.sh("git commit -qm Work --no-verify");
         sandbox.run("git push -q origin HEAD").fails().says(heading).never_says(token.trim());
         sandbox.run("firegate diff-verify").exits(6).says(&wording).never_says(token.trim());
@@ -47,13 +63,15 @@ fn one_change_gets_one_rule_id_at_all_four_checkpoints() {
 #[test]
 fn a_false_alarm_has_a_way_out_that_only_a_person_can_take() {
     let key = ["-----BEGIN RSA ", "PRIVATE KEY-----\n"].concat();
-    let sandbox =
-        configured("[[waiver]]\nrule = 'private-key'\npaths = ['src/loans/fixtures/']\nreason = 'Test keys'\n");
+    let sandbox = configured(
+        "[[waiver]]\nrule = 'private-key'\npaths = ['src/loans/fixtures/']\nreason = 'Test keys'\n",
+    );
     sandbox.arm();
     sandbox.show_write("src/loans/fixtures/key.txt", &key).is("allow");
     sandbox.show_write("src/loans/key.txt", &key).is("deny").says("private-key");
 
-    let waive = "firegate scope-widen --path src/loans/key.txt --waive private-key --reason fixture";
+    let waive =
+        "firegate scope-widen --path src/loans/key.txt --waive private-key --reason fixture";
     sandbox.show_bash(waive).is("ask");
     sandbox.show_bash("echo '[[waiver]]' >> .firegate.toml").is("deny");
     sandbox.sh(waive);
@@ -83,7 +101,8 @@ fn policy_test_reports_each_wrong_example() {
          [[rule]]\nid = 'infra'\npaths = ['infra/**']\nexamples.passes = ['infra/main.tf']\n",
     );
     let report = sandbox.run("firegate policy test").exits(4).json();
-    let failed: Vec<_> = report["failures"].as_array().unwrap().iter().map(|failure| &failure["example"]).collect();
+    let failed: Vec<_> =
+        report["failures"].as_array().unwrap().iter().map(|failure| &failure["example"]).collect();
     assert_eq!(failed, ["tofu apply", "infra/main.tf"]);
     assert!(!sandbox.repo.join("ran").exists());
 }

@@ -40,6 +40,11 @@ fn outsized_arguments_are_not_approved() {
         format!("echo {} | xargs -I% touch {}", "a".repeat(100_000), "%".repeat(100_000)),
     ] {
         let reply = sandbox.call_in("", "Bash", json!({ "command": command }));
-        assert!(["pass", "ask"].contains(&reply.verdict.as_str()), "{}: {}", &command[..20], reply.verdict);
+        assert!(
+            ["pass", "ask"].contains(&reply.verdict.as_str()),
+            "{}: {}",
+            &command[..20],
+            reply.verdict
+        );
     }
 }

@@ -9,7 +9,10 @@ use crate::support::Sandbox;
 #[test]
 fn the_schemas_and_the_command_reference_are_current() {
     let schemas = firegate::cli::schemas().into_iter().map(|(name, schema)| {
-        (root().join(format!("schema/{name}.json")), serde_json::to_string_pretty(&schema).unwrap() + "\n")
+        (
+            root().join(format!("schema/{name}.json")),
+            serde_json::to_string_pretty(&schema).unwrap() + "\n",
+        )
     });
     let wanted: BTreeMap<_, _> =
         schemas.chain([(root().join("docs/commands.md"), firegate::cli::reference())]).collect();
@@ -19,7 +22,8 @@ fn the_schemas_and_the_command_reference_are_current() {
         wanted.iter().for_each(|(path, text)| fs::write(path, text).unwrap());
     }
     let paths = wanted.keys().cloned().chain(files_under(&root().join("schema")));
-    let stale: Vec<_> = paths.filter(|path| fs::read_to_string(path).ok().as_ref() != wanted.get(path)).collect();
+    let stale: Vec<_> =
+        paths.filter(|path| fs::read_to_string(path).ok().as_ref() != wanted.get(path)).collect();
     assert!(stale.is_empty(), "run `UPDATE=1 cargo test generated` for {stale:#?}");
 }
 
@@ -52,7 +56,8 @@ fn reports_fit_their_schemas() {
     ] {
         let report = sandbox.run(&format!("firegate {arguments}")).json();
         let validator = jsonschema::validator_for(schemas[schema].as_value()).unwrap();
-        let faults: Vec<_> = validator.iter_errors(&report).map(|fault| fault.to_string()).collect();
+        let faults: Vec<_> =
+            validator.iter_errors(&report).map(|fault| fault.to_string()).collect();
         assert!(faults.is_empty(), "{arguments}: {faults:?}");
     }
 }

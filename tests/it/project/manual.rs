@@ -7,17 +7,23 @@ fn the_overview_shows_every_subcommand_with_an_example_that_parses() {
     let overview = Sandbox::empty().sh("firegate --help").says("Arm a scope and check it:").stdout;
     for command in firegate::cli::Cli::command().get_subcommands() {
         let start = format!("firegate {}", command.get_name());
-        let example =
-            overview.lines().find_map(|line| Some(&line[line.find(&start)?..]).filter(|_| line.starts_with("     ")));
-        let words = shlex::split(example.unwrap_or_else(|| panic!("no example for {start}"))).unwrap();
-        let words = words.iter().take_while(|word| !["<", ">", ">>", "|", "&&"].contains(&word.as_str()));
-        firegate::cli::Cli::command().try_get_matches_from(words).unwrap_or_else(|error| panic!("{start}: {error}"));
+        let example = overview.lines().find_map(|line| {
+            Some(&line[line.find(&start)?..]).filter(|_| line.starts_with("     "))
+        });
+        let words =
+            shlex::split(example.unwrap_or_else(|| panic!("no example for {start}"))).unwrap();
+        let words =
+            words.iter().take_while(|word| !["<", ">", ">>", "|", "&&"].contains(&word.as_str()));
+        firegate::cli::Cli::command()
+            .try_get_matches_from(words)
+            .unwrap_or_else(|error| panic!("{start}: {error}"));
     }
 }
 
 #[test]
 fn bash_completes_a_subcommand_and_its_options() {
-    let complete = "source <(firegate completions bash); COMP_WORDS=(firegate scope-arm --from); COMP_CWORD=2
+    let complete =
+        "source <(firegate completions bash); COMP_WORDS=(firegate scope-arm --from); COMP_CWORD=2
                     _firegate firegate --from scope-arm; echo \"${COMPREPLY[@]}\"";
     assert_eq!(Sandbox::empty().sh(complete).stdout, "--from-description\n");
 }

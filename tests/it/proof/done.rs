@@ -3,7 +3,8 @@ use serde_json::json;
 use super::{fire, gate, kind};
 use crate::support::{Ran, Sandbox};
 
-const DONE: &str = "printf '1. the renewal test\\n2. the refusal test\\n' | firegate done --evidence -";
+const DONE: &str =
+    "printf '1. the renewal test\\n2. the refusal test\\n' | firegate done --evidence -";
 
 fn missing(ran: &Ran) -> Vec<String> {
     let describe = |gap: &serde_json::Value| {
@@ -16,8 +17,14 @@ fn missing(ran: &Ran) -> Vec<String> {
 fn done_lists_exactly_what_is_missing() {
     let sandbox = fire(&gate("test", "true"));
     sandbox.sh("echo drift >> docs/fines.md; echo '- Loans renew twice: a test\n- Refusals: a test' > ~/evidence.md");
-    let ran = sandbox.run("firegate done --evidence ~/evidence.md").exits(6).says("names no criterion: Refusals");
-    assert_eq!(missing(&ran), ["scope:docs/fines.md", "gate:test", "evidence:A third renewal is refused"]);
+    let ran = sandbox
+        .run("firegate done --evidence ~/evidence.md")
+        .exits(6)
+        .says("names no criterion: Refusals");
+    assert_eq!(
+        missing(&ran),
+        ["scope:docs/fines.md", "gate:test", "evidence:A third renewal is refused"]
+    );
     sandbox.sh("git restore docs/fines.md");
     assert_eq!(missing(&sandbox.run(DONE).exits(4)), ["gate:test"]);
     assert_eq!(kind(&sandbox.sh("firegate verify >&2; firegate done")), "done");
@@ -51,9 +58,14 @@ fn reopening_takes_done_and_its_evidence_back() {
     let sandbox = fire("");
     sandbox.run("firegate reopen --reason early").exits(1).says("is not done");
     sandbox.sh(&format!("{DONE}; firegate reopen --reason 'A third goes through'"));
-    sandbox.sh("firegate context --format text").says("Reopened: A third goes through").says("2 of 2 open");
+    sandbox
+        .sh("firegate context --format text")
+        .says("Reopened: A third goes through")
+        .says("2 of 2 open");
     sandbox.show_bash("firegate scope-disarm").is("ask");
-    sandbox.sh(&format!("{DONE} >/dev/null; firegate context --format text")).never_says("Reopened");
+    sandbox
+        .sh(&format!("{DONE} >/dev/null; firegate context --format text"))
+        .never_says("Reopened");
 }
 
 #[test]
@@ -61,11 +73,16 @@ fn a_review_is_of_one_tree_and_by_someone_else() {
     let sandbox = fire("[proof]\nrequire_review = true\n");
     assert_eq!(missing(&sandbox.run(DONE).exits(4)), ["review:"]);
     for executor in ["dev", "Someone <DEV@example.com>", "executor"] {
-        sandbox.run(&format!("firegate review --pass --reviewer '{executor}'")).exits(4).says("self-review");
+        sandbox
+            .run(&format!("firegate review --pass --reviewer '{executor}'"))
+            .exits(4)
+            .says("self-review");
     }
     sandbox.sh("firegate review --revise --reviewer qa --note 'Test the limit'");
     sandbox.run("firegate review --pass --reviewer security").exits(4).says("Test the limit");
-    sandbox.run("git commit -q --allow-empty -m Nothing; firegate review --pass --reviewer qa").exits(4);
+    sandbox
+        .run("git commit -q --allow-empty -m Nothing; firegate review --pass --reviewer qa")
+        .exits(4);
     sandbox.run("firegate finish --merge").exits(4).says("review-needed");
 
     sandbox.sh("echo 1 >> src/loans/due.ts; firegate review --pass --reviewer qa; echo 2 >> src/loans/due.ts");
@@ -102,15 +119,24 @@ fn the_proof_renders_for_a_pull_request() {
     let sandbox = fire(&gate("unit | e2e", "true"));
     sandbox.sh("firegate verify; firegate review --pass --reviewer qa");
     sandbox.run("echo '1. <img src=x> passes' | firegate done --evidence -").exits(4);
-    let body = sandbox.sh("firegate status --format markdown").says(r"| unit \| e2e | passed |").says("qa passed tree");
-    body.says("- [x] Loans renew twice\n  - \\<img src=x\\> passes\n- [ ] A third renewal is refused");
+    let body = sandbox
+        .sh("firegate status --format markdown")
+        .says(r"| unit \| e2e | passed |")
+        .says("qa passed tree");
+    body.says(
+        "- [x] Loans renew twice\n  - \\<img src=x\\> passes\n- [ ] A third renewal is refused",
+    );
 }
 
 #[test]
 fn evidence_in_the_work_tree_is_to_be_moved() {
     let sandbox = fire("");
     sandbox.write("evidence.md", "1. the renewal test\n2. the refusal test\n");
-    sandbox.run("firegate done --evidence evidence.md").exits(6).says("move it to a temp dir").never_says("rm --");
+    sandbox
+        .run("firegate done --evidence evidence.md")
+        .exits(6)
+        .says("move it to a temp dir")
+        .never_says("rm --");
     sandbox.sh("mv evidence.md ~; firegate done --evidence ~/evidence.md");
 }
 

@@ -23,7 +23,8 @@ fn hook(sandbox: &Sandbox, file: &str, script: &str) {
 
 #[test]
 fn it_rebases_proves_the_result_and_pushes_through_the_hooks() {
-    let sandbox = fire(&gate("test", "test -f node_modules/pad/index.js && grep 30 src/fines/rate.ts"));
+    let sandbox =
+        fire(&gate("test", "test -f node_modules/pad/index.js && grep 30 src/fines/rate.ts"));
     hook(&sandbox, ".git/hooks/pre-push", "tee ~/pushed | firegate hook pre-push \"$@\"");
     sandbox.sh("echo 7 > src/loans/due.ts; git commit -qam 'Shorten\n\n# Why' --cleanup=verbatim --author 'Other <o@example.com>' --date 2020-01-02T03:04:05+02:00");
     let details = "git log -2 --format='%an %ae %aI %B'";
@@ -37,7 +38,8 @@ fn it_rebases_proves_the_result_and_pushes_through_the_hooks() {
     assert_eq!(sandbox.sh(details).stdout, before);
     assert_eq!(sandbox.sh("git status -sb").stdout, "## work...origin/work\n");
     assert_eq!(
-        sandbox.sh("grep -q work ~/pushed; firegate diff-verify >&2; firegate context").json()["gates"][0]["state"],
+        sandbox.sh("grep -q work ~/pushed; firegate diff-verify >&2; firegate context").json()["gates"]
+            [0]["state"],
         "passed"
     );
 }
@@ -50,7 +52,10 @@ fn a_pushed_branch_gets_the_base_merged_in() {
     hook(&sandbox, ".git/hooks/pre-merge-commit", "test -f ~/agreed");
     changes_nothing(&sandbox, "", 1, "git merge");
     assert_eq!(sandbox.sh("touch ~/agreed; firegate finish").json()["method"], "merge");
-    assert_eq!(log(&sandbox, "origin/work"), "Merge branch 'origin/main' into work|Renew twice|Configure|Start|");
+    assert_eq!(
+        log(&sandbox, "origin/work"),
+        "Merge branch 'origin/main' into work|Renew twice|Configure|Start|"
+    );
 }
 
 #[test]
@@ -86,7 +91,9 @@ fn a_red_gate_or_a_refused_push_changes_nothing() {
 fn a_person_merges_into_a_protected_branch_and_its_checkout_follows() {
     let sandbox = fire("");
     sandbox.show_bash("firegate finish --merge").is("deny");
-    sandbox.sh("firegate init --yes --host claude; git status --porcelain | cut -c4- >> .git/info/exclude");
+    sandbox.sh(
+        "firegate init --yes --host claude; git status --porcelain | cut -c4- >> .git/info/exclude",
+    );
     sandbox.sh("git worktree add -q ~/main main; cd ~/main; echo mine | tee -a src/loans/renew.ts docs/fines.md");
     changes_nothing(&sandbox, "--merge", 1, "would overwrite");
     sandbox.sh("cd ~/main; grep mine src/loans/renew.ts; git restore src");
@@ -109,7 +116,10 @@ fn a_persons_earlier_changes_stay_as_they_are() {
     changes_nothing(&sandbox, "", 1, "commit or undo src/loans/due.ts");
     sandbox.sh("git commit -qm Shorten src");
     advance_main(&sandbox, NEW_RATE);
-    assert_eq!(sandbox.sh("firegate finish >&2; git status --porcelain").stdout, " M docs/fines.md\n?? notes.txt\n");
+    assert_eq!(
+        sandbox.sh("firegate finish >&2; git status --porcelain").stdout,
+        " M docs/fines.md\n?? notes.txt\n"
+    );
 }
 
 #[test]
@@ -131,13 +141,19 @@ fn rewritten_commits_are_signed_and_announced_and_repeats_are_dropped() {
     hook(&sandbox, "~/signer", signer);
     hook(&sandbox, ".git/hooks/pre-rebase", "test -f ~/agreed");
     hook(&sandbox, ".git/hooks/post-rewrite", "cat > ~/rewritten");
-    let old = sandbox.sh("echo 7 > src/loans/due.ts; git commit -qam Shorten; git rev-parse HEAD").stdout;
+    let old =
+        sandbox.sh("echo 7 > src/loans/due.ts; git commit -qam Shorten; git rev-parse HEAD").stdout;
     advance_main(&sandbox, &format!("{NEW_RATE}; echo '// twice' >> src/loans/renew.ts"));
     sandbox.sh("git config commit.gpgSign true; git config gpg.program ~/signer");
     changes_nothing(&sandbox, "", 1, "pre-rebase");
-    sandbox.sh("touch ~/agreed; firegate finish; git cat-file commit HEAD").says("gpgsig a-signature");
+    sandbox
+        .sh("touch ~/agreed; firegate finish; git cat-file commit HEAD")
+        .says("gpgsig a-signature");
     assert_eq!(log(&sandbox, "work"), "Shorten|Move on|Configure|Start|");
-    assert_eq!(sandbox.read("../rewritten"), format!("{} {}", old.trim(), sandbox.sh("git rev-parse HEAD").stdout));
+    assert_eq!(
+        sandbox.read("../rewritten"),
+        format!("{} {}", old.trim(), sandbox.sh("git rev-parse HEAD").stdout)
+    );
 }
 
 #[test]

@@ -3,7 +3,12 @@ use crate::support::Sandbox;
 
 fn states(sandbox: &Sandbox) -> Vec<String> {
     let context = sandbox.sh("firegate context").json();
-    context["gates"].as_array().unwrap().iter().map(|gate| gate["state"].as_str().unwrap().to_owned()).collect()
+    context["gates"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|gate| gate["state"].as_str().unwrap().to_owned())
+        .collect()
 }
 
 /// Holds a lock on `~/held` from a grandchild, says so in `~/started`, and hangs.
@@ -24,7 +29,8 @@ fn a_projects_gates_run_only_once_trusted() {
 
 #[test]
 fn every_gate_runs_at_the_root_and_its_output_stays_out_of_the_json() {
-    let config = gate("red", "echo '{noise'; echo why >&2; exit 7") + &gate("green", "echo noise; test -f Makefile");
+    let config = gate("red", "echo '{noise'; echo why >&2; exit 7")
+        + &gate("green", "echo noise; test -f Makefile");
     let sandbox = fire(&(config + "[[gate]]\nname = 'typo'\nrun = ['npm test']\n"));
     let ran = sandbox.run("cd src; firegate verify").exits(4).says("no shell reads them");
     let gates = &ran.json()["gates"];

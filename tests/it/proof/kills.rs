@@ -16,7 +16,8 @@ fn kill_at_each_step(sandbox: &Sandbox, arguments: &str, check: impl Fn()) {
     sandbox.write("../bin/git", WRAPPER);
     sandbox.sh(r#"chmod +x ~/bin/git; cd ~/..; tar cf saved.tar home origin.git"#);
     for step in 1.. {
-        let ran = sandbox.run(&format!("PATH=~/bin:$PATH STEP={step} VICTIM=$$ exec firegate {arguments}"));
+        let ran = sandbox
+            .run(&format!("PATH=~/bin:$PATH STEP={step} VICTIM=$$ exec firegate {arguments}"));
         if ran.code != -1 {
             ran.exits(0);
             return assert!(step > 10, "only {step} steps were seen");
@@ -28,7 +29,10 @@ fn kill_at_each_step(sandbox: &Sandbox, arguments: &str, check: impl Fn()) {
 
 fn behind_main() -> Sandbox {
     let sandbox = fire(&gate("test", "grep 30 src/fines/rate.ts"));
-    advance_main(&sandbox, "echo 30 > src/fines/rate.ts; echo new > src/fines/new.ts; rm docs/fines.md");
+    advance_main(
+        &sandbox,
+        "echo 30 > src/fines/rate.ts; echo new > src/fines/new.ts; rm docs/fines.md",
+    );
     sandbox
 }
 
@@ -72,7 +76,9 @@ fn what_is_done_after_a_kill_is_kept() {
     assert_eq!(sandbox.sh("git status -sb").stdout, "## work\n M src/loans/due.ts\n");
 
     sandbox.run("git commit -qam Edit; touch ~/kill; firegate finish").fails();
-    sandbox.sh("echo again >> src/loans/due.ts; git commit -qam 'On a detached head'; firegate finish");
+    sandbox.sh(
+        "echo again >> src/loans/due.ts; git commit -qam 'On a detached head'; firegate finish",
+    );
     let log = sandbox.sh("git log -4 --format=%s origin/work").stdout;
     assert_eq!(log, "On a detached head\nEdit\nRenew twice\nMove on\n");
 }

@@ -8,7 +8,8 @@ mod kills;
 
 use crate::support::{DESCRIPTION, Ran, Sandbox};
 
-const CRITERIA: &str = "\n## Acceptance criteria\n- [ ] Loans renew twice\n- [ ] A third renewal is refused\n";
+const CRITERIA: &str =
+    "\n## Acceptance criteria\n- [ ] Loans renew twice\n- [ ] A third renewal is refused\n";
 
 /// A `[[gate]]` that runs a shell script.
 fn gate(name: &str, script: &str) -> String {
@@ -52,10 +53,18 @@ fn kind(ran: &Ran) -> String {
 fn the_epic_example_ends_in_a_linear_history() {
     let script = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/epic/run.sh");
     let ran = Ran::of(Sandbox::empty().command("bash").arg(script), b"").exits(0);
-    let history: Vec<_> = ran.stdout.lines().filter_map(|line| line.strip_prefix("history: ")).collect();
+    let history: Vec<_> =
+        ran.stdout.lines().filter_map(|line| line.strip_prefix("history: ")).collect();
     let narrowing = "Leave the schema to the renewals";
     assert_eq!(
         history,
-        ["Start", "Store loans", narrowing, "Renew loans", "Charge fines", "Report on loans and fines"]
+        [
+            "Start",
+            "Store loans",
+            narrowing,
+            "Renew loans",
+            "Charge fines",
+            "Report on loans and fines"
+        ]
     );
 }

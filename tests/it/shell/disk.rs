@@ -32,7 +32,8 @@ impl Facts for Disk {
 
     fn list(&self, dir: &Path) -> Vec<(OsString, FileKind)> {
         let entries = fs::read_dir(dir).into_iter().flatten().flatten();
-        let mut entries: Vec<_> = entries.map(|entry| (entry.file_name(), self.kind(&entry.path()).unwrap())).collect();
+        let mut entries: Vec<_> =
+            entries.map(|entry| (entry.file_name(), self.kind(&entry.path()).unwrap())).collect();
         entries.sort_by(|a, b| a.0.cmp(&b.0));
         entries
     }

@@ -35,7 +35,10 @@ fn deep_nesting_is_refused() {
     ];
     for (open, close) in pairs {
         let reply = sandbox.show_bash(&format!("{}ls{}", open.repeat(5_000), close.repeat(5_000)));
-        assert!(reply.verdict == "deny" && reply.reason.contains("past a limit"), "{open}: {reply:?}");
+        assert!(
+            reply.verdict == "deny" && reply.reason.contains("past a limit"),
+            "{open}: {reply:?}"
+        );
     }
     for open in ["$(", "$((", "((", "${a:-", "[[ ( ", "\"$(", "<(", "a=("] {
         let reply = sandbox.show_bash(&open.repeat(5_000));
@@ -46,7 +49,8 @@ fn deep_nesting_is_refused() {
 #[test]
 fn runaway_expansion_is_refused() {
     let sandbox = Sandbox::armed();
-    let doubling: String = (1..40).map(|level| format!("f{level}() {{ f{0}; f{0}; }}; ", level - 1)).collect();
+    let doubling: String =
+        (1..40).map(|level| format!("f{level}() {{ f{0}; f{0}; }}; ", level - 1)).collect();
     for script in [
         "echo {1..9999999999}".to_owned(),
         format!("echo {}", "{a,b}".repeat(40)),

@@ -77,7 +77,10 @@ const GRAMMAR: &[(char, &[&str])] = &[
             "ls %F 2> %F",
         ],
     ),
-    ('F', &["%N", "%N", "%D/%N", "\"$v\"", "./$v", "\"${v%%.txt}.bak\"", "file-link", "\"$PWD\"/%N"]),
+    (
+        'F',
+        &["%N", "%N", "%D/%N", "\"$v\"", "./$v", "\"${v%%.txt}.bak\"", "file-link", "\"$PWD\"/%N"],
+    ),
     ('G', &["*.txt", "%D/*", "{a,new}", "[ab]*", "*/a"]),
     ('N', &["a", "b.txt", "new", "n", "\"s p.txt\""]),
     ('D', &["d", "e", "d/sub", "n", "dir-link", "d/../e", "dir-link/../sub"]),
@@ -143,10 +146,15 @@ fn predicted(steps: &[Step]) -> Option<Vec<(PathBuf, bool)>> {
                 let is_write = matches!(step.effect, Effect::Write { .. });
                 let follows = *extent == Extent::File || is_write && *extent == Extent::Tree;
                 let entry = path.parent().zip(path.file_name()).filter(|_| !follows);
-                let real = entry.map_or_else(|| Disk.real_path(path), |(dir, name)| Disk.real_path(dir).join(name));
+                let real = entry.map_or_else(
+                    || Disk.real_path(path),
+                    |(dir, name)| Disk.real_path(dir).join(name),
+                );
                 paths.push((real, *extent == Extent::Tree));
             }
-            Effect::Unknown(_) | Effect::Act(_) | Effect::Run { kind: RunKind::Opaque, .. } => return None,
+            Effect::Unknown(_) | Effect::Act(_) | Effect::Run { kind: RunKind::Opaque, .. } => {
+                return None;
+            }
             _ => {}
         }
     }
@@ -160,24 +168,39 @@ fn every_changed_file_is_predicted() {
     let (mut faults, mut changes) = (Vec::new(), 0);
     for seed in 0..count {
         let mut random = Random(seed);
-        let script = format!("v=a; {}", random.fill(["%S", "%S; %S", "%C; %C; %S"][seed as usize % 3]));
+        let script =
+            format!("v=a; {}", random.fill(["%S", "%S; %S", "%C; %C; %S"][seed as usize % 3]));
         let dir = tempfile::tempdir().unwrap();
         let root = dir.path().canonicalize().unwrap();
         let work = lay_out(&root);
-        let Some(paths) = predicted(&firegate::shell::effects(&script, &work, &Disk).unwrap()) else { continue };
+        let Some(paths) = predicted(&firegate::shell::effects(&script, &work, &Disk).unwrap())
+        else {
+            continue;
+        };
         let [mut before, mut after] = [BTreeMap::new(), BTreeMap::new()];
         snapshot(&root, &mut before);
         // A file that is copied into itself could grow without end.
         let mut bash = Command::new("bash");
-        bash.args(["-c", &format!("ulimit -f 64; {script}")]).current_dir(&work).stdin(Stdio::null());
-        bash.env_clear().env("PATH", std::env::var("PATH").unwrap()).env("HOME", &work).output().unwrap();
+        bash.args(["-c", &format!("ulimit -f 64; {script}")])
+            .current_dir(&work)
+            .stdin(Stdio::null());
+        bash.env_clear()
+            .env("PATH", std::env::var("PATH").unwrap())
+            .env("HOME", &work)
+            .output()
+            .unwrap();
         snapshot(&root, &mut after);
-        let mut changed = before.keys().chain(after.keys()).filter(|path| before.get(*path) != after.get(*path));
+        let mut changed =
+            before.keys().chain(after.keys()).filter(|path| before.get(*path) != after.get(*path));
         changes += changed.clone().count().min(1) as u64;
-        let is_predicted =
-            |file: &Path| paths.iter().any(|(path, is_tree)| file == path || *is_tree && file.starts_with(path));
+        let is_predicted = |file: &Path| {
+            paths.iter().any(|(path, is_tree)| file == path || *is_tree && file.starts_with(path))
+        };
         if let Some(missed) = changed.find(|file| !is_predicted(file)) {
-            faults.push(format!("{script}\n  changes {}", missed.strip_prefix(&work).unwrap_or(missed).display()));
+            faults.push(format!(
+                "{script}\n  changes {}",
+                missed.strip_prefix(&work).unwrap_or(missed).display()
+            ));
         }
     }
     assert!(faults.is_empty(), "{} of {changes}:\n{}", faults.len(), faults.join("\n"));

@@ -52,14 +52,28 @@ pub fn check_cases(name: &str) {
             sandbox.arm();
         }
         sandbox.sh(&group.after);
-        let lists = [("allow", &group.allow), ("pass", &group.pass), ("ask", &group.ask), ("deny", &group.deny)];
-        assert!(lists.iter().any(|(_, commands)| !commands.is_empty()), "{} has no case", group.about);
+        let lists = [
+            ("allow", &group.allow),
+            ("pass", &group.pass),
+            ("ask", &group.ask),
+            ("deny", &group.deny),
+        ];
+        assert!(
+            lists.iter().any(|(_, commands)| !commands.is_empty()),
+            "{} has no case",
+            group.about
+        );
         for (verdict, commands) in lists {
             for command in commands {
-                let reply = sandbox.call_in(&group.cwd, "Bash", json!({"command": sandbox.fill(command)}));
-                let is_explained = matches!(verdict, "allow" | "pass") || reply.reason.contains(&group.says);
+                let reply =
+                    sandbox.call_in(&group.cwd, "Bash", json!({"command": sandbox.fill(command)}));
+                let is_explained =
+                    matches!(verdict, "allow" | "pass") || reply.reason.contains(&group.says);
                 if reply.verdict != verdict || !is_explained {
-                    faults.push(format!("{}: {command:?} should be {verdict}, is {reply:?}", group.about));
+                    faults.push(format!(
+                        "{}: {command:?} should be {verdict}, is {reply:?}",
+                        group.about
+                    ));
                 }
             }
         }

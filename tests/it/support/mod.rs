@@ -8,11 +8,10 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use serde_json::{Value, json};
-use tempfile::TempDir;
-
 #[allow(unused_imports)]
 pub use cases::check_cases;
+use serde_json::{Value, json};
+use tempfile::TempDir;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_firegate");
 pub const ISSUE: &str = "LIB-7";
@@ -86,10 +85,14 @@ impl Sandbox {
     pub fn empty() -> Self {
         let dir = tempfile::tempdir().unwrap();
         let root = dir.path().canonicalize().unwrap();
-        let sandbox = Self { _dir: dir, home: root.join("home"), repo: root.join("home/library"), root };
+        let sandbox =
+            Self { _dir: dir, home: root.join("home"), repo: root.join("home/library"), root };
         fs::create_dir_all(&sandbox.repo).unwrap();
         fs::create_dir(sandbox.root.join("tmp")).unwrap();
-        sandbox.write("../.gitconfig", "[user]\nname = Dev\nemail = dev@example.com\n[init]\ndefaultBranch = main\n");
+        sandbox.write(
+            "../.gitconfig",
+            "[user]\nname = Dev\nemail = dev@example.com\n[init]\ndefaultBranch = main\n",
+        );
         sandbox.write("../issue.md", DESCRIPTION);
         sandbox
     }
@@ -140,7 +143,8 @@ impl Sandbox {
 
     /// Fills in `{repo}` and `{home}`.
     pub fn fill(&self, text: &str) -> String {
-        text.replace("{repo}", self.repo.to_str().unwrap()).replace("{home}", self.home.to_str().unwrap())
+        text.replace("{repo}", self.repo.to_str().unwrap())
+            .replace("{home}", self.home.to_str().unwrap())
     }
 
     /// A process in the repository with a sealed environment and `firegate` on its path.
@@ -150,7 +154,10 @@ impl Sandbox {
         command.current_dir(&self.repo).env_clear();
         command.env("PATH", format!("{}:{}", bin_dir.display(), std::env::var("PATH").unwrap()));
         command.env("HOME", &self.home).env("TMPDIR", self.root.join("tmp"));
-        command.env("ORIGIN", self.root.join("origin.git")).env("GIT_CONFIG_NOSYSTEM", "1").env("LANG", "C.UTF-8");
+        command
+            .env("ORIGIN", self.root.join("origin.git"))
+            .env("GIT_CONFIG_NOSYSTEM", "1")
+            .env("LANG", "C.UTF-8");
         command
     }
 
@@ -184,11 +191,18 @@ impl Sandbox {
             return Reply { verdict: "deny".into(), reason: ran.stderr };
         }
         let ran = ran.exits(0);
-        let reply = if ran.stdout.trim().is_empty() { Value::Null } else { ran.json()["hookSpecificOutput"].take() };
+        let reply = if ran.stdout.trim().is_empty() {
+            Value::Null
+        } else {
+            ran.json()["hookSpecificOutput"].take()
+        };
         let field = |name: &str| reply[name].as_str().map(str::to_owned);
         Reply {
             verdict: field("permissionDecision").unwrap_or("pass".into()),
-            reason: [field("permissionDecisionReason"), field("additionalContext")].into_iter().flatten().collect(),
+            reason: [field("permissionDecisionReason"), field("additionalContext")]
+                .into_iter()
+                .flatten()
+                .collect(),
         }
     }
 
@@ -199,13 +213,22 @@ impl Sandbox {
 
     /// Shows a `Write` of a path relative to the repository to the pre-tool hook.
     pub fn show_write(&self, path: &str, content: &str) -> Reply {
-        self.call_in("", "Write", json!({"file_path": self.repo.join(self.fill(path)), "content": content}))
+        self.call_in(
+            "",
+            "Write",
+            json!({"file_path": self.repo.join(self.fill(path)), "content": content}),
+        )
     }
 }
 
 impl Ran {
     pub fn of(command: &mut Command, stdin: &[u8]) -> Self {
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
         let mut pipe = child.stdin.take().unwrap();
         let output = std::thread::scope(|threads| {
             // A process may rightly stop reading early.
@@ -213,7 +236,11 @@ impl Ran {
             child.wait_with_output().unwrap()
         });
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-        Self { code: output.status.code().unwrap_or(-1), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+        Self {
+            code: output.status.code().unwrap_or(-1),
+            stdout: text(&output.stdout),
+            stderr: text(&output.stderr),
+        }
     }
 
     #[track_caller]
@@ -230,19 +257,30 @@ impl Ran {
 
     #[track_caller]
     pub fn says(self, text: &str) -> Self {
-        assert!(self.mentions(text), "lacks {text:?}\nstdout: {}\nstderr: {}", self.stdout, self.stderr);
+        assert!(
+            self.mentions(text),
+            "lacks {text:?}\nstdout: {}\nstderr: {}",
+            self.stdout,
+            self.stderr
+        );
         self
     }
 
     #[track_caller]
     pub fn never_says(self, text: &str) -> Self {
-        assert!(!self.mentions(text), "holds {text:?}\nstdout: {}\nstderr: {}", self.stdout, self.stderr);
+        assert!(
+            !self.mentions(text),
+            "holds {text:?}\nstdout: {}\nstderr: {}",
+            self.stdout,
+            self.stderr
+        );
         self
     }
 
     #[track_caller]
     pub fn json(&self) -> Value {
-        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}: {}\n{}", self.stdout, self.stderr))
+        serde_json::from_str(&self.stdout)
+            .unwrap_or_else(|error| panic!("{error}: {}\n{}", self.stdout, self.stderr))
     }
 
     fn mentions(&self, text: &str) -> bool {

@@ -12,7 +12,7 @@ use super::{Judged, Target, advise, verify};
 use crate::gate::Workspace;
 use crate::git::Layout;
 use crate::model::{Finding, Verdict};
-use crate::store::audit::Entry;
+use crate::store::audit::LogEntry;
 
 /// What a hook has found against a commit or a push.
 #[derive(Default)]
@@ -36,7 +36,8 @@ pub fn pre_commit() -> anyhow::Result<Option<String>> {
 
 /// The work tree that git runs a hook in, with its fire brought up to date.
 fn open() -> anyhow::Result<Workspace> {
-    let mut workspace = Workspace::open(Layout::from_environment()?.map_or_else(Workspace::layout_here, Ok)?)?;
+    let mut workspace =
+        Workspace::open(Layout::from_environment()?.map_or_else(Workspace::layout_here, Ok)?)?;
     workspace.retire_if_landed()?;
     // State that cannot be written changes no verdict.
     workspace.note_branch().ok();
@@ -48,13 +49,18 @@ impl Objections {
     fn conclude(self, workspace: &Workspace, hook: &str, deed: &str) -> Option<String> {
         let files: Vec<_> = self.files.iter().filter(|file| file.finding.verdict.stops()).collect();
         let findings = self.others.iter().chain(files.iter().map(|file| &file.finding));
-        let verdict = if files.is_empty() && self.others.is_empty() { Verdict::Pass } else { Verdict::Deny };
-        workspace.store.log(&Entry::decision(hook, workspace.issue(), verdict, findings));
+        let verdict =
+            if files.is_empty() && self.others.is_empty() { Verdict::Pass } else { Verdict::Deny };
+        workspace.store.log(&LogEntry::decision(hook, workspace.issue(), verdict, findings));
         if verdict == Verdict::Pass {
             return None;
         }
         let mut lines = vec![format!("firegate: this {deed} is refused.")];
-        lines.extend(advise(&files, &self.others.iter().collect::<Vec<_>>(), away_from_root(workspace)));
+        lines.extend(advise(
+            &files,
+            &self.others.iter().collect::<Vec<_>>(),
+            away_from_root(workspace),
+        ));
         lines.extend(workspace.fire.as_ref().map(|fire| {
             let (issue, age) = (&fire.issue, fire.armed_at.rough_age());
             format!("The fire {issue} was armed here {age} ago. If it is over, a person runs `firegate scope-disarm {issue}`.")
@@ -65,5 +71,7 @@ impl Objections {
 
 /// The work tree's root, if git was started in a directory under it.
 fn away_from_root(workspace: &Workspace) -> Option<&std::path::Path> {
-    std::env::var_os("GIT_PREFIX").filter(|prefix| !prefix.is_empty()).map(|_| workspace.layout.root.as_path())
+    std::env::var_os("GIT_PREFIX")
+        .filter(|prefix| !prefix.is_empty())
+        .map(|_| workspace.layout.root.as_path())
 }

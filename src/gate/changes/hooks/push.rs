@@ -10,7 +10,7 @@ use crate::gate::changes::commits::{secrets_in, uncommit};
 use crate::gate::changes::{Target, verify};
 use crate::git::{Oid, Repo};
 use crate::model::{Act, Finding};
-use crate::policy::Binds;
+use crate::policy::AppliesTo;
 
 /// One ref of a push. `None` stands for a ref that is not there.
 pub(super) struct Update<'a> {
@@ -26,9 +26,13 @@ impl Update<'_> {
 
     /// Whether the ref would lose commits, or is a tag that would move.
     pub(super) fn is_forced(&self, repo: &Repo) -> anyhow::Result<bool> {
-        let Some((old, new)) = self.old.zip(self.new).filter(|(old, new)| old != new) else { return Ok(false) };
+        let Some((old, new)) = self.old.zip(self.new).filter(|(old, new)| old != new) else {
+            return Ok(false);
+        };
         match repo.peel(old)?.zip(repo.peel(new)?) {
-            Some((old, new)) if !self.name.starts_with("refs/tags/") => Ok(!repo.is_ancestor(old, new)?),
+            Some((old, new)) if !self.name.starts_with("refs/tags/") => {
+                Ok(!repo.is_ancestor(old, new)?)
+            }
             _ => Ok(true),
         }
     }
@@ -67,7 +71,11 @@ impl Remote<'_> {
 
 /// `input` has a line for each ref: `LOCAL-REF LOCAL-ID REMOTE-REF REMOTE-ID`.
 pub fn pre_push(remote: &str, url: &str, input: &str) -> anyhow::Result<Option<String>> {
-    let pushes = input.lines().filter(|line| !line.is_empty()).map(parse).collect::<anyhow::Result<Vec<_>>>()?;
+    let pushes = input
+        .lines()
+        .filter(|line| !line.is_empty())
+        .map(parse)
+        .collect::<anyhow::Result<Vec<_>>>()?;
     let workspace = super::open()?;
     let repo = workspace.repo()?;
     let remote = Remote { repo, name: remote, url, branches: OnceCell::new() };
@@ -82,7 +90,11 @@ pub fn pre_push(remote: &str, url: &str, input: &str) -> anyhow::Result<Option<S
         {
             judged.push(commit);
             // By its name where it has one, so that an undo can say which branch to switch to.
-            let rev = if repo.resolve(source)? == Some(commit) { (*source).to_owned() } else { commit.to_string() };
+            let rev = if repo.resolve(source)? == Some(commit) {
+                (*source).to_owned()
+            } else {
+                commit.to_string()
+            };
             let verified = verify(&workspace, Target::Pushed(rev))?;
             objections.files.extend(verified.offending().cloned());
             objections.others.extend(verified.budget);
@@ -106,7 +118,9 @@ pub fn pre_push(remote: &str, url: &str, input: &str) -> anyhow::Result<Option<S
 fn parse(line: &str) -> anyhow::Result<(&str, Update<'_>)> {
     // Only the first field, which may be any revision, can hold a space.
     let [old, name, new, source] = line.rsplitn(4, ' ').collect::<Vec<_>>()[..] else {
-        bail!("{line:?} is not a line that git gives a pre-push hook: pass the hook's stdin on unchanged");
+        bail!(
+            "{line:?} is not a line that git gives a pre-push hook: pass the hook's stdin on unchanged"
+        );
     };
     Ok((source, Update { name, old: Oid::parse_or_null(old)?, new: Oid::parse_or_null(new)? }))
 }
@@ -118,13 +132,18 @@ pub(super) fn commits(repo: &Repo, ids: impl Iterator<Item = Oid>) -> anyhow::Re
 
 /// Notes are no work on files, and a tag on a published commit adds none.
 fn is_work(repo: &Repo, update: &Update, commit: Oid) -> anyhow::Result<bool> {
-    let is_old_tag = update.name.starts_with("refs/tags/") && repo.is_published(&commit.to_string())?;
+    let is_old_tag =
+        update.name.starts_with("refs/tags/") && repo.is_published(&commit.to_string())?;
     Ok(!is_old_tag && !update.name.starts_with("refs/notes/"))
 }
 
-fn judge_ref(workspace: &Workspace, remote: &Remote, update: &Update) -> anyhow::Result<Option<Finding>> {
+fn judge_ref(
+    workspace: &Workspace,
+    remote: &Remote,
+    update: &Update,
+) -> anyhow::Result<Option<Finding>> {
     let (policy, is_fire) = (&workspace.policy, workspace.fire.is_some());
-    let actor = if is_fire { Binds::Fires } else { Binds::Everyone };
+    let actor = if is_fire { AppliesTo::Fires } else { AppliesTo::Everyone };
     let is_named = remote.repo.remotes().iter().any(|name| name == remote.name);
     let remote_default = remote.repo.remote_default(is_named.then_some(remote.name))?;
     if let Some(branch) = update.branch()
@@ -138,11 +157,15 @@ fn judge_ref(workspace: &Workspace, remote: &Remote, update: &Update) -> anyhow:
         );
         return Ok(Some(finding));
     }
-    let Some(mut finding) = policy.on_act(Act::ForcePush, actor, update.branch().unwrap_or(update.name)) else {
+    let Some(mut finding) =
+        policy.on_act(Act::ForcePush, actor, update.branch().unwrap_or(update.name))
+    else {
         return Ok(None);
     };
     if update.old.is_some_and(|old| !remote.repo.has(old)) {
-        finding.message.push_str(" The remote has commits that are not here: run `git pull --no-rebase` first.");
+        finding.message.push_str(
+            " The remote has commits that are not here: run `git pull --no-rebase` first.",
+        );
     }
     Ok(update.is_forced(remote.repo)?.then_some(finding))
 }

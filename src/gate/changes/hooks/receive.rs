@@ -9,11 +9,15 @@ use crate::gate::changes::check::policy_at;
 use crate::gate::changes::commits::secrets_in;
 use crate::git::{Layout, Oid, Repo};
 use crate::model::{Act, Finding, Verdict};
-use crate::policy::Binds;
+use crate::policy::AppliesTo;
 
 /// `input` has a line for each ref: `OLD-ID NEW-ID REF`.
 pub fn pre_receive(input: &str) -> anyhow::Result<Option<String>> {
-    let updates = input.lines().filter(|line| !line.is_empty()).map(parse).collect::<anyhow::Result<Vec<_>>>()?;
+    let updates = input
+        .lines()
+        .filter(|line| !line.is_empty())
+        .map(parse)
+        .collect::<anyhow::Result<Vec<_>>>()?;
     let layout = Layout::from_environment()?.map_or_else(Workspace::layout_here, Ok)?;
     let default_branch = layout.branch()?;
     let name = default_branch.as_deref().unwrap_or("HEAD");
@@ -33,7 +37,12 @@ pub fn pre_receive(input: &str) -> anyhow::Result<Option<String>> {
         if branch == name
             && let Err(fault) = policy_at(&repo, update.new, name, None)
         {
-            objections.others.push(Finding::new(Verdict::Deny, "broken-config", branch, format!("{fault:#}")));
+            objections.others.push(Finding::new(
+                Verdict::Deny,
+                "broken-config",
+                branch,
+                format!("{fault:#}"),
+            ));
         }
     }
     let tips = commits(&repo, updates.iter().filter_map(|update| update.new))?;
@@ -54,13 +63,15 @@ fn judge_protected(
         }
         Some(_) => return Ok(None),
     };
-    let finding = workspace.policy.on_act(Act::ProtectedPush, Binds::Everyone, branch);
+    let finding = workspace.policy.on_act(Act::ProtectedPush, AppliesTo::Everyone, branch);
     Ok(finding.map(|finding| Finding { message: message.into(), ..finding }))
 }
 
 fn parse(line: &str) -> anyhow::Result<Update<'_>> {
     let [old, new, name] = line.split(' ').collect::<Vec<_>>()[..] else {
-        bail!("{line:?} is not a line that git gives a pre-receive hook: pass the hook's stdin on unchanged");
+        bail!(
+            "{line:?} is not a line that git gives a pre-receive hook: pass the hook's stdin on unchanged"
+        );
     };
     Ok(Update { name, old: Oid::parse_or_null(old)?, new: Oid::parse_or_null(new)? })
 }

@@ -5,14 +5,17 @@ use serde_json::Value;
 use super::Sheet;
 
 /// The keys under which an object names its criterion, the surest first.
-const NAMING_KEYS: [&str; 7] = ["criterion", "text", "name", "title", "description", "number", "id"];
+const NAMING_KEYS: [&str; 7] =
+    ["criterion", "text", "name", "title", "description", "number", "id"];
 
 /// The keys that hold a verdict, which is no evidence.
 const VERDICT_KEYS: [&str; 2] = ["status", "state"];
 
 pub(super) fn read(value: &Value, sheet: &mut Sheet) {
     match value {
-        Value::Array(items) => items.iter().enumerate().for_each(|(position, item)| read_item(position, item, sheet)),
+        Value::Array(items) => {
+            items.iter().enumerate().for_each(|(position, item)| read_item(position, item, sheet))
+        }
         Value::Object(map) if map.contains_key("criterion") => read_item(0, value, sheet),
         Value::Object(map) => {
             for (key, value) in map {
@@ -37,8 +40,9 @@ fn read_item(position: usize, item: &Value, sheet: &mut Sheet) {
         }
         return;
     };
-    let name =
-        |key: &'static str| Some((key, map.get(key).map(|name| name.as_str().map_or(name.to_string(), Into::into))?));
+    let name = |key: &'static str| {
+        Some((key, map.get(key).map(|name| name.as_str().map_or(name.to_string(), Into::into))?))
+    };
     let names: Vec<_> = NAMING_KEYS.into_iter().filter_map(name).collect();
     let named = names.iter().find_map(|(_, name)| Some(sheet.opening(name)?.0));
     let Some(index) = named.or(by_position.filter(|_| names.is_empty())) else {
@@ -46,7 +50,11 @@ fn read_item(position: usize, item: &Value, sheet: &mut Sheet) {
         return;
     };
     let is_evidence = |key: &str| !NAMING_KEYS.contains(&key) && !VERDICT_KEYS.contains(&key);
-    let evidence: Vec<_> = map.iter().filter(|(key, _)| is_evidence(key)).flat_map(|(_, value)| texts(value)).collect();
+    let evidence: Vec<_> = map
+        .iter()
+        .filter(|(key, _)| is_evidence(key))
+        .flat_map(|(_, value)| texts(value))
+        .collect();
     sheet.note(index, &evidence.join("\n"));
 }
 

@@ -37,7 +37,8 @@ pub(super) fn read(text: &str, sheet: &mut Sheet) {
                 sheet.note(index, line.trim());
             }
             (None, _) => {
-                let is_entry = matches!(level, Level::Item(_)) && !is_in_code && !content.starts_with('|');
+                let is_entry =
+                    matches!(level, Level::Item(_)) && !is_in_code && !content.starts_with('|');
                 sheet.unmatched.extend(is_entry.then(|| content.to_owned()));
                 open = None;
             }
@@ -50,14 +51,23 @@ fn split_marker(line: &str) -> (Level, &str) {
     let content = line.trim_start();
     let item = Level::Item(line.len() - content.len());
     let title = content.trim_start_matches('#');
-    let (level, content) = match content.strip_prefix(['-', '*', '+', '•']).filter(|rest| rest.starts_with(' ')) {
-        Some(rest) => (item, rest.trim_start()),
-        None if title != content && title.starts_with(' ') => (Level::Heading(content.len() - title.len()), title),
-        None if content.starts_with('|') || super::split_number(content).is_some() => (item, content),
-        None => (Level::Paragraph, content),
-    };
+    let (level, content) =
+        match content.strip_prefix(['-', '*', '+', '•']).filter(|rest| rest.starts_with(' ')) {
+            Some(rest) => (item, rest.trim_start()),
+            None if title != content && title.starts_with(' ') => {
+                (Level::Heading(content.len() - title.len()), title)
+            }
+            None if content.starts_with('|') || super::split_number(content).is_some() => {
+                (item, content)
+            }
+            None => (Level::Paragraph, content),
+        };
     (
         level,
-        ["[x]", "[X]", "[ ]"].iter().find_map(|check_box| content.strip_prefix(check_box)).unwrap_or(content).trim(),
+        ["[x]", "[X]", "[ ]"]
+            .iter()
+            .find_map(|check_box| content.strip_prefix(check_box))
+            .unwrap_or(content)
+            .trim(),
     )
 }

@@ -7,21 +7,20 @@ mod outcome;
 mod plan;
 mod trial;
 
-pub use outcome::{Finished, Outcome};
-pub use trial::Trial;
-
 use anyhow::bail;
+pub use outcome::{Finished, Outcome};
+use plan::{Destination, Method, Plan};
+pub use trial::Trial;
 
 use super::checkpoints::{self, Name};
 use super::gates::{self, GateRun, Round};
-use super::{log, rollback, tree_shelf, unhalted};
+use super::{log, rollback, tree_records, unhalted};
 use crate::gate::Workspace;
 use crate::gate::changes::{Base, Target, verify_from};
 use crate::git::landing::{Combined, Signing};
 use crate::git::{Oid, Repo};
 use crate::pipeline::fire;
 use crate::store::{Ending, Progress, Stage};
-use plan::{Destination, Method, Plan};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Options {
@@ -32,20 +31,22 @@ pub struct Options {
 
 /// Whether a `finish` is running in this work tree, or was killed there.
 pub fn is_under_way(workspace: &Workspace) -> anyhow::Result<bool> {
-    Ok(tree_shelf(workspace).load::<Trial>()?.is_some())
+    Ok(tree_records(workspace).load::<Trial>()?.is_some())
 }
 
 pub fn finish(workspace: &Workspace, options: Options) -> anyhow::Result<Finished> {
     if options.dry_run {
         if is_under_way(workspace)? {
-            bail!("a `firegate finish` is running here or was cut short: run it again without --dry-run");
+            bail!(
+                "a `firegate finish` is running here or was cut short: run it again without --dry-run"
+            );
         }
         return attempt(workspace, options);
     }
     let _one_at_a_time = workspace.store.lock(&format!("finish-{}", workspace.layout.tree_id()))?;
     // Merges queue up, so that each is tried on the base that the one before it left.
     let _turn = options.merge.then(|| workspace.store.lock("merge")).transpose()?;
-    if let Some(interrupted) = tree_shelf(workspace).load::<Trial>()? {
+    if let Some(interrupted) = tree_records(workspace).load::<Trial>()? {
         interrupted.recover(workspace)?;
     }
     workspace.note_branch()?;
@@ -83,9 +84,14 @@ fn attempt(workspace: &Workspace, options: Options) -> anyhow::Result<Finished> 
         return already_landed(workspace, &plan, options, report);
     }
     let base = Base::of(workspace, Some(&plan.onto.to_string()))?;
-    let changes = verify_from(workspace, &workspace.judge(), base, Target::Commit(result.to_string()))?;
+    let changes =
+        verify_from(workspace, &workspace.judge(), base, Target::Commit(result.to_string()))?;
     if !changes.is_clean() {
-        return Ok(Finished { kind: Outcome::ScopeExceeded, findings: changes.denials().cloned().collect(), ..report });
+        return Ok(Finished {
+            kind: Outcome::ScopeExceeded,
+            findings: changes.denials().cloned().collect(),
+            ..report
+        });
     }
     plan.check_room_for(workspace, result)?;
     if options.dry_run {
@@ -98,7 +104,8 @@ fn attempt(workspace: &Workspace, options: Options) -> anyhow::Result<Finished> 
         trial.recover(workspace)?;
         return tried.map(|_| Finished { kind: Outcome::GatesFailed, ..report });
     };
-    let (commit, kind) = (Some(trial.result), if options.merge { Outcome::Merged } else { Outcome::Pushed });
+    let (commit, kind) =
+        (Some(trial.result), if options.merge { Outcome::Merged } else { Outcome::Pushed });
     round.results.save(workspace)?;
     trial.complete(workspace)?;
     if !rewritten.is_empty() {
@@ -120,14 +127,17 @@ fn try_and_publish(
     let before_gates = snapshot_for_gates(workspace)?;
     let mut round = gates::run_all(workspace)?;
     report.gates = std::mem::take(&mut round.runs);
-    if let Some(before) = before_gates.filter(|_| report.gates.iter().any(|run| !run.changed.is_empty())) {
+    if let Some(before) =
+        before_gates.filter(|_| report.gates.iter().any(|run| !run.changed.is_empty()))
+    {
         // A person may have been the one to write meanwhile, so it is saved.
         let (now, deltas) = rollback::changes_to(workspace, before)?;
         let saved = checkpoints::keep(workspace, now, Name::Before("finish"))?;
         rollback::apply(workspace, deltas)?;
-        report
-            .notes
-            .push(format!("What changed while the gates ran is undone, and saved as the checkpoint {}.", saved.name));
+        report.notes.push(format!(
+            "What changed while the gates ran is undone, and saved as the checkpoint {}.",
+            saved.name
+        ));
     }
     if !report.gates.iter().all(GateRun::is_green) {
         return Ok(None);
@@ -141,7 +151,10 @@ fn try_and_publish(
 
 /// Tells every later check, the `pre-push` hook's too, that the base's newer commits are not the fire's.
 fn follow_base(workspace: &Workspace, plan: &Plan) -> anyhow::Result<()> {
-    workspace.store.update_fire(&workspace.layout, |fire| fire.base.commit = Some(plan.onto.to_string())).map(drop)
+    workspace
+        .store
+        .update_fire(&workspace.layout, |fire| fire.base.commit = Some(plan.onto.to_string()))
+        .map(drop)
 }
 
 fn snapshot_for_gates(workspace: &Workspace) -> anyhow::Result<Option<Oid>> {
@@ -150,7 +163,12 @@ fn snapshot_for_gates(workspace: &Workspace) -> anyhow::Result<Option<Oid>> {
 }
 
 /// The branch adds nothing to its base. That is fine if the fire's work is there, as after a repeated run.
-fn already_landed(workspace: &Workspace, plan: &Plan, options: Options, report: Finished) -> anyhow::Result<Finished> {
+fn already_landed(
+    workspace: &Workspace,
+    plan: &Plan,
+    options: Options,
+    report: Finished,
+) -> anyhow::Result<Finished> {
     if !is_merged(workspace)? {
         bail!("{} adds nothing to {}: do the work and commit it first", plan.branch, plan.base);
     }
@@ -158,15 +176,26 @@ fn already_landed(workspace: &Workspace, plan: &Plan, options: Options, report: 
         return Ok(report);
     }
     fire::end(workspace, Ending::Merged)?;
-    Ok(Finished { kind: Outcome::Merged, commit: Some(plan.head), method: Method::UpToDate, ..report })
+    Ok(Finished {
+        kind: Outcome::Merged,
+        commit: Some(plan.head),
+        method: Method::UpToDate,
+        ..report
+    })
 }
 
 fn is_merged(workspace: &Workspace) -> anyhow::Result<bool> {
-    Ok(workspace.fire.as_ref().is_some_and(|fire| fire.ended == Some(Ending::Merged)) || workspace.has_landed()?)
+    Ok(workspace.fire.as_ref().is_some_and(|fire| fire.ended == Some(Ending::Merged))
+        || workspace.has_landed()?)
 }
 
 /// Notes that the work has reached its destination.
-fn arrive(workspace: &Workspace, repo: &Repo, branch: &str, destination: &Destination) -> anyhow::Result<()> {
+fn arrive(
+    workspace: &Workspace,
+    repo: &Repo,
+    branch: &str,
+    destination: &Destination,
+) -> anyhow::Result<()> {
     match (destination, workspace.issue()) {
         (Destination::Base { .. }, _) => fire::end(workspace, Ending::Merged),
         (Destination::Remote { remote }, issue) => {

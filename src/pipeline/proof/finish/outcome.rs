@@ -84,7 +84,8 @@ impl Finished {
 
     fn summary(&self) -> String {
         let (branch, base) = (text::plain(&self.branch), text::plain(&self.base));
-        let target = text::plain(self.remote.as_ref().or(self.into.as_ref()).map_or("", String::as_str));
+        let target =
+            text::plain(self.remote.as_ref().or(self.into.as_ref()).map_or("", String::as_str));
         let (to_update, updated) = match self.method {
             Method::UpToDate => (String::new(), format!("up to date with {base}")),
             Method::Rebase => (format!("rebase on {base}, "), format!("rebased on {base}")),
@@ -109,8 +110,12 @@ impl Finished {
                 if self.method == Method::Merge { "merge" } else { "rebase" },
                 text::shell_word(&self.base),
             ),
-            Outcome::GatesFailed => format!("{unchanged} The gates are not green on {branch}, {updated}."),
-            Outcome::ScopeExceeded => format!("{unchanged} `firegate diff-verify` shows how to undo the drift."),
+            Outcome::GatesFailed => {
+                format!("{unchanged} The gates are not green on {branch}, {updated}.")
+            }
+            Outcome::ScopeExceeded => {
+                format!("{unchanged} `firegate diff-verify` shows how to undo the drift.")
+            }
         }
     }
 
@@ -124,7 +129,11 @@ impl Finished {
 
 impl fmt::Display for Finished {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.gates.iter().map(ToString::to_string).chain(self.remarks()).try_for_each(|line| writeln!(f, "{line}"))?;
+        self.gates
+            .iter()
+            .map(ToString::to_string)
+            .chain(self.remarks())
+            .try_for_each(|line| writeln!(f, "{line}"))?;
         f.write_str(&self.summary())
     }
 }
@@ -132,6 +141,9 @@ impl fmt::Display for Finished {
 impl Report for Finished {
     fn findings(&self) -> Vec<String> {
         let has_failed = !matches!(self.kind, Outcome::Pushed | Outcome::Merged | Outcome::DryRun);
-        gates::failures(&self.gates).chain(self.remarks()).chain(has_failed.then(|| self.summary())).collect()
+        gates::failures(&self.gates)
+            .chain(self.remarks())
+            .chain(has_failed.then(|| self.summary()))
+            .collect()
     }
 }

@@ -47,7 +47,11 @@ pub(super) struct Plan {
 }
 
 impl Plan {
-    pub(super) fn make(workspace: &Workspace, fire: &Fire, options: Options) -> anyhow::Result<Self> {
+    pub(super) fn make(
+        workspace: &Workspace,
+        fire: &Fire,
+        options: Options,
+    ) -> anyhow::Result<Self> {
         let repo = workspace.repo()?;
         let (base_remote, base_branch) = split_base(repo, &fire.base.name)?;
         let (branch, head) = own_branch(workspace, fire, &base_branch)?;
@@ -61,19 +65,27 @@ impl Plan {
             }
             true => Destination::Base { branch: base_branch.clone(), tip: local },
             false => Destination::Remote {
-                remote: repo.push_remote(&branch)?.context("there is no remote to push to: add one, or use --merge")?,
+                remote: repo
+                    .push_remote(&branch)?
+                    .context("there is no remote to push to: add one, or use --merge")?,
             },
         };
 
         let (mut notes, mut fetched) = (Vec::new(), None);
         if let Some(remote) = &base_remote {
             if !options.dry_run && repo.fetch_branch(remote, &base_branch).is_err() {
-                notes.push(format!("{remote} did not give {base_branch}, so its last fetched commit stands for it."));
+                notes.push(format!(
+                    "{remote} did not give {base_branch}, so its last fetched commit stands for it."
+                ));
             }
-            fetched = repo.fetched_tip(remote, &base_branch)?.map(|tip| (format!("{remote}/{base_branch}"), tip));
+            fetched = repo
+                .fetched_tip(remote, &base_branch)?
+                .map(|tip| (format!("{remote}/{base_branch}"), tip));
         }
-        let at_arming = fire.base.commit.as_deref().map_or(Ok(None), |commit| repo.resolve(commit))?;
-        let (base, onto) = match (fetched, if options.merge { local } else { at_arming.or(local) }) {
+        let at_arming =
+            fire.base.commit.as_deref().map_or(Ok(None), |commit| repo.resolve(commit))?;
+        let (base, onto) = match (fetched, if options.merge { local } else { at_arming.or(local) })
+        {
             // A merge is for the local base, which is brought up to date only if it is plainly behind.
             (Some((_, fetched)), Some(local))
                 if options.merge && (fetched == local || !repo.is_ancestor(local, fetched)?) =>
@@ -82,19 +94,30 @@ impl Plan {
             }
             // A push is for the remote's base, unless the branch already stands on commits that this lacks.
             (Some((_, fetched)), Some(start))
-                if fetched != start && repo.is_ancestor(fetched, start)? && repo.is_ancestor(start, head)? =>
+                if fetched != start
+                    && repo.is_ancestor(fetched, start)?
+                    && repo.is_ancestor(start, head)? =>
             {
                 (base_branch, start)
             }
             (Some(fetched), _) => fetched,
             (None, _) => {
                 let tip = local.or(repo.resolve(&base_branch)?);
-                let tip =
-                    tip.with_context(|| format!("the base {base_branch} is gone: a person arms again with --base"))?;
+                let tip = tip.with_context(|| {
+                    format!("the base {base_branch} is gone: a person arms again with --base")
+                })?;
                 (base_branch, tip)
             }
         };
-        Ok(Self { method: method(repo, head, onto, &base)?, branch, head, base, onto, destination, notes })
+        Ok(Self {
+            method: method(repo, head, onto, &base)?,
+            branch,
+            head,
+            base,
+            onto,
+            destination,
+            notes,
+        })
     }
 
     /// Fails if checking `result` out, here or where the base is, would overwrite something uncommitted.
@@ -129,7 +152,10 @@ impl Plan {
 
 /// The remote that has the base, if one does, and the base's name there and here.
 fn split_base(repo: &Repo, name: &str) -> anyhow::Result<(Option<String>, String)> {
-    let name = ["refs/heads/", "refs/remotes/"].iter().find_map(|prefix| name.strip_prefix(prefix)).unwrap_or(name);
+    let name = ["refs/heads/", "refs/remotes/"]
+        .iter()
+        .find_map(|prefix| name.strip_prefix(prefix))
+        .unwrap_or(name);
     let remotes = repo.remotes();
     if let Some((remote, branch)) = name.split_once('/')
         && remotes.iter().any(|known| known == remote)
@@ -153,12 +179,19 @@ fn own_branch(workspace: &Workspace, fire: &Fire, base: &str) -> anyhow::Result<
     if let Some(operation) = workspace.layout.unfinished_operation() {
         bail!("a `git {operation}` is under way here: complete or abort it first");
     }
-    let branch = workspace.layout.branch()?.context("HEAD is detached: `git switch` to the fire's branch")?;
+    let branch = workspace
+        .layout
+        .branch()?
+        .context("HEAD is detached: `git switch` to the fire's branch")?;
     let remote_default = repo.remote_default(None)?;
     if branch == base || workspace.policy.protects(&branch, || remote_default) {
-        bail!("{branch} is the base or a protected branch: give the work its own with `git switch -c NAME`");
+        bail!(
+            "{branch} is the base or a protected branch: give the work its own with `git switch -c NAME`"
+        );
     }
-    let head = repo.head()?.with_context(|| format!("{branch} has no commit: do the work and commit it first"))?;
+    let head = repo
+        .head()?
+        .with_context(|| format!("{branch} has no commit: do the work and commit it first"))?;
     Ok((branch, head))
 }
 
@@ -187,15 +220,21 @@ fn check_ready(workspace: &Workspace, base: &str, options: Options) -> anyhow::R
 
 fn has_nothing_new(workspace: &Workspace, base: &str) -> anyhow::Result<bool> {
     let repo = workspace.repo()?;
-    repo.head()?.zip(repo.branch_tip(base)?).map_or(Ok(false), |(head, tip)| repo.is_ancestor(head, tip))
+    repo.head()?
+        .zip(repo.branch_tip(base)?)
+        .map_or(Ok(false), |(head, tip)| repo.is_ancestor(head, tip))
 }
 
 fn method(repo: &Repo, head: Oid, onto: Oid, base: &str) -> anyhow::Result<Method> {
     match repo.merge_base(head, onto)? {
         Some(fork) if fork == onto => return Ok(Method::UpToDate),
         Some(_) => {}
-        None if repo.shallow_commits()?.is_empty() => bail!("the branch shares no history with {base}"),
-        None => bail!("this clone is too shallow to hold the merge base with {base}: run `git fetch --unshallow`"),
+        None if repo.shallow_commits()?.is_empty() => {
+            bail!("the branch shares no history with {base}")
+        }
+        None => bail!(
+            "this clone is too shallow to hold the merge base with {base}: run `git fetch --unshallow`"
+        ),
     }
     // Replaying would drop a merge, and with it whatever its author resolved by hand.
     let has_merge = repo.commits(&[head], &[onto])?.iter().any(|commit| commit.parents.len() > 1);
@@ -210,13 +249,16 @@ fn check_room(repo: &Repo, checkout: &Layout, from: Option<Oid>, to: Oid) -> any
     }
     let dirty: HashSet<_> = checkout.status()?.into_iter().map(|file| file.path).collect();
     // An ignored file is in no status.
-    let is_taken =
-        |path: &RepoPath, is_new: bool| dirty.contains(path) || is_new && checkout.mode_on_disk(path).is_some();
-    let taken: Vec<_> = deltas.iter().filter(|delta| is_taken(&delta.path, delta.old.is_none())).collect();
+    let is_taken = |path: &RepoPath, is_new: bool| {
+        dirty.contains(path) || is_new && checkout.mode_on_disk(path).is_some()
+    };
+    let taken: Vec<_> =
+        deltas.iter().filter(|delta| is_taken(&delta.path, delta.old.is_none())).collect();
     if taken.is_empty() {
         return Ok(());
     }
-    let (root, paths) = (checkout.root.to_string_lossy(), listed(taken.iter().map(|delta| &delta.path)));
+    let (root, paths) =
+        (checkout.root.to_string_lossy(), listed(taken.iter().map(|delta| &delta.path)));
     Err(anyhow!(
         "this would overwrite uncommitted changes in {}: a person commits or stashes {paths}",
         text::plain(&root)

@@ -4,7 +4,7 @@ use anyhow::{Context, bail};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::super::tree_shelf;
+use super::super::tree_records;
 use super::plan::{Destination, Method, Plan};
 use crate::gate::Workspace;
 use crate::git::{Oid, Repo};
@@ -27,14 +27,15 @@ pub struct Trial {
 
 impl Record for Trial {
     const NAME: &'static str = "finish";
-    const REPAIR: &'static str = "a person switches back to the fire's branch and deletes that file";
+    const REPAIR: &'static str =
+        "a person switches back to the fire's branch and deletes that file";
 }
 
 impl Trial {
     pub(super) fn begin(workspace: &Workspace, plan: &Plan, result: Oid) -> anyhow::Result<Self> {
         let (branch, destination) = (plan.branch.clone(), plan.destination.clone());
         let trial = Self { branch, head: plan.head, result, destination, is_publishing: false };
-        tree_shelf(workspace).save(&trial).map(|()| trial)
+        tree_records(workspace).save(&trial).map(|()| trial)
     }
 
     /// Puts the result in the work tree, and leaves the branch where it is.
@@ -51,7 +52,9 @@ impl Trial {
         repo.merge(plan.onto, &format!("Merge branch '{}' into {}", plan.base, plan.branch))?;
         let merge = repo.head()?.context("the merge left no commit")?;
         if repo.tree_of(merge)? != repo.tree_of(self.result)? {
-            bail!("a hook changed the merge, so it was not the one that was checked: run `firegate finish` again");
+            bail!(
+                "a hook changed the merge, so it was not the one that was checked: run `firegate finish` again"
+            );
         }
         self.result = merge;
         Ok(())
@@ -59,9 +62,11 @@ impl Trial {
 
     pub(super) fn publish(&mut self, workspace: &Workspace) -> anyhow::Result<()> {
         self.is_publishing = true;
-        tree_shelf(workspace).save(self)?;
+        tree_records(workspace).save(self)?;
         match &self.destination {
-            Destination::Remote { remote } => workspace.repo()?.push_commit(self.result, remote, &self.branch),
+            Destination::Remote { remote } => {
+                workspace.repo()?.push_commit(self.result, remote, &self.branch)
+            }
             Destination::Base { branch, .. } => workspace.repo()?.fast_forward(branch, self.result),
         }
     }
@@ -73,7 +78,7 @@ impl Trial {
             self.adopt(repo, repo.head()?.unwrap_or(self.result))?;
         }
         super::arrive(workspace, repo, &self.branch, &self.destination)?;
-        tree_shelf(workspace).remove::<Self>().map(drop)
+        tree_records(workspace).remove::<Self>().map(drop)
     }
 
     /// Completes a trial whose result was published, and undoes any other. Only versions of files that the
@@ -93,7 +98,7 @@ impl Trial {
         if workspace.layout.branch()?.is_none() {
             self.return_to_branch(repo)?;
         }
-        tree_shelf(workspace).remove::<Self>().map(drop)
+        tree_records(workspace).remove::<Self>().map(drop)
     }
 
     fn has_arrived(&self, repo: &Repo) -> anyhow::Result<bool> {
@@ -127,16 +132,22 @@ impl Trial {
     }
 
     fn is_same_merge(&self, repo: &Repo, commit: Oid) -> anyhow::Result<bool> {
-        let parents = |commit: Oid| [1, 2].map(|number| repo.resolve(&format!("{commit}^{number}")).ok().flatten());
-        Ok(repo.tree_of(commit)? == repo.tree_of(self.result)? && parents(commit) == parents(self.result))
+        let parents = |commit: Oid| {
+            [1, 2].map(|number| repo.resolve(&format!("{commit}^{number}")).ok().flatten())
+        };
+        Ok(repo.tree_of(commit)? == repo.tree_of(self.result)?
+            && parents(commit) == parents(self.result))
     }
 
     /// Makes the detached `HEAD` the branch. It is the result, or someone has committed on top of the trial.
     fn adopt(&self, repo: &Repo, now: Oid) -> anyhow::Result<()> {
-        let is_continued = repo.is_ancestor(self.result, now)? || repo.is_ancestor(self.head, now)?;
+        let is_continued =
+            repo.is_ancestor(self.result, now)? || repo.is_ancestor(self.head, now)?;
         match repo.branch_tip(&self.branch)? {
             Some(tip) if tip == now => {}
-            Some(tip) if tip == self.head && is_continued => repo.move_branch(&self.branch, tip, now)?,
+            Some(tip) if tip == self.head && is_continued => {
+                repo.move_branch(&self.branch, tip, now)?
+            }
             _ => {
                 let branch = text::shell_word(&self.branch);
                 bail!(

@@ -1,11 +1,10 @@
 //! Arithmetic. Sums and products of known numbers are worked out; of the rest only the assignments matter.
 
+use super::unknown_value;
 use crate::model::Effect;
 use crate::shell::bash::run::Interpreter;
 use crate::shell::bash::syntax::{Part, name_len};
 use crate::shell::command::Word;
-
-use super::unknown_value;
 
 /// Longer expressions are not worked out, which also bounds their nesting.
 const MAX_EXPRESSION_BYTES: usize = 200;
@@ -18,16 +17,21 @@ impl Interpreter<'_> {
 
     /// Bash evaluates a variable's value in turn, and runs what a subscript in it holds.
     pub fn check_arithmetic(&mut self, expression: &Word) {
-        let hides_command = |value: &Word| value.known().is_some_and(|text| text.contains("$(") || text.contains('`'));
-        if hides_command(expression) || names(expression).any(|name| hides_command(&self.scalar(name))) {
+        let hides_command = |value: &Word| {
+            value.known().is_some_and(|text| text.contains("$(") || text.contains('`'))
+        };
+        if hides_command(expression)
+            || names(expression).any(|name| hides_command(&self.scalar(name)))
+        {
             self.record(Effect::Unknown("arithmetic runs a command that a value holds".into()));
         }
     }
 
     pub fn evaluate(&mut self, expression: &Word) -> Option<i64> {
         self.check_arithmetic(expression);
-        let without_comparisons =
-            ["==", "!=", " <=", " >="].iter().fold(expression.text.clone(), |text, sign| text.replace(sign, " "));
+        let without_comparisons = ["==", "!=", " <=", " >="]
+            .iter()
+            .fold(expression.text.clone(), |text, sign| text.replace(sign, " "));
         if ["=", "++", "--"].iter().any(|sign| without_comparisons.contains(sign)) {
             for name in names(expression) {
                 self.set_variable(name, vec![unknown_value(format!("${name}"))]);
@@ -68,7 +72,11 @@ impl Interpreter<'_> {
                 let len = name_len(rest).max(rest.bytes().take_while(u8::is_ascii_digit).count());
                 let (token, after) = rest.split_at(len);
                 *rest = after;
-                if name_len(token) > 0 { decimal(self.scalar(token).known()?) } else { decimal(token) }
+                if name_len(token) > 0 {
+                    decimal(self.scalar(token).known()?)
+                } else {
+                    decimal(token)
+                }
             }
         }
     }
@@ -87,5 +95,8 @@ fn take_sign(rest: &mut &str, signs: &str) -> Option<char> {
 }
 
 fn names(expression: &Word) -> impl Iterator<Item = &str> {
-    expression.text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter(|name| name_len(name) > 0)
+    expression
+        .text
+        .split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
+        .filter(|name| name_len(name) > 0)
 }

@@ -30,11 +30,16 @@ pub fn expand<'a>(word: &'a [Part], budget: &Budget) -> Vec<Cow<'a, [Part]>> {
             continue;
         };
         let size = choices.len().saturating_mul(atoms.len() * size_of::<Atom>());
-        if !budget.spend(Resource::Words, choices.len() / 2) || !budget.spend(Resource::Text, size) {
+        if !budget.spend(Resource::Words, choices.len() / 2) || !budget.spend(Resource::Text, size)
+        {
             return Vec::new();
         }
-        pending
-            .extend(choices.iter().rev().map(|choice| [&atoms[..range.start], choice, &atoms[range.end..]].concat()));
+        pending.extend(
+            choices
+                .iter()
+                .rev()
+                .map(|choice| [&atoms[..range.start], choice, &atoms[range.end..]].concat()),
+        );
     }
     words
 }
@@ -87,18 +92,26 @@ fn sequence<'a>(atoms: &[Atom], budget: &Budget) -> Option<Vec<Atoms<'a>>> {
         [from, to, step] => (from, to, step.parse::<i64>().ok()?.unsigned_abs().max(1)),
         _ => return None,
     };
-    let letter = |text: &str| text.parse::<char>().ok().filter(char::is_ascii_alphabetic).map(|c| c as i64);
+    let letter =
+        |text: &str| text.parse::<char>().ok().filter(char::is_ascii_alphabetic).map(|c| c as i64);
     let letters = letter(from).zip(letter(to));
     let (first, last) = letters.or_else(|| from.parse().ok().zip(to.parse().ok()))?;
     let is_padded = |text: &str| text.trim_start_matches('-').starts_with('0') && text.len() > 1;
     let width = if is_padded(from) || is_padded(to) { from.len().max(to.len()) } else { 0 };
     let count = usize::try_from(first.abs_diff(last) / step).ok()?.saturating_add(1);
-    if !budget.spend(Resource::Words, count / 2) || !budget.spend(Resource::Text, count.saturating_mul(width)) {
+    if !budget.spend(Resource::Words, count / 2)
+        || !budget.spend(Resource::Text, count.saturating_mul(width))
+    {
         return Some(Vec::new());
     }
     let spell = |nth: usize| {
-        let value = i128::from(first) + nth as i128 * i128::from(step) * if last < first { -1 } else { 1 };
-        let text = if letters.is_some() { (value as u8 as char).to_string() } else { format!("{value:0width$}") };
+        let value =
+            i128::from(first) + nth as i128 * i128::from(step) * if last < first { -1 } else { 1 };
+        let text = if letters.is_some() {
+            (value as u8 as char).to_string()
+        } else {
+            format!("{value:0width$}")
+        };
         text.chars().map(Atom::Char).collect()
     };
     Some((0..count).map(spell).collect())

@@ -60,7 +60,12 @@ impl Fields {
     }
 
     pub fn joining() -> Self {
-        Self { splitting: Splitting::Never, done: Vec::new(), current: None, splits_bare_text: false }
+        Self {
+            splitting: Splitting::Never,
+            done: Vec::new(),
+            current: None,
+            splits_bare_text: false,
+        }
     }
 
     fn current(&mut self) -> &mut Field {
@@ -100,7 +105,8 @@ impl Fields {
                 Some(text) if !is_quoted => self.push_split(text),
                 known => {
                     self.push_quoted(value);
-                    self.current().word.may_split |= splits && known.is_none() && (!is_quoted || value.may_split);
+                    self.current().word.may_split |=
+                        splits && known.is_none() && (!is_quoted || value.may_split);
                 }
             }
         }

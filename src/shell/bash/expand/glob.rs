@@ -18,7 +18,8 @@ impl Interpreter<'_> {
             None => {
                 let wildcard = field.word.text.find(['*', '?', '[', '(']).unwrap_or_default();
                 let certain = field.word.text[..wildcard].trim_end_matches(['+', '@', '!']).len();
-                let unknown_from = Some(field.word.unknown_from.map_or(certain, |at| at.min(certain)));
+                let unknown_from =
+                    Some(field.word.unknown_from.map_or(certain, |at| at.min(certain)));
                 vec![Word { unknown_from, may_split: true, ..field.word }]
             }
         }
@@ -27,11 +28,13 @@ impl Interpreter<'_> {
     /// The words that a glob becomes, if they can be told.
     fn matches(&self, field: &Field) -> Option<Vec<String>> {
         let (scope, text) = (&self.state.scope, field.pattern());
-        let segments: Vec<_> = text.split('/').map(|name| Some((name, Pattern::new(name)?))).collect::<Option<_>>()?;
+        let segments: Vec<_> =
+            text.split('/').map(|name| Some((name, Pattern::new(name)?))).collect::<Option<_>>()?;
         if segments.iter().all(|(_, pattern)| pattern.literal().is_some()) {
             return Some(vec![field.word.text.clone()]);
         }
-        let is_plain = ["noglob", "nocaseglob"].iter().all(|name| scope.options.get(name) == Some(false));
+        let is_plain =
+            ["noglob", "nocaseglob"].iter().all(|name| scope.options.get(name) == Some(false));
         if !is_plain || scope.variables.contains_key("GLOBIGNORE") {
             return None;
         }
@@ -50,14 +53,21 @@ impl Interpreter<'_> {
                 for (name, kind) in self.entries(&base.join(&dir), pattern)? {
                     let path = format!("{dir}{name}");
                     pending.extend((crosses && kind == FileKind::Dir).then(|| format!("{path}/")));
-                    if slash.is_empty() || kind == FileKind::Dir || self.overlay.is_dir(&base.join(&path)) {
+                    if slash.is_empty()
+                        || kind == FileKind::Dir
+                        || self.overlay.is_dir(&base.join(&path))
+                    {
                         paths.push(path + slash);
                     }
                 }
             }
         }
-        let is_listed = segments.last().is_some_and(|(name, pattern)| *name != "**" && pattern.literal().is_none());
-        paths.retain(|path| is_listed || !path.is_empty() && self.overlay.kind(&base.join(path)).is_some());
+        let is_listed = segments
+            .last()
+            .is_some_and(|(name, pattern)| *name != "**" && pattern.literal().is_none());
+        paths.retain(|path| {
+            is_listed || !path.is_empty() && self.overlay.kind(&base.join(path)).is_some()
+        });
         paths.sort_unstable();
         paths.dedup();
         if paths.is_empty() && !scope.options.get("nullglob")? {

@@ -129,7 +129,9 @@ impl Interpreter<'_> {
         let values = match &expansion.kind {
             ExpansionKind::Parameter(parameter) => match self.parameter(parameter, expansion) {
                 parameter::Expanded::Values(values) => values,
-                parameter::Expanded::Word(word) => return self.expand_fallback(word, expansion, fields),
+                parameter::Expanded::Word(word) => {
+                    return self.expand_fallback(word, expansion, fields);
+                }
             },
             ExpansionKind::Command(body) => vec![match self.capture(body) {
                 Stream::Text(text) => Word::literal(text.trim_end_matches('\n')),
@@ -137,17 +139,20 @@ impl Interpreter<'_> {
             }],
             ExpansionKind::Process { body, is_input } => {
                 let output = if *is_input { self.capture(body) } else { self.feed(body) };
-                let path = Word { downloaded: output == Stream::Download, ..Word::literal(PIPE_PATH) };
+                let path =
+                    Word { downloaded: output == Stream::Download, ..Word::literal(PIPE_PATH) };
                 self.pipe = output;
                 return fields.push_quoted(&path);
             }
             ExpansionKind::Arithmetic(expression) => {
-                let value = self.arithmetic(expression).map(|number| Word::literal(number.to_string()));
+                let value =
+                    self.arithmetic(expression).map(|number| Word::literal(number.to_string()));
                 return fields.push_quoted(&value.unwrap_or_else(|| unknown_value(typed)));
             }
             ExpansionKind::Bytes => return fields.push_quoted(&unknown_value(typed)),
         };
-        if self.budget.spend(Resource::Text, values.iter().map(|value| value.text.len() + 1).sum()) {
+        if self.budget.spend(Resource::Text, values.iter().map(|value| value.text.len() + 1).sum())
+        {
             fields.push_values(&values, expansion.is_quoted);
         }
     }

@@ -17,7 +17,11 @@ pub enum Expanded<'a> {
 }
 
 impl Interpreter<'_> {
-    pub(super) fn parameter<'p>(&mut self, parameter: &'p Parameter, expansion: &Expansion) -> Expanded<'p> {
+    pub(super) fn parameter<'p>(
+        &mut self,
+        parameter: &'p Parameter,
+        expansion: &Expansion,
+    ) -> Expanded<'p> {
         let index = parameter.index.as_ref().map(|index| self.expand_value(index));
         let selector = index.as_ref().map_or(parameter.name.as_str(), |index| &index.text);
         let is_list = matches!(selector, "@" | "*");
@@ -26,8 +30,11 @@ impl Interpreter<'_> {
         let values = match &parameter.operator {
             Operator::Fallback { sign, has_colon, word } => {
                 // No `TMPDIR` for the hook means none for the agent.
-                let is_unset = parameter.name == "TMPDIR" && found.is_none() && self.lookup("TMPDIR").is_none();
-                let is_missing = if is_unset { Some(true) } else { is_missing(found.as_deref(), *has_colon) };
+                let is_unset = parameter.name == "TMPDIR"
+                    && found.is_none()
+                    && self.lookup("TMPDIR").is_none();
+                let is_missing =
+                    if is_unset { Some(true) } else { is_missing(found.as_deref(), *has_colon) };
                 match (sign, is_missing) {
                     ('-', Some(true)) | ('+', Some(false)) => return Expanded::Word(word),
                     _ => self.fall_back(&parameter.name, *sign, is_missing, word, found),
@@ -35,13 +42,16 @@ impl Interpreter<'_> {
             }
             operator => self.apply(operator, found, is_list, parameter.name == selector),
         };
-        let unknown = || vec![Word { may_split: is_list, downloaded, ..Word::unknown(&expansion.typed) }];
+        let unknown =
+            || vec![Word { may_split: is_list, downloaded, ..Word::unknown(&expansion.typed) }];
         let mut values = values.unwrap_or_else(unknown);
         if !is_list && values.is_empty() {
             values.push(Word::literal(""));
         } else if selector == "*" && expansion.is_quoted {
-            let is_spaced = self.field_separators().is_some_and(|separators| separators.starts_with(' '));
-            values = vec![if is_spaced { join(&values, " ") } else { unknown_value(&expansion.typed) }];
+            let is_spaced =
+                self.field_separators().is_some_and(|separators| separators.starts_with(' '));
+            values =
+                vec![if is_spaced { join(&values, " ") } else { unknown_value(&expansion.typed) }];
         }
         Expanded::Values(values)
     }
@@ -60,11 +70,16 @@ impl Interpreter<'_> {
             return Some(values);
         }
         let from_end = |position: i64| values.len().checked_add_signed(position as isize);
-        let at = position.and_then(|position| usize::try_from(position).ok().or_else(|| from_end(position)))?;
-        let doubtful =
-            values.iter().enumerate().find(|(nth, value)| value.may_split && (*nth <= at || position < Some(0)));
+        let at = position
+            .and_then(|position| usize::try_from(position).ok().or_else(|| from_end(position)))?;
+        let doubtful = values
+            .iter()
+            .enumerate()
+            .find(|(nth, value)| value.may_split && (*nth <= at || position < Some(0)));
         Some(match doubtful {
-            Some((_, value)) => vec![Word { downloaded: value.downloaded, ..unknown_value(format!("${name}")) }],
+            Some((_, value)) => {
+                vec![Word { downloaded: value.downloaded, ..unknown_value(format!("${name}")) }]
+            }
             None => values.into_iter().skip(at).take(1).collect(),
         })
     }
@@ -112,13 +127,17 @@ impl Interpreter<'_> {
             Operator::Replace { is_global, pattern, with } => {
                 let (pattern, with) = (self.expand_pattern(pattern), self.expand_value(with));
                 // Since bash 5.2 an `&` stands for the match.
-                let with = with.known().filter(|with| !with.contains('&') && with.len() <= MAX_OPERAND_BYTES)?;
+                let with = with
+                    .known()
+                    .filter(|with| !with.contains('&') && with.len() <= MAX_OPERAND_BYTES)?;
                 each(found, |text| Some(replace(text, pattern.as_ref()?, with, *is_global, budget)))
             }
             Operator::Slice(bounds) => {
                 let bounds = self.expand_value(bounds);
-                let mut numbers = bounds.known()?.split(':').map(|bound| self.evaluate(&Word::literal(bound)));
-                let (offset, length) = (numbers.next()??, numbers.next().unwrap_or(Some(i64::MAX))?);
+                let mut numbers =
+                    bounds.known()?.split(':').map(|bound| self.evaluate(&Word::literal(bound)));
+                let (offset, length) =
+                    (numbers.next()??, numbers.next().unwrap_or(Some(i64::MAX))?);
                 if !is_list {
                     return each(found, |text| slice(text, offset, length).map(String::from_iter));
                 }
@@ -148,10 +167,16 @@ fn is_missing(values: Option<&[Word]>, counts_empty: bool) -> Option<bool> {
 }
 
 fn count(values: &[Word]) -> Option<Vec<Word>> {
-    values.iter().all(|value| !value.may_split).then(|| vec![Word::literal(values.len().to_string())])
+    values
+        .iter()
+        .all(|value| !value.may_split)
+        .then(|| vec![Word::literal(values.len().to_string())])
 }
 
-fn each(values: Option<Vec<Word>>, change: impl Fn(&[char]) -> Option<String>) -> Option<Vec<Word>> {
+fn each(
+    values: Option<Vec<Word>>,
+    change: impl Fn(&[char]) -> Option<String>,
+) -> Option<Vec<Word>> {
     let changed = |value: &Word| {
         let text = value.known().filter(|text| text.len() <= MAX_OPERAND_BYTES)?;
         change(&text.chars().collect::<Vec<_>>()).map(Word::literal)
@@ -159,15 +184,31 @@ fn each(values: Option<Vec<Word>>, change: impl Fn(&[char]) -> Option<String>) -
     values?.iter().map(changed).collect()
 }
 
-fn trim(text: &[char], pattern: &Pattern, is_suffix: bool, is_longest: bool, budget: &Budget) -> String {
-    let is_suffix_len = |len: &usize| pattern.prefixes(&text[text.len() - len..], budget).last() == Some(len);
-    let lengths =
-        if is_suffix { (0..=text.len()).filter(is_suffix_len).collect() } else { pattern.prefixes(text, budget) };
+fn trim(
+    text: &[char],
+    pattern: &Pattern,
+    is_suffix: bool,
+    is_longest: bool,
+    budget: &Budget,
+) -> String {
+    let is_suffix_len =
+        |len: &usize| pattern.prefixes(&text[text.len() - len..], budget).last() == Some(len);
+    let lengths = if is_suffix {
+        (0..=text.len()).filter(is_suffix_len).collect()
+    } else {
+        pattern.prefixes(text, budget)
+    };
     let len = *if is_longest { lengths.last() } else { lengths.first() }.unwrap_or(&0);
     String::from_iter(if is_suffix { &text[..text.len() - len] } else { &text[len..] })
 }
 
-fn replace(mut text: &[char], pattern: &Pattern, with: &str, is_global: bool, budget: &Budget) -> String {
+fn replace(
+    mut text: &[char],
+    pattern: &Pattern,
+    with: &str,
+    is_global: bool,
+    budget: &Budget,
+) -> String {
     let (mut replaced, mut is_done) = (String::new(), false);
     while let Some(first) = text.first() {
         let len = if is_done { 0 } else { pattern.prefixes(text, budget).pop().unwrap_or(0) };

@@ -66,13 +66,18 @@ impl Pattern {
 
     /// The one text that it matches, if it has no wildcard.
     pub fn literal(&self) -> Option<String> {
-        self.0.iter().map(|token| if let Token::Char(c) = token { Some(*c) } else { None }).collect()
+        self.0
+            .iter()
+            .map(|token| if let Token::Char(c) = token { Some(*c) } else { None })
+            .collect()
     }
 
     pub fn starts_with_dot(&self) -> bool {
         match self.0.first() {
             Some(Token::Char(c)) => *c == '.',
-            Some(Token::Group(sign, choices)) => *sign != '!' && choices.iter().any(Self::starts_with_dot),
+            Some(Token::Group(sign, choices)) => {
+                *sign != '!' && choices.iter().any(Self::starts_with_dot)
+            }
             _ => false,
         }
     }
@@ -86,12 +91,15 @@ impl Pattern {
     pub fn prefixes(&self, text: &[char], budget: &Budget) -> Vec<usize> {
         let mut ends = vec![0];
         for token in &self.0 {
-            let Some(&first) = ends.first().filter(|_| budget.spend(Resource::Text, ends.len())) else {
+            let Some(&first) = ends.first().filter(|_| budget.spend(Resource::Text, ends.len()))
+            else {
                 return Vec::new();
             };
             match token {
                 Token::Star => ends = (first..=text.len()).collect(),
-                Token::Group(sign, choices) => ends = after_group(*sign, choices, text, &ends, budget),
+                Token::Group(sign, choices) => {
+                    ends = after_group(*sign, choices, text, &ends, budget)
+                }
                 single => ends.retain_mut(|end| {
                     *end += 1;
                     text.get(*end - 1).is_some_and(|c| single.accepts(*c))
@@ -103,12 +111,20 @@ impl Pattern {
     }
 }
 
-fn after_group(sign: char, choices: &[Pattern], text: &[char], starts: &[usize], budget: &Budget) -> Vec<usize> {
+fn after_group(
+    sign: char,
+    choices: &[Pattern],
+    text: &[char],
+    starts: &[usize],
+    budget: &Budget,
+) -> Vec<usize> {
     let mut is_end = vec![false; text.len() + 1];
     for start in 0..=text.len() {
         let is_start = starts.binary_search(&start).is_ok();
         is_end[start] |= is_start && matches!(sign, '?' | '*');
-        if (is_start || is_end[start] && matches!(sign, '*' | '+')) && budget.spend(Resource::Text, text.len()) {
+        if (is_start || is_end[start] && matches!(sign, '*' | '+'))
+            && budget.spend(Resource::Text, text.len())
+        {
             let mut is_match = vec![false; text.len() - start + 1];
             for len in choices.iter().flat_map(|choice| choice.prefixes(&text[start..], budget)) {
                 is_match[len] = true;
@@ -140,17 +156,21 @@ fn next_char(rest: &mut &str) -> Option<char> {
 }
 
 fn class(rest: &mut &str) -> Option<Token> {
-    let member = |rest: &mut &str| next_char(rest).and_then(|c| if c == '\\' { next_char(rest) } else { Some(c) });
+    let member = |rest: &mut &str| {
+        next_char(rest).and_then(|c| if c == '\\' { next_char(rest) } else { Some(c) })
+    };
     let is_negated = rest.starts_with(['!', '^']) && next_char(rest).is_some();
     let mut ranges = Vec::new();
     while ranges.is_empty() || !rest.starts_with(']') {
         if ["[:", "[=", "[."].iter().any(|opener| rest.starts_with(opener)) {
             let (name, bounds) = CLASSES.iter().find(|(name, _)| rest.starts_with(name))?;
-            ranges.extend(bounds.as_bytes().chunks(2).map(|pair| (pair[0] as char, pair[1] as char)));
+            ranges
+                .extend(bounds.as_bytes().chunks(2).map(|pair| (pair[0] as char, pair[1] as char)));
             *rest = &rest[name.len()..];
         } else {
             let from = member(rest)?;
-            let is_range = rest.starts_with('-') && !rest.starts_with("-]") && next_char(rest).is_some();
+            let is_range =
+                rest.starts_with('-') && !rest.starts_with("-]") && next_char(rest).is_some();
             ranges.push((from, if is_range { member(rest)? } else { from }));
         }
     }

@@ -46,15 +46,24 @@ impl Interpreter<'_> {
     pub(super) fn builtin(&mut self, words: &[Word]) -> Option<Outcome> {
         let (name, arguments) = (words.first()?.known()?, &words[1..]);
         match name {
-            "export" | "declare" | "typeset" | "local" | "readonly" => return Some(self.declare(words, Vec::new())),
+            "export" | "declare" | "typeset" | "local" | "readonly" => {
+                return Some(self.declare(words, Vec::new()));
+            }
             "printf" if arguments.first().is_some_and(|first| first.text.starts_with("-v")) => {}
             _ if BUILTINS.contains(&name) => {}
             _ => return None,
         }
         let _level = self.budget.descend()?;
         // A bare `set` shows whatever secrets the environment holds.
-        self.record_run(words, if name == "set" && arguments.is_empty() { RunKind::Opaque } else { RunKind::Inert });
-        let operands = if arguments.first().and_then(Word::known) == Some("--") { &arguments[1..] } else { arguments };
+        self.record_run(
+            words,
+            if name == "set" && arguments.is_empty() { RunKind::Opaque } else { RunKind::Inert },
+        );
+        let operands = if arguments.first().and_then(Word::known) == Some("--") {
+            &arguments[1..]
+        } else {
+            arguments
+        };
         Some(match name {
             ":" | "true" => self.success(),
             "false" => self.success().negated(),
@@ -85,8 +94,13 @@ impl Interpreter<'_> {
             "shift" => self.shift(operands.first()),
             "unset" => self.unset(arguments),
             "read" | "mapfile" | "readarray" => self.read(name, arguments),
-            "getopts" => self.fill(operands.get(1).into_iter().chain(&["OPTARG", "OPTIND"].map(Word::literal)), false),
-            "printf" => self.fill(Syntax::new("-v=").until_operand().read(arguments).value("-v"), false),
+            "getopts" => self.fill(
+                operands.get(1).into_iter().chain(&["OPTARG", "OPTIND"].map(Word::literal)),
+                false,
+            ),
+            "printf" => {
+                self.fill(Syntax::new("-v=").until_operand().read(arguments).value("-v"), false)
+            }
             "let" => operands.iter().for_each(|expression| _ = self.evaluate(expression)),
             "trap" => self.trap(operands),
             "alias" => self.define_aliases(operands),

@@ -11,27 +11,41 @@ use crate::shell::programs::options::{self, Syntax};
 
 const READ: Syntax = Syntax::new("-a= -d= -i= -n= -N= -p= -t= -u= -e -r -s").until_operand();
 const MAPFILE: Syntax = Syntax::new("-d= -n= -O= -s= -u= -C= -c= -t").until_operand();
-const SET_LETTERS: &[(char, &str)] = &[('e', "errexit"), ('a', "allexport"), ('f', "noglob"), ('P', "physical")];
+const SET_LETTERS: &[(char, &str)] =
+    &[('e', "errexit"), ('a', "allexport"), ('f', "noglob"), ('P', "physical")];
 
 impl Interpreter<'_> {
     /// `export`, `declare`, `typeset`, `local` and `readonly`. `assigned` holds the operands that the parser
     /// saw as assignments.
-    pub(super) fn declare(&mut self, words: &[Word], assigned: Vec<(String, Vec<Word>)>) -> Outcome {
+    pub(super) fn declare(
+        &mut self,
+        words: &[Word],
+        assigned: Vec<(String, Vec<Word>)>,
+    ) -> Outcome {
         let builtin = words[0].text.as_str();
-        let (flags, operands): (Vec<_>, Vec<_>) = words[1..].iter().partition(|it| it.text.starts_with(['-', '+']));
-        let has = |letters: &str| flags.iter().any(|flag| flag.text.contains(|c| letters.contains(c)));
+        let (flags, operands): (Vec<_>, Vec<_>) =
+            words[1..].iter().partition(|it| it.text.starts_with(['-', '+']));
+        let has =
+            |letters: &str| flags.iter().any(|flag| flag.text.contains(|c| letters.contains(c)));
         let only_prints = has("pfF") || operands.is_empty() && assigned.is_empty();
         // A listing shows whatever secrets the environment holds.
-        self.record_run(words, if only_prints && !has("fF") { RunKind::Opaque } else { RunKind::Inert });
+        self.record_run(
+            words,
+            if only_prints && !has("fF") { RunKind::Opaque } else { RunKind::Inert },
+        );
         if only_prints && assigned.is_empty() {
-            self.exported_functions.extend(operands.iter().filter(|_| has("f")).map(|name| name.text.clone()));
+            self.exported_functions
+                .extend(operands.iter().filter(|_| has("f")).map(|name| name.text.clone()));
             self.print(Stream::Unknown);
             return self.either_way();
         }
-        let mut targets: Vec<_> = assigned.into_iter().map(|(name, values)| (name, Some(values))).collect();
+        let mut targets: Vec<_> =
+            assigned.into_iter().map(|(name, values)| (name, Some(values))).collect();
         for operand in operands {
             targets.push(match options::certain(operand).split_once('=') {
-                Some((name, _)) => (name.to_owned(), Some(vec![options::tail(operand, name.len() + 1)])),
+                Some((name, _)) => {
+                    (name.to_owned(), Some(vec![options::tail(operand, name.len() + 1)]))
+                }
                 None => (operand.text.clone(), None),
             });
         }
@@ -81,13 +95,17 @@ impl Interpreter<'_> {
 
     /// `read`, `mapfile` and `readarray`.
     pub(super) fn read(&mut self, builtin: &str, words: &[Word]) {
-        let (syntax, default) = if builtin == "read" { (READ, "REPLY") } else { (MAPFILE, "MAPFILE") };
+        let (syntax, default) =
+            if builtin == "read" { (READ, "REPLY") } else { (MAPFILE, "MAPFILE") };
         let args = syntax.read(words);
         if args.has("-C") {
             self.record_unknown("`mapfile -C` runs a command");
         }
         let downloaded = self.take_stdin() == Stream::Download;
-        self.fill(args.operands.iter().chain(args.value("-a")).chain([&Word::literal(default)]), downloaded);
+        self.fill(
+            args.operands.iter().chain(args.value("-a")).chain([&Word::literal(default)]),
+            downloaded,
+        );
     }
 
     pub(super) fn unset(&mut self, words: &[Word]) {
@@ -100,25 +118,31 @@ impl Interpreter<'_> {
             if let Some((array, _)) = name.split_once('[').filter(|_| !name.contains(['$', '`'])) {
                 self.forget_variable(array, false);
             } else if !args.has("-f") && self.check_name(name) {
-                self.change_variable(name, |variable| (variable.values, variable.is_exported) = (Vec::new(), false));
+                self.change_variable(name, |variable| {
+                    (variable.values, variable.is_exported) = (Vec::new(), false)
+                });
             }
         }
     }
 
     pub(super) fn set(&mut self, mut words: &[Word]) {
         while let Some((word, rest)) = words.split_first() {
-            let Some(flags) = word.known().filter(|text| text.starts_with(['-', '+']) && *text != "--") else {
+            let Some(flags) =
+                word.known().filter(|text| text.starts_with(['-', '+']) && *text != "--")
+            else {
                 let arguments = if word.known() == Some("--") { rest } else { words };
                 self.state.scope.arguments = Rc::new(arguments.to_vec());
                 return;
             };
             words = rest;
             for letter in flags.chars().skip(1) {
-                let mut name = SET_LETTERS.iter().find(|(known, _)| *known == letter).map(|(_, name)| *name);
+                let mut name =
+                    SET_LETTERS.iter().find(|(known, _)| *known == letter).map(|(_, name)| *name);
                 if let ('o', Some((word, rest))) = (letter, words.split_first()) {
                     (name, words) = (Some(word.text.as_str()), rest);
                 }
-                if letter == 'k' || letter == 'B' || matches!(name, Some("keyword" | "braceexpand")) {
+                if letter == 'k' || letter == 'B' || matches!(name, Some("keyword" | "braceexpand"))
+                {
                     self.record_unknown("an option changes how bash reads words");
                 }
                 self.state.scope.options.set(name.unwrap_or_default(), flags.starts_with('-'));

@@ -14,7 +14,11 @@ impl Interpreter<'_> {
     /// The absolute path that `word` names, if that is known.
     pub(super) fn path(&self, word: &Word) -> Option<PathBuf> {
         let path = Path::new(word.known()?);
-        if path.is_absolute() { Some(path.to_owned()) } else { Some(self.state.scope.dir.as_ref()?.join(path)) }
+        if path.is_absolute() {
+            Some(path.to_owned())
+        } else {
+            Some(self.state.scope.dir.as_ref()?.join(path))
+        }
     }
 
     pub(super) fn cd(&mut self, words: &[Word]) -> Outcome {
@@ -29,21 +33,25 @@ impl Interpreter<'_> {
             _ => Word::unknown("cd"),
         };
         let is_searched = self.lookup("CDPATH").is_some() && !target.text.starts_with(['/', '.']);
-        let is_physical = self.state.scope.options.get("physical").map(|is_on| is_on || args.has("-P"));
-        let dir = self.path(&target).filter(|_| !is_searched).zip(is_physical).map(|(path, is_physical)| {
-            let logical = without_dots(&path);
-            if !is_physical && (logical == path || self.overlay.is_dir(&logical)) {
-                logical
-            } else {
-                self.overlay.real_path(&path)
-            }
-        });
+        let is_physical =
+            self.state.scope.options.get("physical").map(|is_on| is_on || args.has("-P"));
+        let dir = self.path(&target).filter(|_| !is_searched).zip(is_physical).map(
+            |(path, is_physical)| {
+                let logical = without_dots(&path);
+                if !is_physical && (logical == path || self.overlay.is_dir(&logical)) {
+                    logical
+                } else {
+                    self.overlay.real_path(&path)
+                }
+            },
+        );
         self.enter(dir)
     }
 
     fn enter(&mut self, dir: Option<PathBuf>) -> Outcome {
         let exists = dir.as_deref().map(|dir| self.overlay.is_dir(dir));
-        let exists = exists.filter(|exists| !self.overlay.take_doubt() && (*exists || !self.has_unseen_writes));
+        let exists = exists
+            .filter(|exists| !self.overlay.take_doubt() && (*exists || !self.has_unseen_writes));
         let failed = self.state.clone();
         let previous = path_value(failed.scope.dir.as_deref(), "$OLDPWD");
         self.change_variable("OLDPWD", |variable| variable.values = vec![previous]);
@@ -83,7 +91,8 @@ impl Interpreter<'_> {
     pub(super) fn pwd(&mut self, words: &[Word]) {
         let is_physical = words.iter().any(|word| word.text != "-L");
         let dir = self.state.scope.dir.as_deref();
-        let dir = dir.map(|dir| if is_physical { self.overlay.real_path(dir) } else { dir.to_owned() });
+        let dir =
+            dir.map(|dir| if is_physical { self.overlay.real_path(dir) } else { dir.to_owned() });
         self.print(Stream::line(dir.as_deref().and_then(Path::to_str)));
     }
 }

@@ -17,7 +17,10 @@ impl Interpreter<'_> {
     pub(super) fn node(&mut self, node: &Node) -> Outcome {
         let Some(_level) = self.budget.descend() else { return self.either_way() };
         // Branches copy and compare the variables, which takes longer the more there are.
-        self.budget.spend(Resource::Text, 16 * (self.state.scope.variables.len() + self.state.scope.functions.len()));
+        self.budget.spend(
+            Resource::Text,
+            16 * (self.state.scope.variables.len() + self.state.scope.functions.len()),
+        );
         match node {
             Node::Simple(simple) => self.simple(simple),
             Node::Sequence(nodes) => self.sequence(nodes),
@@ -36,7 +39,8 @@ impl Interpreter<'_> {
                 self.either_way()
             }
             Node::Function(name, body) => {
-                Rc::make_mut(&mut self.state.scope.functions).insert(name.clone(), vec![Some(body.clone())]);
+                Rc::make_mut(&mut self.state.scope.functions)
+                    .insert(name.clone(), vec![Some(body.clone())]);
                 self.uncalled.push(body.clone());
                 self.success()
             }
@@ -59,7 +63,8 @@ impl Interpreter<'_> {
         let Some((last, earlier)) = nodes.split_last() else { return self.success() };
         for node in earlier {
             let outcome = self.node(node);
-            let is_checked = self.frame.conditions == 0 && self.state.scope.options.get("errexit") == Some(true);
+            let is_checked =
+                self.frame.conditions == 0 && self.state.scope.options.get("errexit") == Some(true);
             if is_checked && matches!(node, Node::Simple(_)) {
                 gather(&mut self.frame.exited, outcome.failed);
                 self.resume(outcome.ok);
@@ -74,7 +79,8 @@ impl Interpreter<'_> {
         let git_before = self.state.git.clone();
         let mut outcome = self.condition(first);
         for (needs_success, node) in rest {
-            let Outcome { ok: taken, failed: passed } = if *needs_success { outcome } else { outcome.negated() };
+            let Outcome { ok: taken, failed: passed } =
+                if *needs_success { outcome } else { outcome.negated() };
             self.resume(taken);
             // What follows `||` runs because something failed, which may be a switch of branch.
             if !needs_success {
@@ -123,9 +129,13 @@ impl Interpreter<'_> {
         let value = self.expand_value(word);
         let (mut ends, mut fallen) = (Vec::new(), None::<State>);
         for arm in arms {
-            let matches: Vec<_> = arm.patterns.iter().map(|pattern| self.is_match(&value, pattern)).collect();
-            let is_match =
-                if matches.contains(&Some(true)) { Some(true) } else { matches.iter().copied().min().flatten() };
+            let matches: Vec<_> =
+                arm.patterns.iter().map(|pattern| self.is_match(&value, pattern)).collect();
+            let is_match = if matches.contains(&Some(true)) {
+                Some(true)
+            } else {
+                matches.iter().copied().min().flatten()
+            };
             let Outcome { ok, failed } = self.decided(is_match);
             let fallen_in = fallen.clone().unwrap_or_else(|| ok.clone());
             self.resume(ok.merge(fallen_in));
@@ -141,12 +151,15 @@ impl Interpreter<'_> {
 
     fn is_match(&mut self, value: &Word, pattern: &[Part]) -> Option<bool> {
         let pattern = self.expand_pattern(pattern)?;
-        let text = value.known().filter(|_| self.state.scope.options.get("nocasematch") == Some(false))?;
+        let text =
+            value.known().filter(|_| self.state.scope.options.get("nocasematch") == Some(false))?;
         Some(pattern.matches(text, self.budget))
     }
 
     fn test(&mut self, words: &[syntax::Word]) -> Outcome {
-        let bare = |word: &syntax::Word| if let [Part::Bare(text)] = &word[..] { text.clone() } else { String::new() };
+        let bare = |word: &syntax::Word| {
+            if let [Part::Bare(text)] = &word[..] { text.clone() } else { String::new() }
+        };
         let mut answer = None;
         if let [left, sign, right] = words
             && let sign @ ("==" | "=" | "!=") = bare(sign).as_str()
@@ -155,8 +168,9 @@ impl Interpreter<'_> {
             answer = self.is_match(&value, right).map(|is_match| is_match != (sign == "!="));
         } else {
             let values: Vec<_> = words.iter().map(|word| self.expand_value(word)).collect();
-            let is_numeric =
-                |word: &Word| ["-eq", "-ne", "-lt", "-le", "-gt", "-ge", "-v"].contains(&word.text.as_str());
+            let is_numeric = |word: &Word| {
+                ["-eq", "-ne", "-lt", "-le", "-gt", "-ge", "-v"].contains(&word.text.as_str())
+            };
             for value in values.iter().filter(|_| values.iter().take(64).any(is_numeric)) {
                 self.check_arithmetic(value);
             }

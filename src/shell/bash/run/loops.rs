@@ -15,7 +15,12 @@ pub struct Jumps {
 }
 
 impl Interpreter<'_> {
-    pub(super) fn for_loop(&mut self, name: &str, words: Option<&[syntax::Word]>, body: &Node) -> Outcome {
+    pub(super) fn for_loop(
+        &mut self,
+        name: &str,
+        words: Option<&[syntax::Word]>,
+        body: &Node,
+    ) -> Outcome {
         let values = match words {
             Some(words) => words.iter().flat_map(|word| self.expand(word)).collect(),
             None => self.state.scope.arguments.to_vec(),
@@ -30,7 +35,8 @@ impl Interpreter<'_> {
         for value in values {
             let is_last = self.budget.is_running_low();
             if value.may_split || is_last {
-                let value = Word { downloaded: value.downloaded, ..unknown_value(format!("${name}")) };
+                let value =
+                    Word { downloaded: value.downloaded, ..unknown_value(format!("${name}")) };
                 self.settle(|this| this.round_with(name, value.clone(), body));
             } else {
                 self.round_with(name, value, body);
@@ -64,7 +70,9 @@ impl Interpreter<'_> {
         self.budget.spend(Resource::Commands, 1);
 
         let mut end = self.node(body).either();
-        if let Some(continued) = self.frame.loops.last_mut().and_then(|jumps| jumps.continued.take()) {
+        if let Some(continued) =
+            self.frame.loops.last_mut().and_then(|jumps| jumps.continued.take())
+        {
             end = end.merge(continued);
         }
         self.resume(end);
@@ -75,7 +83,8 @@ impl Interpreter<'_> {
         loop {
             let before = self.state.clone();
             round(self);
-            self.state.reach = if before.reach == Reach::Live { self.state.reach } else { Reach::Skipped };
+            self.state.reach =
+                if before.reach == Reach::Live { self.state.reach } else { Reach::Skipped };
             self.resume(self.state.clone().merge(before.clone()));
             if self.state.is_like(&before) || self.budget.exceeded().is_some() {
                 return;
@@ -93,7 +102,9 @@ impl Interpreter<'_> {
     /// `break` and `continue`.
     pub(super) fn jump(&mut self, is_break: bool, levels: Option<&Word>) -> Outcome {
         let levels = levels.map_or(Some(1), |levels| levels.known()?.parse::<usize>().ok());
-        let Some(levels @ 1..) = levels.filter(|_| !self.frame.loops.is_empty()) else { return self.either_way() };
+        let Some(levels @ 1..) = levels.filter(|_| !self.frame.loops.is_empty()) else {
+            return self.either_way();
+        };
         let target = self.frame.loops.len().saturating_sub(levels);
         let jumps = &mut self.frame.loops[target];
         gather(if is_break { &mut jumps.broken } else { &mut jumps.continued }, self.state.clone());

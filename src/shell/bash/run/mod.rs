@@ -18,7 +18,7 @@ use std::rc::Rc;
 
 use super::limits::{Budget, Resource};
 use super::overlay::{Made, Overlay};
-use super::state::{Hidden, Outcome, Reach, Scope, State, blend};
+use super::state::{Hidden, Outcome, Reach, ShellEnv, State, blend};
 use super::syntax::Node;
 use crate::model::{Effect, Facts, RunKind, Step};
 use crate::shell::command::{Stream, Word};
@@ -37,7 +37,7 @@ pub struct Interpreter<'a> {
     stdin: Stream,
     frame: Frame,
     /// The functions that are being followed, the innermost last.
-    calls: Vec<Call>,
+    calls: Vec<FunctionCall>,
     /// The functions that were defined and not yet called.
     uncalled: Vec<Rc<Node>>,
     exported_functions: Vec<String>,
@@ -61,7 +61,7 @@ struct Frame {
     traps: Vec<Word>,
 }
 
-struct Call {
+struct FunctionCall {
     body: Rc<Node>,
     /// What each local variable hides.
     hidden: Vec<Hidden>,
@@ -71,7 +71,7 @@ struct Call {
 impl<'a> Interpreter<'a> {
     pub fn new(dir: &Path, facts: &'a dyn Facts, budget: &'a Budget) -> Self {
         let arguments = Rc::new(vec![Word::unknown("$@")]);
-        let scope = Scope { dir: Some(dir.to_owned()), arguments, ..Scope::default() };
+        let scope = ShellEnv { dir: Some(dir.to_owned()), arguments, ..ShellEnv::default() };
         Self {
             budget,
             overlay: Overlay::new(facts, budget),
@@ -102,14 +102,19 @@ impl<'a> Interpreter<'a> {
             self.resume(outcome.either());
         }
         if self.has_idle_export {
-            self.record(Effect::Unknown("an exported variable may change what later commands do".into()));
+            self.record(Effect::Unknown(
+                "an exported variable may change what later commands do".into(),
+            ));
         }
         self.steps
     }
 
     pub fn record(&mut self, mut effect: Effect) {
-        let touches_file = matches!(effect, Effect::Read(_) | Effect::Write { .. } | Effect::Delete { .. });
-        if !(touches_file && self.state.reach == Reach::Skipped) && self.budget.spend(Resource::Words, 1) {
+        let touches_file =
+            matches!(effect, Effect::Read(_) | Effect::Write { .. } | Effect::Delete { .. });
+        if !(touches_file && self.state.reach == Reach::Skipped)
+            && self.budget.spend(Resource::Words, 1)
+        {
             self.reroute(&mut effect);
             self.steps.push(Step { source: self.source.clone(), effect });
         }
@@ -120,7 +125,10 @@ impl<'a> Interpreter<'a> {
     }
 
     fn record_run(&mut self, words: &[Word], kind: RunKind) {
-        self.record(Effect::Run { argv: words.iter().map(|word| word.text.clone()).collect(), kind });
+        self.record(Effect::Run {
+            argv: words.iter().map(|word| word.text.clone()).collect(),
+            kind,
+        });
     }
 
     /// Goes on from `state`. What was done to the disk since may not have happened.
@@ -173,11 +181,14 @@ impl<'a> Interpreter<'a> {
     /// Follows `body` in a shell of its own, whose changes to variables and directory are then lost.
     fn subshell(&mut self, body: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
         let (scope, reach) = (self.state.scope.clone(), self.state.reach);
-        let (frame, calls) = (Frame { conditions: self.frame.conditions, ..Frame::default() }, self.calls.len());
+        let (frame, calls) =
+            (Frame { conditions: self.frame.conditions, ..Frame::default() }, self.calls.len());
         let outer = mem::replace(&mut self.frame, frame);
         let returned = self.calls.last_mut().and_then(|call| call.returned.take());
         let mut outcome = body(self);
-        let left = self.calls[..calls].last_mut().and_then(|call| mem::replace(&mut call.returned, returned));
+        let left = self.calls[..calls]
+            .last_mut()
+            .and_then(|call| mem::replace(&mut call.returned, returned));
         if let Some(left) = left {
             outcome = outcome.merge(Outcome { ok: left.clone(), failed: left });
         }

@@ -10,18 +10,20 @@ use crate::model::{Act, Content, Effect, Extent, Facts, FileKind, RunKind, Write
 use crate::shell::bash::expand::PIPE_PATH;
 use crate::shell::bash::limits::Resource;
 use crate::shell::bash::overlay::Made;
-use crate::shell::bash::state::{Scope, Variable};
+use crate::shell::bash::state::{ShellEnv, Variable};
 use crate::shell::command::{Command, Shell, Stream, Word};
 use crate::shell::programs::options::Syntax;
 use crate::shell::{programs, vcs};
 
-const MKTEMP: Syntax = Syntax::gnu("-d|--directory -u|--dry-run -q|--quiet -t -p= --tmpdir=? --suffix=");
+const MKTEMP: Syntax =
+    Syntax::gnu("-d|--directory -u|--dry-run -q|--quiet -t -p= --tmpdir=? --suffix=");
 
 impl Interpreter<'_> {
     pub(super) fn program(&mut self, command: &Command) -> Stream {
         let Some(_level) = self.budget.descend() else { return Stream::Unknown };
         let first = self.steps.len();
-        self.has_idle_export &= matches!(command.words[0].known(), Some("echo" | "printf" | "test" | "["));
+        self.has_idle_export &=
+            matches!(command.words[0].known(), Some("echo" | "printf" | "test" | "["));
         let printed = match command.words[0].known() {
             Some("mktemp") => self.mktemp(command),
             Some(_) => programs::describe(command, self),
@@ -30,7 +32,10 @@ impl Interpreter<'_> {
                     self.record(Effect::Act(Act::RemoteCode));
                 }
                 self.record_run(&command.words, RunKind::Opaque);
-                self.record_unknown(&format!("the program `{}` cannot be resolved", command.words[0].text));
+                self.record_unknown(&format!(
+                    "the program `{}` cannot be resolved",
+                    command.words[0].text
+                ));
                 Stream::Unknown
             }
         };
@@ -48,12 +53,25 @@ impl Interpreter<'_> {
         let template = args.operands.first().map_or(Some("tmp.XXXXXXXXXX"), Word::known);
         let is_in_temp = args.operands.is_empty() || args.has_any(&["-t", "-p", "--tmpdir"]);
         let temp_dir = self.lookup("TMPDIR").and_then(|values| values.into_iter().next());
-        let dir = args.value("-p").or(args.value("--tmpdir")).cloned().or(temp_dir).unwrap_or(Word::literal("/tmp"));
+        let dir = args
+            .value("-p")
+            .or(args.value("--tmpdir"))
+            .cloned()
+            .or(temp_dir)
+            .unwrap_or(Word::literal("/tmp"));
         let suffix = args.value("--suffix").map_or(Some(""), Word::known);
         let name = (|| {
             let name = template?.replacen("XXX", &format!("{:03}", self.steps.len()), 1) + suffix?;
-            let name = if is_in_temp { format!("{}/{name}", dir.known()?.trim_end_matches('/')) } else { name };
-            let path = if name.starts_with('/') { PathBuf::from(&name) } else { command.dir.as_ref()?.join(&name) };
+            let name = if is_in_temp {
+                format!("{}/{name}", dir.known()?.trim_end_matches('/'))
+            } else {
+                name
+            };
+            let path = if name.starts_with('/') {
+                PathBuf::from(&name)
+            } else {
+                command.dir.as_ref()?.join(&name)
+            };
             Some((name, path)).filter(|_| !args.uncertain && args.unlisted.is_empty())
         })();
         let Some((name, path)) = name else {
@@ -63,14 +81,21 @@ impl Interpreter<'_> {
         if args.has("-d") && !args.has("-u") {
             self.record(Effect::MakeDir(path));
         } else if !args.has("-u") {
-            self.record(Effect::Write { path, extent: Extent::File, content: Content::Unknown, by: Writer::Shell });
+            self.record(Effect::Write {
+                path,
+                extent: Extent::File,
+                content: Content::Unknown,
+                by: Writer::Shell,
+            });
         }
         Stream::line(Some(&name))
     }
 
     pub(super) fn reroute(&self, effect: &mut Effect) {
         match effect {
-            Effect::Read(path) | Effect::List(path) | Effect::MakeDir(path) => self.overlay.reroute(path, true),
+            Effect::Read(path) | Effect::List(path) | Effect::MakeDir(path) => {
+                self.overlay.reroute(path, true)
+            }
             Effect::Write { path, extent, .. } | Effect::Delete { path, extent, .. } => {
                 self.overlay.reroute(path, *extent == Extent::File);
             }
@@ -89,9 +114,13 @@ impl Interpreter<'_> {
         let effects = || self.steps[steps.clone()].iter().map(|step| &step.effect);
         let has_unseen_writes = effects().any(|effect| match effect {
             Effect::Run { kind, .. } => *kind != RunKind::Inert,
-            effect => matches!(effect, Effect::Unknown(_) | Effect::Write { extent: Extent::Tree, .. }),
+            effect => {
+                matches!(effect, Effect::Unknown(_) | Effect::Write { extent: Extent::Tree, .. })
+            }
         });
-        let copied = effects().any(|effect| matches!(effect, Effect::Write { .. })).then(|| self.copied(effects()));
+        let copied = effects()
+            .any(|effect| matches!(effect, Effect::Write { .. }))
+            .then(|| self.copied(effects()));
         let mut changes = Vec::new();
         for effect in effects() {
             match effect {
@@ -100,16 +129,25 @@ impl Interpreter<'_> {
                     changes.extend(self.written(path, *extent, content, copied.clone().flatten()));
                 }
                 Effect::Delete { path, extent, .. }
-                    if *extent == Extent::Tree || self.overlay.kind(path) != Some(FileKind::Dir) =>
+                    if *extent == Extent::Tree
+                        || self.overlay.kind(path) != Some(FileKind::Dir) =>
                 {
                     changes.push((self.overlay.entry_path(path), Made::Gone));
                 }
                 Effect::MakeDir(path) => {
                     let real = self.overlay.real_path(path);
-                    let new: Vec<_> = real.ancestors().take_while(|dir| self.overlay.kind(dir).is_none()).collect();
-                    let is_new = |dir: &&Path| !changes.iter().rev().take(64).any(|(known, _)| known == dir);
+                    let new: Vec<_> = real
+                        .ancestors()
+                        .take_while(|dir| self.overlay.kind(dir).is_none())
+                        .collect();
+                    let is_new =
+                        |dir: &&Path| !changes.iter().rev().take(64).any(|(known, _)| known == dir);
                     changes.extend(
-                        new.into_iter().rev().filter(is_new).map(|dir| (dir.to_owned(), Made::Dir)).collect::<Vec<_>>(),
+                        new.into_iter()
+                            .rev()
+                            .filter(is_new)
+                            .map(|dir| (dir.to_owned(), Made::Dir))
+                            .collect::<Vec<_>>(),
                     );
                 }
                 _ => {}
@@ -126,7 +164,9 @@ impl Interpreter<'_> {
     /// What a command's new entries may be other than files, going by what it copies or moves.
     fn copied<'e>(&self, effects: impl Iterator<Item = &'e Effect>) -> Option<Made> {
         let mut kinds = effects.filter_map(|effect| match effect {
-            Effect::Read(path) | Effect::Delete { path, moved: true, .. } => self.overlay.kind(path),
+            Effect::Read(path) | Effect::Delete { path, moved: true, .. } => {
+                self.overlay.kind(path)
+            }
             _ => None,
         });
         kinds
@@ -134,12 +174,26 @@ impl Interpreter<'_> {
             .map(|kind| if kind == FileKind::Dir { Made::Tree } else { Made::Link(None) })
     }
 
-    fn written(&self, path: &Path, extent: Extent, content: &Content, copied: Option<Made>) -> Option<(PathBuf, Made)> {
-        let path = if extent == Extent::File { self.overlay.real_path(path) } else { self.overlay.entry_path(path) };
+    fn written(
+        &self,
+        path: &Path,
+        extent: Extent,
+        content: &Content,
+        copied: Option<Made>,
+    ) -> Option<(PathBuf, Made)> {
+        let path = if extent == Extent::File {
+            self.overlay.real_path(path)
+        } else {
+            self.overlay.entry_path(path)
+        };
         if self.overlay.kind(&path) == Some(FileKind::Dir) {
             return None;
         }
-        let text = if let Content::Whole(text) = content { Stream::Text(text.clone()) } else { Stream::Unknown };
+        let text = if let Content::Whole(text) = content {
+            Stream::Text(text.clone())
+        } else {
+            Stream::Unknown
+        };
         Some((path, copied.filter(|_| extent != Extent::File).unwrap_or(Made::File(text))))
     }
 }
@@ -170,19 +224,25 @@ impl Shell for Interpreter<'_> {
             Rc::new(Variable { values: vec![value.clone()], is_exported, is_opaque: false })
         };
         let exported = outer.env.iter().map(|(name, value)| (name.clone(), variable(value, true)));
-        let scope = Scope {
+        let scope = ShellEnv {
             dir: outer.dir.clone(),
-            variables: Rc::new(exported.chain(args.first().map(|name| ("0".into(), variable(name, false)))).collect()),
-            arguments: Rc::new(
-                args.get(usize::from(args.first().is_some_and(|name| !name.may_split))..).unwrap_or_default().to_vec(),
+            variables: Rc::new(
+                exported
+                    .chain(args.first().map(|name| ("0".into(), variable(name, false))))
+                    .collect(),
             ),
-            ..Scope::default()
+            arguments: Rc::new(
+                args.get(usize::from(args.first().is_some_and(|name| !name.may_split))..)
+                    .unwrap_or_default()
+                    .to_vec(),
+            ),
+            ..ShellEnv::default()
         };
         let exported_functions = self.state.scope.functions.iter().map(|(name, bodies)| {
             let is_exported = self.exported_functions.contains(name);
             (name.clone(), if is_exported { bodies.clone() } else { vec![None] })
         });
-        let scope = Scope { functions: Rc::new(exported_functions.collect()), ..scope };
+        let scope = ShellEnv { functions: Rc::new(exported_functions.collect()), ..scope };
         let (_, printed) = self.divert(|this| {
             this.subshell(|this| {
                 this.state.scope = scope;

@@ -23,7 +23,11 @@ struct Plumbing {
 }
 
 impl Interpreter<'_> {
-    pub(super) fn redirected(&mut self, redirects: &[Redirect], body: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
+    pub(super) fn redirected(
+        &mut self,
+        redirects: &[Redirect],
+        body: impl FnOnce(&mut Self) -> Outcome,
+    ) -> Outcome {
         if redirects.is_empty() {
             return body(self);
         }
@@ -45,14 +49,19 @@ impl Interpreter<'_> {
         {
             let path = path.clone();
             match printed {
-                Stream::Text(text) if appends || plumbing.is_mixed => *content = Content::Fragment(text),
+                Stream::Text(text) if appends || plumbing.is_mixed => {
+                    *content = Content::Fragment(text)
+                }
                 Stream::Text(text) => *content = Content::Whole(text),
                 Stream::Download => self.note_content(path, printed),
                 _ => {}
             }
             let before = self.overlay.changes();
             self.note_changes(step..step + 1);
-            for state in [&mut outcome.ok, &mut outcome.failed].into_iter().filter(|state| state.changes == before) {
+            for state in [&mut outcome.ok, &mut outcome.failed]
+                .into_iter()
+                .filter(|state| state.changes == before)
+            {
                 state.changes = self.overlay.changes();
             }
         }
@@ -76,8 +85,9 @@ impl Interpreter<'_> {
         }
         // Bash refuses a target of several words, but zsh opens them all.
         for target in self.expand(&redirect.target) {
-            let is_descriptor =
-                target.known().is_some_and(|text| text.bytes().all(|byte| b"0123456789-".contains(&byte)));
+            let is_descriptor = target
+                .known()
+                .is_some_and(|text| text.bytes().all(|byte| b"0123456789-".contains(&byte)));
             let mut input = Stream::Unknown;
             if redirect.kind == RedirectKind::Duplicate && is_descriptor {
                 plumbing.is_mixed |= target.text == "1";
@@ -109,12 +119,18 @@ impl Interpreter<'_> {
 
     fn redirect_path(&mut self, target: &Word) -> Option<PathBuf> {
         let path = self.path(target);
-        if path.as_ref().is_some_and(|path| path.starts_with("/dev/tcp") || path.starts_with("/dev/udp")) {
+        if path
+            .as_ref()
+            .is_some_and(|path| path.starts_with("/dev/tcp") || path.starts_with("/dev/udp"))
+        {
             self.record_unknown("a redirection opens a network connection");
             return None;
         }
         if path.is_none() {
-            self.record_unknown(&format!("the redirection's target `{}` cannot be resolved", target.text));
+            self.record_unknown(&format!(
+                "the redirection's target `{}` cannot be resolved",
+                target.text
+            ));
         }
         path
     }

@@ -86,7 +86,8 @@ impl Interpreter<'_> {
 
     pub(super) fn alias(&mut self, text: &Word, arguments: &[Word]) -> Outcome {
         let outer = mem::replace(&mut self.state.scope.arguments, Rc::new(arguments.to_vec()));
-        let mut outcome = self.script_word(&Word { text: format!("{} \"$@\"", text.text), ..text.clone() });
+        let mut outcome =
+            self.script_word(&Word { text: format!("{} \"$@\"", text.text), ..text.clone() });
         (outcome.ok.scope.arguments, outcome.failed.scope.arguments) = (outer.clone(), outer);
         outcome
     }

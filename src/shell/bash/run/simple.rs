@@ -3,7 +3,7 @@
 use std::mem;
 use std::rc::Rc;
 
-use super::{Call, Interpreter};
+use super::{FunctionCall, Interpreter};
 use crate::model::{Effect, RunKind};
 use crate::shell::bash::limits::Resource;
 use crate::shell::bash::state::Outcome;
@@ -20,7 +20,9 @@ impl Interpreter<'_> {
         for argument in &simple.arguments {
             match argument {
                 Argument::Word(word) => words.extend(self.expand(word)),
-                Argument::Assignment(assignment) => declared.push((assignment.name.clone(), self.assigned(assignment))),
+                Argument::Assignment(assignment) => {
+                    declared.push((assignment.name.clone(), self.assigned(assignment)))
+                }
             }
         }
         let outcome = self.redirected(&simple.redirects, |this| {
@@ -44,7 +46,9 @@ impl Interpreter<'_> {
             self.set_variable(&assignment.name, values);
         }
         let is_sure = steps == self.steps.len() && simple.redirects.is_empty();
-        if simple.assignments.is_empty() && simple.redirects.iter().any(|it| it.kind == RedirectKind::Read) {
+        if simple.assignments.is_empty()
+            && simple.redirects.iter().any(|it| it.kind == RedirectKind::Read)
+        {
             // `$(< file)`
             let input = self.take_stdin();
             self.print(input);
@@ -53,11 +57,18 @@ impl Interpreter<'_> {
     }
 
     /// Follows `body` with the variables that stand before a command.
-    fn with_variables(&mut self, assignments: &[Assignment], body: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
+    fn with_variables(
+        &mut self,
+        assignments: &[Assignment],
+        body: impl FnOnce(&mut Self) -> Outcome,
+    ) -> Outcome {
         let (mut hidden, had_idle_export) = (Vec::new(), self.has_idle_export);
         for assignment in assignments {
             let values = self.assigned(assignment);
-            hidden.push((assignment.name.clone(), self.state.scope.variables.get(&assignment.name).cloned()));
+            hidden.push((
+                assignment.name.clone(),
+                self.state.scope.variables.get(&assignment.name).cloned(),
+            ));
             self.set_variable(&assignment.name, values);
             self.change_variable(&assignment.name, |variable| variable.is_exported = true);
             self.has_idle_export = had_idle_export;
@@ -91,7 +102,12 @@ impl Interpreter<'_> {
         }
         let steps = self.steps.len();
         let dir = self.state.scope.dir.clone();
-        let command = Command { words: words.to_vec(), env: self.environment(), dir, stdin: self.take_stdin() };
+        let command = Command {
+            words: words.to_vec(),
+            env: self.environment(),
+            dir,
+            stdin: self.take_stdin(),
+        };
         let printed = self.program(&command);
         self.print(printed);
         let texts: Vec<_> = words.iter().map(Word::known).collect();
@@ -101,7 +117,9 @@ impl Interpreter<'_> {
                 self.decided(Some((left == right) != (sign == "!=")))
             }
             // What follows `echo &&` or `mkdir -p x &&` is as good as certain.
-            [Some("echo"), ..] | [Some("mkdir"), Some("-p"), ..] if self.is_understood(steps) => self.success(),
+            [Some("echo"), ..] | [Some("mkdir"), Some("-p"), ..] if self.is_understood(steps) => {
+                self.success()
+            }
             _ => self.either_way(),
         }
     }
@@ -121,7 +139,7 @@ impl Interpreter<'_> {
         self.record_run(&[Word::literal("function")], RunKind::Inert);
         let outer = mem::replace(&mut self.state.scope.arguments, Rc::new(arguments));
         let loops = mem::take(&mut self.frame.loops);
-        self.calls.push(Call { body: body.clone(), hidden: Vec::new(), returned: None });
+        self.calls.push(FunctionCall { body: body.clone(), hidden: Vec::new(), returned: None });
         let mut outcome = self.node(body);
         self.frame.loops = loops;
         if let Some(call) = self.calls.pop() {

@@ -16,7 +16,9 @@ const INHERITED: &str = "PATH HOME SHELL PAGER EDITOR VISUAL BROWSER ENV BASH_EN
     LESSOPEN LD_ DYLD_ GIT_ GH_ XDG_ CARGO_ FIREGATE_";
 
 fn is_inherited(name: &str) -> bool {
-    INHERITED.split(' ').any(|known| known == name || known.ends_with('_') && name.starts_with(known))
+    INHERITED
+        .split(' ')
+        .any(|known| known == name || known.ends_with('_') && name.starts_with(known))
 }
 
 impl Interpreter<'_> {
@@ -24,7 +26,9 @@ impl Interpreter<'_> {
     pub fn lookup(&self, name: &str) -> Option<Vec<Word>> {
         match self.state.scope.variables.get(name) {
             Some(variable) => Some(variable.values.clone()),
-            None if name == "PWD" => Some(vec![path_value(self.state.scope.dir.as_deref(), "$PWD")]),
+            None if name == "PWD" => {
+                Some(vec![path_value(self.state.scope.dir.as_deref(), "$PWD")])
+            }
             None => self.overlay.var(name).map(|value| vec![Word::literal(value)]),
         }
     }
@@ -55,7 +59,11 @@ impl Interpreter<'_> {
     pub(super) fn change_variable(&mut self, name: &str, change: impl FnOnce(&mut Variable)) {
         let mut variable = match self.state.scope.variables.get(name) {
             Some(variable) => Variable::clone(variable),
-            None => Variable { values: vec![self.scalar(name)], is_exported: is_inherited(name), is_opaque: false },
+            None => Variable {
+                values: vec![self.scalar(name)],
+                is_exported: is_inherited(name),
+                is_opaque: false,
+            },
         };
         change(&mut variable);
         self.has_idle_export |= variable.is_exported;
@@ -73,9 +81,12 @@ impl Interpreter<'_> {
         match &assignment.value {
             Value::Array(words) => {
                 let added: Vec<_> = words.iter().flat_map(|word| self.expand(word)).collect();
-                let is_keyed =
-                    |word: &Vec<Part>| matches!(word.first(), Some(Part::Bare(text)) if text.starts_with('['));
-                let kept = if assignment.appends { self.lookup(name).unwrap_or_else(unknown) } else { Vec::new() };
+                let is_keyed = |word: &Vec<Part>| matches!(word.first(), Some(Part::Bare(text)) if text.starts_with('['));
+                let kept = if assignment.appends {
+                    self.lookup(name).unwrap_or_else(unknown)
+                } else {
+                    Vec::new()
+                };
                 if words.iter().any(is_keyed) { unknown() } else { [kept, added].concat() }
             }
             Value::Scalar(word) => {
@@ -87,7 +98,12 @@ impl Interpreter<'_> {
                 if assignment.appends {
                     value = join(&[self.scalar(name), value], "");
                 }
-                let others = self.state.scope.variables.get(name).and_then(|variable| variable.values.get(1..));
+                let others = self
+                    .state
+                    .scope
+                    .variables
+                    .get(name)
+                    .and_then(|variable| variable.values.get(1..));
                 [&[value][..], others.unwrap_or_default()].concat()
             }
         }
@@ -95,7 +111,12 @@ impl Interpreter<'_> {
 
     /// What the script passes on to a program.
     pub(super) fn environment(&self) -> Vec<(String, Word)> {
-        let exported = self.state.scope.variables.iter().filter(|(_, it)| it.is_exported && !it.values.is_empty());
+        let exported = self
+            .state
+            .scope
+            .variables
+            .iter()
+            .filter(|(_, it)| it.is_exported && !it.values.is_empty());
         exported.map(|(name, _)| (name.clone(), self.scalar(name))).collect()
     }
 }

@@ -3,12 +3,14 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use shuck_ast::{self as ast, BinaryOp, BuiltinCommand, Command, CompoundCommand, Span, Stmt, StmtSeq};
+use shuck_ast::{
+    self as ast, BinaryOp, BuiltinCommand, Command, CompoundCommand, Span, Stmt, StmtSeq,
+};
 
 use super::words::{Context, Reader};
 use super::{
-    Argument, Assignment, CaseArm, Node, Parsed, Part, Redirect, RedirectKind, Simple, Word, coverage, heredoc,
-    name_len,
+    Argument, Assignment, CaseArm, Node, Parsed, Part, Redirect, RedirectKind, Simple, Word,
+    coverage, heredoc, name_len,
 };
 use crate::model::text;
 use crate::shell::bash::limits::Budget;
@@ -57,11 +59,15 @@ impl<'a> Lowering<'a> {
     }
 
     fn excerpt(&self, span: Span) -> String {
-        text::clip(self.source.get(range(span)).unwrap_or_default().trim(), SOURCE_CHARS).into_owned()
+        text::clip(self.source.get(range(span)).unwrap_or_default().trim(), SOURCE_CHARS)
+            .into_owned()
     }
 
     fn sequence(&mut self, sequence: &StmtSeq) -> Parsed<Node> {
-        let mut nodes = sequence.iter().map(|statement| self.statement(statement)).collect::<Parsed<Vec<_>>>()?;
+        let mut nodes = sequence
+            .iter()
+            .map(|statement| self.statement(statement))
+            .collect::<Parsed<Vec<_>>>()?;
         Ok(if nodes.len() == 1 { nodes.remove(0) } else { Node::Sequence(nodes) })
     }
 
@@ -71,7 +77,11 @@ impl<'a> Lowering<'a> {
 
     fn statement(&mut self, statement: &Stmt) -> Parsed<Node> {
         let _level = self.budget.descend().ok_or("past a limit")?;
-        let redirects = statement.redirects.iter().map(|each| self.redirect(each)).collect::<Parsed<Vec<_>>>()?;
+        let redirects = statement
+            .redirects
+            .iter()
+            .map(|each| self.redirect(each))
+            .collect::<Parsed<Vec<_>>>()?;
         let mut node = match self.command(&statement.command)? {
             Node::Simple(mut simple) => {
                 simple.redirects.splice(..0, redirects);
@@ -94,10 +104,16 @@ impl<'a> Lowering<'a> {
             Command::Simple(simple) => {
                 let name = Some(&simple.name).filter(|name| !range(name.span).is_empty());
                 let typed = self.source.get(range(simple.name.span)).unwrap_or_default();
-                if name_len(typed) > 0 && typed[name_len(typed)..].starts_with('[') && !typed.contains(']') {
+                if name_len(typed) > 0
+                    && typed[name_len(typed)..].starts_with('[')
+                    && !typed.contains(']')
+                {
                     return Err("a ] is missing".into());
                 }
-                let words = name.into_iter().chain(&simple.args).map(|word| self.word(word.span).map(Argument::Word));
+                let words = name
+                    .into_iter()
+                    .chain(&simple.args)
+                    .map(|word| self.word(word.span).map(Argument::Word));
                 let arguments = words.collect::<Parsed<_>>()?;
                 self.simple(simple.span, &simple.assignments, arguments)
             }
@@ -106,7 +122,9 @@ impl<'a> Lowering<'a> {
             Command::Binary(binary) => self.chain(binary),
             Command::Compound(compound) => self.compound(compound),
             Command::Function(function) => {
-                let [name] = function.header.entries.as_slice() else { return Err("a function needs one name".into()) };
+                let [name] = function.header.entries.as_slice() else {
+                    return Err("a function needs one name".into());
+                };
                 let name = self.text(range(name.word.span))?.to_owned();
                 Ok(Node::Function(name, Rc::new(self.statement(&function.body)?)))
             }
@@ -114,9 +132,20 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    fn simple(&mut self, span: Span, assignments: &[ast::Assignment], arguments: Vec<Argument>) -> Parsed<Node> {
-        let assignments = assignments.iter().map(|each| self.assignment(each)).collect::<Parsed<_>>()?;
-        Ok(Node::Simple(Simple { source: self.excerpt(span), assignments, arguments, redirects: Vec::new() }))
+    fn simple(
+        &mut self,
+        span: Span,
+        assignments: &[ast::Assignment],
+        arguments: Vec<Argument>,
+    ) -> Parsed<Node> {
+        let assignments =
+            assignments.iter().map(|each| self.assignment(each)).collect::<Parsed<_>>()?;
+        Ok(Node::Simple(Simple {
+            source: self.excerpt(span),
+            assignments,
+            arguments,
+            redirects: Vec::new(),
+        }))
     }
 
     fn assignment(&mut self, assignment: &ast::Assignment) -> Parsed<Assignment> {
@@ -125,10 +154,18 @@ impl<'a> Lowering<'a> {
 
     fn jump(&mut self, builtin: &BuiltinCommand) -> Parsed<Node> {
         let (name, first, rest, assignments, span) = match builtin {
-            BuiltinCommand::Break(it) => ("break", &it.depth, &it.extra_args, &it.assignments, it.span),
-            BuiltinCommand::Continue(it) => ("continue", &it.depth, &it.extra_args, &it.assignments, it.span),
-            BuiltinCommand::Return(it) => ("return", &it.code, &it.extra_args, &it.assignments, it.span),
-            BuiltinCommand::Exit(it) => ("exit", &it.code, &it.extra_args, &it.assignments, it.span),
+            BuiltinCommand::Break(it) => {
+                ("break", &it.depth, &it.extra_args, &it.assignments, it.span)
+            }
+            BuiltinCommand::Continue(it) => {
+                ("continue", &it.depth, &it.extra_args, &it.assignments, it.span)
+            }
+            BuiltinCommand::Return(it) => {
+                ("return", &it.code, &it.extra_args, &it.assignments, it.span)
+            }
+            BuiltinCommand::Exit(it) => {
+                ("exit", &it.code, &it.extra_args, &it.assignments, it.span)
+            }
         };
         let mut arguments = vec![Argument::Word(vec![Part::Bare(name.into())])];
         for word in first.iter().chain(rest) {
@@ -141,7 +178,9 @@ impl<'a> Lowering<'a> {
         let mut arguments = vec![Argument::Word(self.word(clause.variant_span)?)];
         for operand in &clause.operands {
             arguments.push(match operand {
-                ast::DeclOperand::Flag(word) | ast::DeclOperand::Dynamic(word) => Argument::Word(self.word(word.span)?),
+                ast::DeclOperand::Flag(word) | ast::DeclOperand::Dynamic(word) => {
+                    Argument::Word(self.word(word.span)?)
+                }
                 ast::DeclOperand::Name(name) => Argument::Word(self.word(name.span)?),
                 ast::DeclOperand::Assignment(assignment) => match self.assignment(assignment) {
                     Ok(assignment) => Argument::Assignment(assignment),
@@ -155,7 +194,8 @@ impl<'a> Lowering<'a> {
 
     /// The parser nests a chain to the left, one level a link. Ours is flat.
     fn chain(&mut self, last: &ast::BinaryCommand) -> Parsed<Node> {
-        let is_pipe = |link: &ast::BinaryCommand| matches!(link.op, BinaryOp::Pipe | BinaryOp::PipeAll);
+        let is_pipe =
+            |link: &ast::BinaryCommand| matches!(link.op, BinaryOp::Pipe | BinaryOp::PipeAll);
         let (mut links, mut first) = (vec![last], &last.left);
         while let Command::Binary(link) = &first.command
             && is_pipe(link) == is_pipe(last)
@@ -166,10 +206,15 @@ impl<'a> Lowering<'a> {
             first = &link.left;
         }
         let first = self.statement(first)?;
-        let rest = links.iter().rev().map(|link| Ok((link.op == BinaryOp::And, self.statement(&link.right)?)));
+        let rest = links
+            .iter()
+            .rev()
+            .map(|link| Ok((link.op == BinaryOp::And, self.statement(&link.right)?)));
         let rest = rest.collect::<Parsed<Vec<_>>>()?;
         Ok(if is_pipe(last) {
-            Node::Pipeline([first].into_iter().chain(rest.into_iter().map(|(_, node)| node)).collect())
+            Node::Pipeline(
+                [first].into_iter().chain(rest.into_iter().map(|(_, node)| node)).collect(),
+            )
         } else {
             Node::Chain(Box::new(first), rest)
         })
@@ -178,15 +223,19 @@ impl<'a> Lowering<'a> {
     fn compound(&mut self, compound: &CompoundCommand) -> Parsed<Node> {
         Ok(match compound {
             CompoundCommand::If(it) => {
-                let mut arms = vec![(self.sequence(&it.condition)?, self.sequence(&it.then_branch)?)];
+                let mut arms =
+                    vec![(self.sequence(&it.condition)?, self.sequence(&it.then_branch)?)];
                 for (condition, body) in &it.elif_branches {
                     arms.push((self.sequence(condition)?, self.sequence(body)?));
                 }
-                let otherwise = it.else_branch.as_ref().map(|body| self.sequence(body)).transpose()?;
+                let otherwise =
+                    it.else_branch.as_ref().map(|body| self.sequence(body)).transpose()?;
                 Node::If(arms, Box::new(otherwise.unwrap_or(Node::Sequence(Vec::new()))))
             }
             CompoundCommand::For(it) => {
-                let [target] = it.targets.as_slice() else { return Err("a loop needs one variable".into()) };
+                let [target] = it.targets.as_slice() else {
+                    return Err("a loop needs one variable".into());
+                };
                 let name = self.text(range(target.span))?.to_owned();
                 let words = it.words.as_deref().map(|words| self.words(words)).transpose()?;
                 Node::For { name, words, body: self.boxed(&it.body)? }
@@ -204,19 +253,24 @@ impl<'a> Lowering<'a> {
             CompoundCommand::While(it) => {
                 Node::While { condition: self.boxed(&it.condition)?, body: self.boxed(&it.body)? }
             }
-            CompoundCommand::Until(it) => {
-                Node::While { condition: Box::new(Node::Not(self.boxed(&it.condition)?)), body: self.boxed(&it.body)? }
-            }
+            CompoundCommand::Until(it) => Node::While {
+                condition: Box::new(Node::Not(self.boxed(&it.condition)?)),
+                body: self.boxed(&it.body)?,
+            },
             CompoundCommand::Case(it) => {
                 let arms = it.cases.iter().map(|arm| self.case_arm(arm)).collect::<Parsed<_>>()?;
                 Node::Case(self.word(it.word.span)?, arms)
             }
             CompoundCommand::Subshell(body) => Node::Subshell(self.boxed(body)?),
             CompoundCommand::BraceGroup(body) => Node::Sequence(vec![self.sequence(body)?]),
-            CompoundCommand::Arithmetic(it) => self.arithmetic(it.left_paren_span, it.right_paren_span)?,
+            CompoundCommand::Arithmetic(it) => {
+                self.arithmetic(it.left_paren_span, it.right_paren_span)?
+            }
             CompoundCommand::Conditional(it) => {
                 self.read.extend([range(it.left_bracket_span), range(it.right_bracket_span)]);
-                Node::Test(self.reader(between(it.left_bracket_span, it.right_bracket_span))?.list()?)
+                Node::Test(
+                    self.reader(between(it.left_bracket_span, it.right_bracket_span))?.list()?,
+                )
             }
             CompoundCommand::Time(it) => match &it.command {
                 Some(timed) => self.statement(timed)?,
@@ -226,7 +280,9 @@ impl<'a> Lowering<'a> {
                 self.read.extend(it.name_span.map(range));
                 Node::Subshell(Box::new(self.statement(&it.body)?))
             }
-            CompoundCommand::Repeat(_) | CompoundCommand::Foreach(_) | CompoundCommand::Always(_) => {
+            CompoundCommand::Repeat(_)
+            | CompoundCommand::Foreach(_)
+            | CompoundCommand::Always(_) => {
                 return Err("this is zsh".into());
             }
         })
@@ -237,8 +293,13 @@ impl<'a> Lowering<'a> {
     }
 
     fn case_arm(&mut self, arm: &ast::CaseItem) -> Parsed<CaseArm> {
-        let patterns = arm.patterns.iter().map(|pattern| self.word(pattern.span)).collect::<Parsed<_>>()?;
-        Ok(CaseArm { patterns, body: self.sequence(&arm.body)?, goes_on: arm.terminator != ast::CaseTerminator::Break })
+        let patterns =
+            arm.patterns.iter().map(|pattern| self.word(pattern.span)).collect::<Parsed<_>>()?;
+        Ok(CaseArm {
+            patterns,
+            body: self.sequence(&arm.body)?,
+            goes_on: arm.terminator != ast::CaseTerminator::Break,
+        })
     }
 
     fn redirect(&mut self, redirect: &ast::Redirect) -> Parsed<Redirect> {
@@ -252,7 +313,8 @@ impl<'a> Lowering<'a> {
             Kind::DupOutput => (RedirectKind::Duplicate, 1),
             Kind::DupInput => (RedirectKind::Duplicate, 0),
         };
-        self.read.extend([Some(redirect.span), redirect.fd_var_span].into_iter().flatten().map(range));
+        self.read
+            .extend([Some(redirect.span), redirect.fd_var_span].into_iter().flatten().map(range));
         let mut target = match &redirect.target {
             ast::RedirectTarget::Word(word) => self.word(word.span)?,
             ast::RedirectTarget::Heredoc(document) => self.heredoc(document)?,
@@ -271,11 +333,16 @@ impl<'a> Lowering<'a> {
             is_quoted |= matches!(part, Part::Quoted(_));
             match part {
                 Part::Bare(piece) | Part::Quoted(piece) => text.push_str(&piece),
-                Part::Expansion(_) => return Err("a here-document's delimiter holds an expansion".into()),
+                Part::Expansion(_) => {
+                    return Err("a here-document's delimiter holds an expansion".into());
+                }
             }
         }
         let rest = self.source.get(seen.start..).ok_or("the parser lost its place")?;
-        let body = heredoc::body(rest, &heredoc::Delimiter { text: &text, is_quoted, strips_tabs: typed.strip_tabs });
+        let body = heredoc::body(
+            rest,
+            &heredoc::Delimiter { text: &text, is_quoted, strips_tabs: typed.strip_tabs },
+        );
         if body.len != seen.len() {
             return Err("it is unclear where a here-document ends".into());
         }

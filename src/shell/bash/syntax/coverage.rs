@@ -5,8 +5,9 @@ use std::ops::Range;
 use super::Parsed;
 
 const KEYWORDS: &[&str] = &[
-    "", "if", "then", "elif", "else", "fi", "for", "select", "in", "while", "until", "do", "done", "case", "esac",
-    "function", "coproc", "time", "-p", "--", "break", "continue", "return", "exit",
+    "", "if", "then", "elif", "else", "fi", "for", "select", "in", "while", "until", "do", "done",
+    "case", "esac", "function", "coproc", "time", "-p", "--", "break", "continue", "return",
+    "exit",
 ];
 
 pub fn check(source: &str, mut read: Vec<Range<usize>>) -> Parsed<()> {
@@ -16,8 +17,9 @@ pub fn check(source: &str, mut read: Vec<Range<usize>>) -> Parsed<()> {
     for range in read {
         let gap = source.get(at..range.start).unwrap_or_default();
         let code = gap.lines().map(|line| line.split('#').next().unwrap_or_default());
-        let mut tokens =
-            code.flat_map(|line| line.split(|c: char| c.is_ascii_whitespace() || ";&|(){}!\\".contains(c)));
+        let mut tokens = code.flat_map(|line| {
+            line.split(|c: char| c.is_ascii_whitespace() || ";&|(){}!\\".contains(c))
+        });
         if let Some(lost) = tokens.find(|token| !KEYWORDS.contains(token)) {
             return Err(format!("cannot place `{lost}`"));
         }
@@ -31,7 +33,13 @@ pub fn check(source: &str, mut read: Vec<Range<usize>>) -> Parsed<()> {
 
 /// The parser lets `a; ; b` and `a &; b` pass, which bash refuses.
 fn has_empty_command(line: &str) -> bool {
-    let code = line.split('#').next().unwrap_or_default().replace(";;&", "").replace(";;", "").replace(";&", "");
+    let code = line
+        .split('#')
+        .next()
+        .unwrap_or_default()
+        .replace(";;&", "")
+        .replace(";;", "")
+        .replace(";&", "");
     let code = code.replace([' ', '\t'], "");
     code.contains(";;") || code.contains("&;")
 }

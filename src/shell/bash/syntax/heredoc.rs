@@ -21,7 +21,11 @@ pub fn body(rest: &str, delimiter: &Delimiter) -> Body {
     let mut lines = rest.split_inclusive('\n');
     while let Some(first) = lines.next() {
         body.whole_len += first.len();
-        let mut line = Cow::Borrowed(if delimiter.strips_tabs { first.trim_start_matches('\t') } else { first });
+        let mut line = Cow::Borrowed(if delimiter.strips_tabs {
+            first.trim_start_matches('\t')
+        } else {
+            first
+        });
         let mut last = first;
         while !delimiter.is_quoted && is_continued(last) {
             last = lines.next().unwrap_or_default();
@@ -40,7 +44,8 @@ pub fn body(rest: &str, delimiter: &Delimiter) -> Body {
 }
 
 fn is_continued(line: &str) -> bool {
-    line.strip_suffix('\n').is_some_and(|line| line.bytes().rev().take_while(|byte| *byte == b'\\').count() % 2 == 1)
+    line.strip_suffix('\n')
+        .is_some_and(|line| line.bytes().rev().take_while(|byte| *byte == b'\\').count() % 2 == 1)
 }
 
 /// `script` with its last here-document closed as the parser wants it. Bash also takes `EOF)` at the end

@@ -24,7 +24,9 @@ type Parsed<T> = Result<T, String>;
 pub fn parse(script: &str, budget: &Budget) -> Node {
     let read = |script: &str| commands::lower(&parser::parse(script, budget)?, script, budget);
     let repaired = || heredoc::close(script).and_then(|script| read(&script).ok());
-    read(script).unwrap_or_else(|cause| repaired().unwrap_or_else(|| Node::Unparsed(format!("{cause}, in: {script}"))))
+    read(script).unwrap_or_else(|cause| {
+        repaired().unwrap_or_else(|| Node::Unparsed(format!("{cause}, in: {script}")))
+    })
 }
 
 pub fn is_name(text: &str) -> bool {

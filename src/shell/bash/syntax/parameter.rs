@@ -6,9 +6,14 @@ use super::{Operator, Parameter, Parsed, name_len};
 impl Reader<'_> {
     /// The parameter after a `$`, if one follows.
     pub fn plain_parameter(&mut self) -> Option<Parameter> {
-        let is_special = self.rest.starts_with(|c: char| c.is_ascii_digit() || "@*#?-$!".contains(c));
+        let is_special =
+            self.rest.starts_with(|c: char| c.is_ascii_digit() || "@*#?-$!".contains(c));
         let name = self.take(if is_special { 1 } else { name_len(self.rest) });
-        (!name.is_empty()).then(|| Parameter { name: name.to_owned(), index: None, operator: Operator::None })
+        (!name.is_empty()).then(|| Parameter {
+            name: name.to_owned(),
+            index: None,
+            operator: Operator::None,
+        })
     }
 
     /// Reads from after `${` to after `}`.
@@ -49,7 +54,11 @@ impl Reader<'_> {
             '#' | '%' => {
                 let again = self.take(1);
                 let is_longest = self.eat(again);
-                Operator::Trim { is_suffix: sign == '%', is_longest, pattern: self.until(Context::Bare, "}")? }
+                Operator::Trim {
+                    is_suffix: sign == '%',
+                    is_longest,
+                    pattern: self.until(Context::Bare, "}")?,
+                }
             }
             '/' if !self.rest[1..].starts_with(['#', '%']) => {
                 self.take(1);

@@ -22,7 +22,8 @@ pub fn parse(script: &str, budget: &Budget) -> Parsed<StmtSeq> {
     }
     let script = masked(script);
     let profile = ShellProfile::native(ShellDialect::Bash);
-    let result = Parser::with_limits_and_profile(&script, MAX_NESTING, 4 * MAX_COMMANDS, profile).parse();
+    let result =
+        Parser::with_limits_and_profile(&script, MAX_NESTING, 4 * MAX_COMMANDS, profile).parse();
     if result.is_ok() {
         return Ok(result.file.body);
     }
@@ -56,13 +57,15 @@ fn masked(script: &str) -> String {
     let (mut kept, mut plain) = (0_usize, 0_usize);
     for (at, brace) in script.match_indices(['{', '}']) {
         let (before, after) = (&script[..at], &script[at + 1..]);
-        let is_descriptor = || ["}<", "}>"].iter().any(|end| after[name_len(after)..].starts_with(end));
+        let is_descriptor =
+            || ["}<", "}>"].iter().any(|end| after[name_len(after)..].starts_with(end));
         match brace {
             _ if before.ends_with('\\') => masked.replace_range(at..=at, "%"),
             "{" if kept > 0 || before.ends_with('$') || is_descriptor() => kept += 1,
             "}" if kept > 0 => kept -= 1,
             "{" if after.starts_with([' ', '\t', '\n', '(', '\\']) => {}
-            "}" if before.ends_with([' ', '\t', '\n', ';', '&']) || plain == 0 && before.ends_with([')', '}']) => {}
+            "}" if before.ends_with([' ', '\t', '\n', ';', '&'])
+                || plain == 0 && before.ends_with([')', '}']) => {}
             _ => {
                 plain = if brace == "{" { plain + 1 } else { plain.saturating_sub(1) };
                 masked.replace_range(at..=at, "%");
@@ -87,7 +90,10 @@ pub fn substitution(rest: &str, budget: &Budget) -> Parsed<(Node, usize)> {
         let script = format!("(:\n{});:", &rest[..end]);
         match parse(&script, budget) {
             Ok(tree) if is_one_subshell(&tree, script.len()) => {
-                return Ok((without_placeholders(commands::lower(&tree, &script, budget)?), end + 1));
+                return Ok((
+                    without_placeholders(commands::lower(&tree, &script, budget)?),
+                    end + 1,
+                ));
             }
             Err(cause) if budget.exceeded().is_some() => return Err(cause),
             _ => {}

@@ -19,7 +19,9 @@ pub fn backticked(text: &str, is_in_double_quotes: bool) -> String {
     let mut script = String::new();
     let mut chars = text.chars().peekable();
     while let Some(c) = chars.next() {
-        let is_special = |next: &char| c == '\\' && ("$`\\".contains(*next) || is_in_double_quotes && *next == '"');
+        let is_special = |next: &char| {
+            c == '\\' && ("$`\\".contains(*next) || is_in_double_quotes && *next == '"')
+        };
         script.push(chars.next_if(is_special).unwrap_or(c));
     }
     script
@@ -55,7 +57,8 @@ pub fn ansi_c(mut text: &str) -> Option<String> {
 }
 
 fn take_number(text: &mut &str, radix: u32, most: usize) -> Option<u32> {
-    let (digits, rest) = text.split_at(text.chars().take(most).take_while(|c| c.is_digit(radix)).count());
+    let (digits, rest) =
+        text.split_at(text.chars().take(most).take_while(|c| c.is_digit(radix)).count());
     *text = rest;
     u32::from_str_radix(digits, radix).ok()
 }

@@ -2,7 +2,9 @@
 
 use std::rc::Rc;
 
-use super::{Assignment, Expansion, ExpansionKind, Parsed, Part, Value, Word, name_len, parser, quoting};
+use super::{
+    Assignment, Expansion, ExpansionKind, Parsed, Part, Value, Word, name_len, parser, quoting,
+};
 use crate::model::text;
 use crate::shell::bash::limits::{Budget, Resource};
 
@@ -110,14 +112,22 @@ impl<'a> Reader<'a> {
                 '\\' => self.escape(&mut word, context),
                 '\'' if is_bare => {
                     self.take(1);
-                    push_text(&mut word, self.take(self.rest.find('\'').ok_or("a ' is not closed")?), true);
+                    push_text(
+                        &mut word,
+                        self.take(self.rest.find('\'').ok_or("a ' is not closed")?),
+                        true,
+                    );
                     self.take(1);
                 }
                 '"' if context != Context::Heredoc => {
                     self.take(1);
                     let inner = self.until(Context::DoubleQuotes, "\"")?;
                     self.expect("\"")?;
-                    word.extend(if inner.is_empty() { vec![Part::Quoted(String::new())] } else { inner });
+                    word.extend(if inner.is_empty() {
+                        vec![Part::Quoted(String::new())]
+                    } else {
+                        inner
+                    });
                 }
                 '$' | '`' => self.expansion(&mut word, context)?,
                 _ => {
@@ -188,7 +198,9 @@ impl<'a> Reader<'a> {
         let start = self.rest;
         if self.eat("((") {
             match self.balanced("()") {
-                Ok(expression) if self.eat(")") => return Ok(Some(ExpansionKind::Arithmetic(expression))),
+                Ok(expression) if self.eat(")") => {
+                    return Ok(Some(ExpansionKind::Arithmetic(expression)));
+                }
                 // It is a substitution that starts with a sub-shell, and is read again.
                 _ => self.budget.spend(Resource::Source, start.len() - self.rest.len()),
             };

@@ -2,10 +2,10 @@
 
 use crate::model::{Effect, Extent};
 use crate::shell::command::Word;
-use crate::shell::programs::call::{Call, is_stdin};
+use crate::shell::programs::invocation::{Invocation, is_stdin};
 use crate::shell::programs::options::Args;
 
-pub fn tar(call: &mut Call, args: &Args) {
+pub fn tar(call: &mut Invocation, args: &Args) {
     let creates = args.has_any(&["-c", "-r", "-u", "-A", "--delete"]);
     match args.value("-f") {
         Some(archive) if creates => call.write(archive),
@@ -27,19 +27,20 @@ pub fn tar(call: &mut Call, args: &Args) {
     }
 }
 
-pub fn unzip(call: &mut Call, args: &Args) {
+pub fn unzip(call: &mut Invocation, args: &Args) {
     let [archive, members @ ..] = &args.operands[..] else { return };
     call.read(archive);
     if !args.has("-l") {
         if let Some(dir) = args.value("-d") {
             call.dir = call.path(dir);
         }
-        let are_named = !args.has_any(&["-j", "-x"]) && !members.iter().any(|word| word.text.contains(['*', '?', '[']));
+        let are_named = !args.has_any(&["-j", "-x"])
+            && !members.iter().any(|word| word.text.contains(['*', '?', '[']));
         extract(call, args.has("-d"), if are_named { members } else { &[] });
     }
 }
 
-fn extract(call: &mut Call, has_destination: bool, members: &[Word]) {
+fn extract(call: &mut Invocation, has_destination: bool, members: &[Word]) {
     call.doubt(call.name, "extracts files whose names are not known");
     if members.is_empty() && has_destination {
         call.write_into(&Word::literal("."));
@@ -53,7 +54,7 @@ fn extract(call: &mut Call, has_destination: bool, members: &[Word]) {
 }
 
 /// `gzip` and its kin replace a file with one that has a suffix more, or less.
-pub fn compress(call: &mut Call, args: &Args) {
+pub fn compress(call: &mut Invocation, args: &Args) {
     let suffix = match call.name {
         "gzip" | "gunzip" | "pigz" => ".gz",
         "bzip2" | "bunzip2" => ".bz2",
@@ -64,7 +65,9 @@ pub fn compress(call: &mut Call, args: &Args) {
     let keeps = args.has("-k") || suffix == ".zst" && !args.has("--rm");
     for file in args.operands.iter().filter(|file| !is_stdin(file)) {
         call.read(file);
-        let Some(path) = call.locate(file).filter(|_| !args.has_any(&["-c", "-o"])) else { continue };
+        let Some(path) = call.locate(file).filter(|_| !args.has_any(&["-c", "-o"])) else {
+            continue;
+        };
         match file.text.strip_suffix(suffix) {
             _ if call.facts().is_dir(&path) => {
                 if call.is_recursive {

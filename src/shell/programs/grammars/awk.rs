@@ -3,12 +3,12 @@
 use super::sed::after_part;
 use crate::model::Extent;
 use crate::shell::command::Word;
-use crate::shell::programs::call::Call;
+use crate::shell::programs::invocation::Invocation;
 use crate::shell::programs::options::Args;
 use crate::shell::programs::roles::{self, Role};
-use crate::shell::programs::table::Entry;
+use crate::shell::programs::table::Program;
 
-pub fn awk(call: &mut Call, args: &Args) {
+pub fn awk(call: &mut Invocation, args: &Args) {
     let mut operands = &args.operands[..];
     let mut programs: Vec<&Word> = args.values("-e").collect();
     if !args.has_any(&["-e", "-f"]) {
@@ -20,7 +20,7 @@ pub fn awk(call: &mut Call, args: &Args) {
             call.doubt(call.name, "has a program that may run, read or write anything");
         }
         for (role, text) in found {
-            role.apply(call, &Entry::default(), &Word::literal(text));
+            role.apply(call, &Program::default(), &Word::literal(text));
         }
     }
     let is_inplace = |library: &Word| matches!(library.known(), Some("inplace" | "inplace.awk"));
@@ -28,7 +28,10 @@ pub fn awk(call: &mut Call, args: &Args) {
         call.doubt(&library.text, "is a library that may do anything");
     }
     let is_name = |name: &str| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-    for file in operands.iter().filter(|word| !roles::assignment(word).is_some_and(|(name, _)| is_name(&name))) {
+    for file in operands
+        .iter()
+        .filter(|word| !roles::assignment(word).is_some_and(|(name, _)| is_name(&name)))
+    {
         call.read(file);
         if args.values("-i").any(is_inplace)
             && let Some(path) = call.locate(file)
@@ -44,7 +47,8 @@ fn scan<'p>(program: &'p str, found: &mut Vec<(Role, &'p str)>) -> Option<bool> 
     // The last token's last character, and the depth at which a `print` or a `getline` is open.
     let (mut previous, mut depth, mut print, mut getline) = (';', 0_i32, None, None);
     while let Some(mut c) = rest.chars().next() {
-        let name = &rest[..rest.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(rest.len())];
+        let name = &rest
+            [..rest.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(rest.len())];
         rest = &rest[name.len().max(c.len_utf8())..];
         let mut names = |role, text: &'p str| match plain_string(text) {
             Some(text) => found.push((role, text)),
@@ -53,7 +57,9 @@ fn scan<'p>(program: &'p str, found: &mut Vec<(Role, &'p str)>) -> Option<bool> 
         match (c, name) {
             (_, "print" | "printf") => (print, c) = (Some(depth), ','),
             (_, "getline") => getline = Some(depth),
-            (_, "system") => names(Role::Script, rest.trim_start().strip_prefix('(').unwrap_or_default()),
+            (_, "system") => {
+                names(Role::Script, rest.trim_start().strip_prefix('(').unwrap_or_default())
+            }
             (_, "ARGV" | "SYMTAB") | ('@', _) => is_complete = false,
             (' ' | '\t' | '\r', _) => continue,
             ('\\', _) => {
@@ -105,7 +111,10 @@ mod tests {
 
     #[test]
     fn comparisons_and_patterns_are_no_redirections() {
-        for program in ["$1 > 2 || /a|b/ { print ($1 > $2), \"|>\" }\n$2 > 1", "{ print a / b; c = d > 1 / e } # > |"] {
+        for program in [
+            "$1 > 2 || /a|b/ { print ($1 > $2), \"|>\" }\n$2 > 1",
+            "{ print a / b; c = d > 1 / e } # > |",
+        ] {
             assert_eq!(read(program), (Some(true), vec![]), "{program}");
         }
     }
@@ -113,10 +122,16 @@ mod tests {
     #[test]
     fn redirections_and_commands_are_found() {
         assert_eq!(read("{ print a,\n b >> \"x\" }"), (Some(true), vec![(Role::Write, "x")]));
-        assert_eq!(read("BEGIN { while ((getline l < \"x\") > 0) n++ }"), (Some(true), vec![(Role::Read, "x")]));
-        for program in
-            ["{ print > $1 }", "{ print > \"a\" $1 }", "{ print | \"sh\" }", "{ i++ / 2; system($0); a / 2 }"]
-        {
+        assert_eq!(
+            read("BEGIN { while ((getline l < \"x\") > 0) n++ }"),
+            (Some(true), vec![(Role::Read, "x")])
+        );
+        for program in [
+            "{ print > $1 }",
+            "{ print > \"a\" $1 }",
+            "{ print | \"sh\" }",
+            "{ i++ / 2; system($0); a / 2 }",
+        ] {
             assert_eq!(read(program).0, Some(false), "{program}");
         }
     }

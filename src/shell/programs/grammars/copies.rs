@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use super::printing::split_name;
 use crate::model::{Effect, Extent, FileKind};
 use crate::shell::command::{Stream, Word};
-use crate::shell::programs::call::Call;
+use crate::shell::programs::invocation::Invocation;
 use crate::shell::programs::options::Args;
 use crate::shell::programs::{roles, walk};
 
 /// Each source with its destination, where that is known.
-fn placements<'w>(call: &mut Call, args: &'w Args) -> Vec<(&'w Word, Option<PathBuf>)> {
+fn placements<'w>(call: &mut Invocation, args: &'w Args) -> Vec<(&'w Word, Option<PathBuf>)> {
     let here = Word::literal(".");
     let (sources, destination) = match (args.value("-t"), &args.operands[..]) {
         (Some(dir), sources) => (sources, dir),
@@ -18,14 +18,22 @@ fn placements<'w>(call: &mut Call, args: &'w Args) -> Vec<(&'w Word, Option<Path
         (None, [sources @ .., last]) => (sources, last),
         (None, []) => return Vec::new(),
     };
-    let Some(target) = call.path(destination) else { return sources.iter().map(|source| (source, None)).collect() };
-    let keeps_link = args.has("--no-dereference") && call.name == "ln" && !destination.text.ends_with('/');
-    let is_dir =
-        if keeps_link { call.facts().kind(&target) == Some(FileKind::Dir) } else { call.facts().is_dir(&target) };
+    let Some(target) = call.path(destination) else {
+        return sources.iter().map(|source| (source, None)).collect();
+    };
+    let keeps_link =
+        args.has("--no-dereference") && call.name == "ln" && !destination.text.ends_with('/');
+    let is_dir = if keeps_link {
+        call.facts().kind(&target) == Some(FileKind::Dir)
+    } else {
+        call.facts().is_dir(&target)
+    };
     let place = |source: &'w Word| {
         let is_source_dir = || call.locate(source).is_some_and(|path| call.facts().is_dir(&path));
         let is_slashed = destination.text.ends_with('/') && !is_source_dir();
-        if args.has("-T") || !(is_dir || is_slashed || args.has("-t") || sources.len() > 1 || source.may_split) {
+        if args.has("-T")
+            || !(is_dir || is_slashed || args.has("-t") || sources.len() > 1 || source.may_split)
+        {
             return (source, Some(target.clone()));
         }
         let name = source.known().map(|text| match split_name(text).1 {
@@ -39,7 +47,12 @@ fn placements<'w>(call: &mut Call, args: &'w Args) -> Vec<(&'w Word, Option<Path
 }
 
 /// Writes at `target` each file that the directory `source` holds, less those that `keep` refuses.
-pub fn copy_tree(call: &mut Call, source: &Path, target: &Path, keep: impl Fn(&Path) -> bool) {
+pub fn copy_tree(
+    call: &mut Invocation,
+    source: &Path,
+    target: &Path,
+    keep: impl Fn(&Path) -> bool,
+) {
     call.shell.emit(Effect::MakeDir(target.to_owned()));
     let Some(files) = walk::files(call.facts(), source, |path, _| keep(path)) else {
         call.doubt(&source.to_string_lossy(), "holds too many files to follow");
@@ -55,7 +68,7 @@ pub fn copy_tree(call: &mut Call, source: &Path, target: &Path, keep: impl Fn(&P
 }
 
 /// Writes `target` with what `source` holds.
-fn carry(call: &mut Call, source: &Word, target: PathBuf, extent: Extent) {
+fn carry(call: &mut Invocation, source: &Word, target: PathBuf, extent: Extent) {
     let content = call.content(source);
     call.write_path(target.clone(), extent);
     if content == Stream::Download {
@@ -63,7 +76,7 @@ fn carry(call: &mut Call, source: &Word, target: PathBuf, extent: Extent) {
     }
 }
 
-pub fn copy(call: &mut Call, args: &Args) {
+pub fn copy(call: &mut Invocation, args: &Args) {
     if args.has("--directory") {
         return args.operands.iter().for_each(|dir| call.touch(dir, Effect::MakeDir));
     }
@@ -74,17 +87,24 @@ pub fn copy(call: &mut Call, args: &Args) {
             Some(dir) if call.is_recursive => copy_tree(call, &dir, &target, |_| true),
             Some(_) => {}
             // `install` removes what is there; `cp` writes through a link.
-            None => carry(call, source, target, if call.name == "cp" { Extent::File } else { Extent::Entry }),
+            None => carry(
+                call,
+                source,
+                target,
+                if call.name == "cp" { Extent::File } else { Extent::Entry },
+            ),
         }
     }
 }
 
-pub fn rename(call: &mut Call, args: &Args) {
+pub fn rename(call: &mut Invocation, args: &Args) {
     for (source, target) in placements(call, args) {
         let path = call.path(source);
         let kind = path.as_ref().and_then(|path| call.facts().kind(path));
         match (&path, target) {
-            (Some(path), Some(target)) if kind == Some(FileKind::Dir) => copy_tree(call, path, &target, |_| true),
+            (Some(path), Some(target)) if kind == Some(FileKind::Dir) => {
+                copy_tree(call, path, &target, |_| true)
+            }
             (Some(path), Some(target)) if kind == Some(FileKind::Link) => {
                 call.write_path(target.clone(), Extent::Entry);
                 call.shell.note_link(target, None);
@@ -103,7 +123,7 @@ pub fn rename(call: &mut Call, args: &Args) {
     }
 }
 
-pub fn link(call: &mut Call, args: &Args) {
+pub fn link(call: &mut Invocation, args: &Args) {
     for (source, link) in placements(call, args) {
         if !args.has("-s") {
             call.read(source);
@@ -122,7 +142,7 @@ pub fn link(call: &mut Call, args: &Args) {
     }
 }
 
-pub fn dd(call: &mut Call, args: &Args) {
+pub fn dd(call: &mut Invocation, args: &Args) {
     for word in &args.operands {
         match roles::assignment(word) {
             Some((name, file)) if name == "if" => call.read(&file),

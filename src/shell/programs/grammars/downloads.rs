@@ -1,7 +1,7 @@
 //! `curl` and `wget`: where a download is saved.
 
 use crate::shell::command::{Stream, Word};
-use crate::shell::programs::call::Call;
+use crate::shell::programs::invocation::Invocation;
 use crate::shell::programs::options::Args;
 
 /// The last name in an address's path, if it has one.
@@ -11,14 +11,14 @@ fn file_name(url: &Word) -> Option<&str> {
     Some(name).filter(|name| !name.is_empty() && !name.contains(['{', '[']))
 }
 
-fn save_by_name(call: &mut Call, url: &Word) {
+fn save_by_name(call: &mut Invocation, url: &Word) {
     match file_name(url) {
         Some(name) => call.save(&Word::literal(name)),
         None => call.doubt(&url.text, "is saved under a name that is not known"),
     }
 }
 
-pub fn curl(call: &mut Call, args: &Args) {
+pub fn curl(call: &mut Invocation, args: &Args) {
     let urls: Vec<_> = args.operands.iter().chain(args.values("--url")).collect();
     for path in urls.iter().filter_map(|url| url.known()?.strip_prefix("file://")) {
         call.read(&Word::literal(path));
@@ -30,11 +30,13 @@ pub fn curl(call: &mut Call, args: &Args) {
     args.values("-o").for_each(|file| call.save(file));
     if args.has("-O") && !args.has("-J") {
         // Any other operand is the value of an option that is not listed.
-        urls.into_iter().filter(|url| url.text.contains('/')).for_each(|url| save_by_name(call, url));
+        urls.into_iter()
+            .filter(|url| url.text.contains('/'))
+            .for_each(|url| save_by_name(call, url));
     }
 }
 
-pub fn wget(call: &mut Call, args: &Args) {
+pub fn wget(call: &mut Invocation, args: &Args) {
     call.output = Stream::Download;
     if let Some(file) = args.value("-O") {
         return call.save(file);

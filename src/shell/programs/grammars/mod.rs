@@ -14,7 +14,7 @@ mod xargs;
 
 use serde::Deserialize;
 
-use super::call::Call;
+use super::invocation::Invocation;
 use super::options::Args;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
@@ -57,10 +57,13 @@ impl Grammar {
 
     /// Whether its options end at the first operand.
     pub fn wraps(self) -> bool {
-        matches!(self, Self::Awk | Self::Flock | Self::Parallel | Self::Perl | Self::Sudo | Self::Xargs)
+        matches!(
+            self,
+            Self::Awk | Self::Flock | Self::Parallel | Self::Perl | Self::Sudo | Self::Xargs
+        )
     }
 
-    pub fn describe(self, call: &mut Call, args: &Args) {
+    pub fn describe(self, call: &mut Invocation, args: &Args) {
         let describe = match self {
             Self::ApplyPatch => patches::apply_patch,
             Self::Awk => awk::awk,

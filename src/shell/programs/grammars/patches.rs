@@ -2,14 +2,13 @@
 
 use anyhow::Result;
 
-use crate::model::Content;
-use crate::model::{Effect, Extent, Writer};
+use crate::model::{Content, Effect, Extent, Writer};
 use crate::shell::command::Word;
-use crate::shell::programs::call::Call;
+use crate::shell::programs::invocation::Invocation;
 use crate::shell::programs::options::Args;
 use crate::shell::programs::patch::{Apply, envelope, unified};
 
-pub fn apply_patch(call: &mut Call, args: &Args) {
+pub fn apply_patch(call: &mut Invocation, args: &Args) {
     let text = match args.operands.first() {
         Some(word) => word.known().map(str::to_owned),
         None => call.text_of(call.stdin()),
@@ -18,7 +17,7 @@ pub fn apply_patch(call: &mut Call, args: &Args) {
     emit(call, effects);
 }
 
-pub fn patch(call: &mut Call, args: &Args) {
+pub fn patch(call: &mut Invocation, args: &Args) {
     let stdin = Word::literal("-");
     let source = args.value("-i").or(args.operands.get(1)).unwrap_or(&stdin);
     call.read(source);
@@ -27,21 +26,25 @@ pub fn patch(call: &mut Call, args: &Args) {
     }
     if let Some(file) = args.value("-o").or(args.operands.first()) {
         args.operands.iter().take(1).for_each(|original| call.read(original));
-        let write = |path| Effect::Write { path, extent: Extent::File, content: Content::Unknown, by: Writer::Tool };
+        let write = |path| Effect::Write {
+            path,
+            extent: Extent::File,
+            content: Content::Unknown,
+            by: Writer::Tool,
+        };
         return if file.known() != Some("-") {
             call.touch(file, write)
         };
     }
     let strip = args.value("-p").map(|count| count.text.parse()).transpose().ok();
     let text = call.text_of(call.content(source));
-    let effects = text
-        .zip(call.dir.as_ref())
-        .zip(strip)
-        .map(|((text, dir), strip)| unified(&text, dir, Apply { strip, reverse: args.has("-R") }, call.facts()));
+    let effects = text.zip(call.dir.as_ref()).zip(strip).map(|((text, dir), strip)| {
+        unified(&text, dir, Apply { strip, reverse: args.has("-R") }, call.facts())
+    });
     emit(call, effects);
 }
 
-fn emit(call: &mut Call, effects: Option<Result<Vec<Effect>>>) {
+fn emit(call: &mut Invocation, effects: Option<Result<Vec<Effect>>>) {
     match effects {
         Some(Ok(effects)) => effects.into_iter().for_each(|effect| call.shell.emit(effect)),
         Some(Err(error)) => call.doubt(call.name, &format!("cannot be followed: {error}")),

@@ -2,7 +2,7 @@
 
 use crate::model::{Content, Effect, Extent, Replacement, Writer};
 use crate::shell::command::{Stream, Word};
-use crate::shell::programs::call::Call;
+use crate::shell::programs::invocation::Invocation;
 use crate::shell::programs::options::Args;
 
 /// Text that a program multiplies is left unknown past this length.
@@ -12,15 +12,16 @@ fn all_known(words: &[Word]) -> Option<Vec<&str>> {
     words.iter().map(Word::known).collect()
 }
 
-fn prints(call: &mut Call, text: Option<String>) {
+fn prints(call: &mut Invocation, text: Option<String>) {
     if let Some(text) = text {
         call.output = Stream::Text(text);
     }
 }
 
-pub fn echo(call: &mut Call, args: &Args) {
+pub fn echo(call: &mut Invocation, args: &Args) {
     let Some(words) = all_known(&args.operands) else { return };
-    let is_option = |word: &&&str| word.len() > 1 && word.strip_prefix('-').is_some_and(is_echo_cluster);
+    let is_option =
+        |word: &&&str| word.len() > 1 && word.strip_prefix('-').is_some_and(is_echo_cluster);
     let (options, words) = words.split_at(words.iter().take_while(is_option).count());
     let (options, line) = (options.concat(), words.join(" "));
     let line = if options.rfind('e') > options.rfind('E') { unescape(&line) } else { Some(line) };
@@ -48,7 +49,7 @@ pub fn unescape(text: &str) -> Option<String> {
     Some(plain)
 }
 
-pub fn printf(call: &mut Call, args: &Args) {
+pub fn printf(call: &mut Invocation, args: &Args) {
     let Some(words) = all_known(&args.operands) else { return };
     if let [format, values @ ..] = words.strip_prefix(&["--"]).unwrap_or(&words) {
         prints(call, formatted(format, values));
@@ -76,7 +77,7 @@ fn formatted(format: &str, values: &[&str]) -> Option<String> {
     }
 }
 
-pub fn cat(call: &mut Call, args: &Args) {
+pub fn cat(call: &mut Invocation, args: &Args) {
     args.operands.iter().for_each(|word| call.read(word));
     match &args.operands[..] {
         _ if !args.unlisted.is_empty() => {}
@@ -86,11 +87,13 @@ pub fn cat(call: &mut Call, args: &Args) {
     }
 }
 
-pub fn tee(call: &mut Call, args: &Args) {
+pub fn tee(call: &mut Invocation, args: &Args) {
     call.output = call.stdin();
     for word in &args.operands {
         let text = match &call.output {
-            Stream::Text(text) if text.len().saturating_mul(args.operands.len()) <= MAX_OUTPUT => text.clone(),
+            Stream::Text(text) if text.len().saturating_mul(args.operands.len()) <= MAX_OUTPUT => {
+                text.clone()
+            }
             _ => {
                 call.save(word);
                 continue;
@@ -100,7 +103,12 @@ pub fn tee(call: &mut Call, args: &Args) {
             true => Content::Edits(vec![Replacement { old: String::new(), new: text, all: false }]),
             false => Content::Whole(text),
         };
-        call.touch(word, |path| Effect::Write { path, extent: Extent::File, content, by: Writer::Shell });
+        call.touch(word, |path| Effect::Write {
+            path,
+            extent: Extent::File,
+            content,
+            by: Writer::Shell,
+        });
     }
 }
 
@@ -109,12 +117,14 @@ pub fn split_name(path: &str) -> (&str, &str) {
     let trimmed = path.trim_end_matches('/');
     match trimmed.rsplit_once('/') {
         _ if trimmed.is_empty() && !path.is_empty() => ("/", "/"),
-        Some((dir, name)) => (Some(dir.trim_end_matches('/')).filter(|dir| !dir.is_empty()).unwrap_or("/"), name),
+        Some((dir, name)) => {
+            (Some(dir.trim_end_matches('/')).filter(|dir| !dir.is_empty()).unwrap_or("/"), name)
+        }
         None => (".", trimmed),
     }
 }
 
-pub fn basename(call: &mut Call, args: &Args) {
+pub fn basename(call: &mut Invocation, args: &Args) {
     let name = match all_known(&args.operands).filter(|_| args.unlisted.is_empty()).as_deref() {
         Some([path]) => split_name(path).1,
         Some([path, suffix]) => {
@@ -126,9 +136,12 @@ pub fn basename(call: &mut Call, args: &Args) {
     prints(call, Some(format!("{name}\n")));
 }
 
-pub fn dirname(call: &mut Call, args: &Args) {
+pub fn dirname(call: &mut Invocation, args: &Args) {
     let paths = all_known(&args.operands).filter(|_| args.unlisted.is_empty());
-    prints(call, paths.map(|paths| paths.iter().flat_map(|path| [split_name(path).0, "\n"]).collect()));
+    prints(
+        call,
+        paths.map(|paths| paths.iter().flat_map(|path| [split_name(path).0, "\n"]).collect()),
+    );
 }
 
 #[cfg(test)]
@@ -137,9 +150,20 @@ mod tests {
 
     #[test]
     fn printf_agrees_with_bash() {
-        for words in [&["%s\\n", "a", "b"][..], &["%s=%b;", "a", "b\\tc", "d"], &["100%%\\0"], &["plain", "unused"]] {
-            let printed = std::process::Command::new("bash").args(["-c", r#"printf "$@""#, "-"]).args(words).output();
-            assert_eq!(formatted(words[0], &words[1..]).unwrap().as_bytes(), printed.unwrap().stdout);
+        for words in [
+            &["%s\\n", "a", "b"][..],
+            &["%s=%b;", "a", "b\\tc", "d"],
+            &["100%%\\0"],
+            &["plain", "unused"],
+        ] {
+            let printed = std::process::Command::new("bash")
+                .args(["-c", r#"printf "$@""#, "-"])
+                .args(words)
+                .output();
+            assert_eq!(
+                formatted(words[0], &words[1..]).unwrap().as_bytes(),
+                printed.unwrap().stdout
+            );
         }
         assert_eq!(formatted("%5d", &["1"]), None);
     }

@@ -6,7 +6,7 @@ use super::copies::copy_tree;
 use super::printing::split_name;
 use crate::model::{Act, Effect, Extent, FileKind, RunKind};
 use crate::shell::command::Word;
-use crate::shell::programs::call::Call;
+use crate::shell::programs::invocation::Invocation;
 use crate::shell::programs::options::{Args, certain};
 use crate::shell::programs::table::List;
 use crate::shell::programs::walk::{self, name_of};
@@ -15,7 +15,7 @@ fn is_remote(word: &Word) -> bool {
     certain(word).split('/').next().is_some_and(|first| first.contains(':'))
 }
 
-pub fn rsync(call: &mut Call, args: &Args) {
+pub fn rsync(call: &mut Invocation, args: &Args) {
     let [sources @ .., destination] = &args.operands[..] else { return };
     if args.operands.iter().any(is_remote) {
         call.kind = RunKind::Opaque;
@@ -35,11 +35,13 @@ pub fn rsync(call: &mut Call, args: &Args) {
             call.act(Act::DeleteUnresolved)
         };
     };
-    let is_dir = sources.len() > 1 || destination.text.ends_with('/') || call.facts().is_dir(&target);
+    let is_dir =
+        sources.len() > 1 || destination.text.ends_with('/') || call.facts().is_dir(&target);
     for source in sources {
         let Some(text) = source.known() else { continue };
         let name = split_name(text.rsplit(':').next().unwrap_or(text)).1;
-        let means_contents = text.ends_with('/') && call.name == "rsync" || matches!(name, "." | "..");
+        let means_contents =
+            text.ends_with('/') && call.name == "rsync" || matches!(name, "." | "..");
         let inside = if means_contents { target.clone() } else { target.join(name) };
         match call.locate(source).filter(|path| !is_remote(source) && call.facts().is_dir(path)) {
             Some(dir) if call.is_recursive => mirror(call, args, &dir, &inside),
@@ -53,8 +55,9 @@ pub fn rsync(call: &mut Call, args: &Args) {
     }
 }
 
-fn mirror(call: &mut Call, args: &Args, source: &Path, target: &Path) {
-    let patterns: Vec<_> = args.values("--exclude").map(|word| word.text.trim_end_matches('/')).collect();
+fn mirror(call: &mut Invocation, args: &Args, source: &Path, target: &Path) {
+    let patterns: Vec<_> =
+        args.values("--exclude").map(|word| word.text.trim_end_matches('/')).collect();
     if args.has("--filter") || patterns.iter().any(|pattern| pattern.contains(['/', '[', ' '])) {
         return call.doubt("rsync", "has filters that leave unknown which files it changes");
     }
@@ -63,7 +66,9 @@ fn mirror(call: &mut Call, args: &Args, source: &Path, target: &Path) {
         let mut extra = Vec::new();
         let facts = call.facts();
         let is_complete = walk::files(facts, target, |path, kind| {
-            let is_shared = path.strip_prefix(target).is_ok_and(|rest| facts.kind(&source.join(rest)).is_some());
+            let is_shared = path
+                .strip_prefix(target)
+                .is_ok_and(|rest| facts.kind(&source.join(rest)).is_some());
             let is_spared = excluded.holds(name_of(path)) && !args.has("--delete-excluded");
             if !is_shared && !is_spared {
                 extra.push(path.to_owned());

@@ -2,18 +2,20 @@
 
 use crate::model::RunKind;
 use crate::shell::command::{Stream, Word};
-use crate::shell::programs::call::Call;
+use crate::shell::programs::invocation::Invocation;
 use crate::shell::programs::options::Args;
 use crate::shell::programs::roles::{self, Role};
-use crate::shell::programs::table::Entry;
+use crate::shell::programs::table::Program;
 
-pub fn sed(call: &mut Call, args: &Args) {
+pub fn sed(call: &mut Invocation, args: &Args) {
     let mut operands = &args.operands[..];
     // BSD's `-i` takes its suffix as the next word. Neither form is a script that does anything.
     if let [suffix, rest @ ..] = operands
         && args.has("-i")
         && args.value("-i").is_none()
-        && suffix.known().is_some_and(|text| text.is_empty() || text.starts_with('.') && !args.has("-e"))
+        && suffix
+            .known()
+            .is_some_and(|text| text.is_empty() || text.starts_with('.') && !args.has("-e"))
     {
         (call.backup, operands) = (Some(suffix.clone()), rest);
     }
@@ -21,13 +23,17 @@ pub fn sed(call: &mut Call, args: &Args) {
     if !args.has_any(&["-e", "-f"]) {
         scripts.extend(operands.split_off_first());
     }
-    let script = scripts.iter().map(|script| script.known()).collect::<Option<Vec<_>>>().map(|parts| parts.join("\n"));
+    let script = scripts
+        .iter()
+        .map(|script| script.known())
+        .collect::<Option<Vec<_>>>()
+        .map(|parts| parts.join("\n"));
     let mut files = Vec::new();
     if script.as_deref().and_then(|script| scan(script, &mut files)).is_none() {
         call.doubt("sed", "has a script that may run or write anything");
     }
     for (role, file) in files {
-        role.apply(call, &Entry::default(), &Word::literal(file));
+        role.apply(call, &Program::default(), &Word::literal(file));
     }
     for file in operands {
         match args.has("-i") {
@@ -61,7 +67,9 @@ fn scan<'s>(mut rest: &'s str, files: &mut Vec<(Role, &'s str)>) -> Option<()> {
             }
             'a' | 'i' | 'c' => after_part(rest, '\n', false).unwrap_or_default(),
             '#' => &rest[line_end()..],
-            ':' | 'b' | 't' | 'T' | 'v' => rest.trim_start_matches(' ').trim_start_matches(|c| !" \t\n;}".contains(c)),
+            ':' | 'b' | 't' | 'T' | 'v' => {
+                rest.trim_start_matches(' ').trim_start_matches(|c| !" \t\n;}".contains(c))
+            }
             _ if "{}=dDFgGhHlnNpPqQxz".contains(command) => rest,
             _ => return None,
         };
@@ -108,7 +116,7 @@ fn after_brackets(text: &str) -> Option<&str> {
 }
 
 /// `perl` and `ruby`, which edit files with `-i` and read them with `-n` or `-p`.
-pub fn perl(call: &mut Call, args: &Args) {
+pub fn perl(call: &mut Invocation, args: &Args) {
     if let Some(test) = args.operands.first().filter(|file| file.text.ends_with("_test.rb"))
         && !args.has_any(&["-e", "-i", "-n"])
         && call.content(test) != Stream::Download
@@ -118,7 +126,7 @@ pub fn perl(call: &mut Call, args: &Args) {
     }
     let is_substitution = |code: &Word| code.known().and_then(only_substitutes).is_some();
     if call.name != "perl" || !args.values("-e").all(is_substitution) {
-        args.values("-e").for_each(|code| Role::Inline.apply(call, &Entry::default(), code));
+        args.values("-e").for_each(|code| Role::Inline.apply(call, &Program::default(), code));
     }
     let files = if args.has("-i") {
         "edit*"
@@ -128,7 +136,7 @@ pub fn perl(call: &mut Call, args: &Args) {
         "text*"
     };
     let roles = &["program", files][args.has("-e").into()..];
-    roles::assign(call, &Entry::default(), roles, &args.operands);
+    roles::assign(call, &Program::default(), roles, &args.operands);
     // Perl opens `cmd|` as a pipe and `>file` for writing.
     if let Some(file) = args.operands.iter().find(|file| file.text.contains(['|', '<', '>'])) {
         call.doubt(&file.text, "is a name that Perl may open as a command");
@@ -138,9 +146,11 @@ pub fn perl(call: &mut Call, args: &Args) {
 /// Whether Perl code is nothing but `s/a/b/` without the forms that evaluate code.
 fn only_substitutes(code: &str) -> Option<()> {
     let has_subscript = code.split(['$', '@']).skip(1).any(|after| {
-        let after_name = after.trim_start_matches(|c: char| c.is_alphanumeric() || "_:#+-".contains(c));
-        let is_group =
-            after.strip_prefix('{').is_some_and(|rest| rest.trim_start_matches(char::is_numeric).starts_with('}'));
+        let after_name =
+            after.trim_start_matches(|c: char| c.is_alphanumeric() || "_:#+-".contains(c));
+        let is_group = after
+            .strip_prefix('{')
+            .is_some_and(|rest| rest.trim_start_matches(char::is_numeric).starts_with('}'));
         after_name.starts_with(['[', '{', '>']) && !is_group
     });
     if has_subscript || code.contains("?{") || code.contains("*{") {
@@ -148,7 +158,8 @@ fn only_substitutes(code: &str) -> Option<()> {
     }
     let mut rest = code.trim();
     while !rest.is_empty() {
-        let delimiter = rest.strip_prefix('s')?.chars().next().filter(|c| "/|#!,:~%".contains(*c))?;
+        let delimiter =
+            rest.strip_prefix('s')?.chars().next().filter(|c| "/|#!,:~%".contains(*c))?;
         let flags = after_part(after_part(&rest[2..], delimiter, false)?, delimiter, false)?;
         rest = flags.trim_start_matches(|c| "gimsx".contains(c)).trim_start();
         rest = rest.strip_prefix(';').or(rest.is_empty().then_some(""))?.trim_start();
@@ -180,7 +191,10 @@ mod tests {
 
     #[test]
     fn files_and_commands_are_found() {
-        assert_eq!(files("s/a/b/gw x y\n/a/r z"), Some(vec![(Role::Write, "x y"), (Role::Read, "z")]));
+        assert_eq!(
+            files("s/a/b/gw x y\n/a/r z"),
+            Some(vec![(Role::Write, "x y"), (Role::Read, "z")])
+        );
         for script in ["e ls", "s/a/b/ge", "1a x\ne", "s/a/b", "p;é"] {
             assert_eq!(files(script), None, "{script}");
         }
@@ -189,7 +203,15 @@ mod tests {
     #[test]
     fn perl_substitutions_that_evaluate_are_not_plain() {
         assert!(only_substitutes(r"s/(a)$/${1}b/g; s|\bx|$1|").is_some());
-        for code in ["s/a/b/e", "s/a/@{[f]}/", r"s/a/${\f}/", "s/a/$x[f]/", "s/(?{f})//", "s/a/b/; f", "s/a/b/ if f"] {
+        for code in [
+            "s/a/b/e",
+            "s/a/@{[f]}/",
+            r"s/a/${\f}/",
+            "s/a/$x[f]/",
+            "s/(?{f})//",
+            "s/a/b/; f",
+            "s/a/b/ if f",
+        ] {
             assert!(only_substitutes(code).is_none(), "{code}");
         }
     }

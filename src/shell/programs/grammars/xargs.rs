@@ -3,7 +3,7 @@
 use super::find;
 use super::printing::{MAX_OUTPUT, unescape};
 use crate::shell::command::{Command, Stream, Word};
-use crate::shell::programs::call::Call;
+use crate::shell::programs::invocation::Invocation;
 use crate::shell::programs::options::Args;
 use crate::shell::programs::roles;
 
@@ -28,13 +28,19 @@ fn filled(word: &Word, placeholder: &str, item: &Word) -> Word {
         (None, added) => added.map(|added| at + added),
     };
     let downloaded = word.downloaded || item.downloaded && word.text == placeholder;
-    Word { text: word.text.replace(placeholder, &item.text), unknown_from, may_split: word.may_split, downloaded }
+    Word {
+        text: word.text.replace(placeholder, &item.text),
+        unknown_from,
+        may_split: word.may_split,
+        downloaded,
+    }
 }
 
 /// Describes `template` with each item in place of `placeholder`. No item at all stands as an empty word,
 /// which names no file, so that the command's other effects still count.
-pub fn run_for_each(call: &mut Call, template: &Command, placeholder: &str, items: &[Word]) {
-    let holders: Vec<_> = template.words.iter().filter(|word| word.text.contains(placeholder)).collect();
+pub fn run_for_each(call: &mut Invocation, template: &Command, placeholder: &str, items: &[Word]) {
+    let holders: Vec<_> =
+        template.words.iter().filter(|word| word.text.contains(placeholder)).collect();
     let copies: usize = holders.iter().map(|word| word.text.matches(placeholder).count()).sum();
     let length: usize = items.iter().map(|item| item.text.len()).sum();
     let stand_in = match items.len() {
@@ -44,8 +50,11 @@ pub fn run_for_each(call: &mut Call, template: &Command, placeholder: &str, item
         1..=MAX_RUNS => {
             return items.iter().for_each(|item| run_once(call, template, placeholder, item));
         }
-        _ if holders.len() == 1 && template.words.last().is_some_and(|last| last.text == placeholder) => {
-            let words = template.words[..template.words.len() - 1].iter().chain(items).cloned().collect();
+        _ if holders.len() == 1
+            && template.words.last().is_some_and(|last| last.text == placeholder) =>
+        {
+            let words =
+                template.words[..template.words.len() - 1].iter().chain(items).cloned().collect();
             return run(call, Command { words, ..template.clone() });
         }
         _ => unknown_item(),
@@ -53,19 +62,20 @@ pub fn run_for_each(call: &mut Call, template: &Command, placeholder: &str, item
     run_once(call, template, placeholder, &stand_in);
 }
 
-fn run_once(call: &mut Call, template: &Command, placeholder: &str, item: &Word) {
+fn run_once(call: &mut Invocation, template: &Command, placeholder: &str, item: &Word) {
     let words = template.words.iter().map(|word| filled(word, placeholder, item)).collect();
     run(call, Command { words, ..template.clone() });
 }
 
-pub fn run(call: &mut Call, command: Command) {
+pub fn run(call: &mut Invocation, command: Command) {
     if !command.words.is_empty() && call.shell.run(command) == Stream::Download {
         call.output = Stream::Download;
     }
 }
 
-pub fn xargs(call: &mut Call, args: &Args) {
-    let words = if args.operands.is_empty() { vec![Word::literal("echo")] } else { args.operands.clone() };
+pub fn xargs(call: &mut Invocation, args: &Args) {
+    let words =
+        if args.operands.is_empty() { vec![Word::literal("echo")] } else { args.operands.clone() };
     let template = Command { stdin: Stream::Unknown, ..call.inner(words) };
     let given = args.value("-I").or(args.value("-i"));
     let placeholder = given.map(|word| word.text.as_str()).or(args.has("-i").then_some("{}"));
@@ -77,22 +87,34 @@ pub fn xargs(call: &mut Call, args: &Args) {
         Stream::Names if find::sweeps(&template.words) => Some(vec![Word::literal(".")]),
         _ => None,
     };
-    let items = items.unwrap_or_else(|| vec![Word { downloaded: input == Stream::Download, ..unknown_item() }]);
+    let items = items
+        .unwrap_or_else(|| vec![Word { downloaded: input == Stream::Download, ..unknown_item() }]);
     if let Some(placeholder) = placeholder.filter(|text| !text.is_empty()) {
         return run_for_each(call, &template, placeholder, &items);
     }
-    let batch = args.value("-n").and_then(|count| count.text.parse().ok()).filter(|count| *count > 0);
+    let batch =
+        args.value("-n").and_then(|count| count.text.parse().ok()).filter(|count| *count > 0);
     let batch = batch.filter(|count| items.len() / count <= MAX_RUNS).unwrap_or(usize::MAX);
     for items in items.chunks(batch).chain(items.is_empty().then_some(&[][..])) {
-        run(call, Command { words: template.words.iter().chain(items).cloned().collect(), ..template.clone() });
+        run(
+            call,
+            Command {
+                words: template.words.iter().chain(items).cloned().collect(),
+                ..template.clone()
+            },
+        );
     }
 }
 
 fn split(text: &str, args: &Args, by_line: bool) -> Option<Vec<Word>> {
     let items: Vec<&str> = match args.value("-d") {
-        Some(delimiter) => text.split_terminator(unescape(delimiter.known()?)?.chars().next()?).collect(),
+        Some(delimiter) => {
+            text.split_terminator(unescape(delimiter.known()?)?.chars().next()?).collect()
+        }
         None if args.has("-0") => text.split_terminator('\0').collect(),
-        None if text.contains(['\'', '"', '\\']) || args.has_any(&["-L", "-l", "-E"]) => return None,
+        None if text.contains(['\'', '"', '\\']) || args.has_any(&["-L", "-l", "-E"]) => {
+            return None;
+        }
         None if by_line => text.lines().map(str::trim_start).collect(),
         None => text.split_ascii_whitespace().collect(),
     };
@@ -100,18 +122,21 @@ fn split(text: &str, args: &Args, by_line: bool) -> Option<Vec<Word>> {
 }
 
 /// GNU `parallel` hands its command to a shell. Only `{}` and one list after `:::` are followed.
-pub fn parallel(call: &mut Call, args: &Args) {
+pub fn parallel(call: &mut Invocation, args: &Args) {
     let mut parts = args.operands.split(|word| word.text.starts_with(":::"));
     let (command, list) = (parts.next().unwrap_or_default(), parts.next());
     let is_plain = parts.next().is_none() && args.operands.iter().any(|word| word.text == ":::");
-    let items = list.filter(|list| is_plain && list.len() <= MAX_RUNS).map_or_else(|| vec![unknown_item()], Vec::from);
+    let items = list
+        .filter(|list| is_plain && list.len() <= MAX_RUNS)
+        .map_or_else(|| vec![unknown_item()], Vec::from);
     if command.is_empty() {
         return items.iter().for_each(|line| call.run_script(line, &[]));
     }
     let mut script = roles::joined(command);
     let plain = script.text.replace("{}", "\"$1\"");
-    script.text =
-        ["{.}", "{/}", "{//}", "{/.}", "{1}", "{2}"].iter().fold(plain, |text, form| text.replace(form, "${item}"));
+    script.text = ["{.}", "{/}", "{//}", "{/.}", "{1}", "{2}"]
+        .iter()
+        .fold(plain, |text, form| text.replace(form, "${item}"));
     if !script.text.contains("\"$1\"") && !script.text.contains("${item}") {
         script.text += " \"$1\"";
     }

@@ -45,19 +45,26 @@ fn body(patch: &str) -> Result<&str> {
     if let Some((opening, rest)) = patch.strip_prefix("<<").and_then(|rest| rest.split_once('\n')) {
         patch = rest.strip_suffix(opening.trim().trim_matches(['\'', '"'])).unwrap_or(rest).trim();
     }
-    let rest = patch.strip_prefix("*** Begin Patch").context("the patch must start with `*** Begin Patch`")?;
+    let rest = patch
+        .strip_prefix("*** Begin Patch")
+        .context("the patch must start with `*** Begin Patch`")?;
     rest.strip_suffix("*** End Patch").context("the patch must end with `*** End Patch`")
 }
 
 fn header(line: &str, name: &str, dir: &Path) -> Result<Option<PathBuf>> {
-    let path = line.trim().strip_prefix("*** ").and_then(|rest| rest.strip_prefix(name)?.strip_prefix(':'));
+    let path = line
+        .trim()
+        .strip_prefix("*** ")
+        .and_then(|rest| rest.strip_prefix(name)?.strip_prefix(':'));
     ensure!(path != Some(""), "the patch has `*** {name}:` with no path");
     Ok(path.map(|path| dir.join(path.trim())))
 }
 
 /// An update's lines. One that starts with a blank is context, even if it looks like a header.
 fn hunks<'a>(lines: &mut Peekable<impl Iterator<Item = &'a str>>) -> Hunks {
-    let belongs = |line: &&str| line.is_empty() || line.starts_with([' ', '-', '+', '@']) || is_end_of_file(line);
+    let belongs = |line: &&str| {
+        line.is_empty() || line.starts_with([' ', '-', '+', '@']) || is_end_of_file(line)
+    };
     let mut hunks = Hunks::default();
     while let Some(line) = lines.next_if(belongs) {
         match line.bytes().next() {
@@ -80,7 +87,10 @@ mod tests {
     use super::*;
 
     fn read(body: &str) -> String {
-        outline(&envelope(&format!("*** Begin Patch\n{body}\n*** End Patch\n"), Path::new("/r")).unwrap())
+        outline(
+            &envelope(&format!("*** Begin Patch\n{body}\n*** End Patch\n"), Path::new("/r"))
+                .unwrap(),
+        )
     }
 
     #[test]
@@ -99,7 +109,10 @@ mod tests {
 
     #[test]
     fn an_indented_header_counts_except_inside_an_update() {
-        assert_eq!(read("*** Add File: a\n+x\n  *** Delete File: b  "), r#"write /r/a Whole("x\n"); delete /r/b"#);
+        assert_eq!(
+            read("*** Add File: a\n+x\n  *** Delete File: b  "),
+            r#"write /r/a Whole("x\n"); delete /r/b"#
+        );
         assert_eq!(
             read("*** Update File: a\n+x\n *** Delete File: b"),
             r#"edit /r/a [("*** Delete File: b\n", "x\n*** Delete File: b\n")]"#
@@ -108,8 +121,12 @@ mod tests {
 
     #[test]
     fn wrappers_and_crlf_read_as_the_clean_form() {
-        let patch = "<<'EOF'\r\n *** Begin Patch\r\n*** Add File: a\r\n+x\r\n*** End Patch \r\nEOF\r\n";
-        assert_eq!(outline(&envelope(patch, Path::new("/r")).unwrap()), r#"write /r/a Whole("x\n")"#);
+        let patch =
+            "<<'EOF'\r\n *** Begin Patch\r\n*** Add File: a\r\n+x\r\n*** End Patch \r\nEOF\r\n";
+        assert_eq!(
+            outline(&envelope(patch, Path::new("/r")).unwrap()),
+            r#"write /r/a Whole("x\n")"#
+        );
     }
 
     #[test]
@@ -120,7 +137,10 @@ mod tests {
             ("*** Begin Patch\n*** Add File:\n*** End Patch", "no path"),
             ("*** Begin Patch\n*** Rename File: a\n*** End Patch", "Rename File"),
         ] {
-            assert!(envelope(patch, Path::new("/r")).unwrap_err().to_string().contains(fault), "{patch}");
+            assert!(
+                envelope(patch, Path::new("/r")).unwrap_err().to_string().contains(fault),
+                "{patch}"
+            );
         }
     }
 }

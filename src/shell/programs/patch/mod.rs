@@ -44,8 +44,13 @@ impl Hunks {
 
     /// The effects of writing `to` from the content of `from` with these changes.
     fn carried(self, from: PathBuf, to: PathBuf, removes_source: bool) -> Vec<Effect> {
-        let content = if self.0.is_empty() { Content::Unknown } else { Content::Fragment(self.new_text()) };
-        let removal = removes_source.then(|| Effect::Delete { path: from.clone(), extent: Extent::Entry, moved: true });
+        let content =
+            if self.0.is_empty() { Content::Unknown } else { Content::Fragment(self.new_text()) };
+        let removal = removes_source.then(|| Effect::Delete {
+            path: from.clone(),
+            extent: Extent::Entry,
+            moved: true,
+        });
         removal.into_iter().chain([Effect::Read(from), write(to, content)]).collect()
     }
 }
@@ -67,7 +72,9 @@ fn outline(effects: &[Effect]) -> String {
             format!("edit {} {edits:?}", path.display())
         }
         Effect::Write { path, content, .. } => format!("write {} {content:?}", path.display()),
-        Effect::Delete { path, moved, .. } => format!("{} {}", if *moved { "move" } else { "delete" }, path.display()),
+        Effect::Delete { path, moved, .. } => {
+            format!("{} {}", if *moved { "move" } else { "delete" }, path.display())
+        }
         other => format!("{other:?}"),
     };
     effects.iter().map(line).collect::<Vec<_>>().join("; ")

@@ -38,7 +38,12 @@ pub fn unified(diff: &str, dir: &Path, apply: Apply, facts: &dyn Facts) -> Resul
     effects(diff, dir, apply, &|path| facts.kind(path).is_some())
 }
 
-fn effects(diff: &str, dir: &Path, apply: Apply, exists: &dyn Fn(&Path) -> bool) -> Result<Vec<Effect>> {
+fn effects(
+    diff: &str,
+    dir: &Path,
+    apply: Apply,
+    exists: &dyn Fn(&Path) -> bool,
+) -> Result<Vec<Effect>> {
     let files = parse(text::without_bom(diff));
     ensure!(!files.is_empty(), "the patch is no unified diff");
     let mut effects = Vec::new();
@@ -55,29 +60,48 @@ fn effects(diff: &str, dir: &Path, apply: Apply, exists: &dyn Fn(&Path) -> bool)
         if file.new.is_absent || (file.is_copy && apply.reverse) {
             effects.push(delete(locate(&file.old)?));
         } else if file.old.is_absent {
-            let content = if file.is_binary { Content::Unknown } else { Content::Whole(file.hunks.new_text()) };
+            let content = if file.is_binary {
+                Content::Unknown
+            } else {
+                Content::Whole(file.hunks.new_text())
+            };
             effects.push(write(locate(&file.new)?, content));
         } else if file.is_carried {
-            effects.extend(file.hunks.carried(locate(&file.old)?, locate(&file.new)?, !file.is_copy));
+            effects.extend(file.hunks.carried(
+                locate(&file.old)?,
+                locate(&file.new)?,
+                !file.is_copy,
+            ));
         } else {
             // Of two names, as in `diff a.orig a`, either one that exists may be taken, the shorter first.
-            let present = [&file.new, &file.old].into_iter().flat_map(locate).filter(|path| exists(path));
-            let path = present.min_by_key(|path| path.as_os_str().len()).map_or_else(|| locate(&file.new), Ok)?;
+            let present =
+                [&file.new, &file.old].into_iter().flat_map(locate).filter(|path| exists(path));
+            let path = present
+                .min_by_key(|path| path.as_os_str().len())
+                .map_or_else(|| locate(&file.new), Ok)?;
             effects.push(write(path, file.hunks.edits()));
         }
     }
     Ok(effects)
 }
 
-fn place(name: &str, dir: &Path, strip: Option<usize>, exists: &dyn Fn(&Path) -> bool) -> Option<PathBuf> {
+fn place(
+    name: &str,
+    dir: &Path,
+    strip: Option<usize>,
+    exists: &dyn Fn(&Path) -> bool,
+) -> Option<PathBuf> {
     let Some(count) = strip else {
         let whole = dir.join(name);
         let is_in_place = !name.starts_with('/') && whole.parent().is_some_and(exists);
         return if is_in_place { Some(whole) } else { Some(dir.join(whole.file_name()?)) };
     };
-    let rest = (0..count).try_fold(name, |rest, _| Some(rest.split_once('/')?.1.trim_start_matches('/')));
+    let rest =
+        (0..count).try_fold(name, |rest, _| Some(rest.split_once('/')?.1.trim_start_matches('/')));
     // git takes a name without any directory as it stands.
-    rest.or((!name.contains('/')).then_some(name)).filter(|rest| !rest.is_empty()).map(|rest| dir.join(rest))
+    rest.or((!name.contains('/')).then_some(name))
+        .filter(|rest| !rest.is_empty())
+        .map(|rest| dir.join(rest))
 }
 
 fn parse(diff: &str) -> Vec<FileDiff> {
@@ -112,22 +136,34 @@ fn parse(diff: &str) -> Vec<FileDiff> {
 fn read_extended_header(line: &str, file: &mut FileDiff) {
     let mut words = line.splitn(3, ' ');
     match (words.next(), words.next(), words.next()) {
-        (Some(how @ ("rename" | "copy")), Some(end @ ("from" | "old" | "to" | "new")), Some(name)) => {
+        (
+            Some(how @ ("rename" | "copy")),
+            Some(end @ ("from" | "old" | "to" | "new")),
+            Some(name),
+        ) => {
             let side = if matches!(end, "from" | "old") { &mut file.old } else { &mut file.new };
             side.name = unquote(name).map_or_else(|| name.to_owned(), |(name, _)| name);
             (file.is_carried, file.is_copy) = (true, how == "copy");
         }
         (Some("new"), Some("file"), _) => file.old.is_absent = true,
         (Some("deleted"), Some("file"), _) => file.new.is_absent = true,
-        (Some("GIT"), Some("binary"), _) | (Some("Binary"), Some("files"), _) => file.is_binary = true,
+        (Some("GIT"), Some("binary"), _) | (Some("Binary"), Some("files"), _) => {
+            file.is_binary = true
+        }
         _ => {}
     }
 }
 
 /// Takes the lines of a hunk. Its counts only tell a removed `-- x` from a header, since hand-written
 /// ones are often wrong and `--recount` forgives that.
-fn read_hunk<'a>(ranges: &str, lines: &mut std::iter::Peekable<impl Iterator<Item = &'a str>>, hunks: &mut Hunks) {
-    let length = |range: &str| range.split_once(',').map_or(1, |(_, length)| length.parse().unwrap_or(0_usize));
+fn read_hunk<'a>(
+    ranges: &str,
+    lines: &mut std::iter::Peekable<impl Iterator<Item = &'a str>>,
+    hunks: &mut Hunks,
+) {
+    let length = |range: &str| {
+        range.split_once(',').map_or(1, |(_, length)| length.parse().unwrap_or(0_usize))
+    };
     let mut lengths = ranges.split(' ').map(length);
     let (mut old, mut new) = (lengths.next().unwrap_or(0), lengths.next().unwrap_or(0));
     hunks.begin();
@@ -153,7 +189,8 @@ fn side(text: &str) -> Side {
         let (name, time) = text.split_once('\t').unwrap_or((text, ""));
         (name.trim().to_owned(), time)
     });
-    let is_epoch = ["1970-01-01 ", "1969-12-31 "].iter().any(|day| time.trim_start().starts_with(day));
+    let is_epoch =
+        ["1970-01-01 ", "1969-12-31 "].iter().any(|day| time.trim_start().starts_with(day));
     Side { is_absent: name == "/dev/null" || is_epoch, name }
 }
 
@@ -174,10 +211,17 @@ fn unquote(text: &str) -> Option<(String, &str)> {
     loop {
         let (byte, length) = match rest {
             [b'"', after @ ..] => {
-                return Some((String::from_utf8_lossy(&name).into_owned(), &text[text.len() - after.len()..]));
+                return Some((
+                    String::from_utf8_lossy(&name).into_owned(),
+                    &text[text.len() - after.len()..],
+                ));
             }
-            [b'\\', a @ b'0'..=b'3', b @ b'0'..=b'7', c @ b'0'..=b'7', ..] => ((a & 7) << 6 | (b & 7) << 3 | c & 7, 4),
-            [b'\\', letter, ..] => (b"abtnvfr".iter().zip(7..).find(|(l, _)| *l == letter).map_or(*letter, |l| l.1), 2),
+            [b'\\', a @ b'0'..=b'3', b @ b'0'..=b'7', c @ b'0'..=b'7', ..] => {
+                ((a & 7) << 6 | (b & 7) << 3 | c & 7, 4)
+            }
+            [b'\\', letter, ..] => {
+                (b"abtnvfr".iter().zip(7..).find(|(l, _)| *l == letter).map_or(*letter, |l| l.1), 2)
+            }
             [byte, ..] => (*byte, 1),
             [] => return None,
         };
@@ -202,7 +246,10 @@ mod tests {
     #[test]
     fn removed_lines_that_look_like_headers_stay_in_their_hunk() {
         let diff = "--- a/x\n+++ b/x\n@@ -1 +1 @@\n--- a/y\n+++ b/y\n--- a/z\n+++ b/z\n@@ -0,0 +1 @@\n+1\n";
-        assert_eq!(read(diff, GIT), r#"edit /r/x [("-- a/y\n", "++ b/y\n")]; edit /r/z [("", "1\n")]"#);
+        assert_eq!(
+            read(diff, GIT),
+            r#"edit /r/x [("-- a/y\n", "++ b/y\n")]; edit /r/z [("", "1\n")]"#
+        );
     }
 
     #[test]
@@ -217,17 +264,24 @@ mod tests {
         let rename = "diff --git a/d/a b/d/b c\nrename from d/a\nrename to d/b c\n";
         assert_eq!(read(rename, GIT), r#"move /r/d/a; Read("/r/d/a"); write /r/d/b c Unknown"#);
         assert_eq!(read(&rename.replace("rename", "copy"), BACK), "delete /r/d/b c");
-        assert_eq!(read("diff --git a/x y b/x y\nold mode 100644\nnew mode 100755\n", GIT), "write /r/x y Unknown");
+        assert_eq!(
+            read("diff --git a/x y b/x y\nold mode 100644\nnew mode 100755\n", GIT),
+            "write /r/x y Unknown"
+        );
         let quoted = r#"diff --git "a/caf\303\251\t" "b/caf\303\251\t""#;
         assert_eq!(read(&format!("{quoted}\ndeleted file mode 100644\n"), GIT), "delete /r/café\t");
     }
 
     #[test]
     fn names_are_stripped_as_patch_does() {
-        let diff = |old: &str, new: &str| format!("--- {old}\t2026-01-01\r\n+++ {new}\t2026-01-02\r\n");
+        let diff =
+            |old: &str, new: &str| format!("--- {old}\t2026-01-01\r\n+++ {new}\t2026-01-02\r\n");
         let strip = |strip| Apply { strip, reverse: false };
         assert_eq!(read(&diff("src/a", "src/a.new"), strip(Some(0))), "write /r/src/a Unknown");
-        assert_eq!(read(&diff("x/y/src/a", "x/y//src/a"), strip(Some(2))), "write /r/src/a Unknown");
+        assert_eq!(
+            read(&diff("x/y/src/a", "x/y//src/a"), strip(Some(2))),
+            "write /r/src/a Unknown"
+        );
         assert_eq!(read(&diff("src/a", "src/a"), strip(None)), "write /r/src/a Unknown");
         assert_eq!(read(&diff("a/src/a", "b/src/a"), strip(None)), "write /r/a Unknown");
     }

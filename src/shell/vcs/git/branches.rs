@@ -25,7 +25,9 @@ impl Git<'_, '_> {
         let created = args.value("-b").or(args.value("-B")).or(args.value("--orphan"));
         let revisions = match (args.dashes, args.operands.first()) {
             (Some(before), _) => before,
-            (None, Some(first)) => usize::from(created.is_some() || self.is_revision(first, args.operands.len() == 1)),
+            (None, Some(first)) => {
+                usize::from(created.is_some() || self.is_revision(first, args.operands.len() == 1))
+            }
             (None, None) => 0,
         };
         match args.operands.split_at(revisions) {
@@ -36,23 +38,30 @@ impl Git<'_, '_> {
 
     /// Git takes a name for a revision before it takes it for a path.
     fn is_revision(&mut self, word: &Word, is_alone: bool) -> bool {
-        let is_path = self.call.locate(word).is_some_and(|path| self.call.facts().kind(&path).is_some());
+        let is_path =
+            self.call.locate(word).is_some_and(|path| self.call.facts().kind(&path).is_some());
         if word.known().is_none() || word.text == "-" {
             return true;
         }
         let is_spec = word.text.starts_with([':', '.', '/']) || word.text.contains(['*', '?']);
-        !is_spec && (self.is_commit(word) || is_alone && !is_path && self.is_on_a_remote(&word.text))
+        !is_spec
+            && (self.is_commit(word) || is_alone && !is_path && self.is_on_a_remote(&word.text))
     }
 
     fn is_on_a_remote(&self, branch: &str) -> bool {
         let remote_refs = self.repo().map(|repo| repo.refs("refs/remotes/")).unwrap_or_default();
         // A name with no extension is more likely a branch that is about to be fetched than a deleted file.
-        !branch.contains('.') || remote_refs.iter().any(|name| name.splitn(4, '/').nth(3) == Some(branch))
+        !branch.contains('.')
+            || remote_refs.iter().any(|name| name.splitn(4, '/').nth(3) == Some(branch))
     }
 
     pub(super) fn switch(&mut self, words: &[Word]) -> RunKind {
         let args = self.read_all(SWITCH, words);
-        self.change_branch(&args, args.value("-c").or(args.value("-C")).or(args.value("--orphan")), args.has("-C"))
+        self.change_branch(
+            &args,
+            args.value("-c").or(args.value("-C")).or(args.value("--orphan")),
+            args.has("-C"),
+        )
     }
 
     fn change_branch(&mut self, args: &Args, created: Option<&Word>, may_reset: bool) -> RunKind {
@@ -60,15 +69,23 @@ impl Git<'_, '_> {
             self.call.act(Act::DiscardTree);
         }
         let start = args.operands.first();
-        let tracked = start.filter(|_| args.has("--track")).and_then(|start| start.known()?.split_once('/'));
+        let tracked =
+            start.filter(|_| args.has("--track")).and_then(|start| start.known()?.split_once('/'));
         let tracked = tracked.map(|(_, branch)| Word::literal(branch));
         match (created.or(tracked.as_ref()), start) {
             (Some(name), _) => {
                 let resets = may_reset && (name.known().is_none() || self.is_commit(name));
-                self.create(name, start.filter(|_| args.last("--track").is_none_or(|track| !track.negated)));
+                self.create(
+                    name,
+                    start.filter(|_| args.last("--track").is_none_or(|track| !track.negated)),
+                );
                 let head = name.known().map_or(Head::Unknown, |name| Head::Branch(name.to_owned()));
                 self.move_head(|at| match start {
-                    Some(start) => Position { head: head.clone(), commit: original_name(&at, start), is_pushed: false },
+                    Some(start) => Position {
+                        head: head.clone(),
+                        commit: original_name(&at, start),
+                        is_pushed: false,
+                    },
                     None => Position { head: head.clone(), ..at },
                 });
                 return if resets { RunKind::Opaque } else { RunKind::Routine };
@@ -95,10 +112,15 @@ impl Git<'_, '_> {
     }
 
     fn follow(&mut self, branch: &str, upstream: &Word) {
-        let full = upstream.known().filter(|name| name.contains('/')).and_then(|name| self.full_ref(name));
-        if let Some((_, merged)) = full.as_deref().and_then(|full| full.strip_prefix("refs/remotes/")?.split_once('/'))
+        let full =
+            upstream.known().filter(|name| name.contains('/')).and_then(|name| self.full_ref(name));
+        if let Some((_, merged)) =
+            full.as_deref().and_then(|full| full.strip_prefix("refs/remotes/")?.split_once('/'))
         {
-            self.call.shell.git_state().set(&format!("branch.{branch}.merge"), Word::literal(merged));
+            self.call
+                .shell
+                .git_state()
+                .set(&format!("branch.{branch}.merge"), Word::literal(merged));
         }
     }
 
@@ -117,7 +139,10 @@ impl Git<'_, '_> {
         let branch = |name: &str| Head::Branch(name.to_owned());
         let (head, commit) = match self.full_ref(name) {
             _ if self.call.shell.git_state().has_added_branch(name) => (branch(name), None),
-            Some(full) => (full.strip_prefix("refs/heads/").map_or(Head::Detached, branch), Some(name.to_owned())),
+            Some(full) => (
+                full.strip_prefix("refs/heads/").map_or(Head::Detached, branch),
+                Some(name.to_owned()),
+            ),
             None if self.is_commit(&Word::literal(name)) => (Head::Detached, Some(name.to_owned())),
             // Git makes the branch from the remote's.
             None => return Position { head: branch(name), commit: None, is_pushed: true },
@@ -129,18 +154,27 @@ impl Git<'_, '_> {
     fn go_back(&mut self) {
         let before = self.full_ref("@{-1}").map(|_| self.position_of("@{-1}"));
         let before = before.unwrap_or(Position { head: Head::Unknown, ..Position::default() });
-        self.move_head(|at| if at.head == Head::AsFound { before.clone() } else { Position::as_found() });
+        self.move_head(|at| {
+            if at.head == Head::AsFound { before.clone() } else { Position::as_found() }
+        });
     }
 
     pub(super) fn branch(&mut self, words: &[Word]) -> RunKind {
         let args = self.read_all(BRANCH, words);
-        let filters = ["--contains", "--merged", "--points-at", "--list"].iter().any(|name| args.last(name).is_some());
+        let filters = ["--contains", "--merged", "--points-at", "--list"]
+            .iter()
+            .any(|name| args.last(name).is_some());
         if args.has_any(&["-d", "-D"]) {
-            args.operands.iter().filter(|_| !args.has("-r")).for_each(|name| self.delete_branch(name));
+            args.operands
+                .iter()
+                .filter(|_| !args.has("-r"))
+                .for_each(|name| self.delete_branch(name));
         } else if args.has_any(&["-m", "-M"]) {
             self.rename_branch(&args.operands);
         } else if let Some(upstream) = args.value("-u") {
-            if let Some(branch) = args.operands.first().map(|name| name.text.clone()).or_else(|| self.only_branch()) {
+            if let Some(branch) =
+                args.operands.first().map(|name| name.text.clone()).or_else(|| self.only_branch())
+            {
                 self.follow(&branch, upstream);
             }
         } else if args.has_any(&["-c", "-C", "-f", "--unset-upstream", "--edit-description"]) {
@@ -159,13 +193,16 @@ impl Git<'_, '_> {
 
     fn delete_branch(&mut self, name: &Word) {
         let previous = name.text.starts_with("@{").then(|| self.full_ref(&name.text)).flatten();
-        let branch = previous.as_deref().unwrap_or(&name.text).trim_start_matches("refs/heads/").to_owned();
+        let branch =
+            previous.as_deref().unwrap_or(&name.text).trim_start_matches("refs/heads/").to_owned();
         self.call.shell.emit(Effect::DeleteBranch { dir: self.dir(), branch });
     }
 
     fn rename_branch(&mut self, names: &[Word]) {
         let current = self.only_branch().map(Word::literal);
-        let Some((new, old)) = names.split_last().and_then(|(new, old)| Some((new, old.first().or(current.as_ref())?)))
+        let Some((new, old)) = names
+            .split_last()
+            .and_then(|(new, old)| Some((new, old.first().or(current.as_ref())?)))
         else {
             return;
         };
@@ -199,29 +236,37 @@ impl Git<'_, '_> {
 
     pub(super) fn update_ref(&mut self, words: &[Word]) -> RunKind {
         let args = self.read("-d -m= --stdin", words);
-        let mut deleted =
-            Vec::from_iter(args.operands.first().filter(|_| args.has("-d")).map(|name| name.text.clone()));
+        let mut deleted = Vec::from_iter(
+            args.operands.first().filter(|_| args.has("-d")).map(|name| name.text.clone()),
+        );
         if let [name, value, ..] = &args.operands[..] {
             deleted.extend(value.text.bytes().all(|byte| byte == b'0').then(|| name.text.clone()));
         }
-        let script = args.has("--stdin").then(|| self.call.text_of(self.call.stdin())).flatten().unwrap_or_default();
+        let script = args
+            .has("--stdin")
+            .then(|| self.call.text_of(self.call.stdin()))
+            .flatten()
+            .unwrap_or_default();
         deleted.extend(
-            script.lines().filter_map(|line| line.strip_prefix("delete ")?.split(' ').next()).map(String::from),
+            script
+                .lines()
+                .filter_map(|line| line.strip_prefix("delete ")?.split(' ').next())
+                .map(String::from),
         );
         for name in deleted {
             if name == "refs/stash" {
                 self.call.act(Act::StashDrop);
-            } else if let Some(branch) =
-                if name == "HEAD" { self.only_branch() } else { name.strip_prefix("refs/heads/").map(String::from) }
-            {
+            } else if let Some(branch) = if name == "HEAD" {
+                self.only_branch()
+            } else {
+                name.strip_prefix("refs/heads/").map(String::from)
+            } {
                 self.delete_branch(&Word::literal(branch));
             }
         }
-        if args
-            .operands
-            .first()
-            .is_some_and(|name| name.text.starts_with("refs/firegate/") || name.text == "FIREGATE_HEAD")
-        {
+        if args.operands.first().is_some_and(|name| {
+            name.text.starts_with("refs/firegate/") || name.text == "FIREGATE_HEAD"
+        }) {
             self.call.act(Act::RedirectState);
         }
         RunKind::Opaque

@@ -10,8 +10,15 @@ const OPTIONS: &str = "--global --system --local --worktree -f|--file= --blob= -
     --url= --get --get-all --get-regexp --get-urlmatch --get-color --get-colorbool -l|--list --add --replace-all \
     --unset --unset-all --rename-section --remove-section -e|--edit --all --append --regexp --fixed-value --bool --int \
     --bool-or-int --path --expiry-date -z|--null --name-only --show-origin --show-scope --show-names --includes";
-const GETTERS: &[&str] =
-    &["--get", "--get-all", "--get-regexp", "--get-urlmatch", "--get-color", "--get-colorbool", "-l"];
+const GETTERS: &[&str] = &[
+    "--get",
+    "--get-all",
+    "--get-regexp",
+    "--get-urlmatch",
+    "--get-color",
+    "--get-colorbool",
+    "-l",
+];
 const KEY_ONLY: &[&str] = &["--unset", "--unset-all", "--remove-section", "--edit"];
 
 impl Git<'_, '_> {
@@ -19,22 +26,35 @@ impl Git<'_, '_> {
         let args = self.read_all(OPTIONS, words);
         let (only_reads, operands) = match args.operands.split_first() {
             Some((verb, rest)) if is_among(&verb.text, "get list") => (true, rest),
-            Some((verb, rest)) if is_among(&verb.text, "set unset rename-section remove-section edit") => (false, rest),
-            _ => (args.has_any(GETTERS) || args.operands.len() < 2 && !args.has_any(KEY_ONLY), &args.operands[..]),
+            Some((verb, rest))
+                if is_among(&verb.text, "set unset rename-section remove-section edit") =>
+            {
+                (false, rest)
+            }
+            _ => (
+                args.has_any(GETTERS) || args.operands.len() < 2 && !args.has_any(KEY_ONLY),
+                &args.operands[..],
+            ),
         };
         if only_reads {
             args.values("--file").for_each(|file| self.call.read(file));
             return RunKind::Inert;
         }
-        let user_file = self.call.facts().var("HOME").map(|home| Word::literal(home + "/.gitconfig"));
+        let user_file =
+            self.call.facts().var("HOME").map(|home| Word::literal(home + "/.gitconfig"));
         let files = [
             args.value("--file").cloned(),
             user_file.filter(|_| args.has("--global")),
             args.has("--system").then(|| Word::literal("/etc/gitconfig")),
         ];
         files.iter().flatten().for_each(|file| self.call.write(file));
-        let renames = args.has("--rename-section") || words.iter().any(|word| word.text == "rename-section");
-        for act in operands.iter().take(if renames { 2 } else { 1 }).filter_map(|key| forbidden_act(&key.text)) {
+        let renames =
+            args.has("--rename-section") || words.iter().any(|word| word.text == "rename-section");
+        for act in operands
+            .iter()
+            .take(if renames { 2 } else { 1 })
+            .filter_map(|key| forbidden_act(&key.text))
+        {
             self.call.act(act);
         }
         if let [key, value, ..] = operands {

@@ -43,7 +43,11 @@ impl Git<'_, '_> {
     pub(super) fn stage(&mut self, specs: &[Word], untracked: bool) {
         let mut paths = self.paths(specs, true);
         paths.included.extend(self.root().filter(|_| specs.is_empty()));
-        self.call.shell.emit(Effect::Stage { paths: paths.included, except: paths.excluded, untracked });
+        self.call.shell.emit(Effect::Stage {
+            paths: paths.included,
+            except: paths.excluded,
+            untracked,
+        });
     }
 
     pub(super) fn remove(&mut self, words: &[Word]) -> RunKind {
@@ -74,7 +78,8 @@ impl Git<'_, '_> {
             if excluded.iter().any(|excluded| path.starts_with(excluded)) {
                 continue;
             } else if excluded.iter().any(|excluded| excluded.starts_with(&path)) {
-                let names = self.call.facts().list(&path).into_iter().filter(|(name, _)| name != ".git");
+                let names =
+                    self.call.facts().list(&path).into_iter().filter(|(name, _)| name != ".git");
                 paths.extend(names.map(|(name, _)| path.join(name)));
             } else {
                 kept.push(path);
@@ -112,7 +117,9 @@ impl Git<'_, '_> {
             self.call.doubt(&from.text, "is a revision that cannot be resolved");
         } else {
             for path in self.without(paths.included, &paths.excluded) {
-                self.call.shell.emit(Effect::Restore { path, from: from.map(|from| from.text.clone()) });
+                self.call
+                    .shell
+                    .emit(Effect::Restore { path, from: from.map(|from| from.text.clone()) });
             }
         }
         RunKind::Routine
@@ -123,17 +130,27 @@ impl Git<'_, '_> {
         let Some(root) = self.root() else { return false };
         let facts = self.call.facts();
         let real: HashSet<_> = paths.iter().map(|path| facts.real_path(path)).collect();
-        let mut visible = facts.list(&root).into_iter().filter(|(name, _)| !name.as_encoded_bytes().starts_with(b"."));
+        let mut visible = facts
+            .list(&root)
+            .into_iter()
+            .filter(|(name, _)| !name.as_encoded_bytes().starts_with(b"."));
         let has_dirs = paths.len() > 1 && paths.iter().any(|path| facts.is_dir(path));
-        real.contains(&root) || has_dirs && visible.all(|(name, _)| real.contains(&facts.real_path(&root.join(name))))
+        real.contains(&root)
+            || has_dirs
+                && visible.all(|(name, _)| real.contains(&facts.real_path(&root.join(name))))
     }
 
     pub(super) fn clean(&mut self, words: &[Word]) -> RunKind {
-        let args = self.read_all("-f|--force -n|--dry-run -i|--interactive -d -x -X -q|--quiet -e|--exclude=", words);
+        let args = self.read_all(
+            "-f|--force -n|--dry-run -i|--interactive -d -x -X -q|--quiet -e|--exclude=",
+            words,
+        );
         if args.has("--dry-run") {
             return RunKind::Inert;
         }
-        if args.has_any(&["--force", "--interactive"]) || self.flag("clean.requireForce") == Some(false) {
+        if args.has_any(&["--force", "--interactive"])
+            || self.flag("clean.requireForce") == Some(false)
+        {
             self.call.act(Act::Clean);
         }
         RunKind::Opaque
@@ -141,7 +158,8 @@ impl Git<'_, '_> {
 
     pub(super) fn apply(&mut self, words: &[Word]) -> RunKind {
         let args = self.read_all(APPLY, words);
-        let files = if args.operands.is_empty() { vec![Word::literal("-")] } else { args.operands.clone() };
+        let files =
+            if args.operands.is_empty() { vec![Word::literal("-")] } else { args.operands.clone() };
         files.iter().for_each(|file| self.call.read(file));
         if args.has_any(&["--check", "--stat", "--numstat", "--summary"]) && !args.has("--apply") {
             return RunKind::Inert;
@@ -157,7 +175,9 @@ impl Git<'_, '_> {
                 patch::unified(&diff, &base.join(dir), apply, self.call.facts()).ok()
             });
             match effects {
-                Some(effects) => effects.into_iter().for_each(|effect| self.call.shell.emit(effect)),
+                Some(effects) => {
+                    effects.into_iter().for_each(|effect| self.call.shell.emit(effect))
+                }
                 None => self.call.doubt(&file.text, "is a patch whose files cannot be told"),
             }
         }

@@ -44,7 +44,9 @@ impl Git<'_, '_> {
         if args.has("--all") || !args.operands.is_empty() {
             self.stage(&args.operands, false);
         }
-        if args.has("--amend") && self.positions().iter().any(|position| self.is_published(position)) {
+        if args.has("--amend")
+            && self.positions().iter().any(|position| self.is_published(position))
+        {
             self.call.act(Act::AmendPublished);
         }
         self.note_commit();
@@ -53,7 +55,11 @@ impl Git<'_, '_> {
 
     fn is_published(&self, position: &Position) -> bool {
         position.is_pushed
-            || position.commit.as_ref().zip(self.repo()).is_some_and(|(rev, repo)| repo.is_published(rev))
+            || position
+                .commit
+                .as_ref()
+                .zip(self.repo())
+                .is_some_and(|(rev, repo)| repo.is_published(rev))
     }
 
     fn note_commit(&mut self) {
@@ -67,14 +73,20 @@ impl Git<'_, '_> {
         }
         let names_revision = |git: &mut Self, first: &&Word| match args.dashes {
             Some(before) => before > 0,
-            None => first.known().is_none() || first.text.starts_with("HEAD~") || git.is_commit(first),
+            None => {
+                first.known().is_none() || first.text.starts_with("HEAD~") || git.is_commit(first)
+            }
         };
         let target = args.operands.first().filter(|first| names_revision(self, first));
         match target.filter(|target| !matches!(target.known(), Some("HEAD" | "@"))) {
             // It only unstages.
             None if !args.has_any(&["--hard", "--merge", "--keep"]) => return RunKind::Routine,
             Some(target) if args.operands.len() == 1 => {
-                self.move_head(|at| Position { commit: original_name(&at, target), is_pushed: false, ..at });
+                self.move_head(|at| Position {
+                    commit: original_name(&at, target),
+                    is_pushed: false,
+                    ..at
+                });
             }
             _ => {}
         }
@@ -83,7 +95,14 @@ impl Git<'_, '_> {
 
     pub(super) fn rebase(&mut self, words: &[Word]) -> RunKind {
         let args = self.read(REBASE, words);
-        if args.has_any(&["--continue", "--abort", "--skip", "--quit", "--edit-todo", "--show-current-patch"]) {
+        if args.has_any(&[
+            "--continue",
+            "--abort",
+            "--skip",
+            "--quit",
+            "--edit-todo",
+            "--show-current-patch",
+        ]) {
             return RunKind::Opaque;
         }
         if let Some(branch) = args.operands.get(usize::from(!args.has("--root"))) {
@@ -114,11 +133,15 @@ impl Git<'_, '_> {
             };
             let is_onto_itself = upstream.contains("@{u")
                 || self.full_ref(head).is_some_and(|own| {
-                    upstream.split_once('/').is_some_and(|(_, branch)| own.strip_prefix("refs/heads/") == Some(branch))
+                    upstream
+                        .split_once('/')
+                        .is_some_and(|(_, branch)| own.strip_prefix("refs/heads/") == Some(branch))
                 });
             position.is_pushed && !is_onto_itself
                 || self.repo().is_some_and(|repo| {
-                    repo.is_commit(&upstream) && repo.is_commit(head) && repo.rebase_rewrites_published(&upstream, head)
+                    repo.is_commit(&upstream)
+                        && repo.is_commit(head)
+                        && repo.rebase_rewrites_published(&upstream, head)
                 })
         });
         if rewrites {
@@ -129,7 +152,9 @@ impl Git<'_, '_> {
     pub(super) fn pull(&mut self, words: &[Word]) -> RunKind {
         let args = self.read(PULL, words);
         if let [remote, branch] = &args.operands[..] {
-            let asked = args.last("--rebase").map(|it| !it.negated && it.value().is_none_or(|how| how.text != "false"));
+            let asked = args
+                .last("--rebase")
+                .map(|it| !it.negated && it.value().is_none_or(|how| how.text != "false"));
             if !args.has("--ff-only") && asked.or_else(|| self.flag("pull.rebase")) == Some(true) {
                 self.check_rebase(&format!("{}/{}", remote.text, branch.text));
             }
@@ -140,7 +165,8 @@ impl Git<'_, '_> {
     /// `merge`, `cherry-pick`, `revert` and `am`. What they change is seen afterwards.
     pub(super) fn integrate(&mut self, name: &str, words: &[Word]) -> RunKind {
         let args = self.read(if name == "am" { AM } else { MERGE }, words);
-        let makes_none = args.has_any(&["--abort", "--quit", "--no-commit", "--squash", "--ff-only"]);
+        let makes_none =
+            args.has_any(&["--abort", "--quit", "--no-commit", "--squash", "--ff-only"]);
         if !makes_none && (name == "merge" || !words.iter().any(|word| word.text == "-n")) {
             self.note_commit();
         }

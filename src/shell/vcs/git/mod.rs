@@ -18,7 +18,7 @@ use super::state::{Head, Position};
 use super::{doubt_unlisted, follow_options, is_among};
 use crate::model::{Effect, RepoFacts, RunKind};
 use crate::shell::command::Word;
-use crate::shell::programs::Call;
+use crate::shell::programs::Invocation;
 use crate::shell::programs::options::{Args, Syntax};
 
 const OPTIONS: Syntax = Syntax::new(
@@ -38,22 +38,24 @@ const UNDESCRIBED: &str = "bugreport commit-graph commit-tree credential* daemon
 const MAX_ALIASES: usize = 16;
 
 struct Git<'c, 'a> {
-    call: &'c mut Call<'a>,
+    call: &'c mut Invocation<'a>,
     /// What `-c` and the environment set, the winning one last.
     settings: Vec<(String, Word)>,
     has_literal_paths: bool,
     repo: OnceCell<Option<Rc<dyn RepoFacts>>>,
 }
 
-pub fn describe(call: &mut Call, words: &[Word]) -> RunKind {
-    let mut git = Git { call, settings: Vec::new(), has_literal_paths: false, repo: OnceCell::new() };
+pub fn describe(call: &mut Invocation, words: &[Word]) -> RunKind {
+    let mut git =
+        Git { call, settings: Vec::new(), has_literal_paths: false, repo: OnceCell::new() };
     git.read_environment();
     let mut words = words.to_vec();
     for _ in 0..MAX_ALIASES {
         let args = git.own_options(&words);
         let Some((name, rest)) = args.operands.split_first() else { return RunKind::Inert };
         let Some(name) = name.known() else { break };
-        if args.has_any(&["--help", "--version"]) || matches!(rest, [only] if only.text == "--help") {
+        if args.has_any(&["--help", "--version"]) || matches!(rest, [only] if only.text == "--help")
+        {
             return RunKind::Inert;
         }
         git.call.touch(&Word::literal("."), Effect::List);
@@ -65,7 +67,8 @@ pub fn describe(call: &mut Call, words: &[Word]) -> RunKind {
         if let Some(script) = alias.strip_prefix('!') {
             git.call.dir = git.root().or(git.call.dir.take());
             let arguments = [&[Word::literal(name)], rest].concat();
-            let script = if rest.is_empty() { script.to_owned() } else { format!("{script} \"$@\"") };
+            let script =
+                if rest.is_empty() { script.to_owned() } else { format!("{script} \"$@\"") };
             git.call.run_script(&Word::literal(script), &arguments);
             return RunKind::Inert;
         }
@@ -83,7 +86,9 @@ impl Git<'_, '_> {
         args.uncertain &= !args.options.is_empty();
         follow_options(self.call, &args);
         doubt_unlisted(self.call, &args);
-        for dir in args.values("-C").chain(args.value("--work-tree")).filter(|dir| !dir.text.is_empty()) {
+        for dir in
+            args.values("-C").chain(args.value("--work-tree")).filter(|dir| !dir.text.is_empty())
+        {
             self.call.dir = self.call.locate(dir).map(|dir| self.call.facts().real_path(&dir));
             self.repo = OnceCell::new();
         }
@@ -133,7 +138,11 @@ impl Git<'_, '_> {
     }
 
     fn repo(&self) -> Option<&Rc<dyn RepoFacts>> {
-        self.repo.get_or_init(|| self.call.facts().repo(&self.call.facts().real_path(self.call.dir.as_ref()?))).as_ref()
+        self.repo
+            .get_or_init(|| {
+                self.call.facts().repo(&self.call.facts().real_path(self.call.dir.as_ref()?))
+            })
+            .as_ref()
     }
 
     fn root(&self) -> Option<PathBuf> {
@@ -179,6 +188,7 @@ impl Git<'_, '_> {
 
     fn is_commit(&mut self, word: &Word) -> bool {
         let is_new_branch = self.call.shell.git_state().has_added_branch(&word.text);
-        is_new_branch || word.known().zip(self.repo()).is_some_and(|(rev, repo)| repo.is_commit(rev))
+        is_new_branch
+            || word.known().zip(self.repo()).is_some_and(|(rev, repo)| repo.is_commit(rev))
     }
 }

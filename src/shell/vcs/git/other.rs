@@ -16,16 +16,21 @@ impl Git<'_, '_> {
     pub(super) fn other(&mut self, name: &str, words: &[Word]) -> Option<RunKind> {
         let is_verb = |word: &Word| !is_among(&word.text, "-q --quiet -v --verbose");
         let at = words.iter().position(is_verb).unwrap_or(words.len());
-        let (verb, rest) = words[at..].split_first().map_or(("", &[][..]), |(verb, rest)| (&verb.text, rest));
+        let (verb, rest) =
+            words[at..].split_first().map_or(("", &[][..]), |(verb, rest)| (&verb.text, rest));
         match (name, verb) {
             ("fetch" | "ls-remote", _) => return Some(self.fetch(words)),
             ("tag", _) => return Some(self.tag(words)),
             ("stash", "list" | "show") | ("reflog", "show") => self.show(rest, false),
-            ("reflog", _) if verb.is_empty() || verb.starts_with('-') || verb == "HEAD" => self.show(words, false),
+            ("reflog", _) if verb.is_empty() || verb.starts_with('-') || verb == "HEAD" => {
+                self.show(words, false)
+            }
             ("remote", "" | "get-url") | ("worktree" | "notes", "list") | ("notes", "show") => {}
             ("submodule", "" | "status") | ("bisect", "log") => {}
             ("remote", "show") if rest.iter().all(is_remote_name) => {}
-            ("help", _) if words.iter().all(|word| word.known().is_some_and(|it| !it.starts_with('-'))) => {}
+            ("help", _)
+                if words.iter().all(|word| word.known().is_some_and(|it| !it.starts_with('-'))) => {
+            }
             _ => return self.changing(name, verb, words, rest).then_some(RunKind::Opaque),
         }
         Some(RunKind::Inert)
@@ -39,14 +44,17 @@ impl Git<'_, '_> {
                 let is_stash = |word: &Word| is_among(&word.text, "stash* refs/stash* --all");
                 rest.iter().any(is_stash).then_some(Act::StashDrop)
             }
-            ("worktree", "remove") => self.read("-f|--force", rest).has("-f").then_some(Act::WorktreeForceRemove),
+            ("worktree", "remove") => {
+                self.read("-f|--force", rest).has("-f").then_some(Act::WorktreeForceRemove)
+            }
             ("read-tree", _) => {
                 let args = self.read("-u --reset", words);
                 (args.has("-u") && args.has("--reset")).then_some(Act::ResetHard)
             }
             ("checkout-index", _) => {
                 let args = self.read("-a|--all -f|--force --prefix=", words);
-                (args.has("-a") && args.has("-f") && !args.has("--prefix")).then_some(Act::DiscardTree)
+                (args.has("-a") && args.has("-f") && !args.has("--prefix"))
+                    .then_some(Act::DiscardTree)
             }
             _ => None,
         };
@@ -58,12 +66,21 @@ impl Git<'_, '_> {
             ("archive", _) => _ = self.read("-o|--output=write --exec=script", words),
             ("difftool", _) => _ = self.read("-x|--extcmd=script", words),
             ("clone", _) => _ = self.read("-u|--upload-pack=script", words),
-            ("bundle", "create") => self.read("", rest).operands.iter().take(1).for_each(|file| self.call.write(file)),
+            ("bundle", "create") => {
+                self.read("", rest).operands.iter().take(1).for_each(|file| self.call.write(file))
+            }
             ("merge-file", _) => {
                 let args = self.read("-p|--stdout -L=", words);
-                args.operands.iter().take(usize::from(!args.has("-p"))).for_each(|file| self.call.write(file));
+                args.operands
+                    .iter()
+                    .take(usize::from(!args.has("-p")))
+                    .for_each(|file| self.call.write(file));
             }
-            ("hash-object", _) => self.read("-t= --path=", words).operands.iter().for_each(|file| self.call.read(file)),
+            ("hash-object", _) => self
+                .read("-t= --path=", words)
+                .operands
+                .iter()
+                .for_each(|file| self.call.read(file)),
             _ => {
                 return is_among(
                     name,
@@ -78,13 +95,16 @@ impl Git<'_, '_> {
     fn fetch(&mut self, words: &[Word]) -> RunKind {
         let args = self.read_all(FETCH, words);
         let is_plain = |refspec: &Word| refspec.known().is_some_and(|text| !text.contains(':'));
-        let is_routine = args.operands.first().is_none_or(is_remote_name) && args.operands.iter().all(is_plain);
+        let is_routine =
+            args.operands.first().is_none_or(is_remote_name) && args.operands.iter().all(is_plain);
         if is_routine { RunKind::Routine } else { RunKind::Opaque }
     }
 
     fn tag(&mut self, words: &[Word]) -> RunKind {
         let args = self.read_all(TAG, words);
-        let lists = ["-l", "-n", "--contains", "--merged", "--points-at"].iter().any(|name| args.last(name).is_some());
+        let lists = ["-l", "-n", "--contains", "--merged", "--points-at"]
+            .iter()
+            .any(|name| args.last(name).is_some());
         if lists || args.operands.is_empty() { RunKind::Inert } else { RunKind::Opaque }
     }
 
@@ -97,7 +117,8 @@ impl Git<'_, '_> {
     }
 
     fn subtree(&mut self, words: &[Word]) {
-        if let [verb, remote, branch] = &self.read("-P|--prefix= -m|--message= -b|--branch=", words).operands[..]
+        if let [verb, remote, branch] =
+            &self.read("-P|--prefix= -m|--message= -b|--branch=", words).operands[..]
             && verb.text == "push"
         {
             let refspec = Word::literal(format!("subtree:{}", branch.text));

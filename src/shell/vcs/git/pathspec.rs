@@ -60,13 +60,15 @@ impl Git<'_, '_> {
                 let path = if name.is_empty() { base.clone() } else { base.join(name) };
                 let is_wild = expands && !magic.is_literal && name.contains(['*', '?', '[']);
                 // `app/[id]` names itself, if it exists.
-                let is_wild = is_wild && (name.contains(['*', '?']) || self.call.facts().kind(&path).is_none());
+                let is_wild = is_wild
+                    && (name.contains(['*', '?']) || self.call.facts().kind(&path).is_none());
                 if is_wild { self.matching(&base, name) } else { Some(vec![path]) }
             });
             if found.is_none() || magic.is_other && expands {
                 self.call.doubt(&spec.text, "is a pathspec that cannot be resolved");
             }
-            if magic.excludes { &mut paths.excluded } else { &mut paths.included }.extend(found.into_iter().flatten());
+            if magic.excludes { &mut paths.excluded } else { &mut paths.included }
+                .extend(found.into_iter().flatten());
         }
         paths.included.extend(self.call.dir.clone().filter(|_| only_excludes));
         paths
@@ -74,8 +76,10 @@ impl Git<'_, '_> {
 
     /// In a pathspec `*` matches slashes too.
     fn matching(&self, base: &Path, pattern: &str) -> Option<Vec<PathBuf>> {
-        let fixed = pattern[..pattern.find(['*', '?', '['])?].rfind('/').map_or(0, |slash| slash + 1);
-        let (top, pattern) = (self.call.facts().real_path(&base.join(&pattern[..fixed])), &pattern[fixed..]);
+        let fixed =
+            pattern[..pattern.find(['*', '?', '['])?].rfind('/').map_or(0, |slash| slash + 1);
+        let (top, pattern) =
+            (self.call.facts().real_path(&base.join(&pattern[..fixed])), &pattern[fixed..]);
         if pattern.bytes().all(|byte| byte == b'*') {
             return Some(vec![top]);
         }
@@ -86,9 +90,16 @@ impl Git<'_, '_> {
                 left = left.checked_sub(1)?;
                 let path = dir.join(&name);
                 let is_match = || {
-                    name_matches(pattern, &path.strip_prefix(&top).unwrap_or(&path).to_string_lossy(), Case::Sensitive)
+                    name_matches(
+                        pattern,
+                        &path.strip_prefix(&top).unwrap_or(&path).to_string_lossy(),
+                        Case::Sensitive,
+                    )
                 };
-                if name != ".git" && (kind == FileKind::Dir || is_match()) && !repo.is_ignored(&path) {
+                if name != ".git"
+                    && (kind == FileKind::Dir || is_match())
+                    && !repo.is_ignored(&path)
+                {
                     if kind == FileKind::Dir { &mut pending } else { &mut found }.push(path);
                 }
             }

@@ -50,8 +50,11 @@ impl Git<'_, '_> {
 
     fn default_remote(&mut self, head: &Head) -> String {
         let branch = if let Head::Branch(name) = head { name.as_str() } else { "HEAD" };
-        let keys =
-            [format!("branch.{branch}.pushRemote"), "remote.pushDefault".into(), format!("branch.{branch}.remote")];
+        let keys = [
+            format!("branch.{branch}.pushRemote"),
+            "remote.pushDefault".into(),
+            format!("branch.{branch}.remote"),
+        ];
         keys.iter().find_map(|key| self.setting(key)).unwrap_or_else(|| "origin".into())
     }
 
@@ -77,16 +80,23 @@ impl Git<'_, '_> {
 
     /// Emits what one refspec does, and says whether it sends the commit that is checked out.
     fn send(&mut self, refspec: &Word, route: &Route) -> bool {
-        let text = refspec.text.strip_prefix('+').inspect(|_| self.call.act(Act::ForcePush)).unwrap_or(&refspec.text);
+        let text = refspec
+            .text
+            .strip_prefix('+')
+            .inspect(|_| self.call.act(Act::ForcePush))
+            .unwrap_or(&refspec.text);
         if refspec.known().is_none() {
             self.call.doubt(text, "is a refspec that cannot be resolved");
         }
-        let (source, target) = text.rsplit_once(':').map_or((text, None), |(source, target)| (source, Some(target)));
+        let (source, target) =
+            text.rsplit_once(':').map_or((text, None), |(source, target)| (source, Some(target)));
         if text == ":" || source.contains('*') {
             return self.send_many(source, target.unwrap_or(source), route);
         }
-        let checked_out = if let Head::Branch(name) = &route.head { Some(name.as_str()) } else { None };
-        let is_head = matches!(source, "HEAD" | "@") || checked_out.is_some() && branch_name(source) == checked_out;
+        let checked_out =
+            if let Head::Branch(name) = &route.head { Some(name.as_str()) } else { None };
+        let is_head = matches!(source, "HEAD" | "@")
+            || checked_out.is_some() && branch_name(source) == checked_out;
         let branch = match target {
             Some(target) => branch_name(target).map(str::to_owned),
             None if route.deletes => branch_name(source).map(str::to_owned),
@@ -98,8 +108,15 @@ impl Git<'_, '_> {
             self.call.doubt(text, "is not known to be a branch");
             return false;
         };
-        let (delete, own) = (route.deletes || source.is_empty(), is_head && checked_out == Some(&branch));
-        self.call.shell.emit(Effect::Push(Push { dir: self.dir(), remote: route.remote.clone(), branch, delete, own }));
+        let (delete, own) =
+            (route.deletes || source.is_empty(), is_head && checked_out == Some(&branch));
+        self.call.shell.emit(Effect::Push(Push {
+            dir: self.dir(),
+            remote: route.remote.clone(),
+            branch,
+            delete,
+            own,
+        }));
         is_head && !delete
     }
 
@@ -107,15 +124,23 @@ impl Git<'_, '_> {
     fn send_many(&mut self, source: &str, target: &str, route: &Route) -> bool {
         let Some(repo) = self.repo().cloned() else { return false };
         let mut sends_head = false;
-        for full in repo.refs(if source.starts_with("refs/remotes/") { "refs/remotes/" } else { "refs/heads/" }) {
+        for full in repo.refs(if source.starts_with("refs/remotes/") {
+            "refs/remotes/"
+        } else {
+            "refs/heads/"
+        }) {
             let target = match source.split_once('*') {
-                Some((prefix, suffix)) => starred(&full, prefix, suffix).map(|middle| target.replacen('*', middle, 1)),
+                Some((prefix, suffix)) => {
+                    starred(&full, prefix, suffix).map(|middle| target.replacen('*', middle, 1))
+                }
                 None => {
                     let name = branch_name(&full).unwrap_or_default();
-                    repo.is_commit(&format!("refs/remotes/{}/{name}", route.remote)).then(|| full.clone())
+                    repo.is_commit(&format!("refs/remotes/{}/{name}", route.remote))
+                        .then(|| full.clone())
                 }
             };
-            sends_head |= target.is_some_and(|target| self.send(&Word::literal(format!("{full}:{target}")), route));
+            sends_head |= target
+                .is_some_and(|target| self.send(&Word::literal(format!("{full}:{target}")), route));
         }
         sends_head
     }
@@ -128,14 +153,19 @@ impl Git<'_, '_> {
     /// Where a branch goes when its refspec does not say.
     fn destination(&mut self, branch: &str, route: &Route) -> String {
         let full = format!("refs/heads/{branch}");
-        let mapped = self.setting_values(&format!("remote.{}.push", route.remote)).into_iter().find_map(|refspec| {
-            let (source, target) = refspec.trim_start_matches('+').split_once(':')?;
-            let target = match source.split_once('*') {
-                Some((prefix, suffix)) => target.replacen('*', starred(&full, prefix, suffix)?, 1),
-                None => Some(target.to_owned()).filter(|_| source == full)?,
-            };
-            Some((target, refspec.starts_with('+')))
-        });
+        let mapped = self
+            .setting_values(&format!("remote.{}.push", route.remote))
+            .into_iter()
+            .find_map(|refspec| {
+                let (source, target) = refspec.trim_start_matches('+').split_once(':')?;
+                let target = match source.split_once('*') {
+                    Some((prefix, suffix)) => {
+                        target.replacen('*', starred(&full, prefix, suffix)?, 1)
+                    }
+                    None => Some(target.to_owned()).filter(|_| source == full)?,
+                };
+                Some((target, refspec.starts_with('+')))
+            });
         if mapped.as_ref().is_some_and(|(_, is_forced)| *is_forced) {
             self.call.act(Act::ForcePush);
         }

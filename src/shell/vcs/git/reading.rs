@@ -14,7 +14,8 @@ const DIFF: &str = "--output=write --output-indicator-new= --ext-diff!doubt -O=r
 const GREP: &str = "-O|--open-files-in-pager=?!doubt -e= -f=read -A|--after-context= -B|--before-context= -C|--context= \
     -m|--max-count= --max-depth= --threads= -l|--files-with-matches|--name-only -L|--files-without-match -c|--count \
     -q|--quiet --or --only-matching -NUM";
-const BLAME: &str = "-L= -S=read --contents=read --ignore-revs-file=read --ignore-rev= --output=write -M=? -C=?";
+const BLAME: &str =
+    "-L= -S=read --contents=read --ignore-revs-file=read --ignore-rev= --output=write -M=? -C=?";
 
 /// They show the content of the files that they are given.
 const SHOWING: &str = "diff show range-diff";
@@ -61,7 +62,10 @@ impl Git<'_, '_> {
     }
 
     pub(super) fn show(&mut self, words: &[Word], shows_by_default: bool) {
-        let words: Vec<_> = words.iter().map(|word| with_any_commit(word).unwrap_or_else(|| word.clone())).collect();
+        let words: Vec<_> = words
+            .iter()
+            .map(|word| with_any_commit(word).unwrap_or_else(|| word.clone()))
+            .collect();
         let args = self.read_leniently(DIFF, &words);
         let summarises = args.has_any(&[
             "-s",
@@ -77,7 +81,8 @@ impl Git<'_, '_> {
         self.disclose(
             &args,
             0,
-            args.has_any(&["-p", "-U", "-L", "--cc", "--word-diff"]) || shows_by_default && !summarises,
+            args.has_any(&["-p", "-U", "-L", "--cc", "--word-diff"])
+                || shows_by_default && !summarises,
         );
         for (_, file) in args.values("-L").filter_map(|range| range.known()?.rsplit_once(':')) {
             self.call.read(&Word::literal(file));
@@ -95,7 +100,8 @@ impl Git<'_, '_> {
     fn disclose(&mut self, args: &Args, skipped: usize, shows_content: bool) {
         for (index, operand) in args.operands.iter().enumerate().skip(skipped) {
             let is_path = args.dashes.is_some_and(|before| index >= before);
-            let is_spec = is_path || operand.text.starts_with(":(") || operand.text.starts_with(":!");
+            let is_spec =
+                is_path || operand.text.starts_with(":(") || operand.text.starts_with(":!");
             if let Some((_, path)) = operand.text.rsplit_once(':').filter(|_| !is_spec) {
                 let spec = if path.starts_with("./") || path.starts_with("../") {
                     path.to_owned()
@@ -105,7 +111,12 @@ impl Git<'_, '_> {
                 let is_known = operand.known().is_some() || !path.contains(['$', '`']);
                 let spec = Word { unknown_from: (!is_known).then_some(0), ..Word::literal(spec) };
                 self.look_at(spec, shows_content || args.has_any(&["--stat", "--name-only"]));
-            } else if is_spec || self.call.locate(operand).is_some_and(|path| self.call.facts().kind(&path).is_some()) {
+            } else if is_spec
+                || self
+                    .call
+                    .locate(operand)
+                    .is_some_and(|path| self.call.facts().kind(&path).is_some())
+            {
                 self.look_at(operand.clone(), shows_content);
             }
         }
@@ -144,13 +155,16 @@ fn with_any_commit(word: &Word) -> Option<Word> {
     let lookup = word.text.strip_prefix("$(git ").filter(|_| word.unknown_from == Some(0))?;
     let (lookup, rest) = lookup.split_once(')')?;
     let is_plain = |text: &str| text.chars().all(|c| c.is_alphanumeric() || "./_-^~@:".contains(c));
-    let is_revision =
-        |name: &str| is_plain(name) && !name.contains(':') && (!name.starts_with('-') || name == "--short");
+    let is_revision = |name: &str| {
+        is_plain(name) && !name.contains(':') && (!name.starts_with('-') || name == "--short")
+    };
     let mut words = lookup.split_whitespace();
     let prints_id = match words.next()? {
         "merge-base" => words.all(is_revision),
         // It prints back the name of a file, so only what cannot be one counts.
-        "rev-parse" => words.all(|name| is_revision(name) && (name.starts_with("HEAD") || name == "--short")),
+        "rev-parse" => {
+            words.all(|name| is_revision(name) && (name.starts_with("HEAD") || name == "--short"))
+        }
         _ => false,
     };
     (prints_id && is_plain(rest)).then(|| Word::literal(format!("HEAD{rest}")))

@@ -14,7 +14,8 @@ const HARMLESS_KEYS: &str = "color.* advice.* user.name user.email author.* comm
 const HARMLESS_VARIABLES: &str = "GIT_AUTHOR_* GIT_COMMITTER_* GIT_TERMINAL_PROMPT GIT_OPTIONAL_LOCKS GIT_ADVICE \
     GIT_MERGE_AUTOEDIT GIT_FLUSH GIT_LFS_SKIP_SMUDGE GIT_CONFIG_COUNT GIT_CONFIG_KEY_* GIT_CONFIG_VALUE_*";
 /// Settings and variables that name a pager or an editor.
-const VIEWERS: &str = "core.pager pager.* core.editor sequence.editor GIT_PAGER GIT_EDITOR GIT_SEQUENCE_EDITOR";
+const VIEWERS: &str =
+    "core.pager pager.* core.editor sequence.editor GIT_PAGER GIT_EDITOR GIT_SEQUENCE_EDITOR";
 /// The subcommands that run the hooks which judge a change.
 const HOOKED: &str = "commit push merge pull rebase am cherry-pick revert";
 
@@ -44,9 +45,14 @@ impl Git<'_, '_> {
                 self.set_for_now(value, self.variable(&format!("GIT_CONFIG_VALUE_{number}")));
             } else if name == "GIT_CONFIG_PARAMETERS" {
                 let pairs = shlex::split(&value.text).unwrap_or_default();
-                pairs.into_iter().for_each(|pair| self.set_pair(&Word::literal(pair), |_, value| value));
+                pairs
+                    .into_iter()
+                    .for_each(|pair| self.set_pair(&Word::literal(pair), |_, value| value));
             }
-            if name.starts_with("GIT_") && !is_among(name, HARMLESS_VARIABLES) && !is_idle_viewer(name, value) {
+            if name.starts_with("GIT_")
+                && !is_among(name, HARMLESS_VARIABLES)
+                && !is_idle_viewer(name, value)
+            {
                 self.call.doubt(name, "is a variable that may change what git does");
             }
         }
@@ -54,12 +60,16 @@ impl Git<'_, '_> {
 
     pub(super) fn read_setting_options(&mut self, args: &Args) {
         args.values("-c").for_each(|pair| self.set_pair(pair, |_, value| value));
-        args.values("--config-env").for_each(|pair| self.set_pair(pair, |git, name| git.variable(&name.text)));
+        args.values("--config-env")
+            .for_each(|pair| self.set_pair(pair, |git, name| git.variable(&name.text)));
     }
 
     fn set_pair(&mut self, pair: &Word, resolve: impl Fn(&Self, Word) -> Word) {
         match options::certain(pair).split_once('=') {
-            Some((key, _)) => self.set_for_now(&Word::literal(key), resolve(self, options::tail(pair, key.len() + 1))),
+            Some((key, _)) => self.set_for_now(
+                &Word::literal(key),
+                resolve(self, options::tail(pair, key.len() + 1)),
+            ),
             None => self.set_for_now(pair, Word::literal("true")),
         }
     }
@@ -67,7 +77,8 @@ impl Git<'_, '_> {
     fn set_for_now(&mut self, key: &Word, value: Word) {
         let name = key.text.to_lowercase();
         let is_harmless = is_among(&name, HARMLESS_KEYS) || is_idle_viewer(&name, &value);
-        let is_resolved = key.known().is_some() && (value.known().is_some() || !is_among(&name, "alias.* push.*"));
+        let is_resolved = key.known().is_some()
+            && (value.known().is_some() || !is_among(&name, "alias.* push.*"));
         if let Some(act) = forbidden_act(&name) {
             self.call.act(act);
         } else if !is_harmless || !is_resolved {
@@ -80,7 +91,9 @@ impl Git<'_, '_> {
         for (name, value) in self.call.command.env.iter().filter(|_| is_among(subcommand, HOOKED)) {
             if hooks::is_switched_off(name, value) {
                 self.call.act(Act::HookBypass);
-            } else if hooks::is_relocation(name, value, self.call.facts().var(name)) && self.repo().is_some() {
+            } else if hooks::is_relocation(name, value, self.call.facts().var(name))
+                && self.repo().is_some()
+            {
                 self.call.act(Act::RedirectState);
             } else if is_among(name, "HUSKY* LEFTHOOK* SKIP") && value.known().is_none() {
                 self.call.doubt(name, "may switch hooks off");
@@ -92,7 +105,11 @@ impl Git<'_, '_> {
     pub(super) fn setting_values(&mut self, key: &str) -> Vec<String> {
         let mut values = self.repo().map(|repo| repo.config(key)).unwrap_or_default();
         let given = self.call.shell.git_state().settings.iter().chain(&self.settings);
-        values.extend(given.filter(|(known, _)| known.eq_ignore_ascii_case(key)).map(|(_, value)| value.text.clone()));
+        values.extend(
+            given
+                .filter(|(known, _)| known.eq_ignore_ascii_case(key))
+                .map(|(_, value)| value.text.clone()),
+        );
         values
     }
 

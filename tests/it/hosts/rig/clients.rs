@@ -21,7 +21,11 @@ pub(super) fn command(host: Host, sandbox: &Sandbox, url: &str) -> Command {
             command.args(["-p", PROMPT, "--permission-mode", "default", "--output-format", "json"]);
             command.env("ANTHROPIC_BASE_URL", url).env("ANTHROPIC_API_KEY", "dummy");
             command.env("CLAUDE_CODE_TMPDIR", sandbox.root.join("tmp"));
-            let switches = ["CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "DISABLE_TELEMETRY", "DISABLE_AUTOUPDATER"];
+            let switches = [
+                "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC",
+                "DISABLE_TELEMETRY",
+                "DISABLE_AUTOUPDATER",
+            ];
             command.envs(switches.map(|name| (name, "1")));
         }
         Host::Codex => {
@@ -35,7 +39,10 @@ pub(super) fn command(host: Host, sandbox: &Sandbox, url: &str) -> Command {
                 "security": {"auth": {"selectedType": "gemini-api-key"}}, "tools": {"useRipgrep": false},
             });
             sandbox.write("../.gemini/settings.json", settings.to_string());
-            sandbox.write("../.gemini/trustedFolders.json", sandbox.fill(r#"{"{repo}": "TRUST_FOLDER"}"#));
+            sandbox.write(
+                "../.gemini/trustedFolders.json",
+                sandbox.fill(r#"{"{repo}": "TRUST_FOLDER"}"#),
+            );
             command.arg(package(".bin/gemini")).args([
                 "-m",
                 "gemini-2.5-flash",
@@ -50,20 +57,27 @@ pub(super) fn command(host: Host, sandbox: &Sandbox, url: &str) -> Command {
                 .env("GEMINI_CLI_NO_RELAUNCH", "true");
         }
         Host::Copilot => {
-            command.arg(package("@github/copilot-linux-ARCH/copilot")).args(["-p", PROMPT, "--yolo"]);
-            command.env("COPILOT_PROVIDER_BASE_URL", format!("{url}/v1")).env("COPILOT_PROVIDER_API_KEY", "dummy");
+            command
+                .arg(package("@github/copilot-linux-ARCH/copilot"))
+                .args(["-p", PROMPT, "--yolo"]);
+            command
+                .env("COPILOT_PROVIDER_BASE_URL", format!("{url}/v1"))
+                .env("COPILOT_PROVIDER_API_KEY", "dummy");
             command.env("COPILOT_MODEL", "claude-sonnet-4.5").env("COPILOT_OFFLINE", "true");
-            command.env("COPILOT_AUTO_UPDATE", "false").env("GITHUB_COPILOT_PROMPT_MODE_REPO_HOOKS", "true");
+            command
+                .env("COPILOT_AUTO_UPDATE", "false")
+                .env("GITHUB_COPILOT_PROMPT_MODE_REPO_HOOKS", "true");
             // It unpacks itself there, once for all tests.
             command.env("XDG_CACHE_HOME", tool("hosts").join("cache"));
         }
         Host::OpenCode => {
             let options = json!({"baseURL": format!("{url}/v1"), "apiKey": "dummy"});
             let provider = json!({"npm": "@ai-sdk/openai-compatible", "options": options, "models": {"m": {}}});
-            let config =
-                json!({"model": "s/m", "enabled_providers": ["s"], "share": "disabled", "provider": {"s": provider}});
+            let config = json!({"model": "s/m", "enabled_providers": ["s"], "share": "disabled", "provider": {"s": provider}});
             command.arg(package("opencode-linux-ARCH/bin/opencode")).args(["run", PROMPT]);
-            command.env("OPENCODE_CONFIG_CONTENT", config.to_string()).env("npm_config_offline", "true");
+            command
+                .env("OPENCODE_CONFIG_CONTENT", config.to_string())
+                .env("npm_config_offline", "true");
             let switches = ["AUTOUPDATE", "MODELS_FETCH", "LSP_DOWNLOAD", "DEFAULT_PLUGINS"];
             command.envs(switches.map(|name| (format!("OPENCODE_DISABLE_{name}"), "1")));
         }
@@ -75,7 +89,10 @@ pub(super) fn command(host: Host, sandbox: &Sandbox, url: &str) -> Command {
 /// Codex's record of trust in the hooks, by the digests that `doctor` expects. A real run proves those right.
 pub fn codex_hook_trust(sandbox: &Sandbox) -> String {
     let hooks = firegate::setup::codex_trust_entries(&sandbox.repo.join(".codex/hooks.json"));
-    hooks.iter().map(|(key, digest)| format!("[hooks.state.{key:?}]\ntrusted_hash = {digest:?}\n")).collect()
+    hooks
+        .iter()
+        .map(|(key, digest)| format!("[hooks.state.{key:?}]\ntrusted_hash = {digest:?}\n"))
+        .collect()
 }
 
 fn codex_config(sandbox: &Sandbox, url: &str) -> String {

@@ -65,7 +65,12 @@ pub fn run(host: Host, sandbox: &Sandbox, script: Vec<ToolCall>) -> Session {
 }
 
 /// As [`run`], with more arguments for the client.
-pub fn run_with(host: Host, sandbox: &Sandbox, script: Vec<ToolCall>, arguments: &[&str]) -> Session {
+pub fn run_with(
+    host: Host,
+    sandbox: &Sandbox,
+    script: Vec<ToolCall>,
+    arguments: &[&str],
+) -> Session {
     assert!(env::var_os(ISOLATED).is_some(), "a client runs only inside `rig::isolated`");
     let calls = script.len();
     let model = model::Model::serve(script);
@@ -93,7 +98,10 @@ pub fn create(host: Host, file: &Path, line: &str) -> ToolCall {
         Host::Claude => ("Write", json!({"file_path": file, "content": content})),
         Host::Codex => (
             "apply_patch",
-            json!(format!("*** Begin Patch\n*** Add File: {}\n+{content}*** End Patch\n", file.display())),
+            json!(format!(
+                "*** Begin Patch\n*** Add File: {}\n+{content}*** End Patch\n",
+                file.display()
+            )),
         ),
         Host::Gemini => ("write_file", json!({"file_path": file, "content": content})),
         Host::Copilot => ("create", json!({"path": file, "file_text": content})),
@@ -106,7 +114,9 @@ impl Session {
     /// The texts that the model read for the first time in a turn. Turn 0 is the one before any call.
     pub fn heard_in(&self, turn: usize) -> String {
         let mut new = texts(&self.requests[turn]);
-        for old in turn.checked_sub(1).map(|earlier| texts(&self.requests[earlier])).unwrap_or_default() {
+        for old in
+            turn.checked_sub(1).map(|earlier| texts(&self.requests[earlier])).unwrap_or_default()
+        {
             new.iter().position(|text| *text == old).map(|index| new.remove(index));
         }
         new.join("\n")

@@ -71,11 +71,14 @@ fn messages(call: Option<&ToolCall>, id: &str) -> String {
             json!({"type": "input_json_delta", "partial_json": call.input.to_string()}),
             "tool_use",
         ),
-        None => (json!({"type": "text", "text": ""}), json!({"type": "text_delta", "text": "Done."}), "end_turn"),
+        None => (
+            json!({"type": "text", "text": ""}),
+            json!({"type": "text_delta", "text": "Done."}),
+            "end_turn",
+        ),
     };
     let usage = json!({"input_tokens": 1, "output_tokens": 1});
-    let message =
-        json!({"id": id, "type": "message", "role": "assistant", "model": "m", "content": [], "usage": usage});
+    let message = json!({"id": id, "type": "message", "role": "assistant", "model": "m", "content": [], "usage": usage});
     events([
         json!({"type": "message_start", "message": message}),
         json!({"type": "content_block_start", "index": 0, "content_block": block}),
@@ -95,7 +98,9 @@ fn responses(call: Option<&ToolCall>, id: &str) -> String {
         Some(ToolCall { tool, input }) => {
             json!({"type": "function_call", "call_id": id, "name": tool, "arguments": input.to_string()})
         }
-        None => json!({"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "Done."}]}),
+        None => {
+            json!({"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "Done."}]})
+        }
     };
     events([
         json!({"type": "response.output_item.done", "item": item}),
@@ -113,15 +118,21 @@ fn chat(call: Option<&ToolCall>, id: &str) -> String {
         }
         None => (json!({"role": "assistant", "content": "Done."}), "stop"),
     };
-    let chunk =
-        |choice| json!({"id": id, "object": "chat.completion.chunk", "created": 0, "model": "m", "choices": [choice]});
-    let choices = [json!({"index": 0, "delta": delta}), json!({"index": 0, "delta": {}, "finish_reason": finish})];
+    let chunk = |choice| json!({"id": id, "object": "chat.completion.chunk", "created": 0, "model": "m", "choices": [choice]});
+    let choices = [
+        json!({"index": 0, "delta": delta}),
+        json!({"index": 0, "delta": {}, "finish_reason": finish}),
+    ];
     events(choices.map(chunk)) + "data: [DONE]\n\n"
 }
 
 /// Google's Gemini API.
 fn generate_content(call: Option<&ToolCall>) -> String {
-    let part =
-        call.map_or(json!({"text": "Done."}), |call| json!({"functionCall": {"name": call.tool, "args": call.input}}));
-    events([json!({"candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}]})])
+    let part = call.map_or(
+        json!({"text": "Done."}),
+        |call| json!({"functionCall": {"name": call.tool, "args": call.input}}),
+    );
+    events([
+        json!({"candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}]}),
+    ])
 }

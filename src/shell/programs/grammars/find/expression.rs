@@ -86,21 +86,24 @@ pub fn parse(mut words: &[Word]) -> Search {
         unknown: words.iter().find(|word| word.may_split).cloned(),
     };
     let mut is_extended = false;
-    while let Some(option @ ("-H" | "-L" | "-P" | "-E" | "-x" | "-s" | "-O1" | "-O2" | "-O3" | "--")) =
-        words.first().and_then(Word::known)
+    while let Some(
+        option @ ("-H" | "-L" | "-P" | "-E" | "-x" | "-s" | "-O1" | "-O2" | "-O3" | "--"),
+    ) = words.first().and_then(Word::known)
     {
         search.follows_links |= matches!(option, "-H" | "-L");
         is_extended |= option == "-E";
         words = &words[1..];
     }
-    let is_root = |word: &&Word| !certain(word).starts_with('-') && !matches!(word.known(), Some("(" | "!"));
+    let is_root =
+        |word: &&Word| !certain(word).starts_with('-') && !matches!(word.known(), Some("(" | "!"));
     let (roots, words) = words.split_at(words.iter().take_while(is_root).count());
     search.roots = if roots.is_empty() { vec![Word::literal(".")] } else { roots.to_vec() };
     if words.iter().map(|word| word.text.len() + 1).sum::<usize>() > MAX_BYTES {
         search.unknown = words.first().cloned();
     }
     let tests = table::list("@find-tests");
-    let mut parser = Parser { words: words.iter().peekable(), search, tests, is_extended, negations: 0 };
+    let mut parser =
+        Parser { words: words.iter().peekable(), search, tests, is_extended, negations: 0 };
     let mut expression = parser.alternatives(0);
     let mut search = parser.search;
     search.unknown = search.unknown.or(parser.words.next().cloned());
@@ -113,7 +116,9 @@ pub fn parse(mut words: &[Word]) -> Search {
 
 impl<'w> Parser<'w> {
     fn takes(&mut self, spellings: &[&str]) -> bool {
-        self.words.next_if(|word| word.known().is_some_and(|text| spellings.contains(&text))).is_some()
+        self.words
+            .next_if(|word| word.known().is_some_and(|text| spellings.contains(&text)))
+            .is_some()
     }
 
     fn alternatives(&mut self, depth: usize) -> Expression {
@@ -126,7 +131,9 @@ impl<'w> Parser<'w> {
 
     fn sequence(&mut self, depth: usize) -> Expression {
         let mut steps = Vec::new();
-        while let Some(word) = self.words.next_if(|word| !matches!(word.known(), Some("-o" | "-or" | ")"))) {
+        while let Some(word) =
+            self.words.next_if(|word| !matches!(word.known(), Some("-o" | "-or" | ")")))
+        {
             steps.push(self.term(word, depth));
         }
         Expression::All(steps)
@@ -141,7 +148,8 @@ impl<'w> Parser<'w> {
             }
             "!" | "-not" => {
                 self.negations += 1;
-                let inner = self.words.next().map_or(Expression::Maybe, |word| self.term(word, depth + 1));
+                let inner =
+                    self.words.next().map_or(Expression::Maybe, |word| self.term(word, depth + 1));
                 self.negations -= 1;
                 Expression::Not(Box::new(inner))
             }
@@ -149,16 +157,19 @@ impl<'w> Parser<'w> {
             "-false" => Expression::Fixed(false),
             "-empty" => Expression::Empty,
             "-prune" => Expression::Prune,
-            "-type" => self.value().map_or(Expression::Maybe, |kinds| Expression::Type(kinds.to_owned())),
-            test @ ("-name" | "-iname" | "-path" | "-ipath" | "-wholename" | "-iwholename" | "-regex" | "-iregex") => {
-                self.pattern(test)
+            "-type" => {
+                self.value().map_or(Expression::Maybe, |kinds| Expression::Type(kinds.to_owned()))
             }
+            test @ ("-name" | "-iname" | "-path" | "-ipath" | "-wholename" | "-iwholename"
+            | "-regex" | "-iregex") => self.pattern(test),
             "-print" | "-print0" => self.action(Action::Print),
             "-delete" => {
                 self.search.is_depth_first = true;
                 self.action(Action::Delete)
             }
-            action @ ("-exec" | "-execdir" | "-ok" | "-okdir") => self.command(action.ends_with("dir")),
+            action @ ("-exec" | "-execdir" | "-ok" | "-okdir") => {
+                self.command(action.ends_with("dir"))
+            }
             other => self.setting(other, word),
         }
     }
@@ -166,18 +177,33 @@ impl<'w> Parser<'w> {
     /// What is true of every file, or cannot be told from its name and kind.
     fn setting(&mut self, name: &str, word: &Word) -> Expression {
         match name {
-            "-maxdepth" => self.search.depths.1 = self.value().and_then(|text| text.parse().ok()).unwrap_or(usize::MAX),
-            "-mindepth" => self.search.depths.0 = self.value().and_then(|text| text.parse().ok()).unwrap_or(0),
+            "-maxdepth" => {
+                self.search.depths.1 =
+                    self.value().and_then(|text| text.parse().ok()).unwrap_or(usize::MAX)
+            }
+            "-mindepth" => {
+                self.search.depths.0 = self.value().and_then(|text| text.parse().ok()).unwrap_or(0)
+            }
             "-regextype" => {
-                self.is_extended =
-                    self.value().is_some_and(|name| ["extended", "egrep", "awk"].iter().any(|end| name.ends_with(end)))
+                self.is_extended = self.value().is_some_and(|name| {
+                    ["extended", "egrep", "awk"].iter().any(|end| name.ends_with(end))
+                })
             }
             "-depth" | "-d" => self.search.is_depth_first = true,
             "-follow" => self.search.follows_links = true,
-            "-xdev" | "-mount" | "-noleaf" | "-daystart" | "-nowarn" | "-warn" | "-ignore_readdir_race" | "-quit" => {}
+            "-xdev"
+            | "-mount"
+            | "-noleaf"
+            | "-daystart"
+            | "-nowarn"
+            | "-warn"
+            | "-ignore_readdir_race"
+            | "-quit" => {}
             "-ls" | "-printf" | "-fls" | "-fprint" | "-fprint0" | "-fprintf" => {
                 self.search.prints_more = true;
-                self.search.outputs.extend(self.words.by_ref().take(name.starts_with("-f").into()).cloned());
+                self.search
+                    .outputs
+                    .extend(self.words.by_ref().take(name.starts_with("-f").into()).cloned());
                 self.words.next_if(|_| name.ends_with("printf"));
             }
             _ => {
@@ -208,17 +234,26 @@ impl<'w> Parser<'w> {
             _ if test.ends_with("regex") && self.is_extended => {
                 Matcher::Regex(pattern.to_owned(), case, OnceCell::new())
             }
-            _ if test.ends_with("regex") => Matcher::Regex(from_emacs(pattern), case, OnceCell::new()),
-            _ if pattern.contains(['[', '\\']) => Matcher::Regex(from_glob(pattern), case, OnceCell::new()),
+            _ if test.ends_with("regex") => {
+                Matcher::Regex(from_emacs(pattern), case, OnceCell::new())
+            }
+            _ if pattern.contains(['[', '\\']) => {
+                Matcher::Regex(from_glob(pattern), case, OnceCell::new())
+            }
             _ => Matcher::Glob(pattern.to_owned(), case),
         };
-        if matches!(test, "-name" | "-iname") { Expression::Name(matcher) } else { Expression::Path(matcher) }
+        if matches!(test, "-name" | "-iname") {
+            Expression::Name(matcher)
+        } else {
+            Expression::Path(matcher)
+        }
     }
 
     fn command(&mut self, is_beside: bool) -> Expression {
         let (mut words, mut is_batched) = (Vec::<Word>::new(), false);
         for word in self.words.by_ref() {
-            is_batched = word.known() == Some("+") && words.last().is_some_and(|last| last.text == "{}");
+            is_batched =
+                word.known() == Some("+") && words.last().is_some_and(|last| last.text == "{}");
             if is_batched || word.known() == Some(";") {
                 break;
             }
@@ -275,7 +310,9 @@ fn from_glob(glob: &str) -> String {
             ('*', _) => source += ".*",
             ('?', _) => source.push('.'),
             ('[', Some((set, rest))) => {
-                source += &set.strip_prefix('!').map_or_else(|| format!("[{set}]"), |set| format!("[^{set}]"));
+                source += &set
+                    .strip_prefix('!')
+                    .map_or_else(|| format!("[{set}]"), |set| format!("[^{set}]"));
                 chars = rest.chars();
             }
             ('\\', _) => source += &regex::escape(&chars.next().unwrap_or(c).to_string()),

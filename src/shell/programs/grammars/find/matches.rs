@@ -58,11 +58,22 @@ pub fn collect(search: &Search, facts: &dyn Facts, root: Found, hits: &mut [Vec<
         if dir.kind != FileKind::Dir || visit.is_pruned || depth >= search.depths.1 {
             continue;
         }
-        let is_minor = reach == Reach::Part && depth > 0 && (dir.shown.ends_with("/.git") || is_ignored(&dir.path));
+        let is_minor = reach == Reach::Part
+            && depth > 0
+            && (dir.shown.ends_with("/.git") || is_ignored(&dir.path));
         let separator = if dir.shown.ends_with('/') { "" } else { "/" };
         let children = facts.list(&dir.path).into_iter().rev().map(|(name, kind)| {
             let shown = format!("{}{separator}{}", dir.shown, name.to_string_lossy());
-            (Found { shown, path: dir.path.join(name), kind, is_picked: false, is_certain: true }, depth + 1)
+            (
+                Found {
+                    shown,
+                    path: dir.path.join(name),
+                    kind,
+                    is_picked: false,
+                    is_certain: true,
+                },
+                depth + 1,
+            )
         });
         if is_minor { &mut deferred } else { &mut pending }.extend(children);
     }
@@ -76,7 +87,9 @@ impl Visit<'_> {
             Expression::All(steps) => self.until(false, steps, is_certain),
             Expression::Any(choices) => self.until(true, choices, is_certain),
             Expression::Not(inner) => self.evaluate(inner, is_certain).map(|truth| !truth),
-            Expression::Name(matcher) => self.test(matcher, matcher.matches(split_name(&self.file.shown).1)),
+            Expression::Name(matcher) => {
+                self.test(matcher, matcher.matches(split_name(&self.file.shown).1))
+            }
             Expression::Path(matcher) => self.test(matcher, matcher.matches(&self.file.shown)),
             Expression::Type(kinds) => Some(kinds.contains(match self.file.kind {
                 FileKind::File => 'f',
@@ -84,7 +97,9 @@ impl Visit<'_> {
                 FileKind::Link => 'l',
             })),
             Expression::Empty => Some(match self.file.kind {
-                FileKind::File => self.facts.read(&self.file.path).is_some_and(|content| content.is_empty()),
+                FileKind::File => {
+                    self.facts.read(&self.file.path).is_some_and(|content| content.is_empty())
+                }
                 FileKind::Dir => self.facts.list(&self.file.path).is_empty(),
                 FileKind::Link => false,
             }),
@@ -96,7 +111,8 @@ impl Visit<'_> {
             Expression::Maybe => None,
             Expression::Action(index) => {
                 self.hits[*index].push(Found { is_certain, ..self.file.clone() });
-                (!matches!(self.search.actions[*index], Action::Run { is_batched: false, .. })).then_some(true)
+                (!matches!(self.search.actions[*index], Action::Run { is_batched: false, .. }))
+                    .then_some(true)
             }
         }
     }

@@ -9,11 +9,11 @@ use super::printing::split_name;
 use super::xargs::{self, unknown_item};
 use crate::model::{Act, Effect, Extent, FileKind, RunKind};
 use crate::shell::command::{Command, Stream, Word};
-use crate::shell::programs::call::Call;
+use crate::shell::programs::invocation::Invocation;
 use crate::shell::programs::options::Args;
 use crate::shell::programs::{call_name, table};
 
-pub fn find(call: &mut Call, args: &Args) {
+pub fn find(call: &mut Invocation, args: &Args) {
     let search = expression::parse(&args.operands);
     search.roots.iter().for_each(|root| call.touch(root, Effect::List));
     search.outputs.iter().for_each(|file| call.write(file));
@@ -38,7 +38,9 @@ pub fn find(call: &mut Call, args: &Args) {
                 let items = items(&search, &found, is_complete, words);
                 let template = call.inner(words.clone());
                 match words.split_last().filter(|_| *is_batched) {
-                    Some((_, words)) => xargs::run(call, Command { words: [words, &items].concat(), ..template }),
+                    Some((_, words)) => {
+                        xargs::run(call, Command { words: [words, &items].concat(), ..template })
+                    }
                     None => xargs::run_for_each(call, &template, "{}", &items),
                 }
             }
@@ -48,17 +50,24 @@ pub fn find(call: &mut Call, args: &Args) {
 }
 
 /// The names that the `find` in `command` prints, as `xargs` would hand them to the command `words`.
-pub fn printed(call: &mut Call, command: &Command, words: &[Word], splits_at_nul: bool) -> Option<Vec<Word>> {
+pub fn printed(
+    call: &mut Invocation,
+    command: &Command,
+    words: &[Word],
+    splits_at_nul: bool,
+) -> Option<Vec<Word>> {
     let search = expression::parse(command.words.get(1..)?);
     let prints_nul = command.words.iter().any(|word| word.text == "-print0");
     if search.unknown.is_some() || prints_nul != splits_at_nul {
         return None;
     }
-    let (hits, is_complete) = look(&mut Call::new(command, call.shell), &search, sweeps(words));
+    let (hits, is_complete) =
+        look(&mut Invocation::new(command, call.shell), &search, sweeps(words));
     let items = items(&search, &hits.concat(), is_complete, words);
     call.kind = call.kind.max(RunKind::Routine);
-    let is_split =
-        |item: &Word| !splits_at_nul && item.text.contains(|c: char| c.is_whitespace() || "'\"\\".contains(c));
+    let is_split = |item: &Word| {
+        !splits_at_nul && item.text.contains(|c: char| c.is_whitespace() || "'\"\\".contains(c))
+    };
     if let Some(item) = items.iter().find(|item| is_split(item)) {
         call.doubt(&item.text, "is a name that xargs would split");
     }
@@ -67,11 +76,14 @@ pub fn printed(call: &mut Call, command: &Command, words: &[Word], splits_at_nul
 
 /// Whether a command only searches or counts in the files that it is given.
 pub fn sweeps(words: &[Word]) -> bool {
-    words.first().and_then(|program| table::program(call_name(program))).is_some_and(|entry| entry.sweeps)
+    words
+        .first()
+        .and_then(|program| table::program(call_name(program)))
+        .is_some_and(|entry| entry.sweeps)
 }
 
 /// The files that reach each action, and whether no others can.
-fn look(call: &mut Call, search: &Search, is_sweep: bool) -> (Vec<Vec<Found>>, bool) {
+fn look(call: &mut Invocation, search: &Search, is_sweep: bool) -> (Vec<Vec<Found>>, bool) {
     let mut hits = vec![Vec::new(); search.actions.len()];
     if search.unknown.is_some() {
         return (hits, false);
@@ -85,20 +97,32 @@ fn look(call: &mut Call, search: &Search, is_sweep: bool) -> (Vec<Vec<Found>>, b
             is_complete = false;
             continue;
         };
-        let is_followed = root.text.ends_with('/') || root.text.ends_with('.') || search.follows_links;
-        let kind = call.facts().kind(&if is_followed { call.facts().real_path(&path) } else { path.clone() });
-        let is_foreign = kind.is_none_or(|kind| kind == FileKind::Dir) && call.facts().repo(&path).is_none();
+        let is_followed =
+            root.text.ends_with('/') || root.text.ends_with('.') || search.follows_links;
+        let kind = call.facts().kind(&if is_followed {
+            call.facts().real_path(&path)
+        } else {
+            path.clone()
+        });
+        let is_foreign =
+            kind.is_none_or(|kind| kind == FileKind::Dir) && call.facts().repo(&path).is_none();
         if is_foreign {
             // What lies outside any repository is not searched; `*` stands for it.
             call.doubt(&root.text, "holds files that are not known");
             let (shown, path) = (format!("{}/*", root.text.trim_end_matches('/')), path.join("*"));
-            let any = Found { shown, path, kind: FileKind::File, is_picked: true, is_certain: true };
+            let any =
+                Found { shown, path, kind: FileKind::File, is_picked: true, is_certain: true };
             hits.iter_mut().for_each(|hits| hits.push(any.clone()));
         } else if kind.is_none() && !is_sweep {
             call.doubt(&root.text, "does not exist yet");
         } else if let Some(kind) = kind.filter(|_| !is_sweep || search.picks_by_name) {
-            let found =
-                Found { shown: root.text.clone(), path, kind, is_picked: kind != FileKind::Dir, is_certain: true };
+            let found = Found {
+                shown: root.text.clone(),
+                path,
+                kind,
+                is_picked: kind != FileKind::Dir,
+                is_certain: true,
+            };
             match matches::collect(search, call.facts(), found, &mut hits) {
                 Reach::Everything => {}
                 _ if is_sweep => {}
@@ -108,7 +132,9 @@ fn look(call: &mut Call, search: &Search, is_sweep: bool) -> (Vec<Vec<Found>>, b
         }
     }
     // Refusing a file on a guess about its age or size would be a false block.
-    let is_ignored = |file: &Found| call.facts().repo(&file.path).is_some_and(|repo| repo.is_ignored(&file.path));
+    let is_ignored = |file: &Found| {
+        call.facts().repo(&file.path).is_some_and(|repo| repo.is_ignored(&file.path))
+    };
     let is_guess = |file: &Found| !file.is_certain && !file.is_picked && !is_ignored(file);
     if !is_sweep && hits.iter().flatten().any(is_guess) {
         hits.iter_mut().for_each(|hits| hits.retain(|file| file.is_certain || file.is_picked));
@@ -123,12 +149,15 @@ fn look(call: &mut Call, search: &Search, is_sweep: bool) -> (Vec<Vec<Found>>, b
 /// What stands for `{}` in the command `words`. A search of whole directories is no read of each file.
 fn items(search: &Search, found: &[Found], is_complete: bool, words: &[Word]) -> Vec<Word> {
     let is_sweep = sweeps(words);
-    let named = found.iter().filter(|file| file.is_picked || !is_sweep).map(|file| Word::literal(&file.shown));
+    let named = found
+        .iter()
+        .filter(|file| file.is_picked || !is_sweep)
+        .map(|file| Word::literal(&file.shown));
     let roots = search.roots.iter().filter(|_| is_sweep).cloned();
     roots.chain(named).chain((!is_complete).then(unknown_item)).collect()
 }
 
-fn delete(call: &mut Call, found: Vec<Found>, is_complete: bool) {
+fn delete(call: &mut Invocation, found: Vec<Found>, is_complete: bool) {
     if !is_complete {
         call.act(Act::DeleteUnresolved);
     }
@@ -140,10 +169,15 @@ fn delete(call: &mut Call, found: Vec<Found>, is_complete: bool) {
 }
 
 /// `-execdir` runs its command in each file's directory.
-fn run_beside(call: &mut Call, words: &[Word], found: &[Found], is_complete: bool) {
+fn run_beside(call: &mut Invocation, words: &[Word], found: &[Found], is_complete: bool) {
     let template = call.inner(words.to_vec());
     if !is_complete || found.len() > xargs::MAX_RUNS {
-        return xargs::run_for_each(call, &Command { dir: None, ..template }, "{}", &[unknown_item()]);
+        return xargs::run_for_each(
+            call,
+            &Command { dir: None, ..template },
+            "{}",
+            &[unknown_item()],
+        );
     }
     for file in found {
         let dir = call.locate(&Word::literal(split_name(&file.shown).0));

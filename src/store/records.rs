@@ -32,23 +32,27 @@ pub struct Stored<T> {
 /// What can be done with a [`Record`] without naming its type.
 pub struct RecordKind {
     pub name: &'static str,
-    /// Reads the file as this kind, and fails as [`Shelf::load`] would.
+    /// Reads the file as this kind, and fails as [`RecordDir::load`] would.
     pub open: fn(&Path) -> anyhow::Result<()>,
     pub schema: fn() -> schemars::Schema,
 }
 
 impl RecordKind {
     pub const fn of<T: Record + JsonSchema>() -> Self {
-        Self { name: T::NAME, open: |path| read::<T>(path).map(drop), schema: || schemars::schema_for!(Stored<T>) }
+        Self {
+            name: T::NAME,
+            open: |path| read::<T>(path).map(drop),
+            schema: || schemars::schema_for!(Stored<T>),
+        }
     }
 }
 
 #[derive(Debug, Clone)]
-pub struct Shelf {
+pub struct RecordDir {
     dir: PathBuf,
 }
 
-impl Shelf {
+impl RecordDir {
     pub(super) fn new(dir: PathBuf) -> Self {
         Self { dir }
     }
@@ -80,8 +84,11 @@ impl Shelf {
 
     /// Removes every record but `T`.
     pub fn clear_except<T: Record>(&self) -> anyhow::Result<()> {
-        let mut others =
-            self.children()?.into_iter().map(|name| self.dir.join(name)).filter(|path| *path != self.path::<T>());
+        let mut others = self
+            .children()?
+            .into_iter()
+            .map(|name| self.dir.join(name))
+            .filter(|path| *path != self.path::<T>());
         others.try_for_each(|path| remove(&path).map(drop))
     }
 
@@ -97,18 +104,23 @@ impl Shelf {
 }
 
 fn read<T: Record>(path: &Path) -> anyhow::Result<Option<T>> {
-    let Some(bytes) = if_present(fs::read(path)).with_context(|| format!("cannot read {}", path.display()))? else {
+    let Some(bytes) =
+        if_present(fs::read(path)).with_context(|| format!("cannot read {}", path.display()))?
+    else {
         return Ok(None);
     };
     let stored = serde_json::from_slice::<Stored<T>>(&bytes);
     let version = match &stored {
         Ok(stored) => Some(stored.version),
-        Err(_) => serde_json::from_slice::<Stored<Option<IgnoredAny>>>(&bytes).ok().map(|stored| stored.version),
+        Err(_) => serde_json::from_slice::<Stored<Option<IgnoredAny>>>(&bytes)
+            .ok()
+            .map(|stored| stored.version),
     };
     if let Some(version) = version.filter(|version| *version > FORMAT_VERSION) {
         bail!("{} has format {version}, from a newer firegate: upgrade this one", path.display());
     }
-    let stored = stored.map_err(|error| anyhow!("{} is corrupt ({error}): {}", path.display(), T::REPAIR))?;
+    let stored = stored
+        .map_err(|error| anyhow!("{} is corrupt ({error}): {}", path.display(), T::REPAIR))?;
     Ok(Some(stored.data))
 }
 
@@ -137,7 +149,9 @@ pub fn write_atomically(path: &Path, content: &[u8], mode: u32) -> anyhow::Resul
 pub(super) fn explain_write(error: io::Error) -> anyhow::Error {
     match error.kind() {
         ErrorKind::ReadOnlyFilesystem | ErrorKind::PermissionDenied => {
-            anyhow!("{error}; if a sandbox such as Codex's keeps it read-only, ask for escalation and run this again")
+            anyhow!(
+                "{error}; if a sandbox such as Codex's keeps it read-only, ask for escalation and run this again"
+            )
         }
         _ => error.into(),
     }

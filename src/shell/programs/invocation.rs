@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::model::{Act, Content, Effect, Extent, Facts, FileKind, RunKind, Writer, text};
 use crate::shell::command::{Command, Shell, Stream, Word};
 
-pub struct Call<'a> {
+pub struct Invocation<'a> {
     pub command: &'a Command,
     pub shell: &'a mut dyn Shell,
     /// The program's name without its directory.
@@ -29,9 +29,10 @@ pub fn is_stdin(word: &Word) -> bool {
     matches!(word.known(), Some("-" | "/dev/stdin" | "/dev/fd/0"))
 }
 
-impl<'a> Call<'a> {
+impl<'a> Invocation<'a> {
     pub fn new(command: &'a Command, shell: &'a mut dyn Shell) -> Self {
-        let is_filter = command.stdin == Stream::Download || command.words.iter().any(|word| word.downloaded);
+        let is_filter =
+            command.stdin == Stream::Download || command.words.iter().any(|word| word.downloaded);
         Self {
             command,
             shell,
@@ -102,7 +103,9 @@ impl<'a> Call<'a> {
     pub fn text_of(&self, stream: Stream) -> Option<String> {
         match stream {
             Stream::Text(text) => Some(text),
-            Stream::File(path) => Some(String::from_utf8_lossy(&self.facts().read(&path)?).into_owned()),
+            Stream::File(path) => {
+                Some(String::from_utf8_lossy(&self.facts().read(&path)?).into_owned())
+            }
             _ => None,
         }
     }
@@ -126,7 +129,12 @@ impl<'a> Call<'a> {
     }
 
     pub fn write_path(&mut self, path: PathBuf, extent: Extent) {
-        self.shell.emit(Effect::Write { path, extent, content: Content::Unknown, by: Writer::Shell });
+        self.shell.emit(Effect::Write {
+            path,
+            extent,
+            content: Content::Unknown,
+            by: Writer::Shell,
+        });
     }
 
     /// Writes a file, and remembers a download in it in case the line goes on to run it.
@@ -148,7 +156,9 @@ impl<'a> Call<'a> {
             Some(suffix) if suffix.known().is_none_or(|suffix| suffix.contains(['*', '/'])) => {
                 self.doubt(&suffix.text, "names backups that cannot be resolved");
             }
-            Some(suffix) if !suffix.text.is_empty() => self.write(&Word::literal(word.text.clone() + &suffix.text)),
+            Some(suffix) if !suffix.text.is_empty() => {
+                self.write(&Word::literal(word.text.clone() + &suffix.text))
+            }
             _ => {}
         }
     }
@@ -183,7 +193,9 @@ impl<'a> Call<'a> {
     /// Whether `word` is a directory of the project without its content, of which git tracks nothing. A
     /// hidden one does not count, since it may hold guards.
     pub fn means_dir_itself(&self, word: &Word, path: &Path) -> bool {
-        let is_hidden = |path: &Path| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
+        let is_hidden = |path: &Path| {
+            path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+        };
         !self.is_recursive
             && self.facts().kind(path) == Some(FileKind::Dir)
             && !Path::new(&word.text).ancestors().any(is_hidden)

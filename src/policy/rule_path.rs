@@ -3,7 +3,7 @@
 use crate::model::{Case, Pattern};
 
 #[derive(Debug, Clone, Copy)]
-pub struct Spot<'a> {
+pub struct RulePath<'a> {
     /// Relative to the repository's root; or absolute, and then only `**/` patterns can match it.
     pub path: &'a str,
     /// As `~/...`, if it lies in the home directory.
@@ -11,7 +11,7 @@ pub struct Spot<'a> {
     pub case: Case,
 }
 
-impl<'a> Spot<'a> {
+impl<'a> RulePath<'a> {
     pub fn in_repo(path: &'a str, case: Case) -> Self {
         Self { path, in_home: None, case }
     }
@@ -22,7 +22,10 @@ impl<'a> Spot<'a> {
 
     pub fn is_in(&self, patterns: &[Pattern]) -> bool {
         let might_match = |pattern: &&Pattern| match pattern.as_str().contains('~') {
-            true => self.in_home.is_some_and(|path| pattern.might_match(path)) || pattern.might_match(self.path),
+            true => {
+                self.in_home.is_some_and(|path| pattern.might_match(path))
+                    || pattern.might_match(self.path)
+            }
             false => pattern.might_match(self.path),
         };
         self.spellings(patterns.iter().filter(might_match))
@@ -38,11 +41,16 @@ impl<'a> Spot<'a> {
     }
 
     /// Each glob with the spelling that it is meant for.
-    fn spellings<'p>(&self, patterns: impl Iterator<Item = &'p Pattern>) -> impl Iterator<Item = (&'p str, &'a str)> {
+    fn spellings<'p>(
+        &self,
+        patterns: impl Iterator<Item = &'p Pattern>,
+    ) -> impl Iterator<Item = (&'p str, &'a str)> {
         let Self { path, in_home, .. } = *self;
         patterns.flat_map(Pattern::globs).filter_map(move |glob| match glob.starts_with("~/") {
             true => Some((glob.as_str(), in_home?)),
-            false => (!path.starts_with('/') || glob.starts_with("**/")).then_some((glob.as_str(), path)),
+            false => {
+                (!path.starts_with('/') || glob.starts_with("**/")).then_some((glob.as_str(), path))
+            }
         })
     }
 }
