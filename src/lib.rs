@@ -1,19 +1,22 @@
 //! firegate keeps a coding agent inside the scope of its issue.
 //!
-//! The product is the binary; this library exists for it and for its tests and promises no stable
+//! The product is the binary. This library exists for it and for its tests, and promises no stable
 //! interface. Modules import only from lower layers: see `docs/architecture.md`.
 
+pub mod check;
 pub mod cli;
 mod config;
+mod diff;
 mod engine;
-pub mod gate;
+mod fire;
 pub mod git;
 pub mod host;
-mod inspect;
 pub mod model;
 mod os;
+mod parallel;
 mod pipeline;
 pub mod policy;
+mod proof;
 mod report;
 pub mod scope;
 pub mod setup;

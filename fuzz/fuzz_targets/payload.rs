@@ -13,7 +13,9 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         assert!(request.is_sound() && call.cwd.is_absolute(), "{call:?}");
         for action in &call.actions {
             match action {
-                Action::Shell { dir, .. } | Action::Patch { dir, .. } => assert!(dir.is_absolute(), "{call:?}"),
+                Action::Shell { dir, .. } | Action::Patch { dir, .. } => {
+                    assert!(dir.is_absolute(), "{call:?}")
+                }
                 Action::Direct(effect) => assert_absolute(effect),
             }
         }

@@ -1,7 +1,8 @@
-//! The lines that git gives `pre-push` and `pre-receive`. There is no repository, so a hook ends once it has read them.
+//! The lines that git gives `pre-push` and `pre-receive`. There is no repository, so a hook ends
+//! once it has read them.
 #![no_main]
 
-use firegate::gate::changes::hooks::{pre_push, pre_receive};
+use firegate::check::git_hooks::{pre_push, pre_receive};
 
 libfuzzer_sys::fuzz_target!(init: std::env::set_current_dir("/").unwrap(), |input: &[u8]| {
     let text = String::from_utf8_lossy(input);

@@ -6,7 +6,7 @@ use std::{env, fmt};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::model::{Refusal, RefusalKind, text};
+use crate::model::{Cause, Refusal, text};
 use crate::report::{self, BAD, Format, Report};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -33,8 +33,7 @@ impl From<Exit> for ExitCode {
 /// A subcommand that could not do its job.
 #[derive(Serialize, JsonSchema)]
 pub struct Failure {
-    /// `error`, or a name for the refusal such as `no-scope`.
-    kind: &'static str,
+    kind: Cause,
     /// The cause and the repair.
     message: String,
 }
@@ -59,20 +58,29 @@ pub fn fail(error: &anyhow::Error) -> Exit {
 }
 
 pub fn fail_in(format: Format, error: &anyhow::Error) -> Exit {
-    let refusal = error.downcast_ref::<Refusal>();
-    let failure = Failure {
-        kind: refusal.map_or("error", |refusal| refusal.name),
-        message: format!("{error:#}"),
-    };
+    let failure = Failure { kind: Refusal::cause_of(error), message: format!("{error:#}") };
     match format {
         Format::Json => drop(report::emit(format, &failure)),
         Format::Text => report::warn(&failure),
     }
-    match refusal.map(|refusal| refusal.kind) {
-        None => Exit::Error,
-        Some(RefusalKind::Usage) => Exit::Usage,
-        Some(RefusalKind::Stopped) => Exit::Stopped,
-        Some(RefusalKind::Failed) => Exit::Failed,
+    match failure.kind {
+        Cause::Error => Exit::Error,
+        Cause::Usage => Exit::Usage,
+        Cause::ReviewNeeded | Cause::SelfReview | Cause::TreeUnchanged => Exit::Failed,
+        Cause::NoScope
+        | Cause::SpecParseEmpty
+        | Cause::SpecAmbiguous
+        | Cause::SpecOutside
+        | Cause::SpecInvalid
+        | Cause::SpecTooLarge
+        | Cause::AlreadyArmed
+        | Cause::ScopeLocked
+        | Cause::ReadOnly
+        | Cause::Halted
+        | Cause::LockHeld
+        | Cause::Timeout
+        | Cause::Closed
+        | Cause::NoChecks => Exit::Stopped,
     }
 }
 

@@ -3,14 +3,15 @@
 use std::fmt::Write;
 use std::path::PathBuf;
 
-use clap::{CommandFactory, Subcommand};
+use clap::Subcommand;
 
-use super::{Cli, Exit, check, fire, gates, parallel, policy, proof, setup};
+use super::{Exit, check, fire, parallel, pipeline, policy, proof, setup};
 use crate::report::{self, STRONG};
 use crate::store::write_atomically;
 
-const EXIT_CODES: &str = "Exit codes: 0 ok, 1 error, 2 usage, 3 halt, time-out, lock held or no scope, \
-                          4 red CI or a failed gate, 5 dispatch rejected, 6 scope or ceiling exceeded.";
+const EXIT_CODES: &str = "Exit codes: 0 ok, 1 error, 2 usage, 3 halt, time-out, lock held or no \
+                          scope, 4 red CI or a failed gate, 5 dispatch rejected, 6 scope or \
+                          ceiling exceeded.";
 
 /// A title, and whether a subcommand belongs under it.
 type Group = (&'static str, fn(&str) -> bool);
@@ -22,7 +23,7 @@ const GROUPS: [Group; 7] = [
         fire::Command::has_subcommand(name) || check::Command::has_subcommand(name)
     }),
     ("Policy", policy::Command::has_subcommand),
-    ("From issue to merge", gates::Command::has_subcommand),
+    ("From issue to merge", pipeline::Command::has_subcommand),
     ("Many fires at once", parallel::Command::has_subcommand),
     ("Proof and landing", proof::Command::has_subcommand),
     ("Called by other programs", |_| false),
@@ -43,8 +44,8 @@ pub(super) enum Command {
 }
 
 impl Command {
-    pub(super) fn run(self) -> anyhow::Result<Exit> {
-        let mut root = Cli::command().disable_help_subcommand(true).after_help(EXIT_CODES);
+    pub(super) fn run(self, root: clap::Command) -> anyhow::Result<Exit> {
+        let mut root = root.disable_help_subcommand(true).after_help(EXIT_CODES);
         match self {
             Self::Completions { shell } => {
                 let mut script = Vec::new();
@@ -100,8 +101,7 @@ fn examples(command: &clap::Command) -> Vec<String> {
 }
 
 /// The command line with an overview that groups the subcommands, in place of clap's flat list.
-pub(super) fn with_overview() -> clap::Command {
-    let root = Cli::command();
+pub(super) fn with_overview(root: clap::Command) -> clap::Command {
     let mut overview = format!("{}\n\n{STRONG}Usage:{STRONG:#} firegate <COMMAND>\n", about(&root));
     for (title, commands) in grouped(&root) {
         let _ = writeln!(overview, "\n{STRONG}{title}:{STRONG:#}");
@@ -114,20 +114,22 @@ pub(super) fn with_overview() -> clap::Command {
     }
     let _ = writeln!(
         overview,
-        "\n`firegate COMMAND --help` tells more; `firegate --version` prints the version.\n{EXIT_CODES}"
+        "\n`firegate COMMAND --help` tells more; `firegate --version` prints the \
+         version.\n{EXIT_CODES}"
     );
     root.override_help(overview)
 }
 
 /// `docs/commands.md`.
-pub fn reference() -> String {
-    let mut root = Cli::command().disable_help_subcommand(true);
+pub(super) fn reference(root: clap::Command) -> String {
+    let mut root = root.disable_help_subcommand(true);
     root.build();
     let mut page = format!(
-        "# Commands\n\n<!-- Generated from the command definitions: UPDATE=1 cargo test generated -->\n\n{EXIT_CODES}\n"
+        "# Commands\n\n<!-- Generated from the command definitions: UPDATE=1 cargo test generated \
+         -->\n\n{EXIT_CODES}\n"
     );
-    page += "\nA report is text on a terminal. In a pipe it is one JSON object with `version` and `kind`, \
-             described in [`schema/`](../schema), and findings go to stderr too.\n";
+    page += "\nA report is text on a terminal. In a pipe it is one JSON object with `version` and \
+             `kind`, described in [`schema/`](../schema), and findings go to stderr too.\n";
     for (title, commands) in grouped(&root) {
         let _ = writeln!(page, "\n## {title}");
         for command in commands.into_iter().flat_map(with_descendants) {

@@ -3,11 +3,13 @@
 mod check;
 mod exit;
 mod fire;
-mod gates;
 mod hook;
+mod inspect;
 mod issue_name;
 mod manual;
+mod output;
 mod parallel;
+mod pipeline;
 mod policy;
 mod proof;
 mod records;
@@ -16,11 +18,11 @@ mod setup;
 use std::env;
 use std::process::ExitCode;
 
-use clap::{Args, FromArgMatches, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use exit::Exit;
-pub use manual::reference;
+use output::Output;
 
-use crate::report::{self, Format, Report};
+use crate::report;
 
 /// Keeps a coding agent inside the scope of its issue.
 #[derive(Parser)]
@@ -41,7 +43,7 @@ enum Command {
     #[command(flatten)]
     Policy(policy::Command),
     #[command(flatten)]
-    Gates(gates::Command),
+    Pipeline(pipeline::Command),
     #[command(flatten)]
     Parallel(parallel::Command),
     #[command(flatten)]
@@ -50,25 +52,6 @@ enum Command {
     Hook(hook::Command),
     #[command(flatten)]
     Manual(manual::Command),
-}
-
-// The `--format` of every subcommand that prints a plain report.
-#[derive(Args, Debug, Clone, Copy)]
-struct Output {
-    /// Print text or JSON [default: text on a terminal, JSON in a pipe]
-    #[arg(long, value_enum)]
-    format: Option<Format>,
-}
-
-impl Output {
-    fn format(self) -> Format {
-        self.format.unwrap_or_else(Format::for_stdout)
-    }
-
-    /// Prints the report and ends with `exit`.
-    fn emit(self, report: &impl Report, exit: Exit) -> anyhow::Result<Exit> {
-        report::emit(self.format(), report).map(|()| exit)
-    }
 }
 
 pub fn main() -> ExitCode {
@@ -81,19 +64,20 @@ pub fn main() -> ExitCode {
         Command::Fire(command) => command.run(),
         Command::Check(command) => command.run(),
         Command::Policy(command) => command.run(),
-        Command::Gates(command) => command.run(),
+        Command::Pipeline(command) => command.run(),
         Command::Parallel(command) => command.run(),
         Command::Proof(command) => command.run(),
-        Command::Manual(command) => command.run(),
+        Command::Manual(command) => command.run(Cli::command()),
         Command::Hook(hook::Command::Hook(hook)) => return hook.run(),
     };
     outcome.unwrap_or_else(|error| exit::fail(&error)).into()
 }
 
-/// Help and usage errors end the process. Only then is the whole command line, with its overview, worth building.
+/// Help and usage errors end the process. Only then is the whole command line, with its overview,
+/// worth building.
 fn parse() -> Command {
     let whole = || {
-        Cli::from_arg_matches(&manual::with_overview().get_matches())
+        Cli::from_arg_matches(&manual::with_overview(Cli::command()).get_matches())
             .unwrap_or_else(|error| error.exit())
     };
     parse_as(Command::Hook)
@@ -101,7 +85,7 @@ fn parse() -> Command {
         .or_else(|| parse_as(Command::Fire))
         .or_else(|| parse_as(Command::Setup))
         .or_else(|| parse_as(Command::Policy))
-        .or_else(|| parse_as(Command::Gates))
+        .or_else(|| parse_as(Command::Pipeline))
         .or_else(|| parse_as(Command::Parallel))
         .or_else(|| parse_as(Command::Proof))
         .unwrap_or_else(|| whole().command)
@@ -122,7 +106,7 @@ pub fn schemas() -> Vec<(String, schemars::Schema)> {
         fire::schemas(),
         check::schemas(),
         policy::schemas(),
-        gates::schemas(),
+        pipeline::schemas(),
         parallel::schemas(),
         proof::schemas(),
     ];
@@ -130,4 +114,9 @@ pub fn schemas() -> Vec<(String, schemars::Schema)> {
         groups.into_iter().flatten().chain([("error", report::schema::<exit::Failure>())]);
     let records = records::ALL.iter().map(|kind| (format!("state-{}", kind.name), (kind.schema)()));
     reports.map(|(name, schema)| (name.to_owned(), schema)).chain(records).collect()
+}
+
+/// `docs/commands.md`.
+pub fn reference() -> String {
+    manual::reference(Cli::command())
 }

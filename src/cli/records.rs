@@ -1,13 +1,14 @@
 //! Every kind of stored record, for `doctor` to open and for the schemas.
 
+use crate::check::after_call::ReportedDrift;
 use crate::config::trust::Trusted;
-use crate::gate::changes::DirtyAtArming;
-use crate::gate::post_tool::ReportedDrift;
+use crate::diff::DirtyAtArming;
+use crate::fire::Progress;
 use crate::host::notes::HeldNotes;
-use crate::pipeline::{fire, gates, proof};
 use crate::setup::Installed;
-use crate::store::{ActiveRun, Fire, Halt, Progress, RecordKind};
+use crate::store::{ActiveRun, Fire, Halt, RecordKind};
 use crate::tracker::files;
+use crate::{fire, pipeline, proof};
 
 pub(super) const ALL: &[RecordKind] = &[
     RecordKind::of::<ActiveRun>(),
@@ -22,11 +23,11 @@ pub(super) const ALL: &[RecordKind] = &[
     RecordKind::of::<files::Comments>(),
     RecordKind::of::<files::Labels>(),
     RecordKind::of::<fire::IssueText>(),
-    RecordKind::of::<gates::Lock>(),
-    RecordKind::of::<gates::dispatch::Review>(),
-    RecordKind::of::<proof::checkpoints::Checkpoints>(),
-    RecordKind::of::<proof::done::Evidence>(),
+    RecordKind::of::<pipeline::Lock>(),
+    RecordKind::of::<pipeline::dispatch::Review>(),
+    RecordKind::of::<proof::snapshots::Checkpoints>(),
+    RecordKind::of::<proof::Evidence>(),
     RecordKind::of::<proof::finish::Trial>(),
-    RecordKind::of::<proof::gates::GateResults>(),
+    RecordKind::of::<proof::verify::GateResults>(),
     RecordKind::of::<proof::review::Reviews>(),
 ];

@@ -41,8 +41,10 @@ pub fn merge(
             overlay(&mut merged, table, "", skipped);
         }
     }
-    let mut settings: Settings = serde_json::from_value(merged.into())
-        .context("the policy that was frozen at arming cannot be read: a person runs `firegate scope-disarm`")?;
+    let mut settings: Settings = serde_json::from_value(merged.into()).context(
+        "the policy that was frozen at arming cannot be read: a person runs `firegate \
+         scope-disarm`",
+    )?;
 
     let from_user =
         |list: &str| user.and_then(|user| user.get(list)?.as_array()).map_or(0, Vec::len);

@@ -29,7 +29,8 @@ pub fn sensitive_parts(source: &Source) -> Vec<(&'static str, &Value)> {
     SENSITIVE.iter().filter_map(|key| Some((*key, source.get(key).filter(is_set)?))).collect()
 }
 
-/// One digest over the sensitive parts, whatever their order or layout in the file; `None` if there are none.
+/// One digest over the sensitive parts, whatever their order or layout in the file; `None` if there
+/// are none.
 pub fn digest(source: &Source) -> Option<String> {
     let mut parts = Value::from_iter(
         sensitive_parts(source).into_iter().map(|(key, value)| (key, value.clone())),

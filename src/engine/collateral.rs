@@ -5,14 +5,14 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 use bstr::ByteSlice;
 
-use super::barrel;
-use super::judge::{Judge, TreeView};
+use super::{TreeView, barrel};
 use crate::model::{Case, ChangeKind, FileChange, Pattern, RepoPath};
-use crate::policy::Collateral;
+use crate::policy::{Collateral, Policy};
 use crate::scope::Scope;
 
 /// Stands for a name that no entry spells out.
 pub(super) const ANY_NAME: &str = "\u{fffc}";
+const ANY_CHAR: char = '\u{fffc}';
 
 pub(super) enum Travel<'a> {
     /// By this mapping, with this owner.
@@ -36,14 +36,15 @@ pub(super) struct Owners {
 impl Owners {
     pub(super) fn travel<'a>(
         &self,
-        judge: &Judge<'a>,
+        policy: &'a Policy,
+        case: Case,
         scope: &Scope,
         change: &dyn FileChange,
         around: &dyn TreeView,
     ) -> anyhow::Result<Travel<'a>> {
-        let (path, case) = (change.path().to_str(), judge.case);
+        let path = change.path().to_str();
         let mut outcome = Travel::Alone;
-        for mapping in judge.policy.collateral() {
+        for mapping in policy.collateral() {
             let owners = mapping.owners_of(&path, case);
             if owners.is_empty() || !has_neighbour(mapping, &path, around)? {
                 continue;
@@ -74,7 +75,8 @@ impl Owners {
         Ok(outcome)
     }
 
-    /// The first owner in scope. The tree is searched only if the scope's own entries do not settle it.
+    /// The first owner in scope. The tree is searched only if the scope's own entries do not settle
+    /// it.
     pub(super) fn find(
         &self,
         owners: &[String],
@@ -151,8 +153,7 @@ fn is_owner(owner: &str, file: &str, scope: &Scope, case: Case) -> bool {
 
 fn declared(scope: &Scope, case: Case) -> Vec<String> {
     let globs = scope.include().iter().flat_map(Pattern::globs);
-    let paths =
-        globs.map(|glob| glob.replace("**/", "").replace("**", "*").replace(['*', '?'], ANY_NAME));
+    let paths = globs.map(|glob| Pattern::sample(glob, ANY_CHAR));
     paths.filter(|path| scope.holds(path, case)).collect()
 }
 

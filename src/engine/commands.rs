@@ -15,8 +15,8 @@ fn is_option(word: &str) -> bool {
 
 /// Whether a rule's `command` names `argv`.
 ///
-/// Its subcommands must come first and in order, though a word after an option may be that option's value.
-/// Its options, and the words that follow them, may stand anywhere.
+/// Its subcommands must come first and in order, though a word after an option may be that option's
+/// value. Its options, and the words that follow them, may stand anywhere.
 pub fn rule_matches(command: &str, argv: &[String]) -> bool {
     let Some((program, args)) = argv.split_first() else { return false };
     let mut wanted = shlex::Shlex::new(command);
@@ -35,7 +35,8 @@ pub fn rule_matches(command: &str, argv: &[String]) -> bool {
 }
 
 fn leads_with(subcommands: &[String], args: &[String]) -> bool {
-    let (mut left, mut may_be_value) = (subcommands, false);
+    let mut left = subcommands;
+    let mut may_be_value = false;
     for arg in args {
         let Some((wanted, rest)) = left.split_first() else { break };
         if is_option(arg) {

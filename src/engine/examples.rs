@@ -9,7 +9,8 @@ use crate::model::{Case, RepoPath};
 use crate::policy::{Collateral, Rule, RulePath, Subject};
 use crate::scope::Scope;
 
-/// An example is a path for a path rule, a line for a rule on lines, and a size such as `26 files` for a budget.
+/// An example is a path for a path rule, a line for a rule on lines, and a size such as `26 files`
+/// for a budget.
 pub fn try_rule(rule: &Rule, example: &str) -> anyhow::Result<bool> {
     match rule.subject() {
         Subject::Lines => lines::matches_any(rule, example.as_bytes()),
@@ -36,7 +37,8 @@ pub fn try_rule(rule: &Rule, example: &str) -> anyhow::Result<bool> {
     }
 }
 
-/// An example is a file and a scope entry, as `tests/a.test.ts with src/a.ts`. Only the paths are tried.
+/// An example is a file and a scope entry, as `tests/a.test.ts with src/a.ts`. Only the paths are
+/// tried.
 pub fn try_collateral(mapping: &Collateral, example: &str) -> anyhow::Result<bool> {
     let (path, entry) =
         example.split_once(" with ").context("write the example as \"FILE with SCOPE-ENTRY\"")?;

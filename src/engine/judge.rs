@@ -1,11 +1,9 @@
 //! The verdict on a changed file, the same at every checkpoint.
 
-use std::cmp::Reverse;
-
 use super::collateral::{Owners, Travel};
-use super::lines;
+use super::{TreeView, lines};
 use crate::model::{
-    Case, ChangeKind, FileChange, Finding, IssueId, Layer, RepoPath, Verdict, text,
+    Case, ChangeKind, FileChange, Finding, Layer, RepoPath, Verdict, strictest, text,
 };
 use crate::policy::{Access, AppliesTo, Policy, Rule, RulePath, Subject, Waiver};
 use crate::scope::{Membership, Scope};
@@ -16,42 +14,31 @@ pub(super) const NO_FIRE: &str = "no-fire";
 
 /// What the engine needs of a fire.
 #[derive(Debug, Clone, Copy)]
-pub struct Armed<'a> {
-    pub issue: &'a IssueId,
+pub struct FireTerms<'a> {
+    /// What messages call it: its issue's name.
+    pub name: &'a str,
     pub scope: &'a Scope,
     pub waivers: &'a [Waiver],
     pub read_only: bool,
 }
 
-/// The rest of the tree around a change. Only collateral asks, and rarely.
-pub trait TreeView {
-    /// Every path that is deleted in the same change.
-    fn deleted(&self) -> &[RepoPath];
-
-    /// Every file under `dir` (the root is empty) after the change, less those that git ignores.
-    fn files_under(&self, dir: &RepoPath) -> anyhow::Result<Vec<RepoPath>>;
-
-    /// The content of a file that the change is not about, if there is one.
-    fn content(&self, path: &RepoPath) -> anyhow::Result<Option<Vec<u8>>>;
-}
-
-/// A policy with the fire that it is applied to, if any. It can be shared between threads, and serves
-/// one set of [`TreeView`].
+/// A policy with the fire that it is applied to, if any. It can be shared between threads, and
+/// serves one set of [`TreeView`].
 pub struct Judge<'a> {
     pub(super) policy: &'a Policy,
-    pub(super) fire: Option<Armed<'a>>,
+    pub(super) fire: Option<FireTerms<'a>>,
     pub(super) case: Case,
     owners: Owners,
 }
 
 impl<'a> Judge<'a> {
-    pub fn new(policy: &'a Policy, fire: Option<Armed<'a>>, case: Case) -> Self {
+    pub fn new(policy: &'a Policy, fire: Option<FireTerms<'a>>, case: Case) -> Self {
         Self { policy, fire, case, owners: Owners::default() }
     }
 
-    /// The verdict on a change that is on disk, staged or committed: `allow` by [`IN_SCOPE`] or by a
-    /// collateral mapping's id, else `deny`. With no fire only the rules that bind everyone hold, and
-    /// the rest is `pass`.
+    /// The verdict on a change that is on disk, staged or committed: `allow` by [`IN_SCOPE`] or by
+    /// a collateral mapping's id, else `deny`. With no fire only the rules that bind everyone
+    /// hold, and the rest is `pass`.
     pub fn change(
         &self,
         change: &dyn FileChange,
@@ -132,9 +119,9 @@ impl<'a> Judge<'a> {
         let applies = |rule: &&Rule| {
             rule.stops(access) && rule.covers(rule_path) && (!rule.ignored || is_ignored())
         };
-        self.rules_at(Subject::Path, actor, rule_path)
-            .filter(applies)
-            .min_by_key(|rule| Reverse(rule.verdict))
+        strictest(self.rules_at(Subject::Path, actor, rule_path).filter(applies), |rule| {
+            rule.verdict
+        })
     }
 
     /// The strictest finding on the lines that `change` adds or removes.
@@ -158,7 +145,7 @@ impl<'a> Judge<'a> {
         around: &dyn TreeView,
     ) -> anyhow::Result<Finding> {
         let path = change.path();
-        let Some(fire @ Armed { issue, .. }) = self.fire else {
+        let Some(fire @ FireTerms { name: issue, .. }) = self.fire else {
             return Ok(Finding::on_path(Verdict::Pass, NO_FIRE, path, "No fire is armed here."));
         };
         let by_fire = |verdict, rule, message| {
@@ -187,20 +174,25 @@ impl<'a> Judge<'a> {
                 );
                 Finding { subject: ".".into(), ..by_fire(Verdict::Deny, SCOPE_EXCEEDED, message) }
             }
-            Membership::Unlisted => match self.owners.travel(self, fire.scope, change, around)? {
-                Travel::With(mapping, owner) => {
-                    let message = format!("Travels with {owner}.");
-                    Finding::on_path(Verdict::Allow, &mapping.id, path, message)
-                        .from_layer(mapping.layer)
+            Membership::Unlisted => {
+                match self.owners.travel(self.policy, self.case, fire.scope, change, around)? {
+                    Travel::With(mapping, owner) => {
+                        let message = format!("Travels with {owner}.");
+                        Finding::on_path(Verdict::Allow, &mapping.id, path, message)
+                            .from_layer(mapping.layer)
+                    }
+                    Travel::Undecided(mapping) => {
+                        let message = "It may gain imports and re-exports only, and its new \
+                                       content is not known yet.";
+                        Finding::on_path(Verdict::Pass, &mapping.id, path, message)
+                            .from_layer(mapping.layer)
+                    }
+                    Travel::Barred(why) => {
+                        exceeded(format!("Outside the scope of {issue}: {why}."))
+                    }
+                    Travel::Alone => exceeded(format!("Outside the scope of {issue}.")),
                 }
-                Travel::Undecided(mapping) => {
-                    let message = "It may gain imports and re-exports only, and its new content is not known yet.";
-                    Finding::on_path(Verdict::Pass, &mapping.id, path, message)
-                        .from_layer(mapping.layer)
-                }
-                Travel::Barred(why) => exceeded(format!("Outside the scope of {issue}: {why}.")),
-                Travel::Alone => exceeded(format!("Outside the scope of {issue}.")),
-            },
+            }
         })
     }
 
@@ -211,8 +203,9 @@ impl<'a> Judge<'a> {
     }
 
     pub(super) fn budgets(&self) -> impl Iterator<Item = &'a Rule> {
-        let waived =
-            |rule: &Rule, fire: Armed<'_>| fire.waivers.iter().any(|waiver| waiver.rule == rule.id);
+        let waived = |rule: &Rule, fire: FireTerms<'_>| {
+            fire.waivers.iter().any(|waiver| waiver.rule == rule.id)
+        };
         let fire = self.fire;
         self.policy
             .rules(Subject::Budget)

@@ -1,7 +1,6 @@
 //! Rules on the lines that a change adds or removes.
 
 use std::borrow::Cow;
-use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::time::Duration;
 
@@ -9,7 +8,7 @@ use bstr::ByteSlice;
 use regex::bytes::Regex;
 use similar::{DiffTag, TextDiff};
 
-use crate::model::{ChangeKind, FileChange};
+use crate::model::{ChangeKind, FileChange, strictest};
 use crate::policy::{AppliesTo, LineRegex, Policy, Rule, Subject};
 
 /// After this long a diff settles for an answer that may count more lines than it must.
@@ -17,8 +16,8 @@ const DIFF_TIME: Duration = Duration::from_millis(200);
 
 /// The strictest of `rules` that `change` breaks, with the line of the new content that does.
 ///
-/// No diff is needed: a line is added if the file has more copies of it than before. So a line that only
-/// moved is not, and the old content is read only once the new one holds a match.
+/// No diff is needed: a line is added if the file has more copies of it than before. So a line that
+/// only moved is not, and the old content is read only once the new one holds a match.
 pub(super) fn strictest_breach<'a>(
     rules: impl Iterator<Item = &'a Rule>,
     change: &dyn FileChange,
@@ -47,7 +46,7 @@ pub(super) fn strictest_breach<'a>(
             breaches.push((rule, None));
         }
     }
-    Ok(breaches.into_iter().min_by_key(|(rule, _)| Reverse(rule.verdict)))
+    Ok(strictest(breaches, |(rule, _)| rule.verdict))
 }
 
 /// The lines of `text` that match, each with its offset and without blanks around it.

@@ -1,7 +1,7 @@
 //! Effects, facts, policy and scope to verdicts. It does no I/O of its own.
 //!
-//! [`Judge`] rules on one changed file, and every checkpoint goes through it. [`judge_call`] first works
-//! out which files, in which work trees, a tool call would change.
+//! [`Judge`] rules on one changed file, and every checkpoint goes through it. [`judge_call`] first
+//! works out which files, in which work trees, a tool call would change.
 
 mod barrel;
 mod call;
@@ -10,10 +10,16 @@ mod commands;
 pub mod examples;
 mod judge;
 mod lines;
+mod persons_work;
+mod refs;
+mod tree_view;
 mod world;
 
 pub use call::{Ruling, UNKNOWN_PROGRAM, judge_call, may_write};
 pub use commands::outline;
-pub use judge::{Armed, IN_SCOPE, Judge, SCOPE_EXCEEDED, TreeView};
+pub use judge::{FireTerms, IN_SCOPE, Judge, SCOPE_EXCEEDED};
 pub use lines::changed_lines;
+pub use persons_work::PERSONS_WORK;
+pub use refs::{RefChange, RefUpdate};
+pub use tree_view::TreeView;
 pub use world::{WorkTreeFacts, World, WriteBlock};

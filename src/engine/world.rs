@@ -80,7 +80,8 @@ pub trait WorkTreeFacts: RepoFacts {
     /// The file's content from before the fire, if it had any.
     fn content_before_fire(&self, path: &RepoPath) -> Option<Vec<u8>>;
 
-    /// Whether restoring `path` from the commit `from`, or from `HEAD`, gives what it was before the fire.
+    /// Whether restoring `path` from the commit `from`, or from `HEAD`, gives what it was before
+    /// the fire.
     fn restores_start(&self, path: &RepoPath, from: Option<&str>) -> bool;
 
     /// The files that the fire has deleted so far.

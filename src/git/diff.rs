@@ -61,7 +61,8 @@ impl Repo {
                 if trees != (None, None) {
                     directories.push((path.clone(), trees));
                 }
-                let (old, new) = (old.and_then(Node::leaf), new.and_then(Node::leaf));
+                let old = old.and_then(Node::leaf);
+                let new = new.and_then(Node::leaf);
                 if old != new {
                     deltas.push(Delta { path: RepoPath::new(path), old, new });
                 }
@@ -84,11 +85,13 @@ impl Repo {
     ) -> anyhow::Result<Vec<Pair>> {
         let read =
             |tree: Option<Oid>| tree.map_or(Ok(Vec::new()), |tree| self.read(tree, Kind::Tree));
-        let (old, new) = (read(old)?, read(new)?);
+        let old = read(old)?;
+        let new = read(new)?;
         let hash = self.gix.object_hash();
-        let (mut olds, mut news) =
-            (TreeRefIter::from_bytes(&old, hash), TreeRefIter::from_bytes(&new, hash));
-        let (mut old, mut new) = (olds.next().transpose()?, news.next().transpose()?);
+        let mut olds = TreeRefIter::from_bytes(&old, hash);
+        let mut news = TreeRefIter::from_bytes(&new, hash);
+        let mut old = olds.next().transpose()?;
+        let mut new = news.next().transpose()?;
         let mut pairs = Vec::new();
         loop {
             let (order, name) = match (&old, &new) {
@@ -105,7 +108,8 @@ impl Repo {
                     (order, if order.is_le() { old.filename } else { new.filename })
                 }
             };
-            let (left, right) = (old.filter(|_| order.is_le()), new.filter(|_| order.is_ge()));
+            let left = old.filter(|_| order.is_le());
+            let right = new.filter(|_| order.is_ge());
             if left != right {
                 let [old, new] =
                     [left, right].map(|side| side.map(|entry| Node::new(entry.mode, entry.oid)));

@@ -1,12 +1,17 @@
 //! Questions about the graph of commits.
 
-use anyhow::Context;
+use std::time::{Duration, UNIX_EPOCH};
+
+use anyhow::{Context, bail};
+use bstr::ByteSlice;
 use gix::objs::{CommitRef, CommitRefIter, Data, Find, Kind, WriteTo};
 use gix::revision::plumbing::{Graph, merge_base};
 use gix::traverse::commit::Simple;
 
-use super::objects::Objects;
+use super::program::Git;
+use super::stores::Objects;
 use super::{Oid, Repo};
+use crate::model::{RepoPath, Timestamp};
 
 /// A commit with its parents, of which a shallow clone's oldest commits have none.
 #[derive(Debug, Clone)]
@@ -15,7 +20,8 @@ pub struct Commit {
     pub parents: Vec<Oid>,
 }
 
-/// The objects as a walk must see them: a commit at which a shallow clone is cut off has no parents.
+/// The objects as a walk must see them: a commit at which a shallow clone is cut off has no
+/// parents.
 struct Walkable<'a> {
     objects: &'a Objects,
     cut: Vec<Oid>,
@@ -105,21 +111,28 @@ impl Repo {
         Ok(self.commits(&[head], &hidden)?.len() < self.commits(&[head], &[upstream])?.len())
     }
 
-    /// The tree that merging two commits gives, conflict markers included. It is readable through this
-    /// handle only: the repository gains no object.
+    /// The authors' addresses of the commits that `rev` has and `base` lacks, one on each line.
+    pub fn author_addresses(&self, rev: &str, base: &str) -> anyhow::Result<String> {
+        let git = self.layout.git().args(["log", "--format=%aE", "--ignore-missing"]);
+        git.args([rev, &format!("^{base}"), "--"]).text()
+    }
+
+    /// When the last change to `path` reached `commit`; `None` if a shallow clone is cut off there.
+    pub fn last_changed(&self, commit: Oid, path: &RepoPath) -> anyhow::Result<Option<Timestamp>> {
+        let git = self.layout.git().args(["rev-list", "-1", "--first-parent", "--timestamp"]);
+        let line = git.arg(commit.to_string()).arg("--").arg(path.as_path()).text()?;
+        let Some((seconds, commit)) = line.split_once(' ') else { return Ok(None) };
+        let is_cut = self.shallow_commits()?.contains(&commit.parse()?);
+        let time = UNIX_EPOCH.checked_add(Duration::from_secs(seconds.parse()?));
+        Ok(time.filter(|_| !is_cut).map(Timestamp))
+    }
+
+    /// The tree that merging two commits gives, conflict markers included. It is readable through
+    /// this handle only: the repository gains no object.
     pub fn merged_tree(&self, one: Oid, other: Oid) -> anyhow::Result<Oid> {
         self.with_scratch_objects(|objects| {
             let git = self.layout.git().env("GIT_OBJECT_DIRECTORY", objects);
-            let git = git.args(["merge-tree", "--write-tree", "--allow-unrelated-histories"]);
-            let output = git.args([one.to_string(), other.to_string()]).output()?;
-            let tree = String::from_utf8_lossy(&output.stdout)
-                .lines()
-                .next()
-                .and_then(|line| line.parse().ok());
-            let said = String::from_utf8_lossy(&output.stderr);
-            tree.with_context(|| {
-                format!("`git merge-tree`, which needs git 2.38, failed: {}", said.trim())
-            })
+            Ok(merge_trees(git, one, other)?.tree)
         })
     }
 
@@ -128,4 +141,29 @@ impl Repo {
         let cache = self.gix.commit_graph_if_enabled().ok().flatten();
         Ok((Walkable { objects: &self.objects, cut: self.shallow_commits()? }, cache))
     }
+}
+
+/// What merging two commits gives.
+pub(super) struct MergedTree {
+    pub tree: Oid,
+    /// `None` for a clean merge.
+    pub conflicts: Option<Vec<RepoPath>>,
+}
+
+pub(super) fn merge_trees(git: Git, ours: Oid, theirs: Oid) -> anyhow::Result<MergedTree> {
+    let options =
+        ["--write-tree", "--name-only", "--no-messages", "--allow-unrelated-histories", "-z"];
+    let output = git
+        .arg("merge-tree")
+        .args(options)
+        .args([ours.to_string(), theirs.to_string()])
+        .output()?;
+    let mut fields = output.stdout.split_str("\0").filter(|field| !field.is_empty());
+    let Some(tree) = fields.next().and_then(|hex| hex.to_str().ok()?.parse().ok()) else {
+        bail!("`git merge-tree`, which needs git 2.38, failed: {}", output.stderr.trim().as_bstr());
+    };
+    Ok(MergedTree {
+        tree,
+        conflicts: (!output.status.success()).then(|| fields.map(RepoPath::new).collect()),
+    })
 }

@@ -17,7 +17,8 @@ use gix::ignore::search::{Ignore, pattern_matching_relative_path};
 use super::Layout;
 use crate::model::{Case, RepoPath};
 
-/// The ignore files of one work tree, each read when a question first needs it. It does not know what is tracked.
+/// The ignore files of one work tree, each read when a question first needs it. It does not know
+/// what is tracked.
 pub struct Ignores {
     layout: Layout,
     /// Each directory's `.gitignore`.

@@ -24,8 +24,8 @@ struct Directory<'a> {
 }
 
 impl Repo {
-    /// What committing the index would change in `tree`, by path. Git gives a hook its own index for
-    /// `commit -a` and `commit PATH`. A file in conflict counts as our side has it.
+    /// What committing the index would change in `tree`, by path. Git gives a hook its own index
+    /// for `commit -a` and `commit PATH`. A file in conflict counts as our side has it.
     pub fn diff_index(&self, tree: Option<Oid>) -> anyhow::Result<Vec<Delta>> {
         let file = env::var_os("GIT_INDEX_FILE")
             .map_or_else(|| self.layout.git_dir.join("index"), PathBuf::from);
@@ -97,7 +97,8 @@ impl Repo {
             let staged;
             (staged, rest) =
                 rest.split_at(rest.partition_point(|(other, _)| other.starts_with(&path[..=end])));
-            let (tree, cached) = (old.and_then(Node::tree), children.get(name).copied());
+            let tree = old.and_then(Node::tree);
+            let cached = children.get(name).copied();
             pending.push(Directory { path: path[..end].to_owned(), tree, staged, cached });
         }
         let deleted = committed.into_iter();

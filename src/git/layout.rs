@@ -66,8 +66,8 @@ impl Layout {
         })
     }
 
-    /// The repository that git runs a hook for, if git names it. The hook starts at the work tree's root,
-    /// or on the receiving side in the git directory.
+    /// The repository that git runs a hook for, if git names it. The hook starts at the work tree's
+    /// root, or on the receiving side in the git directory.
     pub fn from_environment() -> anyhow::Result<Option<Self>> {
         let Some(git_dir) = env::var_os("GIT_DIR") else { return Ok(None) };
         let git_dir = fs::canonicalize(&git_dir)
@@ -76,7 +76,8 @@ impl Layout {
             .map(Some)
     }
 
-    /// The checked-out branch, without `refs/heads/`; `None` on a detached head. It may have no commit yet.
+    /// The checked-out branch, without `refs/heads/`; `None` on a detached head. It may have no
+    /// commit yet.
     pub fn branch(&self) -> anyhow::Result<Option<String>> {
         let file = self.git_dir.join("HEAD");
         let head = fs::read(&file).with_context(|| format!("cannot read {}", file.display()))?;
@@ -127,7 +128,8 @@ impl Layout {
         }
     }
 
-    /// Git probes the file system when it makes a repository, and keeps the answer as `core.ignoreCase`.
+    /// Git probes the file system when it makes a repository, and keeps the answer as
+    /// `core.ignoreCase`.
     pub fn case(&self) -> anyhow::Result<Case> {
         Ok(if self.local()?.ignore_case { Case::Insensitive } else { Case::Sensitive })
     }

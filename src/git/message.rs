@@ -1,4 +1,5 @@
-//! Commit messages. Git itself is asked, since only it sees the settings of `git -c KEY=VALUE commit`.
+//! Commit messages. Git itself is asked, since only it sees the settings of `git -c KEY=VALUE
+//! commit`.
 
 use std::fs;
 use std::path::Path;

@@ -1,6 +1,8 @@
 //! The only code that touches gix or runs git.
 
+mod config;
 mod diff;
+mod example;
 mod history;
 mod ignores;
 mod index;
@@ -12,10 +14,13 @@ mod oid;
 mod packs;
 mod program;
 mod refs;
+mod remotes;
 mod repo;
 mod snapshot;
 mod status;
+mod stores;
 mod trees;
+mod version;
 pub mod worktrees;
 
 pub use diff::Delta;
@@ -23,8 +28,8 @@ pub use history::Commit;
 pub use ignores::Ignores;
 pub use layout::{Layout, STATE_DIR_KEY};
 pub use oid::Oid;
-pub use program::Git;
+pub use remotes::RemoteUrl;
 pub use repo::Repo;
 pub use snapshot::MAX_UNTRACKED_SIZE;
-pub use status::{Dirty, Disk};
-pub use trees::{FileVersion, Mode};
+pub use status::{Dirty, Disk, PendingStatus};
+pub use version::{FileVersion, Mode};

@@ -1,7 +1,5 @@
 //! Reading objects wherever they lie, and files on disk as git would store them.
 
-use std::cell::RefCell;
-use std::collections::HashMap;
 use std::fs;
 use std::io::Read;
 use std::os::unix::ffi::OsStringExt;
@@ -9,78 +7,16 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, bail};
-use gix::objs::{Data, Exists, Find, Kind};
+use gix::objs::{Exists, Find, Kind};
 use gix::worktree::stack::state::attributes::Source;
-use tempfile::TempDir;
 
+use super::stores::Filters;
 use super::{FileVersion, Layout, Mode, Oid, Repo};
 use crate::model::RepoPath;
 
-/// The repository's object store, with any that lie beside it for now.
-#[derive(Clone)]
-pub(super) struct Objects {
-    main: gix::OdbHandle,
-    hash: gix::hash::Kind,
-    beside: RefCell<Vec<gix::odb::Handle>>,
-    /// Keeps the temporary ones among them on disk.
-    temporary: RefCell<Vec<Arc<TempDir>>>,
-    recent: RefCell<Recent>,
-}
-
-/// The trees and commits that were read last. One commit's new tree is the next one's old tree.
-#[derive(Clone, Default)]
-struct Recent {
-    by_id: HashMap<Oid, (Kind, Vec<u8>)>,
-    bytes: usize,
-}
-
-impl Recent {
-    const MAX_BYTES: usize = 1 << 20;
-
-    fn keep(&mut self, id: Oid, object: &(Kind, Vec<u8>)) {
-        if self.bytes > Self::MAX_BYTES {
-            *self = Self::default();
-        }
-        self.bytes += object.1.len();
-        self.by_id.insert(id, object.clone());
-    }
-}
-
-/// Line-ending and clean filters, with the attributes that choose them.
-pub(super) type Filters = (gix::filter::plumbing::Pipeline, gix::worktree::Stack);
-
-impl Objects {
-    pub(super) fn new(gix: &gix::Repository) -> Self {
-        let (beside, temporary, recent) = Default::default();
-        Self { main: gix.objects.clone(), hash: gix.object_hash(), beside, temporary, recent }
-    }
-
-    pub(super) fn add_directory(&self, dir: &Path) -> anyhow::Result<()> {
-        let store = gix::odb::at(dir, self.hash)
-            .with_context(|| format!("cannot read {}", dir.display()))?;
-        let store = store.with_pack_cache(|| {
-            Box::new(gix::odb::pack::cache::lru::StaticLinkedList::<64>::default())
-        });
-        self.beside.borrow_mut().push(store);
-        Ok(())
-    }
-}
-
-impl Find for Objects {
-    fn try_find<'a>(
-        &self,
-        id: &gix::oid,
-        buffer: &'a mut Vec<u8>,
-    ) -> gix::Result<Option<Data<'a>>> {
-        match self.beside.borrow().iter().find(|store| store.exists(id)) {
-            Some(store) => store.try_find(id, buffer),
-            None => self.main.try_find(id, buffer),
-        }
-    }
-}
-
 impl Repo {
-    /// Lets `write` have git put objects in a temporary store, which this handle can read afterwards.
+    /// Lets `write` have git put objects in a temporary store, which this handle can read
+    /// afterwards.
     pub(super) fn with_scratch_objects<T>(
         &self,
         write: impl FnOnce(&Path) -> anyhow::Result<T>,
@@ -130,13 +66,22 @@ impl Repo {
             Some((found, content)) if found == kind => Ok(content),
             Some((found, _)) => bail!("object {id} is a {found}, not a {kind}"),
             None if id.0.is_empty_tree() || id.0.is_empty_blob() => Ok(Vec::new()),
-            None => self.layout.git().args(["cat-file", &kind.to_string(), &id.to_string()]).bytes().with_context(|| {
-                format!("the {kind} {id} is missing: run `git fetch --refetch --no-filter` where the remote can be reached")
-            }),
+            None => self
+                .layout
+                .git()
+                .args(["cat-file", &kind.to_string(), &id.to_string()])
+                .bytes()
+                .with_context(|| {
+                    format!(
+                        "the {kind} {id} is missing: run `git fetch --refetch --no-filter` where \
+                         the remote can be reached"
+                    )
+                }),
         }
     }
 
-    /// In a partial clone, fetches the missing ones among `files` at once and not one by one as they are read.
+    /// In a partial clone, fetches the missing ones among `files` at once and not one by one as
+    /// they are read.
     pub fn prefetch(&self, files: impl Iterator<Item = FileVersion>) {
         let config = self.gix.config_snapshot();
         let is_promisor = |remote: &String| {

@@ -1,7 +1,7 @@
 //! Reading many objects from packs.
 //!
-//! gix remembers only the object that was asked for, so each read rebuilds its whole chain of deltas. Like
-//! git, this remembers the links too, which makes a wide diff several times cheaper.
+//! gix remembers only the object that was asked for, so each read rebuilds its whole chain of
+//! deltas. Like git, this remembers the links too, which makes a wide diff several times cheaper.
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -62,12 +62,14 @@ impl Packs {
             .collect()
     }
 
-    /// `None` for an object that this cannot read, for whatever reason. The object store then has the last word.
+    /// `None` for an object that this cannot read, for whatever reason. The object store then has
+    /// the last word.
     pub(super) fn read(&mut self, id: Oid) -> Option<(Kind, Vec<u8>)> {
         let (Bundle { pack, index }, position) =
             self.bundles.iter().find_map(|bundle| Some((bundle, bundle.index.lookup(id.0)?)))?;
         let wanted = pack.entry(index.pack_offset_at_index(position)).ok()?;
-        let (mut links, mut link) = (Vec::new(), wanted.clone());
+        let mut links = Vec::new();
+        let mut link = wanted.clone();
         while let Header::OfsDelta { base_distance } = link.header
             && self.cache.find(pack.id, link.data_offset).is_none()
             && links.len() < MAX_DEPTH
@@ -116,7 +118,8 @@ impl DecodeEntry for Cache {
             return;
         }
         if self.bytes > self.half {
-            (self.older, self.bytes) = (mem::take(&mut self.newer), 0);
+            self.older = mem::take(&mut self.newer);
+            self.bytes = 0;
         }
         self.bytes += content.len() + 2 * size_of::<((u32, u64), (Kind, Vec<u8>))>();
         self.newer.insert((pack, offset), (kind, content.to_owned()));

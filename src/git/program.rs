@@ -10,13 +10,15 @@ use bstr::ByteSlice;
 
 use super::Layout;
 
-/// What git exports to a hook to name its repository. A command for another work tree must not inherit it.
+/// What git exports to a hook to name its repository. A command for another work tree must not
+/// inherit it.
 const LOCATION_VARIABLES: [&str; 5] =
     ["GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_PREFIX"];
 
-/// One git command, run at the root of a work tree: `layout.git().args(["fetch", "origin"]).text()`.
+/// One git command, run at the root of a work tree: `layout.git().args(["fetch",
+/// "origin"]).text()`.
 #[must_use]
-pub struct Git {
+pub(super) struct Git {
     command: Command,
     input: Option<Vec<u8>>,
 }
@@ -28,7 +30,7 @@ pub(super) struct Running {
 }
 
 impl Layout {
-    pub fn git(&self) -> Git {
+    pub(super) fn git(&self) -> Git {
         let mut command = Command::new("git");
         for variable in LOCATION_VARIABLES {
             command.env_remove(variable);

@@ -89,7 +89,8 @@ impl Repo {
         targets.into_iter().filter_map(|id| self.peel(id).transpose()).collect()
     }
 
-    /// The branch that a remote's `HEAD` named when it was last asked. The default remote is the first.
+    /// The branch that a remote's `HEAD` named when it was last asked. The default remote is the
+    /// first.
     pub fn remote_default(&self, remote: Option<&str>) -> anyhow::Result<Option<String>> {
         let Some(remote) = remote.map(str::to_owned).or_else(|| self.remotes().into_iter().next())
         else {
@@ -124,7 +125,8 @@ impl Repo {
         heads.split_whitespace().filter_map(|head| self.resolve(head).transpose()).collect()
     }
 
-    /// Where a branch stood when this work tree last left it, by the reflog. The branch may be gone.
+    /// Where a branch stood when this work tree last left it, by the reflog. The branch may be
+    /// gone.
     pub fn last_tip(&self, branch: &str) -> anyhow::Result<Option<Oid>> {
         let log = self.layout.git().args([
             "log",
@@ -135,7 +137,8 @@ impl Repo {
             "HEAD",
             "--",
         ]);
-        let (log, leaving) = (log.text()?, format!(" checkout: moving from {branch} to "));
+        let log = log.text()?;
+        let leaving = format!(" checkout: moving from {branch} to ");
         let before_leaving = log.lines().skip_while(|line| !line.contains(&leaving)).nth(1);
         before_leaving.and_then(|line| line.split(' ').next()).map(str::parse).transpose()
     }

@@ -8,8 +8,8 @@ use std::{env, panic, thread};
 use anyhow::Context;
 
 use super::Layout;
-use super::objects::{Filters, Objects};
 use super::packs::Packs;
+use super::stores::{Filters, Objects};
 
 /// Fewer items than this are not worth threads.
 const MIN_ITEMS: usize = 96;
@@ -62,7 +62,8 @@ impl Repo {
         names
     }
 
-    /// Maps `items` in order, on several threads if there are many. Each thread has a handle of its own.
+    /// Maps `items` in order, on several threads if there are many. Each thread has a handle of its
+    /// own.
     pub fn map_parallel<T: Sync, R: Send>(
         &self,
         items: &[T],
@@ -114,7 +115,9 @@ impl Repo {
     }
 
     fn handle(&self, packs: Packs) -> Self {
-        let (layout, gix, objects) = (self.layout.clone(), self.gix.clone(), self.objects.clone());
+        let layout = self.layout.clone();
+        let gix = self.gix.clone();
+        let objects = self.objects.clone();
         let (filters, idle_packs) = Default::default();
         Self { layout, gix, objects, filters, packs: Some(packs.into()), idle_packs }
     }

@@ -1,4 +1,5 @@
-//! Saving the work tree, or some files, as commits. The index, the branch and the stash stay as they are.
+//! Saving the work tree, or some files, as commits. The index, the branch and the stash stay as
+//! they are.
 
 use std::fs::{self, File};
 use std::path::Path;
@@ -6,7 +7,8 @@ use std::path::Path;
 use anyhow::Context;
 use tempfile::TempDir;
 
-use super::{Dirty, Disk, Git, Mode, Oid, Repo};
+use super::program::Git;
+use super::{Dirty, Disk, Mode, Oid, Repo};
 use crate::model::RepoPath;
 use crate::os;
 
@@ -26,8 +28,8 @@ struct Draft<'a> {
 }
 
 impl Repo {
-    /// The tree of the work tree with its untracked files. The repository gains no object: the trees are
-    /// readable through this handle only, and new files' contents not at all.
+    /// The tree of the work tree with its untracked files. The repository gains no object: the
+    /// trees are readable through this handle only, and new files' contents not at all.
     pub fn work_tree_id(&self) -> anyhow::Result<Oid> {
         let dirty = self.layout.status()?;
         if let Some(head) = self.head()?.filter(|_| dirty.is_empty()) {
@@ -38,7 +40,8 @@ impl Repo {
         })
     }
 
-    /// A kept commit of the work tree on top of `HEAD`, less ignored and very large untracked files.
+    /// A kept commit of the work tree on top of `HEAD`, less ignored and very large untracked
+    /// files.
     pub fn snapshot(&self, message: &str) -> anyhow::Result<Oid> {
         self.snapshot_of(&self.layout.status()?, message)
     }
@@ -55,7 +58,8 @@ impl Repo {
         )
     }
 
-    /// A kept commit that holds just these files, as they are on disk. Missing ones are passed over.
+    /// A kept commit that holds just these files, as they are on disk. Missing ones are passed
+    /// over.
     pub fn save_files(&self, paths: &[RepoPath]) -> anyhow::Result<Oid> {
         let draft = Draft::new(self, None)?;
         let is_file = |path: &&RepoPath| {
@@ -117,7 +121,11 @@ impl<'a> Draft<'a> {
         let (gone, present): (Vec<_>, Vec<_>) =
             dirty.partition(|file| file.disk == Disk::Known(None));
         // Another repository inside this one may have no commit to point at.
-        let is_new = |file: &&&Dirty| matches!(file.disk, Disk::Unhashed(mode) if mode != Mode::Submodule || file.is_tracked());
+        let is_new = |file: &&&Dirty| {
+            matches!(
+                file.disk, Disk::Unhashed(mode) if mode != Mode::Submodule || file.is_tracked()
+            )
+        };
         self.update("--force-remove", gone.iter().map(|file| &file.path))?;
         self.update("--add", present.iter().filter(is_new).map(|file| &file.path))?;
         self.write_tree()
@@ -137,7 +145,8 @@ impl<'a> Draft<'a> {
         git.args(self.objects.map(|_| "--info-only")).args(["-z", "--stdin"]).stdin(names).run()
     }
 
-    /// A partial clone lacks the files outside its sparse checkout, and need not fetch them for this.
+    /// A partial clone lacks the files outside its sparse checkout, and need not fetch them for
+    /// this.
     fn write_tree(&self) -> anyhow::Result<Oid> {
         self.git().args(["write-tree", "--missing-ok"]).text()?.parse()
     }

@@ -1,7 +1,7 @@
 //! What differs between `HEAD`, the index and the work tree.
 //!
-//! This asks `git status`: it is quicker than gix's, can run while other work is done, and knows sparse
-//! indexes and file-system monitors.
+//! This asks `git status`: it is quicker than gix's, can run while other work is done, and knows
+//! sparse indexes and file-system monitors.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -61,8 +61,8 @@ impl Layout {
         Ok(PendingStatus { layout: self, running: self.git().arg("status").args(options).start()? })
     }
 
-    /// What kind of entry git would make of a path. A plain directory is none, nor is another work tree
-    /// of this repository.
+    /// What kind of entry git would make of a path. A plain directory is none, nor is another work
+    /// tree of this repository.
     pub fn mode_on_disk(&self, path: &RepoPath) -> Option<Mode> {
         let file = self.root.join(path.as_path());
         let metadata = fs::symlink_metadata(&file).ok()?;

@@ -3,28 +3,9 @@
 use bstr::ByteSlice;
 use gix::objs::tree::{EntryKind, EntryMode};
 use gix::objs::{Kind, TreeRefIter};
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 
-use super::{Oid, Repo};
+use super::{FileVersion, Mode, Oid, Repo};
 use crate::model::{Case, RepoPath};
-
-/// What git keeps of a file's type and permissions.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum Mode {
-    File,
-    Executable,
-    Link,
-    Submodule,
-}
-
-/// One version of a path that is not a directory.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
-pub struct FileVersion {
-    pub mode: Mode,
-    pub id: Oid,
-}
 
 /// What a name in a tree stands for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -13,8 +13,8 @@ pub fn add(
     branch: &str,
     start: Option<Oid>,
 ) -> anyhow::Result<Layout> {
-    // `--force` takes over the place of a work tree that was deleted by hand. The caller has made sure
-    // that no live one has the branch.
+    // `--force` takes over the place of a work tree that was deleted by hand. The caller has made
+    // sure that no live one has the branch.
     let git = repository.git().args(["worktree", "add", "--quiet", "--force"]);
     match start {
         Some(start) => {

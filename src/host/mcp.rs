@@ -4,8 +4,9 @@
 use std::path::{Path, PathBuf};
 
 use super::fields::Fields;
-use super::tools;
-use crate::model::{Act, Content, Control, Effect, Extent, Push};
+use super::writes;
+use crate::model::{Act, Content, Control, Effect, Extent, Push, text};
+use crate::os::dir_from_env;
 
 /// Arguments that can only mean a file.
 const FILE_KEYS: &[&str] =
@@ -33,7 +34,8 @@ const WRITING: &[&str] = &[
 const REMOVING: &[&str] = &["delete", "remove"];
 const READING: &[&str] = &["read", "view", "cat", "open", "contents", "text"];
 
-/// Arguments that hold what a scope is read from, and those that name an issue which exists already.
+/// Arguments that hold what a scope is read from, and those that name an issue which exists
+/// already.
 const ISSUE_TEXT_KEYS: &[&str] = &["body", "description"];
 const ISSUE_KEYS: &[&str] =
     &["id", "issue_number", "issueNumber", "issueId", "issue_id", "issue_iid"];
@@ -45,14 +47,7 @@ struct Name(Vec<String>);
 
 impl Name {
     fn new(name: &str) -> Self {
-        let mut spaced = String::new();
-        for c in name.chars() {
-            if c.is_uppercase() && spaced.ends_with(char::is_lowercase) {
-                spaced.push(' ');
-            }
-            spaced.push(c);
-        }
-        Self(spaced.split(|c: char| !c.is_alphanumeric()).map(str::to_lowercase).collect())
+        Self(text::name_words(name))
     }
 
     fn has(&self, words: &[&str]) -> bool {
@@ -143,7 +138,7 @@ fn file_effects(name: &Name, args: &Fields, cwd: &Path) -> Vec<Effect> {
             }
         };
         let arrive =
-            paths(TARGET_KEYS).into_iter().map(|path| tools::write(path, Content::Unknown));
+            paths(TARGET_KEYS).into_iter().map(|path| writes::write(path, Content::Unknown));
         return paths(SOURCE_KEYS).into_iter().chain(named).map(leave).chain(arrive).collect();
     }
     let effect = |path| {
@@ -152,7 +147,7 @@ fn file_effects(name: &Name, args: &Fields, cwd: &Path) -> Vec<Effect> {
         } else if name.has(&["create", "make"]) && name.has(&["directory", "dir", "folder"]) {
             Some(Effect::MakeDir(path))
         } else if name.has(WRITING) || name.has(REMOVING) {
-            Some(tools::write(path, content(args)))
+            Some(writes::write(path, content(args)))
         } else {
             name.has(READING).then_some(Effect::Read(path))
         }
@@ -162,13 +157,12 @@ fn file_effects(name: &Name, args: &Fields, cwd: &Path) -> Vec<Effect> {
 
 /// Whether a server's `content` replaces the file or joins it is not known.
 fn content(args: &Fields) -> Content {
-    let edits = tools::replacements(args, "oldText", "newText", "").map(Content::Edits);
+    let edits = writes::replacements(args, "oldText", "newText", "").map(Content::Edits);
     edits.or_else(|| args.text("content").map(Content::Fragment)).unwrap_or(Content::Unknown)
 }
 
 /// File servers expand `~` themselves.
 fn locate(path: &str, cwd: &Path) -> PathBuf {
-    let in_home =
-        path.strip_prefix("~/").and_then(|rest| Some(super::dir_from_env("HOME")?.join(rest)));
+    let in_home = path.strip_prefix("~/").and_then(|rest| Some(dir_from_env("HOME")?.join(rest)));
     in_home.unwrap_or_else(|| cwd.join(path))
 }

@@ -1,5 +1,5 @@
-//! Notes for an agent whose host passes on nothing from a pre-tool hook that lets the call go ahead.
-//! They are held until the call has run.
+//! Notes for an agent whose host passes on nothing from a pre-tool hook that lets the call go
+//! ahead. They are held until the call has run.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

@@ -1,13 +1,16 @@
 //! Where each host finds firegate's hook, and what is written there.
 
-use std::fs;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::{env, fs};
 
 use anyhow::Context;
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use super::{Host, user_dir};
+use super::Host;
+use crate::git::Layout;
 use crate::model::text;
+use crate::os;
 
 /// How a host is told about a hook. Paths are relative to the root of a work tree.
 pub struct Registration {
@@ -26,108 +29,108 @@ pub struct Registration {
     pub program: &'static str,
     /// What a person must do before the host runs the hook.
     pub trust: Option<&'static str>,
+    /// That step is needed again in each new work tree.
+    pub trusts_each_folder: bool,
+}
+
+/// The settings by which a host stops running hooks without a word, and the files that can hold
+/// them.
+#[derive(Default)]
+pub struct Switches {
+    /// Relative to the root of a work tree.
+    pub project: &'static [&'static str],
+    /// Relative to the host's folder in the user's home.
+    pub user: &'static [&'static str],
+    pub system: &'static [&'static str],
+    pub keys: &'static [Switch],
+}
+
+/// A JSON pointer, and the test for a value there that switches firegate's hook off.
+pub type Switch = (&'static str, fn(&Value) -> bool);
+
+/// Whether a host trusts the project. One that does not skips the project's hooks without a word.
+pub enum Trust {
+    /// The host keeps no record that can be read.
+    Unknown,
+    Given,
+    /// What it does not trust.
+    Lacking(&'static str),
+}
+
+impl Trust {
+    pub(super) fn of_folder(is_trusted: bool) -> Self {
+        if is_trusted { Self::Given } else { Self::Lacking("this folder") }
+    }
+}
+
+/// The shell commands that a file registers.
+pub struct Commands {
+    pub pre_tool: String,
+    pub others: BTreeSet<String>,
+}
+
+/// What `init`, `uninstall` and `doctor` need to know of one host.
+pub trait Setup {
+    fn host(&self) -> Host;
+
+    fn registration(&self) -> Registration;
+
+    /// The folder in which the host keeps the user's own settings.
+    fn user_dir(&self) -> Option<PathBuf>;
+
+    /// A pre-tool payload that shows the hook `input` as the arguments of the shell tool, in `dir`.
+    fn probe(&self, dir: &Path, input: Value) -> Value;
+
+    /// Where one user's hook goes if the project's file is the team's.
+    fn user_file(&self) -> Option<PathBuf> {
+        let registration = self.registration();
+        let has_no_twin = !registration.is_own_file && registration.personal == registration.shared;
+        Some(self.user_dir()?.join(Path::new(registration.shared).file_name()?))
+            .filter(|_| has_no_twin)
+    }
+
+    /// The project's files from which the host reads hooks in `tree`.
+    fn project_files(&self, tree: &Layout) -> Vec<PathBuf> {
+        vec![tree.root.join(self.registration().personal)]
+    }
+
+    /// The template with the binary named by its full path.
+    fn template_for(&self, program: &Path) -> anyhow::Result<String> {
+        let start = Value::from(os::quoted_path(program)?).to_string();
+        let start = start.strip_suffix('"').unwrap_or(&start);
+        Ok(self.registration().template.replace("\"firegate hook", &format!("{start} hook")))
+    }
+
+    /// The commands in a file that registers the hook, or how it differs from what `init` writes.
+    fn commands(&self, content: &[u8]) -> Result<Commands, String> {
+        let settings =
+            parse_settings(content).map_err(|error| format!("does not parse ({error})"))?;
+        registered_commands(self.host(), &settings)
+    }
+
+    fn switches(&self) -> Switches {
+        Switches::default()
+    }
+
+    /// The paths that the host ignores if they are links.
+    fn never_links(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// `files` are those that register firegate with the host.
+    fn trust(&self, _tree: &Layout, _files: &[PathBuf]) -> Trust {
+        Trust::Unknown
+    }
+
+    /// The file, and its content, that lets firegate save its state from inside the host's sandbox.
+    fn sandbox_rules(&self) -> Option<(&'static str, &'static str)> {
+        None
+    }
 }
 
 impl Host {
-    pub fn registration(self) -> Registration {
-        let one_file = |file, template, pre_tool, signs, program, trust| Registration {
-            personal: file,
-            shared: file,
-            is_own_file: matches!(self, Self::Copilot | Self::OpenCode),
-            template,
-            pre_tool,
-            skills: ".agents/skills",
-            signs,
-            program,
-            trust,
-        };
-        match self {
-            Self::Claude => Registration {
-                shared: ".claude/settings.json",
-                skills: ".claude/skills",
-                ..one_file(
-                    ".claude/settings.local.json",
-                    include_str!("../../hooks/hosts/claude.json"),
-                    "PreToolUse",
-                    &[".claude", "CLAUDE.md"],
-                    "claude",
-                    Some("trust this folder if it asks"),
-                )
-            },
-            Self::Codex => one_file(
-                ".codex/hooks.json",
-                include_str!("../../hooks/hosts/codex.json"),
-                "PreToolUse",
-                &[".codex"],
-                "codex",
-                Some(
-                    "start `codex` here, trust the project, then review and trust each firegate hook under /hooks",
-                ),
-            ),
-            Self::Gemini => one_file(
-                ".gemini/settings.json",
-                include_str!("../../hooks/hosts/gemini.json"),
-                "BeforeTool",
-                &[".gemini", "GEMINI.md"],
-                "gemini",
-                Some(
-                    "start `gemini` in the repository's root, never below it, and trust the folder",
-                ),
-            ),
-            Self::Copilot => one_file(
-                ".github/hooks/firegate.json",
-                include_str!("../../hooks/hosts/copilot.json"),
-                "preToolUse",
-                &[".github/copilot", ".github/copilot-instructions.md", ".github/hooks"],
-                "copilot",
-                Some(
-                    "start `copilot` here and trust the folder; for `-p`, set GITHUB_COPILOT_PROMPT_MODE_REPO_HOOKS=true",
-                ),
-            ),
-            Self::Cursor => one_file(
-                ".cursor/hooks.json",
-                include_str!("../../hooks/hosts/cursor.json"),
-                "preToolUse",
-                &[".cursor", ".cursorrules"],
-                "cursor-agent",
-                Some("trust the workspace, and restart any running agent"),
-            ),
-            Self::OpenCode => one_file(
-                ".opencode/plugins/firegate.js",
-                include_str!("../../hooks/hosts/opencode.js"),
-                "tool.execute.before",
-                &[".opencode", "opencode.json", "opencode.jsonc"],
-                "opencode",
-                None,
-            ),
-        }
-    }
-
-    /// The folder in which the host keeps the user's own settings.
-    pub fn user_dir(self) -> Option<PathBuf> {
-        let under_home = |name| Some(super::dir_from_env("HOME")?.join(name));
-        match self {
-            Self::Claude => user_dir("CLAUDE_CONFIG_DIR", ".claude"),
-            Self::Codex => user_dir("CODEX_HOME", ".codex"),
-            Self::Gemini => super::dir_from_env("GEMINI_CLI_HOME")
-                .map(|home| home.join(".gemini"))
-                .or(under_home(".gemini")),
-            Self::Copilot => user_dir("COPILOT_HOME", ".copilot"),
-            Self::Cursor => under_home(".cursor"),
-            Self::OpenCode => Some(user_dir("XDG_CONFIG_HOME", ".config")?.join("opencode")),
-        }
-    }
-
-    /// The user's own counterpart of the project's file, for hosts whose project file has no personal twin.
-    pub fn user_file(self) -> Option<PathBuf> {
-        let registration = self.registration();
-        let name = Path::new(registration.shared).file_name()?;
-        Some(self.user_dir()?.join(name))
-            .filter(|_| !registration.is_own_file && self != Self::Claude)
-    }
-
-    /// Whether `handler` is a hook that `init` wrote, or the same typed by hand. A user's own script
-    /// that calls firegate among other things is not.
+    /// Whether `handler` is a hook that `init` wrote, or the same typed by hand. A user's own
+    /// script that calls firegate among other things is not.
     pub fn is_our_handler(self, handler: &Value) -> bool {
         let words = command_of(handler).and_then(shlex::split).unwrap_or_default();
         matches!(words.as_slice(), [program, hook, name, rest @ ..]
@@ -152,7 +155,8 @@ impl Host {
     }
 }
 
-/// One hook in a settings document. Some hosts list handlers in groups; elsewhere each is its own group.
+/// One hook in a settings document. Some hosts list handlers in groups; elsewhere each is its own
+/// group.
 pub struct Handler<'a> {
     pub group: &'a Value,
     pub group_index: usize,
@@ -172,10 +176,74 @@ pub fn parse_settings(content: &[u8]) -> anyhow::Result<Value> {
     settings.is_object().then_some(settings).context("it is not a JSON object")
 }
 
-/// Whether `host`'s own settings, in the project at `root` or the user's, have firegate's pre-tool hook.
+/// Whether `host`'s own settings, in the project at `root` or the user's, have firegate's pre-tool
+/// hook.
 pub(super) fn is_registered(host: Host, root: &Path) -> bool {
-    let registration = host.registration();
-    let files = [root.join(registration.personal)].into_iter().chain(host.user_file());
+    let registration = host.setup().registration();
+    let files = [root.join(registration.personal)].into_iter().chain(host.setup().user_file());
     let mut settings = files.filter_map(|file| parse_settings(&fs::read(file).ok()?).ok());
     settings.any(|settings| !host.our_handlers(&settings, registration.pre_tool).is_empty())
+}
+
+/// The command for the pre-tool event, and those for the others. Each must be as `init` writes it,
+/// but for where the binary is and how long the host waits.
+fn registered_commands(host: Host, settings: &Value) -> Result<Commands, String> {
+    let registration = host.setup().registration();
+    let template =
+        parse_settings(registration.template.as_bytes()).map_err(|error| error.to_string())?;
+    let mut pre_tool = String::new();
+    let mut others = BTreeSet::new();
+    for event in template["hooks"].as_object().into_iter().flat_map(|events| events.keys()) {
+        let found = host.our_handlers(settings, event);
+        let wanted = host.our_handlers(&template, event);
+        let (found, wanted) =
+            found.first().zip(wanted.first()).ok_or(format!("has no firegate hook for {event}"))?;
+        let command = command_of(found.value).unwrap_or_default();
+        let tail = |command: &str| {
+            command.rsplit_once(&format!(" hook {}", host.name())).map(|(_, tail)| tail.to_owned())
+        };
+        let keys_agree = ["type", "async", "if", "args", "onFailure", "failClosed"]
+            .iter()
+            .all(|key| found.value[key] == wanted.value[key]);
+        let covers =
+            found.group["matcher"].is_null() || found.group["matcher"] == wanted.group["matcher"];
+        if !keys_agree || !covers || tail(command) != command_of(wanted.value).and_then(tail) {
+            return Err(format!(
+                "has a firegate hook for {event} that was changed or is out of date"
+            ));
+        }
+        if event == registration.pre_tool {
+            pre_tool = command.to_owned();
+        } else {
+            others.insert(command.to_owned());
+        }
+    }
+    Ok(Commands { pre_tool, others })
+}
+
+/// A host's TOML, or its JSON less any comment lines; null if it cannot be read.
+pub fn read_settings(file: &Path) -> Value {
+    let content = fs::read_to_string(file).unwrap_or_default();
+    let content = text::without_bom(&content);
+    if file.extension().is_some_and(|extension| extension == "toml") {
+        return toml::from_str(content).unwrap_or_default();
+    }
+    let json: String =
+        content.lines().filter(|line| !line.trim_start().starts_with("//")).collect();
+    serde_json::from_str(&json).unwrap_or_default()
+}
+
+/// Whether the folder `dir`, from a host's list of trusted ones, holds `root`.
+pub(super) fn holds(dir: impl AsRef<Path>, root: &Path) -> bool {
+    dir.as_ref().canonicalize().is_ok_and(|dir| root.starts_with(dir))
+}
+
+/// Whether a variable is set to `true`.
+pub(super) fn is_set(variable: &str) -> bool {
+    env::var_os(variable).is_some_and(|value| value == "true")
+}
+
+/// A payload that names its event and its tool, as most hosts' do.
+pub(super) fn named_probe(event: &str, tool: &str, dir: &Path, input: Value) -> Value {
+    json!({"hook_event_name": event, "cwd": dir, "tool_name": tool, "tool_input": input})
 }

@@ -7,7 +7,8 @@ use serde_json::value::RawValue;
 
 use super::fields::{self, Fields};
 use super::mcp;
-use crate::model::{Action, Call, Content, Effect, Extent, Replacement, Writer};
+use super::writes::{replacements, write};
+use crate::model::{Action, Call, Content, Effect, Extent};
 
 /// A kind of tool, with the names of its arguments.
 #[derive(Debug, Clone, Copy)]
@@ -83,10 +84,6 @@ pub(super) fn read_named(table: &Table, payload: &Fields, call: &mut Call) -> an
     )
 }
 
-pub(super) fn write(path: PathBuf, content: Content) -> Effect {
-    Effect::Write { path, extent: Extent::File, content, by: Writer::Tool }
-}
-
 impl Tool {
     fn actions(
         self,
@@ -152,22 +149,6 @@ impl Tool {
             }
         };
         Ok(effects.into_iter().map(Action::Direct).collect())
-    }
-}
-
-/// The replacement that `args` states, or those of its `edits`.
-pub(super) fn replacements(
-    args: &Fields,
-    old: &str,
-    new: &str,
-    all: &str,
-) -> Option<Vec<Replacement>> {
-    let one = |args: &Fields| {
-        Some(Replacement { old: args.text(old)?, new: args.text(new)?, all: args.is_true(all) })
-    };
-    match args.items("edits").as_slice() {
-        [] => Some(vec![one(args)?]),
-        edits => edits.iter().map(|edit| one(&Fields::of(edit))).collect(),
     }
 }
 

@@ -11,7 +11,8 @@ pub struct Call {
     pub tool: String,
     /// The absolute directory that the agent's session works in. Its fire governs the call.
     pub cwd: PathBuf,
-    /// Where the session was started, if the host says. Its fire follows the agent into a nested work tree.
+    /// Where the session was started, if the host says. Its fire follows the agent into a nested
+    /// work tree.
     pub launch_dir: Option<PathBuf>,
     pub actions: Vec<Action>,
     /// Folders that the host keeps for this session (scratch files, plans), free to write.

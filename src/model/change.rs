@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::RepoPath;
 
-/// What happened to a path. A rename is a deletion and an addition; a mode change is a modification.
+/// What happened to a path. A rename is a deletion and an addition; a mode change is a
+/// modification.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum ChangeKind {

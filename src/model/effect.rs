@@ -56,8 +56,8 @@ pub enum Effect {
     Act(Act),
     /// A firegate subcommand whose verdict depends on the fire.
     Control(Control),
-    /// Starts a program. Every command yields one, for itself and for each wrapper around it, beside
-    /// its other effects. A word that is not known stands as it was typed.
+    /// Starts a program. Every command yields one, for itself and for each wrapper around it,
+    /// beside its other effects. A word that is not known stands as it was typed.
     Run {
         argv: Vec<String>,
         kind: RunKind,

@@ -1,7 +1,8 @@
 //! The one way in which the pure layers learn about the disk and git.
 //!
-//! Every question is asked lazily, so a call pays only for the facts that its verdict needs. Answers
-//! carry no errors: an implementation that fails remembers it, and the gate then denies the call.
+//! Every question is asked lazily, so a call pays only for the facts that its verdict needs.
+//! Answers carry no errors: an implementation that fails remembers it, and the gate then denies the
+//! call.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -28,7 +29,8 @@ pub trait Facts {
     /// A regular file's content, if it exists and is not past the payload limit.
     fn read(&self, path: &Path) -> Option<Vec<u8>>;
 
-    /// A variable that the agent's shell is known to share with the hook: `HOME`, `TMPDIR` and the like.
+    /// A variable that the agent's shell is known to share with the hook: `HOME`, `TMPDIR` and the
+    /// like.
     fn var(&self, name: &str) -> Option<String>;
 
     /// The repository whose work tree holds `dir`.
@@ -46,7 +48,8 @@ pub trait RepoFacts {
     /// The checked-out branch; `None` on a detached head.
     fn branch(&self) -> Option<String>;
 
-    /// Every value of a config key such as `alias.co` or `remote.origin.push`, the winning one last.
+    /// Every value of a config key such as `alias.co` or `remote.origin.push`, the winning one
+    /// last.
     fn config(&self, key: &str) -> Vec<String>;
 
     /// The full names of the refs under a prefix such as `refs/heads/`.

@@ -37,7 +37,8 @@ impl IssueId {
 
     /// Whether a branch name or title holds this id as a whole word: `ACME-1` is not in `acme-12`.
     pub fn is_named_in(&self, text: &str) -> bool {
-        let (text, id) = (text.to_lowercase(), self.0.to_lowercase());
+        let text = text.to_lowercase();
+        let id = self.0.to_lowercase();
         text.match_indices(&id).any(|(start, _)| {
             !text[..start].ends_with(char::is_alphanumeric)
                 && !text[start + id.len()..].starts_with(char::is_alphanumeric)

@@ -12,7 +12,8 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::text;
 
-/// A resolved path relative to the root, with `/` between names, as git stores it. The root is empty.
+/// A resolved path relative to the root, with `/` between names, as git stores it. The root is
+/// empty.
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash, JsonSchema)]
 pub struct RepoPath(#[schemars(with = "String")] BString);
 

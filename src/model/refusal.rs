@@ -1,49 +1,60 @@
 //! Errors that a pipeline tells apart from a plain failure.
 
-use std::fmt;
+use super::named_enum;
 
-/// Why a subcommand stopped. The command line maps it to an exit code.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum RefusalKind {
-    /// The arguments make no sense.
-    Usage,
-    /// A halt, a time-out, a held lock, or no scope.
-    Stopped,
-    /// Red CI or a failed gate.
-    Failed,
+named_enum! {
+    /// Why a subcommand stopped. It is the `kind` of the JSON report, and decides the exit code.
+    pub enum Cause {
+        /// A plain failure.
+        Error,
+        /// The arguments make no sense.
+        Usage,
+        NoScope,
+        /// The issue declares no path.
+        SpecParseEmpty,
+        /// A name in the issue could mean several files.
+        SpecAmbiguous,
+        /// An entry lies outside the repository.
+        SpecOutside,
+        SpecInvalid,
+        SpecTooLarge,
+        AlreadyArmed,
+        /// Another fire's scope holds a path.
+        ScopeLocked,
+        ReadOnly,
+        Halted,
+        LockHeld,
+        Timeout,
+        /// The pull request was closed with no merge.
+        Closed,
+        NoChecks,
+        ReviewNeeded,
+        SelfReview,
+        /// A review asked for changes, and there are none yet.
+        TreeUnchanged,
+    }
 }
 
-/// An error with a stable name, which becomes the `kind` of the JSON report.
-#[derive(Debug)]
+/// An error with a cause that programs can act on.
+#[derive(Debug, thiserror::Error)]
+#[error("{message}")]
 pub struct Refusal {
-    pub kind: RefusalKind,
-    pub name: &'static str,
-    /// The cause and the repair.
+    pub cause: Cause,
+    /// What is wrong, and the repair.
     pub message: String,
 }
 
 impl Refusal {
-    pub fn error(
-        kind: RefusalKind,
-        name: &'static str,
-        message: impl Into<String>,
-    ) -> anyhow::Error {
-        Self { kind, name, message: message.into() }.into()
+    pub fn error(cause: Cause, message: impl Into<String>) -> anyhow::Error {
+        Self { cause, message: message.into() }.into()
     }
 
     pub fn usage(message: impl Into<String>) -> anyhow::Error {
-        Self::error(RefusalKind::Usage, "usage", message)
+        Self::error(Cause::Usage, message)
     }
 
-    pub fn stopped(name: &'static str, message: impl Into<String>) -> anyhow::Error {
-        Self::error(RefusalKind::Stopped, name, message)
-    }
-}
-
-impl fmt::Display for Refusal {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message)
+    /// The cause of any error.
+    pub fn cause_of(error: &anyhow::Error) -> Cause {
+        error.downcast_ref::<Self>().map_or(Cause::Error, |refusal| refusal.cause)
     }
 }
-
-impl std::error::Error for Refusal {}

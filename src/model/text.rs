@@ -75,6 +75,23 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
+/// Text of several lines, of which none can pass for one of ours.
+pub fn quoted(text: &str) -> String {
+    text.lines().map(plain).collect::<Vec<_>>().join("\n  | ")
+}
+
+/// The lower-case words of a name such as `test:unit` or `--outputFile`.
+pub fn name_words(name: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    for (before, c) in std::iter::once(' ').chain(name.chars()).zip(name.chars()) {
+        if c.is_ascii_uppercase() && before.is_ascii_lowercase() {
+            spaced.push(' ');
+        }
+        spaced.push(if c.is_alphanumeric() { c.to_ascii_lowercase() } else { ' ' });
+    }
+    spaced.split_whitespace().map(str::to_owned).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,4 +1,5 @@
-//! The engine's answers. A denial, `explain`, a report and the audit log all render the same values.
+//! The engine's answers. A denial, `explain`, a report and the audit log all render the same
+//! values.
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -7,23 +8,22 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{RepoPath, text};
+use crate::model::named_enum;
 
 /// Findings that a reply spells out before it only counts the rest.
 const FINDINGS_SHOWN: usize = 3;
 
-/// In order of strictness, so that the strictest of several is their maximum.
-#[derive(
-    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
-)]
-#[serde(rename_all = "kebab-case")]
-pub enum Verdict {
-    /// Pre-approved: no prompt.
-    Allow,
-    /// No opinion: the host's own permissions apply.
-    Pass,
-    /// A person decides.
-    Ask,
-    Deny,
+named_enum! {
+    /// In order of strictness, so that the strictest of several is their maximum.
+    pub enum Verdict {
+        /// Pre-approved: no prompt.
+        Allow,
+        /// No opinion: the host's own permissions apply.
+        Pass,
+        /// A person decides.
+        Ask,
+        Deny,
+    }
 }
 
 impl Verdict {
@@ -32,38 +32,15 @@ impl Verdict {
     }
 }
 
-impl fmt::Display for Verdict {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Allow => "allow",
-            Self::Pass => "pass",
-            Self::Ask => "ask",
-            Self::Deny => "deny",
-        })
-    }
-}
-
-/// Where a rule or setting comes from.
-#[derive(
-    Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
-)]
-#[serde(rename_all = "kebab-case")]
-pub enum Layer {
-    #[default]
-    BuiltIn,
-    User,
-    Project,
-    Fire,
-}
-
-impl fmt::Display for Layer {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::BuiltIn => "built-in",
-            Self::User => "user",
-            Self::Project => "project",
-            Self::Fire => "fire",
-        })
+named_enum! {
+    /// Where a rule or setting comes from.
+    #[derive(Default)]
+    pub enum Layer {
+        #[default]
+        BuiltIn,
+        User,
+        Project,
+        Fire,
     }
 }
 
@@ -94,7 +71,9 @@ impl Finding {
         subject: impl Into<String>,
         message: impl Into<String>,
     ) -> Self {
-        let (rule, subject, message) = (rule.to_owned(), subject.into(), message.into());
+        let rule = rule.to_owned();
+        let subject = subject.into();
+        let message = message.into();
         Self { verdict, rule, layer: Layer::BuiltIn, subject, path: None, line: None, message }
     }
 
@@ -177,4 +156,12 @@ impl Decision {
         }
         format!("firegate: {}", lines.join("\n"))
     }
+}
+
+/// The first of `items` with the strictest verdict.
+pub fn strictest<T>(
+    items: impl IntoIterator<Item = T>,
+    verdict: impl Fn(&T) -> Verdict,
+) -> Option<T> {
+    items.into_iter().min_by_key(|item| std::cmp::Reverse(verdict(item)))
 }

@@ -3,6 +3,7 @@
 use std::env;
 use std::fs::File;
 use std::io::{self, ErrorKind, Read};
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -57,7 +58,8 @@ pub fn input_name(argument: &Path) -> String {
 
 /// The text in a file argument, however an editor saved it.
 pub fn read_input(argument: &Path) -> anyhow::Result<String> {
-    let (name, mut bytes) = (input_name(argument), Vec::new());
+    let name = input_name(argument);
+    let mut bytes = Vec::new();
     let mut read =
         |source: &mut dyn Read| source.take(MAX_INPUT as u64 + 1).read_to_end(&mut bytes);
     let size = if argument == "-" {
@@ -75,4 +77,24 @@ pub fn read_input(argument: &Path) -> anyhow::Result<String> {
     Ok(text::tidy(
         str::from_utf8(&bytes).with_context(|| format!("{name} is not UTF-8: save it as that"))?,
     ))
+}
+
+/// Where a program keeps the user's files: in the folder that `variable` names, or in `default`
+/// under the home.
+pub fn user_dir(variable: &str, default: &str) -> Option<PathBuf> {
+    dir_from_env(variable).or_else(|| Some(dir_from_env("HOME")?.join(default)))
+}
+
+/// `word` quoted for a POSIX shell.
+pub fn quoted_path(word: &Path) -> anyhow::Result<String> {
+    let quoted = shlex::bytes::try_quote(word.as_os_str().as_bytes())?.into_owned();
+    String::from_utf8(quoted)
+        .with_context(|| format!("{} is not UTF-8", text::plain(&word.to_string_lossy())))
+}
+
+/// Everything at or under `root` by name, hidden and ignored files included. No link is followed.
+pub fn walk(root: &Path) -> impl Iterator<Item = io::Result<ignore::DirEntry>> + use<> {
+    let walk =
+        ignore::WalkBuilder::new(root).standard_filters(false).sort_by_file_name(Ord::cmp).build();
+    walk.map(|entry| entry.map_err(io::Error::other))
 }

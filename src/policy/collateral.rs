@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Examples;
-use crate::model::{Case, Layer, Pattern, leading_group};
+use crate::model::{Case, Layer, Pattern, Token, leading_group};
 
 /// Files that may change because what they belong to is in scope.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
@@ -15,20 +15,21 @@ use crate::model::{Case, Layer, Pattern, leading_group};
 pub struct Collateral {
     /// The name in reports and in `[rules] off`.
     pub id: String,
-    /// The travelling files. `<name>` captures part of a file's name; any other `<word>` that stands
-    /// between slashes captures any number of directories.
+    /// The travelling files. `<name>` captures part of a file's name; any other `<word>` that
+    /// stands between slashes captures any number of directories.
     pub paths: Vec<Template>,
-    /// What they belong to, with the captures filled in. One must be in scope; one that ends in a slash
-    /// must be so as a whole directory.
+    /// What they belong to, with the captures filled in. One must be in scope; one that ends in a
+    /// slash must be so as a whole directory.
     pub owners: Vec<Template>,
-    /// Names of files, each with a text. The file travels only if one of them lies beside it and holds its text.
+    /// Names of files, each with a text. The file travels only if one of them lies beside it and
+    /// holds its text.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub beside: BTreeMap<String, String>,
     /// Only a new file travels.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub new_only: bool,
-    /// The file travels only while the changed lines are this language's imports, re-exports, module
-    /// declarations, comments or blank.
+    /// The file travels only while the changed lines are this language's imports, re-exports,
+    /// module declarations, comments or blank.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub barrel: Option<Barrel>,
     /// Each example is a travelling file and a scope entry, as `tests/a.test.ts with src/a.ts`.
@@ -60,8 +61,8 @@ pub struct Template {
 type Captures<'a> = Vec<(&'a str, &'a str)>;
 
 impl Collateral {
-    /// The plain globs of what `path` would belong to; none if the mapping is not about it. One for a
-    /// whole directory ends in a slash.
+    /// The plain globs of what `path` would belong to; none if the mapping is not about it. One for
+    /// a whole directory ends in a slash.
     pub fn owners_of(&self, path: &str, case: Case) -> Vec<String> {
         let captures: Vec<_> =
             self.paths.iter().flat_map(|template| template.captures(path, case)).collect();
@@ -97,7 +98,8 @@ impl Template {
             .filter_map(|(start, _)| Some(leading_word(&self.text[start..])?.0))
     }
 
-    /// The template's plain globs. A pattern also means the directory of its name; a template does not.
+    /// The template's plain globs. A pattern also means the directory of its name; a template does
+    /// not.
     fn globs(&self) -> &[String] {
         self.globs.get_or_init(|| {
             let is_meant =
@@ -140,9 +142,10 @@ fn leading_word(text: &str) -> Option<(&str, &str)> {
 }
 
 /// What is left of a template behind the brace groups that have been entered.
-struct After<'a, 'outer>(&'a str, Option<&'outer After<'a, 'outer>>);
+struct Remainder<'a, 'outer>(&'a str, Option<&'outer Remainder<'a, 'outer>>);
 
-/// A search for every fit. Braces are tried in place, since expanding them costs more than a decision may.
+/// A search for every fit. Braces are tried in place, since expanding them costs more than a
+/// decision may.
 struct Fitting<'a> {
     case: Case,
     captures: Captures<'a>,
@@ -150,10 +153,10 @@ struct Fitting<'a> {
 }
 
 impl<'a> Fitting<'a> {
-    fn fit(&mut self, template: &'a str, after: Option<&After<'a, '_>>, path: &'a str) {
-        let Some(wanted) = template.chars().next() else {
+    fn fit(&mut self, template: &'a str, after: Option<&Remainder<'a, '_>>, path: &'a str) {
+        let Some((token, rest)) = Token::split_first(template) else {
             match after {
-                Some(After(template, after)) => self.fit(template, *after, path),
+                Some(Remainder(template, after)) => self.fit(template, *after, path),
                 None if path.is_empty() && !self.found.contains(&self.captures) => {
                     self.found.push(self.captures.clone())
                 }
@@ -169,28 +172,29 @@ impl<'a> Fitting<'a> {
                 .into_iter()
                 .chain(path.match_indices('/').map(|(at, _)| (&path[..at], &path[at + 1..])))
         };
-        let rest = &template[wanted.len_utf8()..];
-        match wanted {
-            '{' if let Some((choices, rest)) = leading_group(template) => {
-                choices.for_each(|choice| self.fit(choice, Some(&After(rest, after)), path));
+        match token {
+            Token::Char('{') if let Some((choices, rest)) = leading_group(template) => {
+                choices.for_each(|choice| self.fit(choice, Some(&Remainder(rest, after)), path));
             }
-            '<' if let Some((word, rest)) = leading_word(template) => {
+            Token::Char('<') if let Some((word, rest)) = leading_word(template) => {
                 match rest.strip_prefix('/').filter(|_| word != "<name>") {
                     Some(rest) => self.capture(word, dirs(), rest, after),
                     None => self.capture(word, in_name().skip(1), rest, after),
                 }
             }
-            '*' if let Some(rest) = template.strip_prefix("**/") => {
-                dirs().for_each(|(_, path)| self.fit(rest, after, path))
+            Token::AnyDirs => dirs().for_each(|(_, path)| self.fit(rest, after, path)),
+            Token::Rest if !path.is_empty() => self.fit("", after, ""),
+            Token::Rest | Token::AnyText => {
+                in_name().for_each(|(_, path)| self.fit(rest, after, path))
             }
-            '*' if template == "**" && !path.is_empty() => self.fit("", after, ""),
-            '*' => in_name().for_each(|(_, path)| self.fit(rest, after, path)),
-            '/' if rest.is_empty() && after.is_none() && path.starts_with('/') => {
+            // A template that ends in a slash takes all that the directory holds.
+            Token::Char('/') if rest.is_empty() && after.is_none() && path.starts_with('/') => {
                 self.fit("", None, "")
             }
-            _ => {
-                let fits = |found: char| {
-                    if wanted == '?' { found != '/' } else { self.case.same_char(wanted, found) }
+            Token::Char(_) | Token::AnyChar => {
+                let fits = |found: char| match token {
+                    Token::Char(wanted) => self.case.same_char(wanted, found),
+                    _ => found != '/',
                 };
                 if let Some(path) = path.strip_prefix(fits) {
                     self.fit(rest, after, path);
@@ -204,7 +208,7 @@ impl<'a> Fitting<'a> {
         word: &'a str,
         splits: impl Iterator<Item = (&'a str, &'a str)>,
         rest: &'a str,
-        after: Option<&After<'a, '_>>,
+        after: Option<&Remainder<'a, '_>>,
     ) {
         for (value, path) in splits {
             self.captures.push((word, value));

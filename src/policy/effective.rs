@@ -1,6 +1,5 @@
 //! The policy in force, once its layers are merged.
 
-use std::cmp::Reverse;
 use std::sync::OnceLock;
 
 use anyhow::bail;
@@ -8,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{AppliesTo, Collateral, PACK_ENTRIES, PackEntry, Rule, RulePath, Settings, Subject};
-use crate::model::{Act, Case, Finding, Layer, name_matches};
+use crate::model::{Act, Case, Finding, Layer, name_matches, strictest};
 
 /// One config file, as it was read.
 #[derive(Debug, Clone, Serialize, Deserialize, schemars::JsonSchema)]
@@ -31,7 +30,8 @@ impl Source {
 pub struct Policy {
     /// Its rules, mappings and waivers are those of the config files; each knows its layer.
     pub settings: Settings,
-    /// The project's keys that are left out until `firegate trust`, such as `gate` or `tracker.api_url`.
+    /// The project's keys that are left out until `firegate trust`, such as `gate` or
+    /// `tracker.api_url`.
     pub untrusted: Vec<&'static str>,
     /// How many of `[routine] commands` are the user's; the project's follow them.
     users_routine: usize,
@@ -79,7 +79,7 @@ impl Policy {
     pub fn on_act(&self, act: Act, actor: AppliesTo, subject: &str) -> Option<Finding> {
         let rules =
             self.rules(Subject::Act).filter(|rule| rule.act == Some(act) && rule.binds >= actor);
-        rules.min_by_key(|rule| Reverse(rule.verdict)).map(|rule| rule.finding(subject))
+        strictest(rules, |rule| rule.verdict).map(|rule| rule.finding(subject))
     }
 
     pub fn collateral(&self) -> impl Iterator<Item = &Collateral> {
@@ -110,7 +110,8 @@ impl Policy {
     pub fn require_trusted(&self, key: &str) -> anyhow::Result<()> {
         if let Some(key) = self.untrusted.iter().find(|untrusted| untrusted.starts_with(key)) {
             bail!(
-                "`{key}` in .firegate.toml is not trusted yet: a person reads it and runs `firegate trust`"
+                "`{key}` in .firegate.toml is not trusted yet: a person reads it and runs \
+                 `firegate trust`"
             );
         }
         Ok(())

@@ -7,11 +7,13 @@ mod packs;
 mod rule;
 mod rule_path;
 pub mod settings;
+mod subject;
 
 pub use collateral::{Barrel, Collateral};
 pub use effective::{Policy, Source};
 pub use lines::LineRegex;
 pub use packs::{PACK_ENTRIES, PackEntry};
-pub use rule::{Access, AppliesTo, Examples, Rule, Subject, Waiver};
+pub use rule::{Access, AppliesTo, Examples, Rule, Waiver};
 pub use rule_path::RulePath;
 pub use settings::Settings;
+pub use subject::Subject;

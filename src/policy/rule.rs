@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{LineRegex, RulePath};
+use super::{LineRegex, RulePath, Subject};
 use crate::model::{Act, Finding, Layer, Pattern, Verdict};
 
 /// Stops a command, a path, a changed line or an oversized fire.
@@ -12,8 +12,8 @@ use crate::model::{Act, Finding, Layer, Pattern, Verdict};
 pub struct Rule {
     /// The name in denials, in the audit log and in `[rules] off`.
     pub id: String,
-    /// A program and the words that follow it, such as `terraform apply`. It matches the parsed command,
-    /// through wrappers and with options anywhere. A word may hold `*`.
+    /// A program and the words that follow it, such as `terraform apply`. It matches the parsed
+    /// command, through wrappers and with options anywhere. A word may hold `*`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub command: Option<String>,
     /// A deed that firegate recognises in any spelling.
@@ -69,18 +69,6 @@ pub struct Rule {
 
 fn deny() -> Verdict {
     Verdict::Deny
-}
-
-/// What an entry of a policy is about.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum Subject {
-    Act,
-    Command,
-    Path,
-    Lines,
-    Budget,
-    Collateral,
 }
 
 /// A way to touch a path.
@@ -144,13 +132,15 @@ pub struct Waiver {
 
 impl Rule {
     pub fn subject(&self) -> Subject {
-        match self {
-            Self { act: Some(_), .. } => Subject::Act,
-            Self { command: Some(_), .. } => Subject::Command,
-            Self { added: Some(_), .. } | Self { removed: Some(_), .. } => Subject::Lines,
-            Self { max_files: Some(_), .. } | Self { max_lines: Some(_), .. } => Subject::Budget,
-            _ => Subject::Path,
-        }
+        Subject::of_rule(|key| match key {
+            "act" => self.act.is_some(),
+            "command" => self.command.is_some(),
+            "added" => self.added.is_some(),
+            "removed" => self.removed.is_some(),
+            "max_files" => self.max_files.is_some(),
+            "max_lines" => self.max_lines.is_some(),
+            _ => false,
+        })
     }
 
     /// The key at fault and what is wrong with it, if the rule makes no sense.
@@ -170,7 +160,8 @@ impl Rule {
         } else if subjects.iter().filter(|given| **given).count() != 1 {
             fault(
                 "id",
-                "give a rule one of `command`, `paths`, `added` (with optional `paths`) or a budget",
+                "give a rule one of `command`, `paths`, `added` (with optional `paths`) or a \
+                 budget",
             )
         } else if self
             .command
@@ -183,7 +174,8 @@ impl Rule {
         } else if !self.verdict.stops() {
             fault(
                 "verdict",
-                "a rule says \"deny\" or \"ask\"; to pre-approve a command, list it under [routine]",
+                "a rule says \"deny\" or \"ask\"; to pre-approve a command, list it under \
+                 [routine]",
             )
         } else {
             regexes.find_map(|(key, regex)| fault(key, regex.as_ref()?.fault()?))
@@ -205,7 +197,8 @@ impl Rule {
         listed && !rule_path.is_in(&self.except)
     }
 
-    /// Whether the rule's `paths` name the directory at `rule_path` or, unless it is only searched, something in it.
+    /// Whether the rule's `paths` name the directory at `rule_path` or, unless it is only searched,
+    /// something in it.
     pub fn covers_dir(&self, rule_path: &RulePath<'_>, access: Access) -> bool {
         (rule_path.is_in(&self.paths)
             || (access != Access::Read && rule_path.leads_to(&self.paths)))

@@ -16,7 +16,8 @@ pub fn lines(text: &str) -> String {
     text.split_inclusive('\n').map(defuse).collect::<String>().replace("##[", "##\\u{5b}")
 }
 
-/// Compact JSON of the same value, with the marks and the controls that JSON lets through as escapes.
+/// Compact JSON of the same value, with the marks and the controls that JSON lets through as
+/// escapes.
 pub fn json(json: &str) -> String {
     let mut safe = String::with_capacity(json.len());
     for c in json.chars() {

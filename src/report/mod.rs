@@ -1,6 +1,7 @@
 //! Everything that firegate prints. Nothing else writes to stdout or stderr.
 
 pub mod diff;
+pub mod fire;
 mod inert;
 mod spinner;
 

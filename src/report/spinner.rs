@@ -1,6 +1,7 @@
 //! A sign of life while a command waits.
 //!
-//! It is drawn by hand because progress-bar crates link the maths library, which every hook would then load.
+//! It is drawn by hand because progress-bar crates link the maths library, which every hook would
+//! then load.
 
 use std::io::{self, IsTerminal, Write};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};

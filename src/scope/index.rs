@@ -1,78 +1,55 @@
 //! Finds the entry that matches a path without trying them all.
 
-use std::collections::HashMap;
+use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 
-use crate::model::{Case, Pattern};
+use crate::model::{Case, Pattern, Token};
 
-/// What a glob starts with before its first wildcard.
-pub fn literal_prefix(glob: &str) -> &str {
-    glob.split(['*', '?']).next().unwrap_or_default()
-}
-
-/// The entries of one list, each filed under a whole name that every path it matches must hold. Names
-/// are folded to lower case, so that one index serves both kinds of file system.
-#[derive(Debug, Clone, Default)]
+/// Narrows a list down to the entries that may match, and leaves the last word to them. It is built
+/// in lower case, so that one index serves both kinds of file system.
+#[derive(Debug)]
 pub struct Index {
-    by_name: HashMap<String, Vec<usize>>,
-    /// The entries with a glob that has a wildcard in every name, by the text that it ends or starts with.
-    unnamed: Vec<(usize, String, String)>,
+    globs: GlobSet,
+    /// For each glob, the position of its entry.
+    entries: Vec<usize>,
 }
 
 fn fold(text: &str) -> String {
     text.chars().flat_map(char::to_lowercase).collect()
 }
 
-impl Index {
-    pub fn new(entries: &[Pattern]) -> Self {
-        let globs = || {
-            entries
-                .iter()
-                .enumerate()
-                .flat_map(|(at, entry)| entry.globs().iter().map(move |g| (at, fold(g))))
-        };
-        let names = |glob: &str| {
-            glob.split('/')
-                .filter(|name| !name.contains(['*', '?']))
-                .map(str::to_owned)
-                .collect::<Vec<_>>()
-        };
-        let mut uses = HashMap::<_, usize>::new();
-        for name in globs().flat_map(|(_, glob)| names(&glob)) {
-            *uses.entry(name).or_default() += 1;
+/// A glob for `globset` that matches at least what `glob` does, with `*` for each run of wildcards.
+/// That star may cross slashes, which keeps most globs a prefix or a suffix: far cheaper to build
+/// than a regular expression.
+fn widened(glob: &str) -> String {
+    let mut wide = String::with_capacity(glob.len());
+    for token in Token::all(&fold(glob)) {
+        match token {
+            Token::Char(c @ ('[' | ']' | '{' | '}' | '\\')) => wide.extend(['\\', c]),
+            Token::Char(c) => wide.push(c),
+            _ if wide.ends_with('*') => {}
+            _ => wide.push('*'),
         }
-        let mut index = Self::default();
-        for (at, glob) in globs() {
-            // A glob whose only whole name is a common one, `src/**/*.a.ts`, is better told by its ends.
-            match names(&glob).into_iter().min_by_key(|name| uses[name]) {
-                Some(name)
-                    if uses[&name] <= 16 || !glob.contains(['*', '?']) || glob.ends_with('*') =>
-                {
-                    index.by_name.entry(name).or_default().push(at);
-                }
-                _ => {
-                    let end =
-                        glob.rsplit(['*', '?']).next().unwrap_or_default().trim_start_matches('/');
-                    index.unnamed.push((at, literal_prefix(&glob).to_owned(), end.to_owned()));
-                }
+    }
+    wide
+}
+
+impl Index {
+    /// `None` if the list is too large for one set.
+    pub fn new(list: &[Pattern]) -> Option<Self> {
+        let mut globs = GlobSetBuilder::new();
+        let mut entries = Vec::new();
+        for (position, entry) in list.iter().enumerate() {
+            for glob in entry.globs() {
+                globs.add(GlobBuilder::new(&widened(glob)).backslash_escape(true).build().ok()?);
+                entries.push(position);
             }
         }
-        index
+        Some(Self { globs: globs.build().ok()?, entries })
     }
 
-    /// The first of `entries`, from which this was built, that matches.
-    pub fn find<'a>(&self, entries: &'a [Pattern], path: &str, case: Case) -> Option<&'a Pattern> {
-        if entries.is_empty() {
-            return None;
-        }
-        let folded = if path.is_ascii() { path.to_ascii_lowercase() } else { fold(path) };
-        let matches = |at: &usize| entries[*at].matches(path, case);
-        let named = folded
-            .split('/')
-            .filter_map(|name| self.by_name.get(name)?.iter().copied().find(matches));
-        let fitting = self
-            .unnamed
-            .iter()
-            .filter(|(_, start, end)| folded.ends_with(end) && folded.starts_with(start));
-        named.chain(fitting.map(|(at, ..)| *at).find(matches)).min().map(|at| &entries[at])
+    /// The first of `list`, from which this was built, that matches.
+    pub fn find<'a>(&self, list: &'a [Pattern], path: &str, case: Case) -> Option<&'a Pattern> {
+        let candidates = self.globs.matches(fold(path)).into_iter();
+        candidates.map(|glob| &list[self.entries[glob]]).find(|entry| entry.matches(path, case))
     }
 }

@@ -37,7 +37,7 @@ pub struct Scope {
 struct Cache {
     questions: AtomicUsize,
     /// Of `include`, then of `exclude`.
-    indices: OnceLock<Box<[Index; 2]>>,
+    indices: OnceLock<Option<Box<[Index; 2]>>>,
 }
 
 impl Clone for Cache {
@@ -82,8 +82,8 @@ impl Scope {
         }
     }
 
-    /// Adds `entry`, and lifts the exclusion that it names. A single file also leaves a wider exclusion.
-    /// Returns the exclusions that went.
+    /// Adds `entry`, and lifts the exclusion that it names. A single file also leaves a wider
+    /// exclusion. Returns the exclusions that went.
     pub fn widen(&mut self, entry: &Pattern, case: Case) -> Vec<Pattern> {
         let name = |pattern: &Pattern| {
             pattern.as_str().trim_end_matches("/**").trim_end_matches('/').to_owned()
@@ -130,10 +130,8 @@ impl Scope {
         let is_due = indices.get().is_some()
             || (self.include.len() + self.exclude.len() >= ENTRIES_WORTH_INDEX
                 && questions.fetch_add(1, Ordering::Relaxed) >= QUESTIONS_BEFORE_INDEX);
-        is_due.then(|| {
-            &**indices
-                .get_or_init(|| Box::new([Index::new(&self.include), Index::new(&self.exclude)]))
-        })
+        let build = || Some(Box::new([Index::new(&self.include)?, Index::new(&self.exclude)?]));
+        is_due.then(|| indices.get_or_init(build).as_deref())?
     }
 
     pub fn holds(&self, path: &str, case: Case) -> bool {

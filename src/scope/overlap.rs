@@ -1,4 +1,5 @@
-//! Whether two scopes share a path. It is decided on the patterns, so it covers files yet to be made.
+//! Whether two scopes share a path. It is decided on the patterns, so it covers files yet to be
+//! made.
 
 use std::collections::{HashSet, VecDeque};
 
@@ -6,8 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Scope;
-use super::index::literal_prefix;
-use crate::model::{Case, Pattern};
+use crate::model::{Case, Pattern, Token};
 
 /// The states to search for one pair of globs. Past that they are taken to overlap.
 const MAX_STATES: usize = 50_000;
@@ -31,14 +31,16 @@ pub struct Footprint<'a> {
 struct Glob<'a> {
     entry: &'a Pattern,
     text: String,
-    /// What every match starts with. A whole path ends in a NUL, so that it is no prefix of a longer one.
+    /// What every match starts with. A whole path ends in a NUL, so that it is no prefix of a
+    /// longer one.
     prefix: String,
     /// One path that it matches.
     sample: String,
 }
 
 impl<'a> Footprint<'a> {
-    /// An entry with no slash may be a new directory, unless it has an extension or `is_file` says otherwise.
+    /// An entry with no slash may be a new directory, unless it has an extension or `is_file` says
+    /// otherwise.
     pub fn new(scope: &'a Scope, case: Case, is_file: impl Fn(&str) -> bool) -> Self {
         let fold = |glob: &str| {
             if case == Case::Insensitive { glob.to_lowercase() } else { glob.to_owned() }
@@ -60,7 +62,7 @@ impl<'a> Footprint<'a> {
                 } else {
                     literal_prefix(&text).into()
                 };
-                let sample = text.replace("**/", "").replace("**", "*").replace(['*', '?'], "x");
+                let sample = Pattern::sample(&text, 'x');
                 globs.push(Glob { entry, text, prefix, sample });
             }
         }
@@ -107,7 +109,8 @@ impl<'a> Footprint<'a> {
     }
 }
 
-/// Visits the globs of different owners where one's prefix starts the other's, the lower owner first.
+/// Visits the globs of different owners where one's prefix starts the other's, the lower owner
+/// first.
 fn candidates(all: &[&Footprint], mut visit: impl FnMut(usize, usize, &Glob, &Glob)) {
     let owned = all
         .iter()
@@ -146,7 +149,8 @@ fn shared_path(ours: &Glob, theirs: &Glob, owners: [&Footprint; 2]) -> Option<St
             return is_shared.then(|| one.sample.clone());
         }
     }
-    // Only the exclusions that spoil a find join the search, so that a long list of them costs little.
+    // Only the exclusions that spoil a find join the search, so that a long list of them costs
+    // little.
     let mut machines = vec![Machine::new(&ours.text), Machine::new(&theirs.text)];
     loop {
         match search(&machines) {
@@ -200,15 +204,13 @@ struct Machine(Vec<Step>);
 impl Machine {
     fn new(glob: &str) -> Self {
         let mut steps = Vec::new();
-        for segment in glob.split_inclusive('/') {
-            match segment {
-                "**/" => steps.extend([Step::Directories, Step::InDirectory]),
-                "**" => steps.extend([Step::One, Step::Rest]),
-                _ => steps.extend(segment.chars().map(|c| match c {
-                    '*' => Step::Star,
-                    '?' => Step::One,
-                    c => Step::Char(c),
-                })),
+        for token in Token::all(glob) {
+            match token {
+                Token::Char(c) => steps.push(Step::Char(c)),
+                Token::AnyChar => steps.push(Step::One),
+                Token::AnyText => steps.push(Step::Star),
+                Token::AnyDirs => steps.extend([Step::Directories, Step::InDirectory]),
+                Token::Rest => steps.extend([Step::One, Step::Rest]),
             }
         }
         steps.push(Step::End);
@@ -258,8 +260,8 @@ fn search(machines: &[Machine]) -> Search {
         machine.enter(0, &mut states);
         states
     });
-    let (mut queue, mut seen) =
-        (VecDeque::from([(String::new(), start.collect::<Vec<_>>())]), HashSet::new());
+    let mut queue = VecDeque::from([(String::new(), start.collect::<Vec<_>>())]);
+    let mut seen = HashSet::new();
     // The names that no path has: the empty one, `.` and `..`.
     let dots =
         |path: &str| ["", ".", ".."].iter().position(|name| path.rsplit('/').next() == Some(*name));
@@ -291,4 +293,9 @@ fn search(machines: &[Machine]) -> Search {
         }
     }
     Search::Disjoint
+}
+
+/// What a glob starts with before its first wildcard.
+fn literal_prefix(glob: &str) -> &str {
+    glob.split(['*', '?']).next().unwrap_or_default()
 }

@@ -3,16 +3,13 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
-
 use super::plan::{PLAIN, Plan, entries, exists, mentions};
 use super::{Installed, binary, settings};
 use crate::git::{Layout, Repo};
+use crate::host::Host;
 use crate::host::registration::parse_settings;
-use crate::host::{self, Host};
 use crate::model::{RepoPath, text};
-
-const CODEX_RULES: &str = ".codex/rules/firegate.rules";
+use crate::os;
 
 const SKILLS: &[(&str, &str)] = &[
     ("work/SKILL.md", include_str!("../../hooks/skills/work/SKILL.md")),
@@ -23,9 +20,9 @@ const SKILLS: &[(&str, &str)] = &[
 /// The hosts that the project, the user's home or the path shows signs of.
 pub(super) fn detect(root: &Path) -> BTreeSet<Host> {
     let is_used = |host: &Host| {
-        let registration = host.registration();
+        let registration = host.setup().registration();
         registration.signs.iter().any(|sign| exists(&root.join(sign)))
-            || host.user_dir().is_some_and(|dir| dir.is_dir())
+            || host.setup().user_dir().is_some_and(|dir| dir.is_dir())
             || binary::on_path(registration.program).is_some()
     };
     Host::ALL.into_iter().filter(is_used).collect()
@@ -33,37 +30,17 @@ pub(super) fn detect(root: &Path) -> BTreeSet<Host> {
 
 /// The files from which `host` reads hooks in `tree`, and that name firegate.
 pub(super) fn registered_in(host: Host, tree: &Layout) -> Vec<PathBuf> {
-    let registration = host.registration();
-    let main = tree.main_root();
-    // In a linked work tree Codex reads the main one's file, and Claude Code reads its personal one too.
-    let root = main.filter(|_| host == Host::Codex).unwrap_or(&tree.root);
-    let inherited =
-        main.filter(|_| host == Host::Claude).map(|main| main.join(registration.personal));
-    let mut files = vec![root.join(registration.personal), root.join(registration.shared)];
-    files.dedup();
-    files
-        .into_iter()
-        .chain(inherited)
-        .chain(host.user_file())
-        .filter(|file| mentions(file, &format!("hook {}", host.name())))
-        .collect()
+    let files = host.setup().project_files(tree).into_iter().chain(host.setup().user_file());
+    files.filter(|file| mentions(file, &format!("hook {}", host.name()))).collect()
 }
 
-/// The registration's content. A file for one user names the binary in full if it is not on the path.
+/// The registration's content. A file for one user names the binary in full if it is not on the
+/// path.
 fn content(host: Host, is_shared: bool) -> anyhow::Result<String> {
-    let template = host.registration().template;
     if is_shared || binary::on_path("firegate").is_some() {
-        return Ok(template.to_owned());
+        return Ok(host.setup().registration().template.to_owned());
     }
-    let program = binary::location()?;
-    if host == Host::OpenCode {
-        return Ok(
-            template.replace("\"firegate\"", &Value::from(program.to_string_lossy()).to_string())
-        );
-    }
-    let start = Value::from(binary::quoted(&program)?).to_string();
-    Ok(template
-        .replace("\"firegate hook", &format!("{} hook", start.strip_suffix('"').unwrap_or(&start))))
+    host.setup().template_for(&binary::location()?)
 }
 
 /// One work tree, with what is planned for it so far.
@@ -106,28 +83,23 @@ impl<'a> SetupTree<'a> {
         self.register(host, plan)?;
         for (name, content) in SKILLS {
             self.offer(
-                &format!("{}/{name}", host.registration().skills),
+                &format!("{}/{name}", host.setup().registration().skills),
                 content,
                 "agent skill",
                 installed,
                 plan,
             )?;
         }
-        if host == Host::Codex && installed.codex_rules {
-            let purpose = "lets firegate save its state from Codex's sandbox";
-            self.offer(
-                CODEX_RULES,
-                include_str!("../../hooks/hosts/codex.rules"),
-                purpose,
-                installed,
-                plan,
-            )?;
+        if let Some((name, rules)) = host.setup().sandbox_rules().filter(|_| installed.codex_rules)
+        {
+            let purpose = format!("lets firegate save its state from the sandbox of {host}");
+            self.offer(name, rules, &purpose, installed, plan)?;
         }
         Ok(())
     }
 
     fn register(&mut self, host: Host, plan: &mut Plan) -> anyhow::Result<()> {
-        let registration = host.registration();
+        let registration = host.setup().registration();
         let name = if self.is_shared { registration.shared } else { registration.personal };
         let mut file = self.layout.root.join(name);
         if !self.is_shared && self.is_tracked(name)? {
@@ -135,7 +107,7 @@ impl<'a> SetupTree<'a> {
             if mentions(&file, &format!("hook {}", host.name())) {
                 return Ok(());
             }
-            if let Some(own) = host.user_file() {
+            if let Some(own) = host.setup().user_file() {
                 let purpose = format!("notes that this repository needs {}", own.display());
                 plan.write(
                     &claim(host, self.layout)?,
@@ -183,10 +155,11 @@ impl<'a> SetupTree<'a> {
     }
 }
 
-/// The file by which a repository says that it relies on the hook in the user's own settings for `host`.
+/// The file by which a repository says that it relies on the hook in the user's own settings for
+/// `host`.
 fn claim(host: Host, layout: &Layout) -> anyhow::Result<PathBuf> {
     let state = anyhow::Context::context(
-        host::user_dir("XDG_STATE_HOME", ".local/state"),
+        os::user_dir("XDG_STATE_HOME", ".local/state"),
         "HOME is not set",
     )?;
     let name = text::digest(layout.common_dir.to_string_lossy().as_bytes());
@@ -201,7 +174,7 @@ pub(super) fn uninstall(
 ) -> anyhow::Result<()> {
     let may_go = |name: &str| anyhow::Ok(tree.is_shared || !tree.is_tracked(name)?);
     for host in Host::ALL {
-        let registration = host.registration();
+        let registration = host.setup().registration();
         for name in BTreeSet::from([registration.personal, registration.shared]) {
             let file = tree.layout.root.join(name);
             if may_go(name)? && registration.is_own_file {
@@ -213,9 +186,8 @@ pub(super) fn uninstall(
         let skills = SKILLS
             .iter()
             .map(|(name, content)| (format!("{}/{name}", registration.skills), *content));
-        for (name, content) in
-            skills.chain([(CODEX_RULES.to_owned(), include_str!("../../hooks/hosts/codex.rules"))])
-        {
+        let rules = host.setup().sandbox_rules().map(|(name, rules)| (name.to_owned(), rules));
+        for (name, content) in skills.chain(rules) {
             let file = tree.layout.root.join(&name);
             if may_go(&name)?
                 && plan
@@ -231,7 +203,9 @@ pub(super) fn uninstall(
 
 /// Takes the hooks out of the user's own settings, once no other repository relies on them.
 pub(super) fn release_user_files(layout: &Layout, plan: &mut Plan) -> anyhow::Result<()> {
-    for (host, file) in Host::ALL.into_iter().filter_map(|host| Some((host, host.user_file()?))) {
+    for (host, file) in
+        Host::ALL.into_iter().filter_map(|host| Some((host, host.setup().user_file()?)))
+    {
         let claim = claim(host, layout)?;
         if exists(&claim) && claim.parent().is_some_and(|claims| entries(claims).len() == 1) {
             settings::remove(host, &file, layout, plan)?;

@@ -25,8 +25,6 @@ pub struct Options {
     /// An absolute path.
     pub state_dir: Option<PathBuf>,
     pub choices: Vec<Choice>,
-    /// The config's JSON Schema.
-    pub schema: Option<String>,
 }
 
 pub struct Init {
@@ -51,8 +49,8 @@ pub fn chosen_hosts(layout: &Layout, named: &[Host]) -> Vec<Host> {
 
 impl Init {
     pub fn new(layout: &Layout, options: &Options) -> anyhow::Result<Self> {
-        let (mut plan, mut installed) =
-            (Plan::default(), Installed::load(layout).unwrap_or_default());
+        let mut plan = Plan::default();
+        let mut installed = Installed::load(layout).unwrap_or_default();
         let hosts = chosen_hosts(layout, &options.hosts);
         installed.hosts.extend(&hosts);
         installed.codex_rules |= options.codex_rules;
@@ -65,12 +63,10 @@ impl Init {
 
         let mut here = SetupTree::new(layout, installed.shared)?;
         furnish(&mut here, &hosts, &mut installed, &mut plan)?;
-        if let Some(schema) =
-            options.schema.as_deref().filter(|_| !here.is_tracked(SCHEMA_FILE).unwrap_or(false))
-        {
+        if !here.is_tracked(SCHEMA_FILE).unwrap_or(false) {
             plan.write(
                 &layout.root.join(SCHEMA_FILE),
-                schema,
+                format!("{:#}\n", crate::config::schema().as_value()),
                 PLAIN,
                 "the settings' schema, for editors",
             )?;
@@ -133,11 +129,16 @@ fn furnish(
 }
 
 fn advice(layout: &Layout, hosts: &[Host], installed: &Installed, plan: &mut Plan) -> Vec<String> {
-    let trust =
-        |host: &Host| Some(format!("Before {host} runs the hook: {}.", host.registration().trust?));
+    let trust = |host: &Host| {
+        Some(format!("Before {host} runs the hook: {}.", host.setup().registration().trust?))
+    };
     let mut notes: Vec<_> = hosts.iter().filter_map(trust).collect();
     if hosts.contains(&Host::Codex) && !installed.codex_rules {
-        notes.push("Codex asks before firegate saves state under .git; `firegate init --codex-rules` adds rules that allow it.".into());
+        notes.push(
+            "Codex asks before firegate saves state under .git; `firegate init --codex-rules` \
+             adds rules that allow it."
+                .into(),
+        );
     }
     if binary::on_path("firegate").is_none() {
         notes.push(
@@ -170,8 +171,8 @@ fn advice(layout: &Layout, hosts: &[Host], installed: &Installed, plan: &mut Pla
         format!("Direct pushes by agents to the protected branches ({branches}) are now refused.")
     } else {
         format!(
-            "Direct pushes to the protected branches ({branches}) are now refused. \
-             If you work that way, set `people_push_protected = true` under [git] in {PROJECT_FILE}."
+            "Direct pushes to the protected branches ({branches}) are now refused. If you work \
+             that way, set `people_push_protected = true` under [git] in {PROJECT_FILE}."
         )
     });
     notes
@@ -188,14 +189,14 @@ pub fn ensure_live(main: &Layout, new_tree: &Layout) -> anyhow::Result<Vec<Strin
         )]);
     };
     let _held = Store::of(main)?.lock(MUTEX)?;
-    let (mut plan, hosts) = (Plan::default(), Vec::from_iter(installed.hosts.iter().copied()));
+    let mut plan = Plan::default();
+    let hosts = Vec::from_iter(installed.hosts.iter().copied());
     git_hooks::install(new_tree, &mut plan)?;
     let mut tree = SetupTree::new(new_tree, false)?;
     furnish(&mut tree, &hosts, &mut installed, &mut plan)?;
     exclude::edit(new_tree, &mut plan, |paths| paths.extend(tree.personal))?;
     plan.apply(new_tree)?;
-    let by_folder =
-        hosts.iter().filter(|host| matches!(host, Host::Gemini | Host::Copilot | Host::Cursor));
+    let by_folder = hosts.iter().filter(|host| host.setup().registration().trusts_each_folder);
     let warnings = by_folder.map(|host| {
         format!("{host} runs no hook in {} until you trust that folder", new_tree.root.display())
     });
@@ -207,7 +208,8 @@ pub fn restore_git_hooks(layout: &Layout) -> anyhow::Result<()> {
     if Installed::load(layout).is_none() || git_hooks::are_in_place(layout)? {
         return Ok(());
     }
-    let (store, mut plan) = (Store::of(layout)?, Plan::default());
+    let store = Store::of(layout)?;
+    let mut plan = Plan::default();
     let _held = store.lock(MUTEX)?;
     git_hooks::install(layout, &mut plan)?;
     plan.apply(layout)?;

@@ -1,5 +1,5 @@
-//! The changes that `init` or `uninstall` would make. They are worked out in full before any is made,
-//! so that the same list can be shown, applied, or read by `doctor` as what is amiss.
+//! The changes that `init` or `uninstall` would make. They are worked out in full before any is
+//! made, so that the same list can be shown, applied, or read by `doctor` as what is amiss.
 
 use std::fs::{self, Permissions};
 use std::io::ErrorKind;
@@ -11,6 +11,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::git::{Layout, STATE_DIR_KEY};
+use crate::model::named_enum;
+use crate::os;
 use crate::os::{dir_from_env, read_if_present};
 use crate::store::write_atomically;
 
@@ -28,11 +30,14 @@ pub struct Plan {
 /// One change to a file.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Change {
-    /// `create`, `update`, `remove`, `move` or `link`.
-    pub action: &'static str,
+    pub action: FileAction,
     pub path: String,
     /// What the file is for.
     pub purpose: String,
+}
+
+named_enum! {
+    pub enum FileAction { Create, Update, Remove, Move, Link }
 }
 
 #[derive(Debug)]
@@ -85,9 +90,10 @@ impl Plan {
         mode: u32,
         purpose: &str,
     ) -> anyhow::Result<()> {
-        let (content, present) = (content.into(), self.read(path)?);
+        let content = content.into();
+        let present = self.read(path)?;
         if present.as_ref() != Some(&content) || (mode == EXECUTABLE && !is_executable(path)) {
-            let action = if present.is_some() { "update" } else { "create" };
+            let action = if present.is_some() { FileAction::Update } else { FileAction::Create };
             self.push(
                 action,
                 path,
@@ -103,18 +109,23 @@ impl Plan {
         let is_planned =
             self.steps.iter().any(|(_, step)| matches!(step, Step::Remove(gone) if gone == path));
         if exists(path) && !is_planned {
-            self.push("remove", path, purpose, Step::Remove(path.to_owned()));
+            self.push(FileAction::Remove, path, purpose, Step::Remove(path.to_owned()));
         }
     }
 
     pub(super) fn rename(&mut self, from: &Path, to: &Path, purpose: &str) {
-        self.push("move", from, purpose, Step::Move { from: from.to_owned(), to: to.to_owned() });
+        self.push(
+            FileAction::Move,
+            from,
+            purpose,
+            Step::Move { from: from.to_owned(), to: to.to_owned() },
+        );
     }
 
     /// Moves the state directory and points git's config at it.
     pub(super) fn move_state(&mut self, from: &Path, to: &Path, purpose: &str) {
         self.push(
-            "move",
+            FileAction::Move,
             from,
             purpose,
             Step::MoveState { from: from.to_owned(), to: to.to_owned() },
@@ -122,16 +133,21 @@ impl Plan {
     }
 
     pub(super) fn link(&mut self, at: &Path, target: &Path, purpose: &str) {
-        self.push("link", at, purpose, Step::Link { at: at.to_owned(), target: target.to_owned() });
+        self.push(
+            FileAction::Link,
+            at,
+            purpose,
+            Step::Link { at: at.to_owned(), target: target.to_owned() },
+        );
     }
 
     /// Runs `git config --local` with these arguments.
     pub(super) fn git_config(&mut self, layout: &Layout, arguments: &[&str], purpose: &str) {
         let step = Step::GitConfig(arguments.iter().map(ToString::to_string).collect());
-        self.push("update", &layout.common_dir.join("config"), purpose, step);
+        self.push(FileAction::Update, &layout.common_dir.join("config"), purpose, step);
     }
 
-    fn push(&mut self, action: &'static str, path: &Path, purpose: &str, step: Step) {
+    fn push(&mut self, action: FileAction, path: &Path, purpose: &str, step: Step) {
         self.steps.push((
             Change { action, path: path.to_string_lossy().into_owned(), purpose: purpose.into() },
             step,
@@ -142,7 +158,8 @@ impl Plan {
         for (change, step) in &self.steps {
             step.apply(layout).with_context(|| {
                 format!(
-                    "cannot {} {}; what came before it is done, and running this again goes on from here",
+                    "cannot {} {}; what came before it is done, and running this again goes on \
+                     from here",
                     change.action, change.path
                 )
             })?;
@@ -178,10 +195,10 @@ impl Step {
                 move_tree(from, to)?;
                 prune(from, layout);
             }
-            // The old state stays until the config names the new, so that no hook ever finds its fire missing.
+            // The old state stays until the config names the new, so that no hook ever finds its
+            // fire missing.
             Self::MoveState { from, to } => {
-                let point =
-                    || layout.git().args(["config", "--local", STATE_DIR_KEY]).arg(to).run();
+                let point = || layout.change_config([Path::new(STATE_DIR_KEY), to]);
                 if let Err(error) = copy_tree(from, to).map_err(Into::into).and_then(|()| point()) {
                     fs::remove_dir_all(to).ok();
                     return Err(error);
@@ -189,9 +206,7 @@ impl Step {
                 fs::remove_dir_all(from)?;
             }
             Self::Link { at, target } => make_parent(at).and_then(|()| symlink(target, at))?,
-            Self::GitConfig(arguments) => {
-                layout.git().args(["config", "--local"]).args(arguments).run()?
-            }
+            Self::GitConfig(arguments) => layout.change_config(arguments)?,
         }
         Ok(())
     }
@@ -208,11 +223,17 @@ fn move_tree(from: &Path, to: &Path) -> std::io::Result<()> {
 }
 
 fn copy_tree(from: &Path, to: &Path) -> std::io::Result<()> {
-    if !from.is_dir() {
-        return fs::copy(from, to).map(drop);
+    for entry in os::walk(from) {
+        let source = entry?.into_path();
+        let target: PathBuf =
+            to.iter().chain(source.strip_prefix(from).unwrap_or(&source)).collect();
+        if source.is_dir() {
+            fs::create_dir_all(target)?
+        } else {
+            fs::copy(source, target).map(drop)?
+        }
     }
-    fs::create_dir_all(to)?;
-    entries(from).iter().try_for_each(|name| copy_tree(&from.join(name), &to.join(name)))
+    Ok(())
 }
 
 /// Removes the empty directories above `gone`, but not the home or the one that git made for hooks.

@@ -77,7 +77,8 @@ pub(super) fn move_state(layout: &Layout, to: &Path, plan: &mut Plan) -> anyhow:
             from.display()
         )));
     }
-    // All of a state directory is guarded, and two repositories' fires would be taken for each other's.
+    // All of a state directory is guarded, and two repositories' fires would be taken for each
+    // other's.
     if !entries(to).is_empty() {
         return Err(Refusal::usage(format!(
             "{name} is not empty: the state needs a directory of its own"

@@ -37,7 +37,8 @@ pub(super) fn add(
         Err(error) => {
             let file = file.display();
             plan.problems.push(format!(
-                "{file} does not parse ({error}), so it is left as it is and {host} has no hook: mend it and run `firegate init` again"
+                "{file} does not parse ({error}), so it is left as it is and {host} has no hook: \
+                 mend it and run `firegate init` again"
             ));
             return Ok(());
         }
@@ -61,14 +62,16 @@ pub(super) fn remove(
     layout: &Layout,
     plan: &mut Plan,
 ) -> anyhow::Result<()> {
-    let (copy, purpose) = (original_of(file, layout), format!("{host} hooks"));
+    let copy = original_of(file, layout);
+    let purpose = format!("{host} hooks");
     if let Some(content) =
         plan.read(file)?.filter(|content| memchr::memmem::find(content, b"firegate").is_some())
     {
         let Ok(before) = parse_settings(&content) else {
             let file = file.display();
             plan.problems.push(format!(
-                "{file} does not parse, so it is left as it is: mend it and run `firegate uninstall` again"
+                "{file} does not parse, so it is left as it is: mend it and run `firegate \
+                 uninstall` again"
             ));
             return Ok(());
         };

@@ -19,8 +19,10 @@ pub struct Uninstall {
 
 impl Uninstall {
     pub fn new(layout: &Layout) -> anyhow::Result<Self> {
-        let (mut plan, mut notes) = (Plan::default(), Vec::new());
-        let (installed, trees) = (Installed::load(layout).unwrap_or_default(), layout.worktrees()?);
+        let mut plan = Plan::default();
+        let mut notes = Vec::new();
+        let installed = Installed::load(layout).unwrap_or_default();
+        let trees = layout.worktrees()?;
         git_hooks::uninstall(layout, &trees, &mut plan)?;
         for tree in &trees {
             let is_here = tree.root == layout.root;

@@ -1,37 +1,11 @@
-//! The seam between bash, which finds and expands commands, and the programs, which say what each does.
+//! The seam between bash, which finds and expands commands, and the programs, which say what each
+//! does.
 
 use std::path::{Path, PathBuf};
 
+use super::git_state::State;
+use super::word::Word;
 use crate::model::{Effect, Facts};
-
-/// One argument after expansion.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Word {
-    /// Its value; if that is not known, the word with its unresolved parts as they were typed.
-    pub text: String,
-    /// How many leading bytes of `text` are certain, if not all are. Such a word may hold anything after
-    /// them, an option too if none is certain.
-    pub unknown_from: Option<usize>,
-    /// An unresolved part is unquoted, so the word may become any number of words.
-    pub may_split: bool,
-    /// It is the output of a download (`"$(curl ...)"`), or names a pipe that carries one (`<(curl ...)`).
-    pub downloaded: bool,
-}
-
-impl Word {
-    pub fn literal(text: impl Into<String>) -> Self {
-        Self { text: text.into(), unknown_from: None, may_split: false, downloaded: false }
-    }
-
-    /// Any number of words of which nothing is known, such as those that `xargs` adds.
-    pub fn unknown(typed: impl Into<String>) -> Self {
-        Self { text: typed.into(), unknown_from: Some(0), may_split: true, downloaded: false }
-    }
-
-    pub fn known(&self) -> Option<&str> {
-        self.unknown_from.is_none().then_some(&self.text)
-    }
-}
 
 /// What flows into or out of a command.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -71,17 +45,19 @@ pub struct Command {
 
 /// What a program's description may ask of the shell around it.
 pub trait Shell {
-    /// The disk and git, with the directories, files and links that earlier commands of the script made.
+    /// The disk and git, with the directories, files and links that earlier commands of the script
+    /// made.
     fn facts(&self) -> &dyn Facts;
 
     /// Records an effect of the command being described.
     fn emit(&mut self, effect: Effect);
 
-    /// Describes a command that this one starts (`env`, `xargs`, `find -exec`), and gives its output.
+    /// Describes a command that this one starts (`env`, `xargs`, `find -exec`), and gives its
+    /// output.
     fn run(&mut self, command: Command) -> Stream;
 
-    /// Describes a script that a new shell runs with `outer`'s directory, variables and input (`sh -c`, an
-    /// alias that starts with `!`). `args` are `$0`, `$1` and so on.
+    /// Describes a script that a new shell runs with `outer`'s directory, variables and input (`sh
+    /// -c`, an alias that starts with `!`). `args` are `$0`, `$1` and so on.
     fn run_script(&mut self, script: &str, args: &[Word], outer: &Command) -> Stream;
 
     /// Notes that `link` will be a symbolic link to `target`, or to something unknown.
@@ -94,5 +70,5 @@ pub trait Shell {
     fn content(&self, path: &Path) -> Stream;
 
     /// What earlier git commands of the script have changed.
-    fn git_state(&mut self) -> &mut super::vcs::State;
+    fn git_state(&mut self) -> &mut State;
 }

@@ -2,8 +2,12 @@
 
 mod bash;
 mod command;
+mod describe;
+mod git_state;
 mod programs;
+mod table;
 mod vcs;
+mod word;
 
 use std::path::Path;
 

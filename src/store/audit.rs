@@ -38,19 +38,21 @@ pub struct LogEntry {
     pub outcome: Option<String>,
     /// What decided.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub causes: Vec<Cause>,
+    pub causes: Vec<LogCause>,
 }
 
 /// A rule with the path, or the start of the command, that it decided on.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct Cause {
+pub struct LogCause {
     pub rule: String,
     pub subject: String,
 }
 
 impl LogEntry {
     fn new(event: &str, fire: Option<&IssueId>) -> Self {
-        let (event, fire, causes) = (event.to_owned(), fire.cloned(), Vec::new());
+        let event = event.to_owned();
+        let fire = fire.cloned();
+        let causes = Vec::new();
         Self {
             version: FORMAT_VERSION,
             at: Timestamp::now(),
@@ -78,12 +80,12 @@ impl LogEntry {
     }
 
     /// How a subcommand ended.
-    pub fn outcome(event: &str, issue: Option<&IssueId>, outcome: &str) -> Self {
-        Self { outcome: Some(outcome.to_owned()), ..Self::new(event, issue) }
+    pub fn outcome(event: &str, issue: Option<&IssueId>, outcome: impl ToString) -> Self {
+        Self { outcome: Some(outcome.to_string()), ..Self::new(event, issue) }
     }
 
     pub fn because(mut self, rule: &str, subject: &str) -> Self {
-        let cause = Cause {
+        let cause = LogCause {
             rule: rule.to_owned(),
             subject: text::clip(subject, MAX_SUBJECT_LENGTH).into_owned(),
         };

@@ -7,13 +7,14 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Record, Store, write_atomically};
+use crate::engine::FireTerms;
 use crate::git::Layout;
-use crate::model::{IssueId, Pattern, Timestamp};
+use crate::model::{IssueId, Pattern, Timestamp, named_enum};
 use crate::policy::{Source, Waiver};
 use crate::scope::Scope;
 
-/// Lies in a linked work tree's git directory, which git removes with the work tree. Without it, a new
-/// work tree of the same name would inherit the old one's fire.
+/// Lies in a linked work tree's git directory, which git removes with the work tree. Without it, a
+/// new work tree of the same name would inherit the old one's fire.
 const MARKER: &str = "firegate-armed";
 
 /// One run of an agent on one issue, in one work tree.
@@ -25,7 +26,7 @@ pub struct Fire {
     pub worktree: PathBuf,
     /// The unprotected branch that the work is on, once there is one.
     pub branch: Option<String>,
-    pub base: Base,
+    pub base: BaseAtArming,
     /// The commit that was checked out at arming.
     pub start: Option<String>,
     /// A commit of the work tree as it was at arming, a person's changes included.
@@ -49,6 +50,17 @@ pub struct Fire {
     pub ended: Option<Ending>,
 }
 
+impl Fire {
+    pub fn terms(&self) -> FireTerms<'_> {
+        FireTerms {
+            name: self.issue.as_str(),
+            scope: &self.scope,
+            waivers: &self.waivers,
+            read_only: self.read_only,
+        }
+    }
+}
+
 impl Record for Fire {
     const NAME: &'static str = "fire";
     const REPAIR: &'static str = "a person runs `firegate scope-disarm` and arms again";
@@ -57,7 +69,7 @@ impl Record for Fire {
 /// The branch that the work will land on.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-pub struct Base {
+pub struct BaseAtArming {
     /// As a revision: `main`, `origin/release`.
     pub name: String,
     /// Where it stood at arming; `None` before the first commit.
@@ -80,14 +92,6 @@ pub struct Widening {
     pub at: Timestamp,
     pub paths: Vec<Pattern>,
     pub reason: String,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum Ending {
-    CiGreen,
-    Merged,
-    Done,
 }
 
 impl Store {
@@ -126,5 +130,13 @@ impl Store {
         // The fire goes first, so that it is never seen without its other records.
         records.remove::<Fire>()?;
         records.clear()
+    }
+}
+
+named_enum! {
+    pub enum Ending {
+        CiGreen,
+        Merged,
+        Done,
     }
 }

@@ -3,16 +3,14 @@
 pub mod audit;
 mod fire;
 mod halt;
-mod progress;
 mod records;
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-pub use fire::{Base, Ending, Fire, ScopeSource, Widening};
+pub use fire::{BaseAtArming, Ending, Fire, ScopeSource, Widening};
 pub use halt::{ActiveRun, Halt};
-pub use progress::{Progress, Stage, Wait, WaitsFor};
 pub use records::{FORMAT_VERSION, Record, RecordDir, RecordKind, Stored, write_atomically};
 
 use crate::git::Layout;

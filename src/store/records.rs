@@ -129,8 +129,8 @@ fn remove(path: &Path) -> anyhow::Result<bool> {
     Ok(removed.with_context(|| format!("cannot remove {}", path.display()))?.is_some())
 }
 
-/// Replaces `path` so that a reader, or a crash, meets the old content or the new and nothing between.
-/// Missing directories are made, and `mode` is narrowed by the umask.
+/// Replaces `path` so that a reader, or a crash, meets the old content or the new and nothing
+/// between. Missing directories are made, and `mode` is narrowed by the umask.
 pub fn write_atomically(path: &Path, content: &[u8], mode: u32) -> anyhow::Result<()> {
     let write = || {
         let dir = path.parent().unwrap_or(Path::new("."));
@@ -150,7 +150,8 @@ pub(super) fn explain_write(error: io::Error) -> anyhow::Error {
     match error.kind() {
         ErrorKind::ReadOnlyFilesystem | ErrorKind::PermissionDenied => {
             anyhow!(
-                "{error}; if a sandbox such as Codex's keeps it read-only, ask for escalation and run this again"
+                "{error}; if a sandbox such as Codex's keeps it read-only, ask for escalation and \
+                 run this again"
             )
         }
         _ => error.into(),

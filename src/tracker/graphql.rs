@@ -2,7 +2,7 @@
 
 use std::net::IpAddr;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
-use std::{env, fmt, thread};
+use std::{env, thread};
 
 use anyhow::{Context, anyhow, ensure};
 use serde::Deserialize;
@@ -15,39 +15,26 @@ use crate::model::text;
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(30);
 const PAUSES: [Duration; 3] =
     [Duration::from_millis(250), Duration::from_secs(1), Duration::from_secs(3)];
-/// A longer rate limit is handed to the caller: a poll sits it out, and a command says when to return.
+/// A longer rate limit is handed to the caller: a poll sits it out, and a command says when to
+/// return.
 const LONGEST_PAUSE: Duration = Duration::from_secs(20);
 const UNSTATED_RATE_PAUSE: Duration = Duration::from_secs(60);
 const MAX_REPLY_SIZE: u64 = 64 << 20;
 const MAX_PAGES: usize = 500;
 
 /// A failure that may be gone on the next try.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("{message}")]
 pub struct TransientError {
     message: String,
     /// How long the service asked to be left alone.
     pub pause: Option<Duration>,
 }
 
-impl fmt::Display for TransientError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message)
-    }
-}
-
-impl std::error::Error for TransientError {}
-
 /// The service has no such thing, or hides it from this token.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
 pub struct NotFound(String);
-
-impl fmt::Display for NotFound {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for NotFound {}
 
 /// It has no `Debug`, so that it cannot slip into a message.
 pub struct Token {
@@ -112,7 +99,8 @@ impl Client {
             host == "localhost" || host.parse().is_ok_and(|address: IpAddr| address.is_loopback());
         ensure!(
             url.scheme_str() == Some("https") || is_loopback,
-            "the address of {service}'s API must start with https://, or the token would travel in the clear"
+            "the address of {service}'s API must start with https://, or the token would travel \
+             in the clear"
         );
         let mut authorization = HeaderValue::try_from([scheme, &token.secret].concat())
             .with_context(|| {
@@ -281,8 +269,8 @@ pub fn retrying<T>(mut attempt: impl FnMut() -> anyhow::Result<T>) -> anyhow::Re
     attempt()
 }
 
-/// Sends something that must not arrive twice. A request that failed may have arrived all the same, so
-/// each try first looks for it.
+/// Sends something that must not arrive twice. A request that failed may have arrived all the same,
+/// so each try first looks for it.
 pub fn send_once<T>(
     find: impl Fn() -> anyhow::Result<Option<T>>,
     send: impl Fn() -> anyhow::Result<T>,

@@ -1,7 +1,5 @@
 //! What every tracker offers.
 
-use std::fmt;
-
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
@@ -56,16 +54,9 @@ pub struct Comment {
 }
 
 /// The error for an issue that the tracker does not have. It holds the message.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
 pub struct NoSuchIssue(pub String);
-
-impl fmt::Display for NoSuchIssue {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for NoSuchIssue {}
 
 /// Label names match in any letter case. Every write is safe to repeat.
 pub trait Tracker {
@@ -77,7 +68,8 @@ pub trait Tracker {
 
     fn blockers(&self, id: &IssueId) -> anyhow::Result<Vec<Blocker>>;
 
-    /// When the description was last edited; `None` if it never was, or the tracker keeps no history.
+    /// When the description was last edited; `None` if it never was, or the tracker keeps no
+    /// history.
     fn edited_at(&self, id: &IssueId) -> anyhow::Result<Option<Timestamp>>;
 
     fn labels(&self, id: &IssueId) -> anyhow::Result<Vec<String>>;

@@ -33,7 +33,8 @@ pub fn import(bytes: &[u8]) -> anyhow::Result<Imported> {
     let loom: Value =
         serde_json::from_str(text::without_bom(content)).with_context(|| format!("mend {FILE}"))?;
     ensure!(loom.is_object(), "mend {FILE}: it must hold a JSON object");
-    let (mut config, mut dropped) = (Value::Object(Map::new()), Vec::new());
+    let mut config = Value::Object(Map::new());
+    let mut dropped = Vec::new();
     if loom["linear"].is_object() {
         config["tracker"]["kind"] = "linear".into();
     }
@@ -98,7 +99,8 @@ fn block(entries: &[Value], config: &mut Value, dropped: &mut Vec<String>) {
     }
 }
 
-/// A trailing slash is a directory, `.pem` a suffix and a plain name a base name, each at any depth.
+/// A trailing slash is a directory, `.pem` a suffix and a plain name a base name, each at any
+/// depth.
 fn glob_of(entry: &str) -> Option<String> {
     let name = entry.trim_start_matches("./").trim_start_matches('/');
     let glob = match name.strip_suffix('/') {
@@ -130,7 +132,10 @@ mod tests {
         let (settings, dropped) = imported(&json!({
             "$schema": "v1.json",
             "linear": {"teamKey": "ACME", "apiKeyEnv": "ACME_KEY", "workspace": "acme"},
-            "git": {"mainBranch": "trunk", "authorBranchPrefix": "bot/", "signoffEmail": "bot@example.com"},
+            "git": {
+                "mainBranch": "trunk", "authorBranchPrefix": "bot/",
+                "signoffEmail": "bot@example.com"
+            },
             "pipeline": {"profile": "paranoid", "prTitleTemplate": "[{issue}] \"{title}\""},
             "labels": {"haltAll": "stop", "colour": "red"},
             "skills": {"review": "house-review", "depth": 2},

@@ -6,6 +6,7 @@ mod graphql;
 mod interface;
 mod linear;
 pub mod loom;
+pub mod mentions;
 mod service;
 
 pub use graphql::TransientError;

@@ -19,7 +19,8 @@ pub const SECTIONS: [Section; 8] = [
 
 const COMPOUND: &str =
     "cd src && sed -i 's/a/b/' d0/f2.ts && npm test 2>&1 | tail -20 && git status --short";
-const CLOSING: &str = "git add -A && git commit -m \"$(cat <<'EOF'\nRenew twice\n\nIt's needed.\nEOF\n)\" && git push -u origin HEAD";
+const CLOSING: &str = "git add -A && git commit -m \"$(cat <<'EOF'\nRenew twice\n\nIt's \
+                       needed.\nEOF\n)\" && git push -u origin HEAD";
 const ALLOW: &str = "\"allow\"";
 
 fn small() -> Repo {
@@ -50,9 +51,12 @@ fn against_nothing(jobs: Vec<Job>) -> Group {
 
 /// Rust's `{:?}` of plain ASCII text is JSON too.
 fn payload(repo: &Repo, event: &str, tool: &str, input: &str) -> String {
-    let (cwd, transcript) = (&repo.root, repo.home().join(".claude/projects/bench/session.jsonl"));
+    let cwd = &repo.root;
+    let transcript = repo.home().join(".claude/projects/bench/session.jsonl");
     format!(
-        r#"{{"session_id":"bench","transcript_path":{transcript:?},"cwd":{cwd:?},"permission_mode":"default","hook_event_name":"{event}","tool_name":"{tool}","tool_input":{input},"tool_use_id":"toolu_1"}}"#
+        r#"{{"session_id":"bench","transcript_path":{transcript:?},"cwd":{cwd:?},
+        "permission_mode":"default","hook_event_name":"{event}",
+        "tool_name":"{tool}","tool_input":{input},"tool_use_id":"toolu_1"}}"#
     )
 }
 
@@ -103,7 +107,8 @@ fn pre_tool() -> Vec<Group> {
 
 fn hosts() -> Vec<Group> {
     let repo = small();
-    let (cwd, command) = (&repo.root, "npm test && echo done >> lib/other.ts");
+    let cwd = &repo.root;
+    let command = "npm test && echo done >> lib/other.ts";
     let input = format!(r#"{{"command":{command:?}}}"#);
     let payloads = [
         ("claude", bash_payload(&repo, "PreToolUse", command)),
@@ -112,7 +117,8 @@ fn hosts() -> Vec<Group> {
         (
             "copilot",
             format!(
-                r#"{{"sessionId":"bench","timestamp":1,"cwd":{cwd:?},"toolName":"bash","toolArgs":{input}}}"#
+                r#"{{"sessionId":"bench","timestamp":1,"cwd":{cwd:?},
+                "toolName":"bash","toolArgs":{input}}}"#
             ),
         ),
         (
@@ -126,7 +132,8 @@ fn hosts() -> Vec<Group> {
         (
             "opencode",
             format!(
-                r#"{{"event":"tool.execute.before","directory":{cwd:?},"input":{{"tool":"bash"}},"output":{{"args":{input}}}}}"#
+                r#"{{"event":"tool.execute.before","directory":{cwd:?},
+                "input":{{"tool":"bash"}},"output":{{"args":{input}}}}}"#
             ),
         ),
     ];
@@ -137,10 +144,16 @@ fn hosts() -> Vec<Group> {
 }
 
 fn large_inputs() -> Vec<Group> {
-    let entries = r"{ echo '## Scope'; for n in $(seq 1000); do echo - packages/p$n/src/; done; echo - src/; } > ~/issue.md";
-    let rules = r#"for n in $(seq 66); do printf '[[rule]]\nid = "c%s"\ncommand = "tool%s apply"\n[[rule]]\nid = "p%s"\npaths = ["infra%s/**"]\n[[rule]]\nid = "a%s"\nadded = "forbidden%s[(]"\n' $n $n $n $n $n $n; done > .firegate.toml"#;
-    let (scope, policy, repo) =
-        (Repo::armed("entries", SMALL, entries), Repo::armed("rules", SMALL, rules), small());
+    let entries = r"{ echo '## Scope'; for n in $(seq 1000); do echo - packages/p$n/src/; done
+        echo - src/; } > ~/issue.md";
+    let rules = r#"for n in $(seq 66); do
+        printf '[[rule]]\nid = "c%s"\ncommand = "tool%s apply"\n' $n $n
+        printf '[[rule]]\nid = "p%s"\npaths = ["infra%s/**"]\n' $n $n
+        printf '[[rule]]\nid = "a%s"\nadded = "forbidden%s[(]"\n' $n $n
+    done > .firegate.toml"#;
+    let scope = Repo::armed("entries", SMALL, entries);
+    let policy = Repo::armed("rules", SMALL, rules);
+    let repo = small();
     let here_document = format!("cat > src/big.ts <<'EOF'\n{}EOF", source(1, 15_000));
     vec![
         against_nothing(vec![
@@ -227,9 +240,12 @@ fn git_hooks() -> Vec<Group> {
 
 /// Each ratio is the peer's time over firegate's.
 fn peers() -> Vec<Group> {
-    let set_up = r#"printf 'repos:\n- repo: local\n  hooks:\n  - {id: nothing, name: nothing, entry: "true", language: system}\n' > .pre-commit-config.yaml
+    let set_up = r#"printf 'repos:\n- repo: local\n  hooks:\n%s\n' \
+          '  - {id: nothing, name: nothing, entry: "true", language: system}' \
+          > .pre-commit-config.yaml
         printf 'pre-commit:\n  jobs:\n  - run: "true"\n' > lefthook.yml
-        git add -A; git commit -qm Peers; git update-ref refs/remotes/origin/main HEAD; git branch -f main HEAD; firegate init --yes"#;
+        git add -A; git commit -qm Peers; git update-ref refs/remotes/origin/main HEAD
+        git branch -f main HEAD; firegate init --yes"#;
     let repo = Repo::armed("peers", SMALL, set_up);
     repo.sh("date > src/d0/f2.ts; git add src");
     let job = |name: &str, path: &str, arguments: &str| {

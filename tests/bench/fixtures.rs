@@ -51,9 +51,14 @@ impl Repo {
             .unwrap();
             fs::write(repo.home().join("issue.md"), ISSUE).unwrap();
             fs::write(repo.home().join("history"), history(size)).unwrap();
-            repo.sh("git init -q -b work; git fast-import --quiet < ~/history; rm ~/history; git checkout -q work
-                     git remote add origin ~/origin.git; git update-ref refs/remotes/origin/main main
-                     git symbolic-ref refs/remotes/origin/HEAD refs/remotes/origin/main; git gc -q");
+            repo.sh("git init -q -b work
+                 git fast-import --quiet < ~/history
+                 rm ~/history
+                 git checkout -q work
+                 git remote add origin ~/origin.git
+                 git update-ref refs/remotes/origin/main main
+                 git symbolic-ref refs/remotes/origin/HEAD refs/remotes/origin/main
+                 git gc -q");
             // Files as new as the index are hashed on every status.
             repo.sh("sleep 1; git status >/dev/null");
             repo.sh(before_arming);

@@ -1,7 +1,7 @@
 //! Times whole processes against a baseline, interleaved, and prints the ratios as Markdown.
 //!
-//! `cargo bench -- WORD...` runs the groups whose title holds a word. `FIREGATE_BENCH_BINARY` names another
-//! build to time, and `tests/bench/peers.sh` installs the peers.
+//! `cargo bench -- WORD...` runs the groups whose title holds a word. `FIREGATE_BENCH_BINARY` names
+//! another build to time, and `tests/bench/peers.sh` installs the peers.
 
 mod cases;
 mod fixtures;
@@ -18,7 +18,8 @@ fn main() -> io::Result<()> {
         if words.is_empty() || words.iter().any(|word| title.contains(word)) {
             writeln!(
                 out,
-                "\n### {title}\n\n| case | time | memory | baseline | ratio |\n|---|--:|--:|---|--:|"
+                "\n### {title}\n\n| case | time | memory | baseline | ratio \
+                 |\n|---|--:|--:|---|--:|"
             )?;
             for group in groups() {
                 out.write_all(group.measure().as_bytes())?;

@@ -60,14 +60,19 @@ const ON_LARGE: &[Case] = &[
 
 /// An epic of 1,000 issues, a trusted gate and a full audit log.
 fn project() -> Repo {
-    let issues = r#"mkdir -p .firegate/issues; echo '# Epic' > .firegate/issues/1.md; cp ~/issue.md .firegate/issues/BENCH-1.md
+    let issues = r#"mkdir -p .firegate/issues; echo '# Epic' > .firegate/issues/1.md
+        cp ~/issue.md .firegate/issues/BENCH-1.md
         for n in $(seq 2 1001); do
-          printf -- '---\nparent: 1\nblocked_by: [%s]\n---\n## Scope\n- packages/p%s/\n' "$( ((n < 12)) || echo $((n / 3)))" $((n % 300)) > .firegate/issues/$n.md
+          printf -- '---\nparent: 1\nblocked_by: [%s]\n---\n## Scope\n- packages/p%s/\n' \
+            "$( ((n < 12)) || echo $((n / 3)))" $((n % 300)) > .firegate/issues/$n.md
         done
         printf '[[gate]]\nname = "nothing"\nrun = ["true"]\n' > .firegate.toml
-        git add -A; git commit -qm Issues; git update-ref refs/remotes/origin/main HEAD; git branch -f main HEAD
+        git add -A; git commit -qm Issues; git update-ref refs/remotes/origin/main HEAD
+        git branch -f main HEAD
         firegate init --yes; firegate trust --yes; echo more >> src/d0/f2.ts; git commit -qam Work
-        line=$(tail -1 .git/firegate/log.jsonl); yes "$line" | head -c 4000000 | sed '$d' | tee .git/firegate/log.1.jsonl > .git/firegate/log.jsonl"#;
+        line=$(tail -1 .git/firegate/log.jsonl)
+        yes "$line" | head -c 4000000 | sed '$d' |
+          tee .git/firegate/log.1.jsonl > .git/firegate/log.jsonl"#;
     Repo::armed("project", SMALL, issues)
 }
 

@@ -116,7 +116,8 @@ impl Group {
         };
         let medians: Vec<_> = times.iter_mut().map(median).collect();
         let row = |(job, time): (&Job, &f64)| {
-            let (memory, baseline) = (job.memory().unwrap_or_default(), &self.baseline.name);
+            let memory = job.memory().unwrap_or_default();
+            let baseline = &self.baseline.name;
             format!(
                 "| {} | {time:.2} ms | {memory} | {baseline} | {:.2} |\n",
                 job.name,

@@ -14,3 +14,4 @@ mod project;
 mod proof;
 mod shell;
 mod support;
+mod tour;

@@ -1,32 +1,31 @@
 use std::env;
 use std::path::PathBuf;
 
+use crate::check::{self, Description, Outcome, Request, pull_request};
 use crate::cli::Exit;
-use crate::gate::changes::Target;
-use crate::gate::changes::check::{Description, Outcome, Request};
-use crate::gate::{Workspace, ci};
+use crate::diff::Target;
+use crate::fire::{IssueText, Workspace};
 use crate::model::IssueId;
-use crate::pipeline::fire::IssueText;
 use crate::report::diff::{DiffReport, failure_annotation};
 use crate::report::{self, Report};
 
 /// Check the changes since the base against the scope
 ///
-/// It judges the net change from the merge base, and searches every new commit for secrets. It exits 6
-/// if a change is not allowed, and 3 if there is no scope. It never changes the repository.
+/// It judges the net change from the merge base, and searches every new commit for secrets. It
+/// exits 6 if a change is not allowed, and 3 if there is no scope. It never changes the repository.
 ///
-/// In a pull-request job of GitHub Actions or GitLab it needs no arguments: it finds the base, the head
-/// and the issue, and reads the policy from the base commit.
+/// In a pull-request job of GitHub Actions or GitLab it needs no arguments: it finds the base, the
+/// head and the issue, and reads the policy from the base commit.
 #[derive(clap::Args)]
-#[command(
-    after_help = "Example:\n  firegate diff-verify ACME-42 --base origin/main --from-description issue.md"
-)]
+#[command(after_help = "Example:\n  firegate diff-verify ACME-42 --base origin/main \
+                        --from-description issue.md")]
 pub struct DiffVerify {
     /// The issue [default: the fire armed here, or the one that the pull request names]
     // As typed: in CI the work tree's config has no say in which issue this is.
     #[arg(value_parser = str::parse::<IssueId>)]
     issue: Option<IssueId>,
-    /// The branch that the work will land on [default: the fire's base, else the remote's default branch]
+    /// The branch that the work will land on [default: the fire's base, else the remote's default
+    /// branch]
     #[arg(long, value_name = "REF")]
     base: Option<String>,
     /// The commit to judge [default: HEAD]
@@ -91,14 +90,14 @@ impl DiffVerify {
             description,
             optional: self.optional,
         };
-        let (outcome, pull) = ci::check(layout.clone(), request)?;
-        let (Outcome::Scoped(_, verified) | Outcome::SecretsOnly(verified)) = &outcome else {
+        let (outcome, pull) = check::diff_verify(layout.clone(), &request)?;
+        let Outcome::Judged(_, verified) = &outcome else {
             return Ok((DiffReport::new(outcome, pull, None), Exit::Stopped));
         };
         let exit = if verified.is_clean() { Exit::Ok } else { Exit::Exceeded };
         let has_places = matches!(self.format, Some(Format::Github | Format::Sarif));
         let lines = has_places
-            .then(|| ci::first_changed_lines(&layout, verified))
+            .then(|| pull_request::first_changed_lines(&layout, verified))
             .transpose()?
             .unwrap_or_default();
         // A path on the runner means nothing where the reader will type the undo.

@@ -1,6 +1,5 @@
 //! Arming a scope and watching it.
 
-mod overview;
 mod scope_arm;
 mod scope_disarm;
 mod scope_widen;
@@ -9,8 +8,9 @@ mod status;
 pub(super) use scope_arm::Arming;
 
 use super::Exit;
-use crate::pipeline::fire;
-use crate::report;
+use super::inspect::overview;
+use crate::fire::lifecycle;
+use crate::{fire, report};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -34,7 +34,7 @@ impl Command {
 pub(super) fn schemas() -> Vec<(&'static str, schemars::Schema)> {
     vec![
         ("scope-arm", report::schema::<fire::Armed>()),
-        ("scope-disarm", report::schema::<fire::Disarmed>()),
+        ("scope-disarm", report::schema::<lifecycle::Disarmed>()),
         ("scope-widen", report::schema::<fire::Widened>()),
         ("status", report::schema::<overview::Overview>()),
     ]

@@ -1,18 +1,16 @@
 use std::path::PathBuf;
 
 use crate::cli::{Exit, Output};
-use crate::gate::Workspace;
+use crate::fire::{self, IssueText, Request, Workspace};
 use crate::model::IssueId;
-use crate::pipeline::fire::{self, IssueText, Request};
 use crate::setup;
 
 /// Arm this work tree with an issue's scope
 ///
 /// With neither --from-description nor --path, the issue is read from the tracker.
 #[derive(clap::Args)]
-#[command(
-    after_help = "Example:\n  firegate scope-arm ACME-42 --path src/auth/ --exclude src/auth/legacy.ts"
-)]
+#[command(after_help = "Example:\n  firegate scope-arm ACME-42 --path src/auth/ --exclude \
+                        src/auth/legacy.ts")]
 pub struct ScopeArm {
     #[command(flatten)]
     arming: Arming,

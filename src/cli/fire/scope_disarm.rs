@@ -1,7 +1,6 @@
 use crate::cli::{Exit, Output};
-use crate::gate::Workspace;
+use crate::fire::{Workspace, lifecycle};
 use crate::model::IssueId;
-use crate::pipeline::fire;
 
 /// Disarm this work tree
 ///
@@ -17,6 +16,7 @@ pub struct ScopeDisarm {
 
 impl ScopeDisarm {
     pub fn run(self) -> anyhow::Result<Exit> {
-        self.output.emit(&fire::disarm(&Workspace::layout_here()?, self.issue.as_ref())?, Exit::Ok)
+        self.output
+            .emit(&lifecycle::disarm(&Workspace::layout_here()?, self.issue.as_ref())?, Exit::Ok)
     }
 }

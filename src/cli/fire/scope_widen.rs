@@ -1,17 +1,15 @@
 use std::ffi::OsString;
 
 use crate::cli::{Exit, Output};
-use crate::gate::Workspace;
+use crate::fire::{self, WidenRequest, Workspace};
 use crate::model::IssueId;
-use crate::pipeline::fire::{self, WidenRequest};
 
 /// Add paths to the armed scope, on the record
 ///
 /// Naming an excluded path lifts its exclusion. The widening lasts until the fire is armed again.
 #[derive(clap::Args)]
-#[command(
-    after_help = "Example:\n  firegate scope-widen --path src/util/dates.ts --reason 'The bug is in the parser'"
-)]
+#[command(after_help = "Example:\n  firegate scope-widen --path src/util/dates.ts --reason 'The \
+                        bug is in the parser'")]
 pub struct ScopeWiden {
     /// Refuse if another issue is armed [default: the fire armed here]
     issue: Option<IssueId>,
@@ -38,7 +36,7 @@ impl ScopeWiden {
         let paths = paths.iter().map(|path| path.to_string_lossy().into_owned()).collect();
         output.emit(
             &fire::widen(
-                Workspace::here()?,
+                &Workspace::here()?,
                 WidenRequest { issue, paths, reason, waive, allow_overlap },
             )?,
             Exit::Ok,

@@ -1,6 +1,6 @@
-use super::overview::Overview;
+use crate::cli::inspect::overview::Overview;
 use crate::cli::{Exit, Output};
-use crate::gate::Workspace;
+use crate::fire::Workspace;
 use crate::model::IssueId;
 use crate::report::{self, Format};
 
@@ -10,7 +10,8 @@ use crate::report::{self, Format};
 pub struct Status {
     /// Refuse if another issue is armed [default: the fire armed here]
     issue: Option<IssueId>,
-    /// Print text, JSON, or Markdown for a pull request [default: text on a terminal, JSON in a pipe]
+    /// Print text, JSON, or Markdown for a pull request [default: text on a terminal, JSON in a
+    /// pipe]
     #[arg(long, value_enum)]
     format: Option<StatusFormat>,
 }
@@ -24,8 +25,7 @@ enum StatusFormat {
 
 impl Status {
     pub fn run(self) -> anyhow::Result<Exit> {
-        let mut workspace = Workspace::here()?;
-        workspace.retire_if_landed()?;
+        let workspace = Workspace::here()?;
         if workspace.fire.is_some() {
             workspace.armed(self.issue.as_ref())?;
         }

@@ -1,5 +1,5 @@
-//! `firegate hook HOST`. Hosts read exit codes differently and most carry on after a crash, so every
-//! outcome, a panic too, becomes a reply in the host's own protocol.
+//! `firegate hook HOST`. Hosts read exit codes differently and most carry on after a crash, so
+//! every outcome, a panic too, becomes a reply in the host's own protocol.
 
 use std::io::{self, Read};
 use std::panic::{self, AssertUnwindSafe};
@@ -7,41 +7,43 @@ use std::process::ExitCode;
 
 use anyhow::anyhow;
 
-use crate::gate::{post_tool, pre_tool};
+use crate::check::{after_call, before_call};
+use crate::fire::lifecycle;
 use crate::host::{Answer, Event, Host, PAYLOAD_LIMIT, Request, notes};
 use crate::model::Decision;
-use crate::pipeline::proof;
-use crate::{report, setup};
+use crate::{proof, report, setup};
 
 /// The exit code that every host takes as a refusal, for when the reply cannot be printed.
 const REFUSE: u8 = 2;
 
-#[derive(clap::Subcommand)]
-pub(super) enum AgentHook {
-    /// Answer Claude Code; the payload comes on stdin
-    Claude,
-    /// Answer Codex CLI; the payload comes on stdin
-    Codex,
-    /// Answer Gemini CLI; the payload comes on stdin
-    Gemini,
-    /// Answer Copilot CLI; the payload comes on stdin
-    Copilot,
-    /// Answer Cursor; the payload comes on stdin
-    Cursor,
-    /// Answer the OpenCode plugin; the payload comes on stdin
-    Opencode,
+/// A subcommand for each host.
+pub(super) struct AgentHook(pub Host);
+
+impl clap::FromArgMatches for AgentHook {
+    fn from_arg_matches(matches: &clap::ArgMatches) -> Result<Self, clap::Error> {
+        let host = matches.subcommand_name().and_then(Host::named);
+        host.map(Self).ok_or_else(|| clap::Error::new(clap::error::ErrorKind::InvalidSubcommand))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &clap::ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|hook| *self = hook)
+    }
 }
 
-impl AgentHook {
-    pub(super) fn run(self) -> ExitCode {
-        run(match self {
-            Self::Claude => Host::Claude,
-            Self::Codex => Host::Codex,
-            Self::Gemini => Host::Gemini,
-            Self::Copilot => Host::Copilot,
-            Self::Cursor => Host::Cursor,
-            Self::Opencode => Host::OpenCode,
-        })
+impl clap::Subcommand for AgentHook {
+    fn augment_subcommands(command: clap::Command) -> clap::Command {
+        command.subcommands(Host::ALL.map(|host| {
+            clap::Command::new(host.name())
+                .about(format!("Answer {host}; the payload comes on stdin"))
+        }))
+    }
+
+    fn augment_subcommands_for_update(command: clap::Command) -> clap::Command {
+        Self::augment_subcommands(command)
+    }
+
+    fn has_subcommand(name: &str) -> bool {
+        Host::named(name).is_some()
     }
 }
 
@@ -78,7 +80,7 @@ fn answer(request: &mut Request, event: Event) -> anyhow::Result<Answer> {
     let answer = match event {
         Event::PreTool | Event::Permission if call.actions.is_empty() => None,
         Event::PreTool | Event::Permission => {
-            let decision = pre_tool::decide(&call);
+            let decision = before_call::decide(&call);
             if !request.carries_notes() {
                 notes::hold(&call, &decision.notes);
             }
@@ -87,12 +89,13 @@ fn answer(request: &mut Request, event: Event) -> anyhow::Result<Answer> {
         Event::PostTool => {
             let mut texts =
                 if request.carries_notes() { Vec::new() } else { notes::release(&call) };
-            texts.extend(post_tool::after_call(&call)?);
+            texts.extend(after_call::after_call(&call)?);
             joined(&texts)
         }
-        Event::Stop => post_tool::before_stop(&call)?.map(Answer::Continue),
-        Event::Start => match pre_tool::session(&call)? {
+        Event::Stop => after_call::before_stop(&call)?.map(Answer::Continue),
+        Event::Start => match before_call::session(&call)? {
             Some(workspace) => {
+                lifecycle::remove_merged(&workspace);
                 let failure = setup::restore_git_hooks(&workspace.layout).err();
                 let warning =
                     failure.map(|error| format!("firegate's git hooks are off: {error:#}"));
@@ -137,7 +140,8 @@ mod tests {
             (Host::Gemini, "BeforeTool"),
         ] {
             let payload = format!(
-                r#"{{"hook_event_name": "{event}", "cwd": "/", "tool_name": "x", "tool_input": {{}}}}"#
+                r#"{{"hook_event_name": "{event}", "cwd": "/",
+                    "tool_name": "x", "tool_input": {{}}}}"#
             );
             let mut request = Request::new(host, payload.as_bytes());
             let answer = guarded(&mut request, Event::PreTool, |_, _| panic!("a bug"));

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 
+use crate::check::git_hooks;
 use crate::cli::Exit;
-use crate::gate::changes::hooks;
 use crate::report;
 
 #[derive(clap::Subcommand)]
@@ -18,7 +18,8 @@ pub(super) enum GitHook {
         /// The file that holds the message
         file: PathBuf,
     },
-    /// Refuse a push of a secret, to a protected branch, or that leaves the armed scope; the refs come on stdin
+    /// Refuse a push of a secret, to a protected branch, or that leaves the armed scope; the refs
+    /// come on stdin
     PrePush {
         /// The remote's name, or its URL
         #[arg(default_value = "origin")]
@@ -26,19 +27,20 @@ pub(super) enum GitHook {
         /// The remote's URL
         url: Option<String>,
     },
-    /// On a server, refuse secrets, and deleting or rewinding a protected branch; the refs come on stdin
+    /// On a server, refuse secrets, and deleting or rewinding a protected branch; the refs come on
+    /// stdin
     PreReceive,
 }
 
 impl GitHook {
     pub(super) fn run(self) -> anyhow::Result<Exit> {
         let refusal = match self {
-            Self::PreCommit => hooks::pre_commit()?,
-            Self::CommitMsg { file } => hooks::commit_msg(&file).map(|()| None)?,
+            Self::PreCommit => git_hooks::pre_commit()?,
+            Self::CommitMsg { file } => git_hooks::commit_msg(&file).map(|()| None)?,
             Self::PrePush { remote, url } => {
-                hooks::pre_push(&remote, url.as_ref().unwrap_or(&remote), &refs()?)?
+                git_hooks::pre_push(&remote, url.as_ref().unwrap_or(&remote), &refs()?)?
             }
-            Self::PreReceive => hooks::pre_receive(&refs()?)?,
+            Self::PreReceive => git_hooks::pre_receive(&refs()?)?,
         };
         Ok(refusal.inspect(|text| report::warn(text)).map_or(Exit::Ok, |_| Exit::Exceeded))
     }

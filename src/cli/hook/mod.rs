@@ -34,7 +34,7 @@ enum Caller {
 impl Hook {
     pub(super) fn run(self) -> ExitCode {
         match self.caller {
-            Caller::Agent(hook) => hook.run(),
+            Caller::Agent(hook) => agent::run(hook.0),
             Caller::Git(hook) => {
                 hook.run().unwrap_or_else(|error| exit::fail_in(Format::Text, &error)).into()
             }
@@ -46,5 +46,5 @@ impl Hook {
 pub(super) fn run_if_agent_hook() -> Option<ExitCode> {
     let words: Vec<_> = env::args_os().skip(1).collect();
     let [command, name] = words.as_slice() else { return None };
-    Host::ALL.into_iter().find(|host| command == "hook" && name == host.name()).map(agent::run)
+    Host::named(name.to_str()?).filter(|_| command == "hook").map(agent::run)
 }

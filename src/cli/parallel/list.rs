@@ -1,6 +1,6 @@
 use crate::cli::{Exit, Output};
-use crate::gate::Workspace;
-use crate::pipeline::parallel;
+use crate::fire::Workspace;
+use crate::parallel;
 
 /// List the repository's fires with their state, changes and drift
 #[derive(clap::Args)]

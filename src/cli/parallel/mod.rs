@@ -6,8 +6,7 @@ mod plan;
 mod start;
 
 use super::Exit;
-use crate::pipeline::{fire, parallel};
-use crate::report;
+use crate::{fire, parallel, report};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {

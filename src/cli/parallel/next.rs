@@ -1,7 +1,7 @@
 use super::plan::Children;
 use crate::cli::{Exit, Output};
-use crate::gate::Workspace;
-use crate::pipeline::parallel;
+use crate::fire::Workspace;
+use crate::parallel;
 
 /// List the children of an epic that may start now
 ///

@@ -1,9 +1,9 @@
 use std::path::{Path, PathBuf};
 
 use crate::cli::{Exit, Output, issue_name};
-use crate::gate::Workspace;
+use crate::fire::Workspace;
 use crate::model::{IssueId, Refusal};
-use crate::pipeline::parallel::{self, Epic};
+use crate::parallel::{self, Epic};
 use crate::report::{self, Format, Report};
 
 /// Order an epic's children into waves that can run side by side
@@ -33,7 +33,8 @@ pub struct Children {
     /// The issue whose children and blockers the tracker holds, or a file as for --map
     #[arg(required_unless_present = "map", value_parser = source)]
     epic: Option<Source>,
-    /// Take the children from a JSON map of each issue to its blockers, {"102": ["101"]}; - is stdin
+    /// Take the children from a JSON map of each issue to its blockers, {"102": ["101"]}; - is
+    /// stdin
     #[arg(long, value_name = "FILE")]
     map: Option<PathBuf>,
 }

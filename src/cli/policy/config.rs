@@ -1,8 +1,8 @@
 use std::env;
 
+use crate::cli::inspect::layers;
 use crate::cli::{Exit, Output};
-use crate::gate::Workspace;
-use crate::inspect::layers;
+use crate::fire::Workspace;
 
 /// Show the configuration
 #[derive(clap::Subcommand)]

@@ -1,8 +1,8 @@
 use std::env;
 use std::path::PathBuf;
 
+use crate::cli::inspect::explain;
 use crate::cli::{Exit, Output};
-use crate::inspect::explain;
 
 /// Show what a command or a write would do, and which rule decides
 ///

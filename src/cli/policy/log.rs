@@ -1,9 +1,9 @@
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
+use crate::cli::inspect::history::{self, Filter};
 use crate::cli::{Exit, Output};
 use crate::config;
-use crate::gate::Workspace;
-use crate::inspect::history::{self, Filter};
+use crate::fire::Workspace;
 use crate::model::{IssueId, Verdict};
 use crate::store::Store;
 

@@ -9,7 +9,7 @@ mod trust;
 use schemars::schema_for;
 
 use super::Exit;
-use crate::inspect;
+use crate::cli::inspect;
 use crate::report::schema;
 use crate::store::audit;
 

@@ -1,10 +1,10 @@
 use std::env;
 
+use crate::cli::inspect::{examples, rules};
 use crate::cli::{Exit, Output};
 use crate::config;
-use crate::gate::Workspace;
+use crate::fire::Workspace;
 use crate::git::Layout;
-use crate::inspect::{examples, rules};
 
 /// List the rules, or test them on their examples
 #[derive(clap::Subcommand)]
@@ -15,8 +15,8 @@ pub(in crate::cli) enum Policy {
     List(Output),
     /// Try every rule on its examples
     ///
-    /// It reads `.firegate.toml` as it is on disk, even while a fire is armed. Commands in examples are
-    /// never run. The exit code is 4 if an example fails.
+    /// It reads `.firegate.toml` as it is on disk, even while a fire is armed. Commands in examples
+    /// are never run. The exit code is 4 if an example fails.
     #[command(after_help = "Example:\n  firegate policy test")]
     Test(Output),
 }
@@ -26,9 +26,11 @@ impl Policy {
         let dir = env::current_dir()?;
         match self {
             Self::List(output) => {
-                let policy = Workspace::around(&dir)?
-                    .map_or_else(|| config::load(None, None), |here| Ok(here.policy))?;
-                output.emit(&rules::list(&policy), Exit::Ok)
+                let list = match Workspace::around(&dir)? {
+                    Some(here) => rules::list(here.policy()),
+                    None => rules::list(&config::load(None, None)?),
+                };
+                output.emit(&list, Exit::Ok)
             }
             Self::Test(output) => {
                 let project = config::project_source(

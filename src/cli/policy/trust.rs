@@ -3,17 +3,18 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::cli::inspect::layers::{self, Setting};
 use crate::cli::{Exit, Output};
 use crate::config::{self, trust};
-use crate::gate::Workspace;
-use crate::inspect::layers::{self, Setting};
+use crate::fire::Workspace;
+use crate::model::named_enum;
 use crate::report::{self, Report};
 use crate::store::Store;
 
 /// Pin the parts of the project's config that run commands, pre-approve them or redirect a token
 ///
-/// They take effect only once trusted, and any change to them ends the trust. While a fire is armed,
-/// the config that it froze is shown and pinned too.
+/// They take effect only once trusted, and any change to them ends the trust. While a fire is
+/// armed, the config that it froze is shown and pinned too.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  firegate trust")]
 pub(in crate::cli) struct Trust {
@@ -27,11 +28,14 @@ pub(in crate::cli) struct Trust {
 /// What `trust` did.
 #[derive(Serialize, JsonSchema)]
 pub(super) struct Outcome {
-    /// `trusted`, `declined` or `nothing-to-trust`.
-    kind: &'static str,
+    kind: TrustKind,
     parts: Vec<Setting>,
     /// One for each config that the parts are from.
     digests: Vec<String>,
+}
+
+named_enum! {
+    pub enum TrustKind { Trusted, Declined, NothingToTrust }
 }
 
 impl Trust {
@@ -42,12 +46,15 @@ impl Trust {
         let mut sources: Vec<_> =
             config::project_source(&layout.root)?.into_iter().chain(frozen).collect();
         sources.dedup_by_key(|source| trust::digest(source));
-        let (parts, digests) =
-            (sources.iter().flat_map(layers::sensitive), sources.iter().filter_map(trust::digest));
-        let mut outcome =
-            Outcome { kind: "trusted", parts: parts.collect(), digests: digests.collect() };
+        let parts = sources.iter().flat_map(layers::sensitive);
+        let digests = sources.iter().filter_map(trust::digest);
+        let mut outcome = Outcome {
+            kind: TrustKind::Trusted,
+            parts: parts.collect(),
+            digests: digests.collect(),
+        };
         if outcome.parts.is_empty() {
-            outcome.kind = "nothing-to-trust";
+            outcome.kind = TrustKind::NothingToTrust;
         } else if !self.yes
             && !sources.iter().all(|source| trust::is_trusted(source, &store).unwrap_or(false))
         {
@@ -55,7 +62,9 @@ impl Trust {
             if !report::confirm(
                 "These run commands, pre-approve commands or redirect a token. Trust them?",
             )? {
-                return self.output.emit(&Outcome { kind: "declined", ..outcome }, Exit::Error);
+                return self
+                    .output
+                    .emit(&Outcome { kind: TrustKind::Declined, ..outcome }, Exit::Error);
             }
         }
         trust::pin(&outcome.digests, &store)?;
@@ -66,12 +75,12 @@ impl Trust {
 impl fmt::Display for Outcome {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.kind {
-            "trusted" => {
+            TrustKind::Trusted => {
                 writeln!(f, "Trusted, until one of them changes:")?;
                 self.parts.iter().try_for_each(|part| writeln!(f, "  {part}"))?;
                 write!(f, "Pinned as {}", self.digests.join(" and "))
             }
-            "declined" => write!(f, "Nothing was trusted."),
+            TrustKind::Declined => write!(f, "Nothing was trusted."),
             _ => write!(f, "Nothing in {} needs trust.", config::PROJECT_FILE),
         }
     }

@@ -1,11 +1,11 @@
 use crate::cli::{Exit, Output};
-use crate::gate::Workspace;
-use crate::pipeline::proof::checkpoints;
+use crate::fire::Workspace;
+use crate::proof::snapshots;
 
 /// Save the work tree as it is now, untracked files included
 ///
-/// The index, the branch and the stash stay as they are, and no push sends a checkpoint. Ignored files are
-/// left out, and so are untracked ones that are secret or very large.
+/// The index, the branch and the stash stay as they are, and no push sends a checkpoint. Ignored
+/// files are left out, and so are untracked ones that are secret or very large.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  firegate checkpoint before-refactor")]
 pub(in crate::cli) struct Checkpoint {
@@ -22,9 +22,9 @@ impl Checkpoint {
     pub(super) fn run(self) -> anyhow::Result<Exit> {
         let workspace = Workspace::here()?;
         match self.list {
-            true => self.output.emit(&checkpoints::list(&workspace)?, Exit::Ok),
+            true => self.output.emit(&snapshots::list(&workspace)?, Exit::Ok),
             false => {
-                self.output.emit(&checkpoints::take(&workspace, self.name.as_deref())?, Exit::Ok)
+                self.output.emit(&snapshots::take(&workspace, self.name.as_deref())?, Exit::Ok)
             }
         }
     }

@@ -1,22 +1,22 @@
 use std::path::{Path, PathBuf};
 
-use super::Here;
+use super::here::Here;
 use crate::cli::{Exit, Output};
 use crate::os;
-use crate::pipeline::proof::{GapKind, done};
+use crate::proof::{GapKind, done};
 
 /// End the fire if all is proved, or list what is missing
 ///
-/// It passes if the diff is in scope and not empty, the gates are green on these very files, each acceptance
-/// criterion has evidence, and any required review has passed. The exit code is 6 for drift and 4 for
-/// anything else that is missing.
+/// It passes if the diff is in scope and not empty, the gates are green on these very files, each
+/// acceptance criterion has evidence, and any required review has passed. The exit code is 6 for
+/// drift and 4 for anything else that is missing.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  firegate done --evidence /tmp/evidence.md")]
 pub(in crate::cli) struct Done {
     #[command(flatten)]
     here: Here,
-    /// A file outside the work tree, or - for stdin, with an entry for each criterion under its number or its
-    /// text. For a read-only fire, a link to the result
+    /// A file outside the work tree, or - for stdin, with an entry for each criterion under its
+    /// number or its text. For a read-only fire, a link to the result
     #[arg(long, value_name = "FILE")]
     evidence: Option<PathBuf>,
     #[command(flatten)]
@@ -34,10 +34,12 @@ impl Done {
         {
             report.point_out_evidence(path);
         }
-        let exit = match () {
-            () if report.missing.is_empty() => Exit::Ok,
-            () if report.lacks(GapKind::Scope) => Exit::Exceeded,
-            () => Exit::Failed,
+        let exit = if report.missing.is_empty() {
+            Exit::Ok
+        } else if report.lacks(GapKind::Scope) {
+            Exit::Exceeded
+        } else {
+            Exit::Failed
         };
         self.output.emit(&report, exit)
     }

@@ -1,12 +1,13 @@
-use super::Here;
+use super::here::Here;
 use crate::cli::{Exit, Output};
-use crate::pipeline::proof::finish::{self, Options, Outcome};
+use crate::proof::finish::{self, Options, Outcome};
 
 /// Bring the branch up to date, prove the result, and push or merge it
 ///
-/// It rebases on the base, or merges the base in if the branch is already pushed, and puts the result through
-/// `diff-verify` and the gates. The branch moves only once all has passed: after a conflict (exit 1), a failed
-/// gate (4) or drift (6), everything is as it was. If it is killed, run it again.
+/// It rebases on the base, or merges the base in if the branch is already pushed, and puts the
+/// result through `diff-verify` and the gates. The branch moves only once all has passed: after a
+/// conflict (exit 1), a failed gate (4) or drift (6), everything is as it was. If it is killed, run
+/// it again.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  firegate finish --merge")]
 pub(in crate::cli) struct Finish {

@@ -4,15 +4,14 @@ mod checkpoint;
 mod context;
 mod done;
 mod finish;
+mod here;
 mod reopen;
 mod review;
 mod rollback;
 mod verify;
 
 use super::Exit;
-use crate::gate::Workspace;
-use crate::model::IssueId;
-use crate::pipeline::proof;
+use crate::proof;
 use crate::report::schema;
 
 #[derive(clap::Subcommand)]
@@ -42,33 +41,16 @@ impl Command {
     }
 }
 
-// The optional ISSUE of a subcommand that works on the fire armed here.
-#[derive(clap::Args)]
-struct Here {
-    /// The issue, which must be the one armed here
-    issue: Option<IssueId>,
-}
-
-impl Here {
-    fn workspace(&self) -> anyhow::Result<Workspace> {
-        let workspace = Workspace::here()?;
-        if self.issue.is_some() {
-            workspace.armed(self.issue.as_ref())?;
-        }
-        Ok(workspace)
-    }
-}
-
 pub(super) fn schemas() -> Vec<(&'static str, schemars::Schema)> {
     vec![
-        ("checkpoint", schema::<proof::checkpoints::Taken>()),
-        ("checkpoint-list", schema::<proof::checkpoints::Listing>()),
+        ("checkpoint", schema::<proof::snapshots::Taken>()),
+        ("checkpoint-list", schema::<proof::snapshots::Listing>()),
         ("context", schema::<proof::context::Context>()),
         ("done", schema::<proof::done::Done>()),
         ("finish", schema::<proof::finish::Finished>()),
-        ("reopen", schema::<proof::done::Reopened>()),
+        ("reopen", schema::<proof::reopen::Reopened>()),
         ("review", schema::<proof::review::Reviewed>()),
         ("rollback", schema::<proof::rollback::RolledBack>()),
-        ("verify", schema::<proof::gates::Verification>()),
+        ("verify", schema::<proof::verify::Verification>()),
     ]
 }

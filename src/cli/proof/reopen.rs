@@ -1,6 +1,6 @@
-use super::Here;
+use super::here::Here;
 use crate::cli::{Exit, Output};
-use crate::pipeline::proof::done;
+use crate::proof::reopen;
 
 /// Take back `done`, so that the work goes on
 #[derive(clap::Args)]
@@ -17,6 +17,6 @@ pub(in crate::cli) struct Reopen {
 
 impl Reopen {
     pub(super) fn run(self) -> anyhow::Result<Exit> {
-        self.output.emit(&done::reopen(&self.here.workspace()?, &self.reason)?, Exit::Ok)
+        self.output.emit(&reopen::reopen(&self.here.workspace()?, &self.reason)?, Exit::Ok)
     }
 }

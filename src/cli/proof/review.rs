@@ -1,15 +1,14 @@
-use super::Here;
+use super::here::Here;
 use crate::cli::{Exit, Output};
-use crate::pipeline::proof::review::{self, ReviewVerdict};
+use crate::proof::review::{self, ReviewVerdict};
 
 /// Record a review of the work tree as it is now
 ///
-/// Any later change makes the review stale. The executor cannot pass its own work, and after --revise the
-/// work must change before it can pass.
+/// Any later change makes the review stale. The executor cannot pass its own work, and after
+/// --revise the work must change before it can pass.
 #[derive(clap::Args)]
-#[command(
-    after_help = "Example:\n  firegate review --revise --reviewer security --note 'The limit is not checked'"
-)]
+#[command(after_help = "Example:\n  firegate review --revise --reviewer security --note 'The \
+                        limit is not checked'")]
 #[command(group(clap::ArgGroup::new("verdict").required(true).args(["pass", "revise"])))]
 pub(in crate::cli) struct Review {
     #[command(flatten)]

@@ -1,12 +1,12 @@
 use crate::cli::{Exit, Output};
-use crate::gate::Workspace;
-use crate::pipeline::proof::rollback;
+use crate::fire::Workspace;
+use crate::proof::rollback;
 use crate::report;
 
 /// Put the files back as a checkpoint has them
 ///
-/// It first takes a checkpoint of what it replaces, and leaves alone whatever that cannot hold. Commits and
-/// branches stay as they are.
+/// It first takes a checkpoint of what it replaces, and leaves alone whatever that cannot hold.
+/// Commits and branches stay as they are.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  firegate rollback armed --yes")]
 pub(in crate::cli) struct Rollback {

@@ -1,11 +1,11 @@
-use super::Here;
+use super::here::Here;
 use crate::cli::{Exit, Output};
-use crate::pipeline::proof::gates;
+use crate::proof::verify;
 
 /// Run the project's gates on the work tree
 ///
-/// The gates are the [[gate]] tables of the config; a project's run only after `firegate trust`. Each result
-/// holds for the exact files that it ran on. The exit code is 4 unless all are green.
+/// The gates are the [[gate]] tables of the config; a project's run only after `firegate trust`.
+/// Each result holds for the exact files that it ran on. The exit code is 4 unless all are green.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  firegate verify")]
 pub(in crate::cli) struct Verify {
@@ -17,7 +17,7 @@ pub(in crate::cli) struct Verify {
 
 impl Verify {
     pub(super) fn run(self) -> anyhow::Result<Exit> {
-        let report = gates::verify(&self.here.workspace()?)?;
+        let report = verify::verify(&self.here.workspace()?)?;
         self.output.emit(&report, if report.is_green() { Exit::Ok } else { Exit::Failed })
     }
 }

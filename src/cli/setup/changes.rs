@@ -7,15 +7,16 @@ use serde::Serialize;
 
 use crate::cli::Exit;
 use crate::host::Host;
-use crate::model::text;
+use crate::model::{named_enum, text};
 use crate::report::{self, BAD, FAINT, GOOD, Report, STRONG};
 use crate::setup::Change;
 
 /// What `init` or `uninstall` changed, or would change.
 #[derive(Serialize, JsonSchema)]
 pub(super) struct Changes {
-    /// `installed`, `uninstalled`, `unchanged`, `dry-run`, `declined`, or `incomplete` if there are problems.
-    pub kind: &'static str,
+    /// `installed`, `uninstalled`, `unchanged`, `dry-run`, `declined`, or `incomplete` if there
+    /// are problems.
+    pub kind: ChangesKind,
     /// The hosts that were set up.
     pub hosts: Vec<Host>,
     pub changes: Vec<Change>,
@@ -30,6 +31,10 @@ pub(super) struct Changes {
     pub shown: bool,
 }
 
+named_enum! {
+    pub enum ChangesKind { Installed, Uninstalled, Unchanged, DryRun, Declined, Incomplete }
+}
+
 #[derive(clap::Args, Clone, Copy)]
 pub(super) struct Consent {
     /// Go ahead without asking
@@ -41,29 +46,30 @@ pub(super) struct Consent {
 }
 
 impl Changes {
-    /// Asks if it must, then calls `apply`, and sets the report's `kind` to `done` or to what happened instead.
+    /// Asks if it must, then calls `apply`, and sets the report's `kind` to `done` or to what
+    /// happened instead.
     pub fn carry_out(
         &mut self,
         consent: Consent,
-        done: &'static str,
+        done: ChangesKind,
         apply: impl FnOnce() -> anyhow::Result<()>,
     ) -> anyhow::Result<Exit> {
         if consent.dry_run {
-            self.kind = "dry-run";
+            self.kind = ChangesKind::DryRun;
             return Ok(Exit::Ok);
         }
         if !consent.yes && !self.changes.is_empty() {
             report::warn(fmt::from_fn(|f| self.list(f)));
             self.shown = true;
             if !report::confirm("Make these changes?")? {
-                self.kind = "declined";
+                self.kind = ChangesKind::Declined;
                 return Ok(Exit::Error);
             }
         }
         apply()?;
         self.kind = match (self.problems.is_empty(), self.changes.is_empty()) {
-            (false, _) => "incomplete",
-            (true, true) => "unchanged",
+            (false, _) => ChangesKind::Incomplete,
+            (true, true) => ChangesKind::Unchanged,
             (true, false) => done,
         };
         Ok(if self.problems.is_empty() { Exit::Ok } else { Exit::Error })
@@ -96,16 +102,16 @@ impl fmt::Display for Changes {
         let hosts: Vec<_> =
             ["git".to_owned()].into_iter().chain(self.hosts.iter().map(Host::to_string)).collect();
         match self.kind {
-            "installed" => {
+            ChangesKind::Installed => {
                 writeln!(f, "{GOOD}firegate is set up{GOOD:#} for {}.", hosts.join(", "))?
             }
-            "uninstalled" => writeln!(f, "{GOOD}firegate's hooks are gone.{GOOD:#}")?,
-            "unchanged" => writeln!(f, "Nothing needs to change.")?,
-            "declined" => return writeln!(f, "Nothing was changed."),
-            "dry-run" => writeln!(f, "This was a dry run: nothing was changed.")?,
+            ChangesKind::Uninstalled => writeln!(f, "{GOOD}firegate's hooks are gone.{GOOD:#}")?,
+            ChangesKind::Unchanged => writeln!(f, "Nothing needs to change.")?,
+            ChangesKind::Declined => return writeln!(f, "Nothing was changed."),
+            ChangesKind::DryRun => writeln!(f, "This was a dry run: nothing was changed.")?,
             _ => {}
         }
-        if self.kind != "dry-run" {
+        if self.kind != ChangesKind::DryRun {
             if !self.commit.is_empty() {
                 writeln!(f, "{STRONG}Commit{STRONG:#} {}.", text::plain(&self.commit.join(", ")))?;
             }

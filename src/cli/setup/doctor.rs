@@ -7,17 +7,18 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::cli::{Exit, Output};
-use crate::gate::Workspace;
-use crate::model::text;
-use crate::pipeline::gates;
-use crate::pipeline::proof::finish;
+use crate::fire::Workspace;
+use crate::model::{named_enum, text};
+use crate::pipeline;
+use crate::proof::finish;
 use crate::report::{self, BAD, Format, GOOD, Report, WARN};
 use crate::setup::doctor::{self, Check, Status};
 
 /// Prove that protection is live, and say how to mend what is not
 ///
-/// It sends a harmless probe through each installed hook, and checks the git hooks, the hosts' trust and
-/// off switches, the config, the state and the tracker. It changes nothing, and exits 1 if a check fails.
+/// It sends a harmless probe through each installed hook, and checks the git hooks, the hosts'
+/// trust and off switches, the config, the state and the tracker. It changes nothing, and exits 1
+/// if a check fails.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  firegate doctor --json")]
 pub(in crate::cli) struct Arguments {
@@ -32,8 +33,12 @@ pub(in crate::cli) struct Arguments {
 #[derive(Serialize, JsonSchema)]
 pub(super) struct Diagnosis {
     /// `healthy`, or `unhealthy` if a check failed.
-    kind: &'static str,
+    kind: DiagnosisKind,
     checks: Vec<Check>,
+}
+
+named_enum! {
+    pub enum DiagnosisKind { Healthy, Unhealthy }
 }
 
 impl Arguments {
@@ -46,8 +51,10 @@ impl Arguments {
         let mut seen = HashSet::new();
         checks.retain(|check| check.status != Status::Fail || seen.insert(check.detail.clone()));
         let is_healthy = checks.iter().all(|check| check.status != Status::Fail);
-        let diagnosis =
-            Diagnosis { kind: if is_healthy { "healthy" } else { "unhealthy" }, checks };
+        let diagnosis = Diagnosis {
+            kind: if is_healthy { DiagnosisKind::Healthy } else { DiagnosisKind::Unhealthy },
+            checks,
+        };
         report::emit(if self.json { Format::Json } else { self.output.format() }, &diagnosis)?;
         Ok(if is_healthy { Exit::Ok } else { Exit::Error })
     }
@@ -55,12 +62,12 @@ impl Arguments {
 
 /// The tracker, and what runs have left behind.
 fn check_pipeline(workspace: &Workspace) -> Vec<Check> {
-    let tracker = gates::health(workspace).into_iter().map(|found| match found.ok {
+    let tracker = pipeline::health(workspace).into_iter().map(|found| match found.ok {
         true => Check::ok(found.name, found.detail),
         false => Check::of_error(found.name, &found.detail),
     });
     let locks = workspace.store.issues().unwrap_or_default().into_iter().filter_map(|issue| {
-        match gates::Lock::live(workspace, &issue) {
+        match pipeline::Lock::live(workspace, &issue) {
             Ok(lock) => lock.map(|(lock, _)| {
                 let detail = format!("a run in {} holds {issue}", lock.worktree.display());
                 Check::warn(

@@ -3,16 +3,17 @@
 use std::io::{self, IsTerminal};
 use std::path::{self, PathBuf};
 
-use super::changes::{Changes, Consent};
-use crate::cli::{self, Exit, Output};
-use crate::gate::Workspace;
+use super::changes::{Changes, ChangesKind, Consent};
+use crate::cli::{Exit, Output};
+use crate::fire::Workspace;
 use crate::host::Host;
 use crate::report;
 use crate::setup::{self, Choice, Init, Options};
 
 /// Write .firegate.toml and install the agent and git hooks
 ///
-/// It needs no account, keeps every hook and setting that is there, and can be run again at any time.
+/// It needs no account, keeps every hook and setting that is there, and can be run again at any
+/// time.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  firegate init --yes --host claude --host codex")]
 pub(in crate::cli) struct Arguments {
@@ -37,14 +38,13 @@ pub(in crate::cli) struct Arguments {
 impl Arguments {
     pub(super) fn run(self) -> anyhow::Result<Exit> {
         let layout = Workspace::layout_here()?;
-        let schema = cli::schemas().into_iter().find(|(name, _)| *name == "config");
+
         let mut options = Options {
             hosts: setup::chosen_hosts(&layout, &self.hosts),
             shared: self.shared,
             codex_rules: self.codex_rules,
             state_dir: self.state_dir.as_deref().map(real_place).transpose()?,
             choices: Vec::new(),
-            schema: schema.map(|(_, schema)| format!("{:#}\n", schema.as_value())),
         };
         let may_ask = !self.consent.yes && !self.consent.dry_run && io::stdin().is_terminal();
         if may_ask && setup::starts_afresh(&layout) {
@@ -57,7 +57,7 @@ impl Arguments {
         }
         let init = Init::new(&layout, &options)?;
         let mut changes = Changes {
-            kind: "",
+            kind: ChangesKind::Unchanged,
             hosts: init.hosts.clone(),
             changes: init.plan.changes(&layout.root),
             commit: init.commit.clone(),
@@ -65,7 +65,8 @@ impl Arguments {
             problems: init.plan.problems.clone(),
             shown: false,
         };
-        let exit = changes.carry_out(self.consent, "installed", || init.apply(&layout))?;
+        let exit =
+            changes.carry_out(self.consent, ChangesKind::Installed, || init.apply(&layout))?;
         self.output.emit(&changes, exit)
     }
 }

@@ -1,8 +1,8 @@
 //! `firegate uninstall`.
 
-use super::changes::{Changes, Consent};
+use super::changes::{Changes, ChangesKind, Consent};
 use crate::cli::{Exit, Output};
-use crate::gate::Workspace;
+use crate::fire::Workspace;
 use crate::setup::Uninstall;
 
 /// Remove firegate's hooks and give back what was there
@@ -22,7 +22,7 @@ impl Arguments {
         let layout = Workspace::layout_here()?;
         let uninstall = Uninstall::new(&layout)?;
         let mut changes = Changes {
-            kind: "",
+            kind: ChangesKind::Unchanged,
             hosts: Vec::new(),
             changes: uninstall.plan.changes(&layout.root),
             commit: uninstall.commit.clone(),
@@ -30,7 +30,8 @@ impl Arguments {
             problems: uninstall.plan.problems.clone(),
             shown: false,
         };
-        let exit = changes.carry_out(self.consent, "uninstalled", || uninstall.apply(&layout))?;
+        let exit = changes
+            .carry_out(self.consent, ChangesKind::Uninstalled, || uninstall.apply(&layout))?;
         self.output.emit(&changes, exit)
     }
 }

@@ -1,8 +1,8 @@
 //! Whether a change to a barrel file touches its logic.
 //!
-//! Both versions are stripped of imports, re-exports, module declarations and comments, and what is left
-//! must be equal. Unlike a look at the changed lines, that follows statements over several lines and
-//! notices logic that is commented out. What is not recognised counts as logic.
+//! Both versions are stripped of imports, re-exports, module declarations and comments, and what is
+//! left must be equal. Unlike a look at the changed lines, that follows statements over several
+//! lines and notices logic that is commented out. What is not recognised counts as logic.
 
 mod tokens;
 
@@ -22,7 +22,10 @@ pub(super) fn same_logic(language: Barrel, before: &[u8], after: &[u8]) -> bool 
 /// The tokens that are logic; in Python, with each statement's indentation.
 fn logic(language: Barrel, source: &str) -> Vec<(Option<&str>, &str)> {
     let all = tokens(language, text::without_bom(source));
-    let (mut rest, mut kept, mut depth, mut at_start) = (&all[..], Vec::new(), 0, true);
+    let mut rest = &all[..];
+    let mut kept = Vec::new();
+    let mut depth = 0;
+    let mut at_start = true;
     while let Some((token, tail)) = rest.split_first() {
         let starts_line = token.indent.is_some() && language != Barrel::Rust;
         let statement = match language {
@@ -32,13 +35,15 @@ fn logic(language: Barrel, source: &str) -> Vec<(Option<&str>, &str)> {
             Barrel::Rust => rust(rest),
         };
         if let Some(after) = statement {
-            (rest, at_start) = (after, true);
+            rest = after;
+            at_start = true;
             continue;
         }
         kept.push((token.indent.filter(|_| language == Barrel::Python && depth == 0), token.text));
         depth += i32::from(matches!(token.text, "(" | "[" | "{"))
             - i32::from(matches!(token.text, ")" | "]" | "}"));
-        (rest, at_start) = (tail, matches!(token.text, ";" | "}" | "]"));
+        rest = tail;
+        at_start = matches!(token.text, ";" | "}" | "]");
     }
     kept
 }

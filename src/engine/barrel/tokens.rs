@@ -18,7 +18,9 @@ pub(super) struct Token<'a> {
 }
 
 pub(super) fn tokens(language: Barrel, source: &str) -> Vec<Token<'_>> {
-    let (mut rest, mut tokens, mut indent) = (source, Vec::new(), Some(""));
+    let mut rest = source;
+    let mut tokens = Vec::new();
+    let mut indent = Some("");
     while let Some(first) = rest.chars().next() {
         let (kind, length) = if first.is_whitespace() {
             (None, rest.len() - rest.trim_start().len())
@@ -62,7 +64,9 @@ fn comment(language: Barrel, text: &str) -> Option<usize> {
     if language == Barrel::Python || !text.starts_with("/*") {
         return None;
     }
-    let (bytes, mut at, mut depth) = (text.as_bytes(), 2, 1);
+    let bytes = text.as_bytes();
+    let mut at = 2;
+    let mut depth = 1;
     while depth > 0 {
         match bytes.get(at..at + 2)? {
             b"*/" => (at, depth) = (at + 2, depth - 1),

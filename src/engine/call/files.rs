@@ -4,44 +4,22 @@ use std::cell::OnceCell;
 use std::path::Path;
 use std::rc::Rc;
 
-use super::pending::Pending;
+use super::pending::{Pending, Touch};
 use super::place::{InTree, ResolvedPath, is_device};
+use super::state::{CallJudge, ROUTINE, refusal};
 use super::trees::PendingTree;
-use super::{CallJudge, ROUTINE, refusal};
 use crate::engine::judge::NO_FIRE;
-use crate::engine::{SCOPE_EXCEEDED, WorkTreeFacts, changed_lines};
+use crate::engine::{SCOPE_EXCEEDED, WorkTreeFacts, changed_lines, persons_work};
 use crate::model::{
     ChangeKind, Content, Extent, FileChange, FileKind, Finding, Layer, RepoPath, Verdict, Writer,
 };
 use crate::policy::{Access, AppliesTo};
 
 pub(super) const UNDO: &str = "undo";
-pub(super) const PERSONS_WORK: &str = "persons-work";
 const ISSUE_TEXT: &str = "issue-text";
 
-#[derive(Clone, Copy)]
-pub(super) enum Touch<'a> {
-    Write(&'a Content, Writer),
-    Delete { moved: bool },
-}
-
-impl Touch<'_> {
-    pub(super) fn access(self) -> Access {
-        match self {
-            Self::Write(_, Writer::Tool) => Access::Edit,
-            Self::Write(_, Writer::Shell) => Access::Write,
-            Self::Delete { .. } => Access::Destroy,
-        }
-    }
-}
-
-pub(super) fn persons_work(path: &RepoPath) -> Finding {
-    let message = "A person changed this before the fire was armed, and that must not be discarded. Leave it.";
-    Finding::on_path(Verdict::Deny, PERSONS_WORK, path, message).from_layer(Layer::Fire)
-}
-
 fn strictest(findings: impl IntoIterator<Item = Option<Finding>>) -> Option<Finding> {
-    findings.into_iter().flatten().min_by_key(|finding| std::cmp::Reverse(finding.verdict))
+    crate::model::strictest(findings.into_iter().flatten(), |finding| finding.verdict)
 }
 
 impl CallJudge<'_> {
@@ -67,7 +45,8 @@ impl CallJudge<'_> {
         )
     }
 
-    /// A temp dir holds other people's things too, so only a named file there is as good as the repository's.
+    /// A temp dir holds other people's things too, so only a named file there is as good as the
+    /// repository's.
     fn look(&self, place: &ResolvedPath, is_dir: bool) -> Finding {
         match place.in_session.is_some() || (!is_dir && self.is_free(place)) {
             true => {
@@ -104,7 +83,8 @@ impl CallJudge<'_> {
         findings
     }
 
-    /// The refusal of a halted or unapproved work tree: the session's, or the one that is written to.
+    /// The refusal of a halted or unapproved work tree: the session's, or the one that is written
+    /// to.
     pub(super) fn closed(&self, place: &ResolvedPath) -> Option<Finding> {
         if self.is_free(place) {
             return None;
@@ -118,7 +98,8 @@ impl CallJudge<'_> {
         ))
     }
 
-    /// The verdict on one file. What would be stopped goes through if it only undoes the fire's own change.
+    /// The verdict on one file. What would be stopped goes through if it only undoes the fire's own
+    /// change.
     pub(super) fn file(&self, place: &ResolvedPath, exists: bool, touch: Touch<'_>) -> Finding {
         let mut ceiling = self.ceiling(place, touch.access(), false);
         if ceiling.is_some()
@@ -239,7 +220,8 @@ impl CallJudge<'_> {
         exists: bool,
         touch: Touch<'_>,
     ) -> Finding {
-        let (judge, on_disk) = (site.judge(), OnceCell::new());
+        let judge = site.judge();
+        let on_disk = OnceCell::new();
         let kind = match touch {
             Touch::Delete { .. } => ChangeKind::Deleted,
             Touch::Write(..) if exists => ChangeKind::Modified,
@@ -279,7 +261,8 @@ impl CallJudge<'_> {
                 }
                 false => None,
             };
-            let stricter = strictest([lines, is_persons.then(|| persons_work(path)), budget]);
+            let stricter =
+                strictest([lines, is_persons.then(|| persons_work::discarded(path)), budget]);
             Ok(stricter.filter(|finding| finding.verdict >= scoped.verdict).unwrap_or(scoped))
         };
         weigh().unwrap_or_else(|error| {
@@ -288,10 +271,12 @@ impl CallJudge<'_> {
     }
 }
 
-/// A budget stops only a change that makes the fire's diff larger, so that it can always shrink again.
+/// A budget stops only a change that makes the fire's diff larger, so that it can always shrink
+/// again.
 fn over_budget(site: &dyn WorkTreeFacts, change: &Pending<'_>) -> anyhow::Result<Option<Finding>> {
     let original = site.content_before_fire(change.path);
-    let (before, after) = (change.before()?, change.after()?);
+    let before = change.before()?;
+    let after = change.after()?;
     let lines_from_original =
         |content: &[u8]| changed_lines(original.as_deref().unwrap_or_default(), content);
     let was_changed = original.as_deref() != (change.kind != ChangeKind::Added).then_some(&*before);
@@ -299,9 +284,7 @@ fn over_budget(site: &dyn WorkTreeFacts, change: &Pending<'_>) -> anyhow::Result
         lines_from_original(&after).saturating_sub(lines_from_original(&before))
     });
     let (files, lines) = site.spent();
-    let (files, lines) = (
-        if was_changed { 0 } else { files + 1 },
-        if more_lines == 0 { 0 } else { lines + more_lines },
-    );
+    let files = if was_changed { 0 } else { files + 1 };
+    let lines = if more_lines == 0 { 0 } else { lines + more_lines };
     Ok(site.judge().over_budget(files, lines).next())
 }

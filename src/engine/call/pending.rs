@@ -6,8 +6,8 @@ use std::path::Path;
 
 use bstr::ByteSlice;
 
-use super::files::Touch;
-use crate::model::{ChangeKind, Content, Facts, FileChange, Replacement, RepoPath};
+use crate::model::{ChangeKind, Content, Facts, FileChange, Replacement, RepoPath, Writer};
+use crate::policy::Access;
 
 pub(super) struct Pending<'a> {
     pub facts: &'a dyn Facts,
@@ -16,8 +16,8 @@ pub(super) struct Pending<'a> {
     pub kind: ChangeKind,
     pub touch: Touch<'a>,
     pub on_disk: &'a OnceCell<Vec<u8>>,
-    /// Count text whose place in the file is not known as if it were appended: right for rules on added
-    /// lines, but not for those that need the whole new file.
+    /// Count text whose place in the file is not known as if it were appended: right for rules on
+    /// added lines, but not for those that need the whole new file.
     pub approximate: bool,
 }
 
@@ -80,4 +80,20 @@ fn apply(content: Vec<u8>, edit: &Replacement) -> Option<Vec<u8>> {
     content
         .contains_str(&edit.old)
         .then(|| content.replacen(&edit.old, &edit.new, if edit.all { usize::MAX } else { 1 }))
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Touch<'a> {
+    Write(&'a Content, Writer),
+    Delete { moved: bool },
+}
+
+impl Touch<'_> {
+    pub(super) fn access(self) -> Access {
+        match self {
+            Self::Write(_, Writer::Tool) => Access::Edit,
+            Self::Write(_, Writer::Shell) => Access::Write,
+            Self::Delete { .. } => Access::Destroy,
+        }
+    }
 }

@@ -4,7 +4,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 
-use super::CallJudge;
+use super::state::CallJudge;
 use crate::engine::{Judge, WorkTreeFacts};
 use crate::model::{Case, Finding, RepoPath};
 use crate::policy::{Access, AppliesTo, Rule, RulePath, Subject};
@@ -25,8 +25,9 @@ pub(super) struct ResolvedPath {
     pub real: PathBuf,
     /// The work tree that holds it.
     pub tree: Option<InTree>,
-    /// The path that the session's own fire judges, if this is the session's repository: in another of its
-    /// work trees the same relative path, and in a submodule the path from the outer root.
+    /// The path that the session's own fire judges, if this is the session's repository: in
+    /// another of its work trees the same relative path, and in a submodule the path from the
+    /// outer root.
     pub in_session: Option<RepoPath>,
 }
 
@@ -103,8 +104,8 @@ impl CallJudge<'_> {
                 || (place.tree.is_none() && self.world.is_scratch(&place.real)))
     }
 
-    /// The ceiling on a path by the name that the call gives it, where a link makes that another place:
-    /// `.env` is a secret wherever it points.
+    /// The ceiling on a path by the name that the call gives it, where a link makes that another
+    /// place: `.env` is a secret wherever it points.
     pub(super) fn ceiling_by_name(
         &self,
         path: &Path,
@@ -122,15 +123,16 @@ impl CallJudge<'_> {
         self.ceiling(&named, access, is_dir)
     }
 
-    /// The strictest path rule against `access`, by the session's policy and by that of the tree that holds
-    /// the place.
+    /// The strictest path rule against `access`, by the session's policy and by that of the tree
+    /// that holds the place.
     pub(super) fn ceiling(
         &self,
         place: &ResolvedPath,
         access: Access,
         is_dir: bool,
     ) -> Option<Finding> {
-        let (path, in_home) = (self.spelling(place), self.world.in_home(&place.real));
+        let path = self.spelling(place);
+        let in_home = self.world.in_home(&place.real);
         let in_home = in_home.map(|path| format!("~/{}", path.to_str()));
         let by = |judge: Judge<'_>| {
             let rule_path = RulePath { path: &path, in_home: in_home.as_deref(), case: judge.case };
@@ -164,7 +166,8 @@ impl CallJudge<'_> {
         self.session.as_ref().is_some_and(|session| session.root() == site.root())
     }
 
-    /// The path that rules see. Git's and firegate's own files go by their usual names wherever they lie.
+    /// The path that rules see. Git's and firegate's own files go by their usual names wherever
+    /// they lie.
     fn spelling(&self, place: &ResolvedPath) -> String {
         let own_files = self.session.as_ref().and_then(|session| {
             let under = |dir: &Path, name: &str| {

@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use super::files::{PERSONS_WORK, Touch, persons_work};
+use super::pending::Touch;
 use super::place::{InTree, ResolvedPath};
-use super::{CallJudge, ROUTINE};
-use crate::engine::WorkTreeFacts;
+use super::state::{CallJudge, ROUTINE};
 use crate::engine::judge::on_path;
-use crate::model::{Act, Content, FileKind, Finding, Layer, Push, RepoPath, Step, Verdict, Writer};
+use crate::engine::{WorkTreeFacts, persons_work};
+use crate::model::{Act, Content, FileKind, Finding, Push, RepoPath, Step, Verdict, Writer};
 use crate::policy::{Access, AppliesTo, RulePath};
 
 /// Paths that a refusal to stage names before it only counts the rest.
@@ -39,7 +39,7 @@ impl CallJudge<'_> {
         let mut persons =
             tree.site.persons_changes().iter().filter(|changed| changed.is_within(&tree.path));
         if let Some(changed) = persons.find(|changed| !tree.site.restores_start(changed, from)) {
-            return vec![persons_work(changed)];
+            return vec![persons_work::discarded(changed)];
         }
         let undo = self.undo(tree, kind.is_some());
         let restored = |file: &ResolvedPath, exists| {
@@ -69,7 +69,8 @@ impl CallJudge<'_> {
         let in_tree = |paths: &[PathBuf]| -> Vec<_> {
             paths.iter().filter_map(|path| self.place(path, false).tree).collect()
         };
-        let (staged, spared) = (in_tree(paths), in_tree(except));
+        let staged = in_tree(paths);
+        let spared = in_tree(except);
         if let Some(finding) = staged.iter().find_map(|tree| self.staged_secret(tree)) {
             return finding;
         }
@@ -85,20 +86,12 @@ impl CallJudge<'_> {
         let judge = site.judge();
         let covers =
             |trees: &[InTree], path: &RepoPath| trees.iter().any(|tree| path.is_within(&tree.path));
-        let swept: Vec<_> = judge
-            .fire
-            .iter()
-            .flat_map(|fire| {
-                site.persons_changes()
-                    .iter()
-                    .filter(|path| !fire.scope.holds(&path.to_str(), judge.case))
-            })
-            .filter(|path| {
-                covers(&staged, path)
-                    && !covers(&spared, path)
-                    && (untracked || site.is_tracked(path))
-            })
-            .collect();
+        let is_swept = |path: &&RepoPath| {
+            covers(&staged, path) && !covers(&spared, path) && (untracked || site.is_tracked(path))
+        };
+        let persons = if judge.fire.is_some() { site.persons_changes() } else { &[] };
+        let swept: Vec<_> =
+            persons.iter().filter(is_swept).filter_map(|path| judge.persons_change(path)).collect();
         let Some(first) = swept.first() else {
             return match self.is_session(site) {
                 true => self.harmless(
@@ -109,16 +102,17 @@ impl CallJudge<'_> {
                 false => outside(),
             };
         };
-        let mut names: Vec<_> =
-            swept.iter().take(PATHS_SHOWN).map(|path| path.shell_word()).collect();
+        let mut names: Vec<_> = swept
+            .iter()
+            .take(PATHS_SHOWN)
+            .flat_map(|finding| &finding.path)
+            .map(RepoPath::shell_word)
+            .collect();
         names.extend(
             (swept.len() > PATHS_SHOWN).then(|| format!("and {} more", swept.len() - PATHS_SHOWN)),
         );
-        let message = format!(
-            "This would stage a person's earlier changes. Stage your own files by name, and leave out: {}",
-            names.join(" ")
-        );
-        Finding::on_path(Verdict::Deny, PERSONS_WORK, first, message).from_layer(Layer::Fire)
+        let advice = format!("Stage your own files by name, and leave out: {}", names.join(" "));
+        Finding { message: format!("{} {advice}", first.message), ..first.clone() }
     }
 
     /// A secret that is staged by name. Staging its deletion is fine.
@@ -126,7 +120,8 @@ impl CallJudge<'_> {
         if self.world.kind(&site.root().join(path.as_path()))? == FileKind::Dir {
             return None;
         }
-        let (judge, text) = (site.judge(), path.to_str());
+        let judge = site.judge();
+        let text = path.to_str();
         Some(on_path(
             judge.path_rule(
                 &RulePath::in_repo(&text, judge.case),
@@ -180,7 +175,8 @@ impl CallJudge<'_> {
     }
 }
 
-/// Whether no branch of `remote` has ever been seen. The `pre-push` hook then hears the truth from the remote.
+/// Whether no branch of `remote` has ever been seen. The `pre-push` hook then hears the truth from
+/// the remote.
 fn looks_empty(site: &dyn WorkTreeFacts, remote: &str) -> bool {
     let is_known = !site.config(&format!("remote.{remote}.url")).is_empty();
     let prefix = if is_known { format!("refs/remotes/{remote}/") } else { "refs/remotes/".into() };

@@ -4,14 +4,14 @@ use std::cell::OnceCell;
 use std::ops::ControlFlow;
 use std::rc::Rc;
 
-use anyhow::bail;
+use anyhow::{bail, ensure};
 
-use super::CallJudge;
-use super::files::Touch;
+use super::pending::Touch;
 use super::place::ResolvedPath;
+use super::state::CallJudge;
 use crate::engine::collateral::ANY_NAME;
 use crate::engine::{TreeView, WorkTreeFacts};
-use crate::model::{Act, Effect, FileKind, Finding, RepoPath, Verdict};
+use crate::model::{self, Act, Effect, FileKind, Finding, Next, RepoPath, Verdict};
 
 /// The most entries that one recursive effect may cover, those in git-ignored directories aside.
 const MAX_ENTRIES: usize = 200_000;
@@ -48,10 +48,8 @@ impl CallJudge<'_> {
             return vec![self.harmless("ignored", place.subject(), "Git ignores it.")];
         }
         // It is missing or outside, and may turn out to be a file or a directory.
-        let (as_file, as_dir) = (
-            self.file(place, false, touch),
-            self.file(&place.child(ANY_NAME.as_ref()), false, touch),
-        );
+        let as_file = self.file(place, false, touch);
+        let as_dir = self.file(&place.child(ANY_NAME.as_ref()), false, touch);
         vec![match as_dir.verdict < as_file.verdict && matches!(touch, Touch::Write(..)) {
             true => Finding { subject: as_file.subject, path: as_file.path, ..as_dir },
             false => as_file,
@@ -85,7 +83,8 @@ impl CallJudge<'_> {
         dir: &ResolvedPath,
         judge: impl Fn(&ResolvedPath) -> Finding,
     ) -> Vec<Finding> {
-        let (mut refusals, mut strictest) = (Vec::new(), None::<Finding>);
+        let mut refusals = Vec::new();
+        let mut strictest = None::<Finding>;
         let walked = self.walk(dir, &mut |file| {
             let finding = judge(file);
             if finding.verdict.stops() {
@@ -110,38 +109,30 @@ impl CallJudge<'_> {
         refusals
     }
 
-    /// Visits every file below `dir`, but enters no git-ignored directory. A `.git` counts as one file.
+    /// Visits every file below `dir`, but enters no git-ignored directory. A `.git` counts as one
+    /// file.
     fn walk(
         &self,
         dir: &ResolvedPath,
         visit: &mut dyn FnMut(&ResolvedPath) -> ControlFlow<()>,
     ) -> anyhow::Result<()> {
-        let (mut waiting, mut seen) = (vec![dir.clone()], 0);
-        while let Some(dir) = waiting.pop() {
-            if self.walked.get() > MAX_CALL_ENTRIES {
-                bail!(
-                    "The call covers more than the limit of {MAX_CALL_ENTRIES} entries. Split it up."
-                );
-            }
-            let entries = self.world.list(&dir.real);
-            self.walked.set(self.walked.get() + entries.len());
-            for (name, kind) in entries {
-                seen += 1;
-                if seen > MAX_ENTRIES {
-                    bail!(
-                        "It holds more than the limit of {MAX_ENTRIES} entries. Name smaller directories."
-                    );
-                }
-                let entry = dir.child(&name);
-                if kind != FileKind::Dir || is_git_dir(&entry) {
-                    if visit(&entry).is_break() {
-                        return Ok(());
-                    }
-                } else if !entry.is_ignored(true) {
-                    waiting.push(entry);
-                }
-            }
+        if self.walked.get() > MAX_CALL_ENTRIES {
+            bail!(
+                "The call covers more than the limit of {MAX_CALL_ENTRIES} entries. Split it up."
+            );
         }
+        let seen = model::walk(self.world, &dir.real, MAX_ENTRIES, |path, kind| {
+            let entry = dir.child(path.strip_prefix(&dir.real).unwrap_or(path).as_os_str());
+            if kind == FileKind::Dir && !is_git_dir(&entry) {
+                return if entry.is_ignored(true) { Next::Skip } else { Next::Enter };
+            }
+            if visit(&entry).is_break() { Next::Stop } else { Next::Skip }
+        });
+        self.walked.set(self.walked.get() + seen.unwrap_or(MAX_ENTRIES));
+        ensure!(
+            seen.is_some(),
+            "It holds more than the limit of {MAX_ENTRIES} entries. Name smaller directories."
+        );
         Ok(())
     }
 

@@ -141,14 +141,16 @@ impl Repo {
         git.args([to.to_string(), from.to_string()]).run()
     }
 
-    /// Moves a branch forward, or makes it, together with the files of the work tree that has it checked out.
+    /// Moves a branch forward, or makes it, together with the files of the work tree that has it
+    /// checked out.
     pub fn fast_forward(&self, branch: &str, to: Oid) -> anyhow::Result<()> {
         if let Some(checkout) = self.layout.checkout_of(branch)? {
             let options =
                 ["--quiet", "--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore"];
             return checkout.git().arg("merge").args(options).arg(to.to_string()).run();
         }
-        // Unlike `update-ref`, a fetch refuses to rewind, and to move a branch that is being rebased.
+        // Unlike `update-ref`, a fetch refuses to rewind, and to move a branch that is being
+        // rebased.
         let options = ["--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"];
         self.layout
             .git()
@@ -168,7 +170,8 @@ impl Repo {
 
     /// What `git push --set-upstream` does, unless the branch already follows its namesake.
     pub fn set_upstream(&self, branch: &str, remote: &str) -> anyhow::Result<()> {
-        let (key, full_name) = (format!("branch.{branch}.merge"), format!("refs/heads/{branch}"));
+        let key = format!("branch.{branch}.merge");
+        let full_name = format!("refs/heads/{branch}");
         if self.config(&key)?.contains(&full_name) {
             return Ok(());
         }
@@ -176,7 +179,8 @@ impl Repo {
         self.layout.git().args(["config", &key, &full_name]).run()
     }
 
-    /// Runs one of the user's hooks, if there is one, for a step that git's own commands did not take.
+    /// Runs one of the user's hooks, if there is one, for a step that git's own commands did not
+    /// take.
     pub fn run_hook(&self, hook: &str, arguments: &[&str]) -> anyhow::Result<()> {
         let git =
             self.layout.git().args(["hook", "run", "--ignore-missing", hook, "--"]).args(arguments);
@@ -195,7 +199,8 @@ impl Repo {
         git.args(["post-rewrite", "--", "rebase"]).run()
     }
 
-    /// The names and addresses of whoever commits here, and of the authors of the commits in `head` since `base`.
+    /// The names and addresses of whoever commits here, and of the authors of the commits in `head`
+    /// since `base`.
     pub fn authors(&self, head: Option<Oid>, base: Option<Oid>) -> anyhow::Result<Vec<String>> {
         let mut names =
             [self.config("user.name")?.pop(), self.config("user.email")?.pop()].to_vec();

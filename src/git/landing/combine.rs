@@ -1,10 +1,12 @@
 //! Rebasing and merging in the object store alone, so that a conflict leaves nothing to abort.
 
-use anyhow::{Context, bail};
+use anyhow::Context;
 use bstr::ByteSlice;
 use gix::objs::{CommitRef, Kind};
 
-use crate::git::{Git, Oid, Repo};
+use crate::git::history::{MergedTree, merge_trees};
+use crate::git::program::Git;
+use crate::git::{Oid, Repo};
 use crate::model::RepoPath;
 
 /// What comes of putting two lines of work together.
@@ -25,8 +27,8 @@ pub enum Signing {
 }
 
 impl Repo {
-    /// Replays the commits that `onto` lacks on top of it. As in `git rebase`, authors and messages stay,
-    /// and a commit whose change is already there is dropped.
+    /// Replays the commits that `onto` lacks on top of it. As in `git rebase`, authors and messages
+    /// stay, and a commit whose change is already there is dropped.
     pub fn replay(&self, head: Oid, onto: Oid, signing: Signing) -> anyhow::Result<Combined> {
         let listing = [
             "rev-list",
@@ -40,7 +42,8 @@ impl Repo {
             self.layout.git().args(listing).arg(format!("{onto}...{head}")).arg("--").text()?;
         let is_signed = signing == Signing::Configured
             && self.gix.config_snapshot().boolean("commit.gpgSign") == Some(true);
-        let (mut tip, mut rewritten) = (onto, Vec::new());
+        let mut tip = onto;
+        let mut rewritten = Vec::new();
         for pick in picks.lines() {
             let pick: Oid = pick.parse()?;
             let content = self.read(pick, Kind::Commit)?;
@@ -51,10 +54,11 @@ impl Repo {
                 .context("the branch shares no history with its base")?);
             // With the pick's own parent, a stand-in for the tip makes that parent the merge base.
             let tip_tree = self.tree_of(tip)?;
-            let tree = match self.merge_trees(self.scratch_commit(tip_tree, &[parent])?, pick)? {
-                Ok(tree) => tree,
-                Err(conflicts) => return Ok(Combined::Conflict(conflicts)),
-            };
+            let stand_in = self.scratch_commit(tip_tree, &[parent])?;
+            let MergedTree { tree, conflicts } = merge_trees(self.layout.git(), stand_in, pick)?;
+            if let Some(conflicts) = conflicts {
+                return Ok(Combined::Conflict(conflicts));
+            }
             if tree == tip_tree && self.tree_of(pick)? != self.tree_of(parent)? {
                 continue;
             }
@@ -76,12 +80,13 @@ impl Repo {
 
     /// A throw-away commit with the tree and the parents that `git merge` would give.
     pub fn preview_merge(&self, head: Oid, other: Oid) -> anyhow::Result<Combined> {
-        Ok(match self.merge_trees(head, other)? {
-            Ok(tree) => Combined::Clean {
+        let MergedTree { tree, conflicts } = merge_trees(self.layout.git(), head, other)?;
+        Ok(match conflicts {
+            None => Combined::Clean {
                 tip: self.scratch_commit(tree, &[head, other])?,
                 rewritten: Vec::new(),
             },
-            Err(conflicts) => Combined::Conflict(conflicts),
+            Some(conflicts) => Combined::Conflict(conflicts),
         })
     }
 
@@ -93,30 +98,6 @@ impl Repo {
             "user.email=firegate@localhost",
         ]);
         commit_tree(git, tree, parents).args(["-m", "firegate: a trial merge"]).text()?.parse()
-    }
-
-    /// The merged tree, or the paths in conflict.
-    fn merge_trees(&self, ours: Oid, theirs: Oid) -> anyhow::Result<Result<Oid, Vec<RepoPath>>> {
-        let git = self.layout.git().args([
-            "merge-tree",
-            "--write-tree",
-            "--name-only",
-            "--no-messages",
-            "-z",
-        ]);
-        let output = git.args([ours.to_string(), theirs.to_string()]).output()?;
-        let mut fields = output.stdout.split_str("\0").filter(|field| !field.is_empty());
-        let Some(tree) = fields.next().and_then(|hex| hex.to_str().ok()?.parse().ok()) else {
-            bail!(
-                "`git merge-tree`, which needs git 2.38, failed: {}",
-                output.stderr.trim().as_bstr()
-            );
-        };
-        Ok(if output.status.success() {
-            Ok(tree)
-        } else {
-            Err(fields.map(RepoPath::new).collect())
-        })
     }
 }
 

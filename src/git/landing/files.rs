@@ -8,8 +8,9 @@ use crate::git::{Delta, FileVersion, Mode, Repo};
 use crate::model::RepoPath;
 
 impl Repo {
-    /// Gives each path its `new` version on disk, if what lies there is its `old` one or nothing. It
-    /// returns the paths where something else is in the way. Submodules and the index stay as they are.
+    /// Gives each path its `new` version on disk, if what lies there is its `old` one or nothing.
+    /// It returns the paths where something else is in the way. Submodules and the index stay
+    /// as they are.
     pub fn replace_files(&self, deltas: &[Delta]) -> anyhow::Result<Vec<RepoPath>> {
         let is_submodule =
             |entry: Option<FileVersion>| entry.is_some_and(|entry| entry.mode == Mode::Submodule);
@@ -20,7 +21,8 @@ impl Repo {
         let holds = |path, entry: Option<FileVersion>| {
             entry.is_some() && self.is_on_disk(path, entry).unwrap_or(false)
         };
-        let (mut kept, mut writable) = (Vec::new(), Vec::new());
+        let mut kept = Vec::new();
+        let mut writable = Vec::new();
         for Delta { path, old, .. } in
             removals.into_iter().filter(|delta| !self.is_behind_file(&delta.path))
         {
@@ -84,7 +86,8 @@ impl Repo {
         dirs.any(|dir| fs::symlink_metadata(dir).is_ok_and(|found| !found.is_dir()))
     }
 
-    /// Removes the directories that this empties too, as git does, but never the one that the user is in.
+    /// Removes the directories that this empties too, as git does, but never the one that the user
+    /// is in.
     fn remove_file(&self, path: &RepoPath) -> anyhow::Result<()> {
         let file = self.layout.root.join(path.as_path());
         fs::remove_file(&file).with_context(|| format!("cannot remove {path}"))?;

@@ -1,4 +1,5 @@
-//! Copies of commits to keep outside the object store, where no `git gc` prunes and no push sends them.
+//! Copies of commits to keep outside the object store, where no `git gc` prunes and no push sends
+//! them.
 
 use crate::git::{Oid, Repo};
 

@@ -1,6 +1,6 @@
 //! Turning a pattern into plain globs, and telling when that can be put off.
 
-use super::{MAX_ALTERNATIVES, PatternError};
+use super::error::{MAX_ALTERNATIVES, PatternError};
 
 pub(super) fn expand(text: &str) -> Result<Vec<String>, PatternError> {
     let mut globs = Vec::with_capacity(2);
@@ -9,7 +9,10 @@ pub(super) fn expand(text: &str) -> Result<Vec<String>, PatternError> {
 
 /// True only if [`expand`] will succeed, and no part of the text will be cancelled by a `..`.
 pub(super) fn is_plainly_valid(text: &str) -> bool {
-    let (mut depth, mut choices, mut most, mut previous) = (0_usize, 1_usize, 1_usize, 0);
+    let mut depth = 0_usize;
+    let mut choices = 1_usize;
+    let mut most = 1_usize;
+    let mut previous = 0;
     for byte in text.bytes() {
         match (previous, byte) {
             // A dot that ends a segment, or a choice, could be the second of two.
@@ -17,7 +20,8 @@ pub(super) fn is_plainly_valid(text: &str) -> bool {
             (_, b',') => choices += 1,
             (_, b'{' | b'}') => {
                 depth = if byte == b'{' { depth + 1 } else { depth.saturating_sub(1) };
-                (most, choices) = (most.saturating_mul(choices), 1);
+                most = most.saturating_mul(choices);
+                choices = 1;
             }
             (b'*', b'*') => most = most.saturating_mul(2),
             _ => {}
@@ -27,8 +31,8 @@ pub(super) fn is_plainly_valid(text: &str) -> bool {
     depth == 0 && previous != b'.' && most <= MAX_ALTERNATIVES
 }
 
-/// Where a match of `text` could end at the earliest, if its plain stretches occur in `path` from `at` on,
-/// in order and in any case. That rules most patterns out before they are expanded.
+/// Where a match of `text` could end at the earliest, if its plain stretches occur in `path` from
+/// `at` on, in order and in any case. That rules most patterns out before they are expanded.
 pub(super) fn outline_end(mut text: &str, path: &[u8], mut at: usize) -> Option<usize> {
     while !text.is_empty() {
         let plain = text
@@ -51,9 +55,11 @@ pub(super) fn outline_end(mut text: &str, path: &[u8], mut at: usize) -> Option<
     Some(at)
 }
 
-/// If `text` starts with a brace group that lists alternatives: their text, and what follows the group.
+/// If `text` starts with a brace group that lists alternatives: their text, and what follows the
+/// group.
 pub fn leading_group(text: &str) -> Option<(impl Iterator<Item = &str>, &str)> {
-    let (mut depth, mut has_comma) = (0, false);
+    let mut depth = 0;
+    let mut has_comma = false;
     let end = text.strip_prefix('{')?.bytes().position(|byte| {
         has_comma |= depth == 0 && byte == b',';
         depth += i32::from(byte == b'{') - i32::from(byte == b'}');
@@ -67,7 +73,8 @@ pub fn leading_group(text: &str) -> Option<(impl Iterator<Item = &str>, &str)> {
     has_comma.then_some((choices.map(str::trim_ascii), &text[end + 2..]))
 }
 
-/// The first brace group that lists alternatives, as the text before it, its choices and the text after.
+/// The first brace group that lists alternatives, as the text before it, its choices and the text
+/// after.
 fn split_braces(text: &str) -> Option<(&str, Vec<&str>, &str)> {
     text.match_indices('{').find_map(|(open, _)| {
         let (choices, after) = leading_group(&text[open..])?;
@@ -78,7 +85,8 @@ fn split_braces(text: &str) -> Option<(&str, Vec<&str>, &str)> {
 /// A `**` inside a name either stays in it or crosses directories; rewritten as those two choices.
 fn split_inner_globstar(text: &str) -> Option<(&str, Vec<&str>, &str)> {
     text.match_indices("**").find_map(|(at, _)| {
-        let (before, after) = (&text[..at], text[at..].trim_start_matches('*'));
+        let before = &text[..at];
+        let after = text[at..].trim_start_matches('*');
         let opens = before.is_empty() || before.ends_with('/');
         let closes = after.is_empty() || after.starts_with('/');
         let choices = match (opens, closes) {

@@ -3,18 +3,20 @@
 //! They are matched as they stand rather than compiled, since a hook asks about one path and exits.
 //! Brackets and parentheses are literal, because web frameworks put them in file names.
 
+mod error;
 mod expand;
+mod token;
 
 use std::fmt;
 use std::str::FromStr;
 use std::sync::OnceLock;
 
+use error::MAX_LENGTH;
+pub use error::PatternError;
 pub use expand::leading_group;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-
-const MAX_LENGTH: usize = 1024;
-const MAX_ALTERNATIVES: usize = 1024;
+pub use token::Token;
 
 /// Whether two names that differ only in letter case are the same file.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -34,14 +36,16 @@ impl Case {
     }
 }
 
-/// A file, a directory with or without its slash, or a glob: `*` and `?` stay in one directory, `**`
-/// crosses, `{a,b}` lists alternatives. Relative to the repository's root.
+/// A file, a directory with or without its slash, or a glob: `*` and `?` stay in one directory,
+/// `**` crosses, `{a,b}` lists alternatives. Relative to the repository's root.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "String", into = "String")]
 pub struct Pattern {
     text: String,
     globs: OnceLock<Vec<String>>,
-    /// Its plain stretches are ASCII, and stand in every match.
+    /// The text between its wildcards is ASCII, and no `..` cancels any of it. A path that lacks
+    /// that text can then be ruled out unexpanded: whatever matches `src/**/*.ts` holds `src`
+    /// and then `.ts`.
     has_outline: bool,
 }
 
@@ -53,23 +57,14 @@ impl PartialEq for Pattern {
 
 impl Eq for Pattern {}
 
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum PatternError {
-    Empty,
-    /// It is absolute, or climbs out of the repository.
-    Outside(String),
-    UnclosedBrace(String),
-    TooLarge,
-}
-
 impl Pattern {
     /// The pattern as it was given.
     pub fn as_str(&self) -> &str {
         &self.text
     }
 
-    /// The plain globs whose union is this pattern. They have no braces, and `**` is a whole segment
-    /// that stands for any number of directories, or at the end for at least one name.
+    /// The plain globs whose union is this pattern. They have no braces, and `**` is a whole
+    /// segment that stands for any number of directories, or at the end for at least one name.
     pub fn globs(&self) -> &[String] {
         self.globs.get_or_init(|| expand::expand(&self.text).unwrap_or_default())
     }
@@ -103,63 +98,78 @@ impl Pattern {
     }
 
     /// Matches one of [`Self::globs`].
-    pub fn glob_matches(glob: &str, path: &str, case: Case) -> bool {
-        // Most globs are told apart by their first letter.
-        if let (Some(wanted), Some(found)) = (glob.chars().next(), path.chars().next())
-            && !matches!(wanted, '*' | '?')
-            && !case.same_char(wanted, found)
-        {
+    ///
+    /// After a mismatch only the latest `*` takes one more character, or else the latest `**/` one
+    /// more directory. Earlier ones need no second try, so the time never grows exponentially.
+    pub fn glob_matches(mut glob: &str, mut path: &str, case: Case) -> bool {
+        if path.is_empty() {
             return false;
         }
-        let (glob, names) = match glob.strip_suffix("**") {
-            // A final `**` takes at least the last name.
-            Some(_) => (glob, path.rsplit_once('/').map_or("", |(dir, _)| dir)),
-            None => (glob, path),
+        let mut after_text: Option<(&str, &str)> = None;
+        let mut after_dirs: Option<(&str, &str)> = None;
+        loop {
+            let mut chars = path.chars();
+            let next = Token::split_first(glob);
+            let rest = next.map_or("", |(_, rest)| rest);
+            match (next.map(|(token, _)| token), chars.next()) {
+                (None, None) | (Some(Token::Rest), _) => return true,
+                (Some(Token::AnyText), _) => after_text = Some((rest, path)),
+                (Some(Token::AnyDirs), _) => {
+                    after_dirs = Some((rest, path));
+                    after_text = None;
+                }
+                (Some(Token::AnyChar), Some(found)) if found != '/' => path = chars.as_str(),
+                (Some(Token::Char(wanted)), Some(found)) if case.same_char(wanted, found) => {
+                    path = chars.as_str()
+                }
+                _ => {
+                    after_text = after_text
+                        .and_then(|(glob, path)| Some((glob, path.strip_prefix(|c| c != '/')?)));
+                    if after_text.is_none() {
+                        after_dirs = after_dirs
+                            .and_then(|(glob, path)| Some((glob, path.split_once('/')?.1)));
+                    }
+                    let Some(retry) = after_text.or(after_dirs) else { return false };
+                    (glob, path) = retry;
+                    continue;
+                }
+            }
+            glob = rest;
+        }
+    }
+
+    /// One path that the plain `glob` matches, with `filler` wherever it leaves a choice.
+    pub fn sample(glob: &str, filler: char) -> String {
+        let piece = |token| match token {
+            Token::Char(c) => Some(c),
+            Token::AnyDirs => None,
+            Token::AnyChar | Token::AnyText | Token::Rest => Some(filler),
         };
-        let names = names.split('/').filter(|name| !name.is_empty());
-        !path.is_empty()
-            && sequence_matches(
-                glob.split('/'),
-                names,
-                |segment| segment == "**",
-                |segment, name| name_matches(segment, name, case),
-            )
+        Token::all(glob).filter_map(piece).collect()
     }
 }
 
-/// Matches one name against one segment of a glob.
-pub fn name_matches(segment: &str, name: &str, case: Case) -> bool {
-    sequence_matches(
-        segment.chars(),
-        name.chars(),
-        |c| c == '*',
-        |wanted, found| wanted == '?' || case.same_char(wanted, found),
-    )
-}
-
-/// Wildcard matching that backtracks only to the latest star, so it never takes exponential time.
-fn sequence_matches<T: Copy>(
-    mut wanted: impl Iterator<Item = T> + Clone,
-    mut found: impl Iterator<Item = T> + Clone,
-    is_star: impl Fn(T) -> bool,
-    accepts: impl Fn(T, T) -> bool,
-) -> bool {
+/// Matches any text, such as a name or a word of a command. Here `*` and `?` take slashes too.
+pub fn name_matches(pattern: &str, name: &str, case: Case) -> bool {
+    let mut wanted = pattern.chars();
+    let mut found = name.chars();
     let mut after_star = None;
     loop {
         let step = wanted.next();
-        if step.is_some_and(&is_star) {
+        if step == Some('*') {
             after_star = Some((wanted.clone(), found.clone()));
             continue;
         }
         match (step, found.next()) {
             (None, None) => return true,
-            (Some(step), Some(item)) if accepts(step, item) => {}
+            (Some(step), Some(c)) if step == '?' || case.same_char(step, c) => {}
             _ => {
                 let Some((rest, taken)) = &mut after_star else { return false };
                 if taken.next().is_none() {
                     return false;
                 }
-                (wanted, found) = (rest.clone(), taken.clone());
+                wanted = rest.clone();
+                found = taken.clone();
             }
         }
     }
@@ -203,30 +213,6 @@ impl fmt::Display for Pattern {
         f.pad(&super::text::plain(&self.text))
     }
 }
-
-impl fmt::Display for PatternError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Empty => write!(f, "a path pattern is empty: name a file, a directory or a glob"),
-            Self::Outside(text) => {
-                write!(
-                    f,
-                    "{text:?} lies outside the repository: write it relative to the root, as in src/app.ts"
-                )
-            }
-            Self::UnclosedBrace(text) => {
-                write!(f, "{text:?} has an unclosed brace: write alternatives as {{a,b}}")
-            }
-            Self::TooLarge => write!(
-                f,
-                "a path pattern is past the limit of {MAX_LENGTH} bytes or {MAX_ALTERNATIVES} alternatives: \
-                 use a directory or a star"
-            ),
-        }
-    }
-}
-
-impl std::error::Error for PatternError {}
 
 #[cfg(test)]
 mod tests {

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct CiSettings {
-    /// Authors whose pull requests need no scope, such as `dependabot[bot]`. Secrets are still checked.
+    /// Authors whose pull requests need no scope, such as `dependabot[bot]`. Secrets are still
+    /// checked.
     pub exempt_authors: Vec<String>,
 }

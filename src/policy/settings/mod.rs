@@ -47,7 +47,8 @@ pub struct GitSettings {
     pub base: Option<String>,
     /// Branches that take no direct push, beside the remote's default branch. They may hold `*`.
     pub protected: Vec<String>,
-    /// Lets people push straight to protected branches from a work tree with no fire. Agents never may.
+    /// Lets people push straight to protected branches from a work tree with no fire. Agents never
+    /// may.
     pub people_push_protected: bool,
     /// What the name of a branch made for an issue starts with.
     pub branch_prefix: String,
@@ -114,8 +115,8 @@ pub struct RoutineSettings {
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct HostSettings {
-    /// Hosts on which to pre-approve although that lifts their sandbox (`codex`) or overrides your deny
-    /// rules (`copilot`). Only the user's config may set it.
+    /// Hosts on which to pre-approve although that lifts their sandbox (`codex`) or overrides your
+    /// deny rules (`copilot`). Only the user's config may set it.
     pub approve: Vec<RiskyHost>,
 }
 

@@ -18,9 +18,11 @@ pub struct PipelineSettings {
     pub lock_stale_after: Span,
     /// A pull request's title. `{issue}` and `{title}` stand for the issue's name and title.
     pub pr_title_template: String,
-    /// The folder, relative to the repository's root, in which `build-team` keeps the personas for `/work`.
+    /// The folder, relative to the repository's root, in which `build-team` keeps the personas for
+    /// `/work`.
     pub personas_dir: String,
-    /// Skills of your own that `/work` uses, by the step that they serve: `review = "security-review"`.
+    /// Skills of your own that `/work` uses, by the step that they serve: `review =
+    /// "security-review"`.
     pub skills: BTreeMap<String, String>,
 }
 
@@ -86,7 +88,8 @@ pub struct TrackerSettings {
     pub kind: TrackerKind,
     /// The key of the Linear team: the `ACME` of `ACME-42`.
     pub team: Option<String>,
-    /// The GitHub repository, as `owner/name`. The default is the one that the `origin` remote points to.
+    /// The GitHub repository, as `owner/name`. The default is the one that the `origin` remote
+    /// points to.
     pub repository: Option<String>,
     /// Another address for the tracker's API. A project's needs `firegate trust`.
     pub api_url: Option<String>,

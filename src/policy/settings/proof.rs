@@ -9,7 +9,8 @@ use super::Span;
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct ProofSettings {
-    /// `firegate done` and `finish --merge` also need a passing review by someone other than the executor.
+    /// `firegate done` and `finish --merge` also need a passing review by someone other than the
+    /// executor.
     pub require_review: bool,
 }
 

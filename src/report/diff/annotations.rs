@@ -10,8 +10,7 @@ impl DiffReport {
         let (level, title) =
             if self.is_judged() { ("notice", "firegate") } else { ("error", "firegate: no-scope") };
         let notes = self.notes.iter().map(|note| command(level, &[("title", title)], note));
-        let outcome =
-            [Some(format!("{}: {}", self.kind.name(), self.outcome())), self.provenance()];
+        let outcome = [Some(format!("{}: {}", self.kind, self.outcome())), self.provenance()];
         let outcome = outcome.into_iter().flatten().map(|line| inert::lines(&line) + "\n");
         self.findings.iter().map(Offence::annotation).chain(notes).chain(outcome).collect()
     }
@@ -19,8 +18,8 @@ impl DiffReport {
 
 impl Offence {
     fn annotation(&self) -> String {
-        let (title, line) =
-            (format!("firegate: {}", self.finding.rule), self.shown_at().to_string());
+        let title = format!("firegate: {}", self.finding.rule);
+        let line = self.shown_at().to_string();
         match &self.finding.path {
             Some(path) => command(
                 "error",
@@ -46,6 +45,7 @@ fn command(level: &str, properties: &[(&str, &str)], message: &str) -> String {
         format!("{key}={}", escape(value).replace(':', "%3A").replace(',', "%2C"))
     };
     let properties = properties.iter().map(property).collect::<Vec<_>>().join(",");
-    // The runner prints the message with its line breaks, so its lines are made inert before they are joined.
+    // The runner prints the message with its line breaks, so its lines are made inert before they
+    // are joined.
     format!("::{level} {}::{}\n", inert::lines(&properties), escape(&inert::lines(message)))
 }

@@ -1,6 +1,7 @@
 //! The report as Markdown, for a job summary or a comment.
 //!
-//! Users' text goes into code spans, the one place where GitHub makes no link, mention or emoji of it.
+//! Users' text goes into code spans, the one place where GitHub makes no link, mention or emoji of
+//! it.
 
 use std::fs::OpenOptions;
 use std::io::Write;
@@ -41,7 +42,7 @@ impl DiffReport {
     /// What matters most comes first, and the end is cut at an item.
     fn markdown_within(&self, limit: usize) -> String {
         let opening = [
-            format!("## firegate: {}\n", self.kind.name()),
+            format!("## firegate: {}\n", self.kind),
             format!("\n**Result:** {}\n", prose(&self.outcome())),
         ];
         let source = self.source.iter().map(|source| {
@@ -108,7 +109,8 @@ fn code(text: &str) -> String {
     inert::lines(&format!("{fence}{pad}{text}{pad}{fence}"))
 }
 
-/// A message for the middle of a line. What it quotes, and every word that is not a plain one, becomes code.
+/// A message for the middle of a line. What it quotes, and every word that is not a plain one,
+/// becomes code.
 fn prose(message: &str) -> String {
     const STOPS: [char; 4] = ['.', ',', ':', ';'];
     let mut line = String::new();

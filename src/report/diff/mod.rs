@@ -13,13 +13,12 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Report;
+use crate::check::pull_request::PullCheck;
+use crate::check::{CheckedScope, Judged, Outcome, Verified};
 use crate::engine::{IN_SCOPE, SCOPE_EXCEEDED};
-use crate::gate::changes::check::{CheckedScope, Outcome};
-use crate::gate::changes::{Judged, Verified};
-use crate::gate::ci::PullCheck;
 use crate::git::Oid;
-use crate::model::text::{counted, plain};
-use crate::model::{ChangeKind, Finding, IssueId, RepoPath, Verdict};
+use crate::model::text::{counted, plain, quoted};
+use crate::model::{ChangeKind, Finding, IssueId, RepoPath, Verdict, named_enum};
 use crate::store::ScopeSource;
 
 /// The verdicts on a diff.
@@ -47,16 +46,6 @@ pub struct DiffReport {
     pub findings: Vec<Offence>,
     /// What else the reader must know: why there is no scope, or what could not be searched.
     pub notes: Vec<String>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum Kind {
-    Ok,
-    /// The scope or the ceiling was exceeded.
-    ScopeExceeded,
-    /// There is no scope. With exit code 0, secrets alone were checked.
-    NoScope,
 }
 
 /// A path that travels with the scope.
@@ -89,29 +78,18 @@ pub struct Offence {
     anchor: Option<usize>,
 }
 
-impl Kind {
-    fn name(self) -> &'static str {
-        match self {
-            Self::Ok => "ok",
-            Self::ScopeExceeded => "scope-exceeded",
-            Self::NoScope => "no-scope",
-        }
-    }
-}
-
 impl DiffReport {
     /// `root` is the work tree, unless the reader is in that very directory.
     pub fn new(outcome: Outcome, mut pull_request: Option<PullCheck>, root: Option<&Path>) -> Self {
         let (held, verified, mut notes) = match outcome {
-            Outcome::Scoped(held, verified) => (Some(held), verified, Vec::new()),
-            Outcome::SecretsOnly(verified) => (None, verified, Vec::new()),
+            Outcome::Judged(scope, verified) => (scope, *verified, Vec::new()),
             Outcome::NoScope(why) => (None, Verified::default(), vec![why]),
         };
         notes.extend(pull_request.iter_mut().flat_map(|pull| pull.notes.drain(..)));
         if verified.is_history_cut {
             notes.push(
-                "this shallow clone lacks some of the new commits, so they were not searched for secrets: \
-                 run `git fetch --unshallow`"
+                "this shallow clone lacks some of the new commits, so they were not searched for \
+                 secrets: run `git fetch --unshallow`"
                     .into(),
             );
         }
@@ -120,8 +98,10 @@ impl DiffReport {
             Some(_) => Kind::Ok,
             None => Kind::NoScope,
         };
-        let (mut checked, mut collateral, mut offending, mut findings) =
-            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let mut checked = Vec::new();
+        let mut collateral = Vec::new();
+        let mut offending = Vec::new();
+        let mut findings = Vec::new();
         for file in verified.files {
             if file.finding.verdict.stops() {
                 checked.push(file.path.clone());
@@ -136,11 +116,9 @@ impl DiffReport {
         }
         findings.extend(verified.budget.into_iter().map(Offence::bare));
         let (issue, source) = held.map_or((None, None), |held| (held.issue, Some(held.source)));
-        let (base, merge_base, head) = (
-            Some(verified.base).filter(|name| !name.is_empty()),
-            verified.merge_base,
-            verified.head,
-        );
+        let base = Some(verified.base).filter(|name| !name.is_empty());
+        let merge_base = verified.merge_base;
+        let head = verified.head;
         Self {
             kind,
             issue,
@@ -246,7 +224,17 @@ fn scope_line(path: &RepoPath) -> Option<String> {
 impl Report for DiffReport {
     fn findings(&self) -> Vec<String> {
         let label = if self.is_judged() { "" } else { "no-scope: " };
-        let notes = self.notes.iter().map(|note| format!("{label}{}", text::quoted(note)));
+        let notes = self.notes.iter().map(|note| format!("{label}{}", quoted(note)));
         self.findings.iter().map(ToString::to_string).chain(notes).collect()
+    }
+}
+
+named_enum! {
+    pub enum Kind {
+        Ok,
+        /// The scope or the ceiling was exceeded.
+        ScopeExceeded,
+        /// There is no scope. With exit code 0, secrets alone were checked.
+        NoScope,
     }
 }

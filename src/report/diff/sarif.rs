@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use serde_json::{Value, json};
 
-use super::text::quoted;
 use super::{DiffReport, Offence};
 use crate::config::PROJECT_FILE;
 use crate::model::text;
+use crate::model::text::quoted;
 use crate::report::inert;
 
 const SCHEMA: &str = "https://json.schemastore.org/sarif-2.1.0.json";
@@ -35,7 +35,9 @@ impl DiffReport {
             .chain(&cut)
             .map(|note| json!({"level": level, "message": message(&quoted(note))}));
         let run = json!({
-            "tool": {"driver": {"name": "firegate", "version": env!("CARGO_PKG_VERSION"), "rules": rules}},
+            "tool": {
+                "driver": {"name": "firegate", "version": env!("CARGO_PKG_VERSION"), "rules": rules}
+            },
             "invocations": [{
                 "executionSuccessful": self.is_judged(),
                 "toolExecutionNotifications": notes.collect::<Vec<_>>(),
@@ -51,17 +53,22 @@ impl DiffReport {
 impl Offence {
     fn result(&self) -> Value {
         let finding = &self.finding;
-        // Code scanning needs a place for every result, so one on the whole change points at the policy.
+        // Code scanning needs a place for every result, so one on the whole change points at the
+        // policy.
         let path = finding.path.as_ref().map_or(PROJECT_FILE.as_bytes(), |path| path.as_bytes());
         json!({
             "ruleId": finding.rule,
             "level": "error",
             "message": message(&self.to_string()),
             "locations": [{"physicalLocation": {
-                "artifactLocation": {"uri": percent_encode(path, NOT_IN_URI).to_string(), "uriBaseId": "%SRCROOT%"},
+                "artifactLocation": {
+                    "uri": percent_encode(path, NOT_IN_URI).to_string(), "uriBaseId": "%SRCROOT%"
+                },
                 "region": {"startLine": self.shown_at()},
             }}],
-            "partialFingerprints": {"ruleAndPath/v1": text::digest([finding.rule.as_bytes(), b":", path].concat())},
+            "partialFingerprints": {
+                "ruleAndPath/v1": text::digest([finding.rule.as_bytes(), b":", path].concat())
+            },
         })
     }
 }
@@ -69,5 +76,9 @@ impl Offence {
 /// Even in plain text, SARIF reads `[text](target)` as a link and `{0}` as a placeholder.
 fn message(text: &str) -> Value {
     let escapes = [('\\', "\\\\"), ('[', "\\["), (']', "\\]"), ('{', "{{"), ('}', "}}")];
-    json!({"text": escapes.iter().fold(text.to_owned(), |text, (mark, escape)| text.replace(*mark, escape))})
+    json!({
+        "text": escapes.iter().fold(
+            text.to_owned(), |text, (mark, escape)| text.replace(*mark, escape)
+        )
+    })
 }

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::{DiffReport, Kind, Offence};
-use crate::model::text::plain;
+use crate::model::text::{plain, quoted};
 use crate::report::{BAD, FAINT, GOOD, STRONG, WARN};
 
 impl Display for DiffReport {
@@ -33,7 +33,7 @@ impl Display for DiffReport {
             Kind::NoScope => WARN,
             Kind::ScopeExceeded => BAD,
         };
-        writeln!(f, "{style}{}:{style:#} {}", self.kind.name(), self.outcome())?;
+        writeln!(f, "{style}{}:{style:#} {}", self.kind, self.outcome())?;
         self.provenance().iter().try_for_each(|line| writeln!(f, "{FAINT}{line}{FAINT:#}"))
     }
 }
@@ -43,11 +43,6 @@ impl Display for Offence {
         write!(f, "{}", self.finding)?;
         self.ways_out().try_for_each(|(label, way)| write!(f, "\n  {label}: {way}"))
     }
-}
-
-/// Text of several lines, of which none can pass for one of ours.
-pub(super) fn quoted(text: &str) -> String {
-    text.lines().map(plain).collect::<Vec<_>>().join("\n  | ")
 }
 
 fn section(

@@ -46,7 +46,12 @@ pub fn claims(lines: &[Line], lookup: &Lookup) -> Vec<ActiveRun> {
             let mut found = match (&line.block.shape, &line.tokens[..]) {
                 (Shape::Row { cells, is_header }, _) => {
                     // Markdown needs a header, so a table without one has its first entry there.
-                    let holds_entry = |cell: &String| matches!(&tokens(cell, false, lookup)[..], [Token::Path(path)] if !is_word(path) && lookup.exists(path));
+                    let holds_entry = |cell: &String| {
+                        matches!(
+                            &tokens(cell, false, lookup)[..],
+                            [Token::Path(path)] if !is_word(path) && lookup.exists(path)
+                        )
+                    };
                     let is_titles = *is_header && !cells.iter().any(holds_entry);
                     if *is_header {
                         header = cells

@@ -7,8 +7,8 @@ use super::vocabulary::CRITERIA_TITLES;
 /// What an unfilled field of an issue form, or of a template, holds.
 const BLANKS: [&str; 5] = ["no response", "none", "n/a", "tbd", "todo"];
 
-/// The criteria under "Acceptance criteria", "Done when" and the like, each on one line. A list item
-/// takes in those nested under it. Paragraphs count only in a section that has no list.
+/// The criteria under "Acceptance criteria", "Done when" and the like, each on one line. A list
+/// item takes in those nested under it. Paragraphs count only in a section that has no list.
 pub fn criteria(text: &str) -> Vec<String> {
     let mut sections: Vec<Section> = Vec::new();
     let mut is_open = false;

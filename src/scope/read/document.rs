@@ -79,7 +79,8 @@ struct Reader {
     /// Where each open `<del>` starts in the text.
     struck: Vec<usize>,
     in_html: bool,
-    /// The open line is a title that lacks a blank line above it, so Markdown takes it into the list before.
+    /// The open line is a title that lacks a blank line above it, so Markdown takes it into the
+    /// list before.
     is_outdented: bool,
 }
 
@@ -100,7 +101,8 @@ impl Reader {
     fn read(&mut self, source: &str) {
         let options =
             Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TASKLISTS;
-        let (mut html_block, mut text_end) = (String::new(), 0);
+        let mut html_block = String::new();
+        let mut text_end = 0;
         for (event, range) in Parser::new_ext(source, options).into_offset_iter() {
             match event {
                 Event::Start(tag) => self.start(tag, source, range),
@@ -266,7 +268,8 @@ impl Reader {
 
     fn flush(&mut self) {
         self.erase_struck();
-        let (text, bold) = (mem::take(&mut self.text), mem::take(&mut self.bold));
+        let text = mem::take(&mut self.text);
+        let bold = mem::take(&mut self.bold);
         let shape = self.shape.take().unwrap_or(Shape::Paragraph);
         let (shape, depth) = if mem::take(&mut self.is_outdented) {
             (Shape::Paragraph, 0)
@@ -287,7 +290,8 @@ impl Span {
     }
 }
 
-/// Whether a line of the source is a few words at the margin, as `**Out of scope**` or `Notes:` are.
+/// Whether a line of the source is a few words at the margin, as `**Out of scope**` or `Notes:`
+/// are.
 fn is_title(line: &str) -> bool {
     let words = line.trim_end().trim_matches(['*', '_', ':']);
     words.starts_with(char::is_uppercase)
@@ -305,12 +309,14 @@ fn may_be_separator(source: &str, at: usize) -> bool {
     left > 0 && !word.contains(&b'/') && !word.windows(2).any(|pair| pair == br"\\")
 }
 
-/// The delimiter to write back where Markdown took part of a path for emphasis, as in `src/*.ts lib/*.ts`.
+/// The delimiter to write back where Markdown took part of a path for emphasis, as in `src/*.ts
+/// lib/*.ts`.
 fn literal_delimiter(source: &str, range: Range<usize>, strong: bool) -> Option<&'static str> {
     let width = 1 + usize::from(strong);
     let inside = source.get(range.start + width..range.end - width)?;
     let delimiter = &(if source[range.start..].starts_with('*') { "**" } else { "__" })[..width];
-    let (before, after) = (&source[..range.start], &source[range.end..]);
+    let before = &source[..range.start];
+    let after = &source[range.end..];
     let is_path_char = |c: char| c.is_alphanumeric() || c == '/';
     let glued_before =
         before.strip_suffix(['.', '-', '_']).unwrap_or(before).ends_with(is_path_char);

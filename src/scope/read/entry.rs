@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::sentence::join;
 use super::spelling;
-use crate::model::{Pattern, PatternError, Refusal};
+use crate::model::{Cause, Pattern, PatternError, Refusal};
 use crate::scope::tree::Lookup;
 
 const NAMESAKES_SHOWN: usize = 10;
@@ -50,9 +50,11 @@ pub fn resolve(
 }
 
 fn refusal(error: PatternError) -> anyhow::Error {
-    let name =
-        if matches!(error, PatternError::Outside(_)) { "spec-outside" } else { "spec-invalid" };
-    Refusal::stopped(name, error.to_string())
+    let is_outside = matches!(error, PatternError::Outside(_));
+    Refusal::error(
+        if is_outside { Cause::SpecOutside } else { Cause::SpecInvalid },
+        error.to_string(),
+    )
 }
 
 /// `login.ts` under `src/auth/` is `src/auth/login.ts`.
@@ -66,7 +68,8 @@ fn under(dir: &str, written: &str, excludes: bool, lookup: &Lookup) -> Option<St
     {
         return None;
     }
-    let (prefix, joined) = (join(dir, ""), join(dir, written));
+    let prefix = join(dir, "");
+    let joined = join(dir, written);
     if spelling::is_glob(first) && first == written {
         return Some(if excludes { format!("{prefix}**/{written}") } else { joined });
     }
@@ -99,11 +102,12 @@ fn namesake(name: &str, lookup: &Lookup) -> anyhow::Result<Option<String>> {
                 several.iter().take(NAMESAKES_SHOWN).map(ToString::to_string).collect();
             let more = if several.len() > shown.len() { ", ..." } else { "" };
             let message = format!(
-                "{name} could be any of {} files: {}{more}\nWrite its whole path, or ./{name} for a new file at the root.",
+                "{name} could be any of {} files: {}{more}\nWrite its whole path, or ./{name} for \
+                 a new file at the root.",
                 several.len(),
                 shown.join(", ")
             );
-            Err(Refusal::stopped("spec-ambiguous", message))
+            Err(Refusal::error(Cause::SpecAmbiguous, message))
         }
     }
 }

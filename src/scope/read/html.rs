@@ -17,7 +17,8 @@ pub fn tag(text: &str) -> (String, bool) {
 /// A block of HTML as Markdown, without its comments.
 pub fn to_markdown(html: &str) -> String {
     let mut markdown = String::with_capacity(html.len());
-    let (mut rest, mut lists) = (html, 0usize);
+    let mut rest = html;
+    let mut lists = 0usize;
     while let Some((text, from_tag)) = rest.find('<').map(|at| rest.split_at(at)) {
         push_text(&mut markdown, text);
         let end = if from_tag.starts_with("<!--") { "-->" } else { ">" };

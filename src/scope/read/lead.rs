@@ -115,7 +115,8 @@ impl<'a> Lead<'a> {
         }
     }
 
-    /// Whether the words say that `name` lies in the directory `path`, or is written into the file `path`.
+    /// Whether the words say that `name` lies in the directory `path`, or is written into the file
+    /// `path`.
     pub fn places(&self, name: &str, path: &str) -> bool {
         let is_bare = |path: &str| !path.contains('/');
         self.is_container() && (is_file_like(path) || (is_bare(name) && !is_bare(path)))
@@ -131,7 +132,8 @@ impl<'a> Lead<'a> {
         FILTERS.after_last(&self.clause).is_some_and(only_fillers)
     }
 
-    /// "Do not break `x`" neither grants nor forbids the file, while "do not log tokens in `x`" is work in it.
+    /// "Do not break `x`" neither grants nor forbids the file, while "do not log tokens in `x`" is
+    /// work in it.
     fn is_denied(&self) -> bool {
         NEGATIONS
             .after_last(&self.clause)
@@ -179,7 +181,10 @@ impl<'a> Lead<'a> {
         let object: Vec<_> =
             self.clause.iter().filter(|word| !FILLERS.has(word) && !JOINERS.has(word)).collect();
         let is_edit = matches!(object[..], [verb] if EDITS.has(verb));
-        let is_labelled = matches!(self.gap, [Token::Comma | Token::Stop, Token::Word(word), Token::Dash] if PARTS.has(word));
+        let is_labelled = matches!(
+            self.gap,
+            [Token::Comma | Token::Stop, Token::Word(word), Token::Dash] if PARTS.has(word)
+        );
         if in_remark || is_labelled {
             return is_labelled || (is_edit && self.clause.contains(&"also"));
         }

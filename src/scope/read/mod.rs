@@ -1,9 +1,10 @@
 //! Reading a scope from an issue's Markdown.
 //!
-//! The text becomes blocks (`document`), the blocks under the right titles become lines (`sections`) of
-//! words and paths (`tokens`), each line grants, excludes or mentions its paths (`sentence`, `claims`),
-//! and those become patterns (`entry`). In doubt a path is a mention: arming shows what it read, and a
-//! missing entry costs a person one edit, while a stray one lets drift through unseen.
+//! The text becomes blocks (`document`), the blocks under the right titles become lines
+//! (`sections`) of words and paths (`tokens`), each line grants, excludes or mentions its paths
+//! (`sentence`, `claims`), and those become patterns (`entry`). In doubt a path is a mention:
+//! arming shows what it read, and a missing entry costs a person one edit, while a stray one lets
+//! drift through unseen.
 
 mod claims;
 mod criteria;
@@ -11,6 +12,7 @@ mod document;
 mod entry;
 mod html;
 mod lead;
+mod origin;
 mod phrases;
 mod sections;
 mod sentence;
@@ -25,32 +27,19 @@ use claims::ActiveRun;
 pub use criteria::criteria;
 use document::{Block, Shape};
 pub use entry::Resolved;
+pub use origin::Origin;
 use phrases::Stance;
-use schemars::JsonSchema;
-use serde::Serialize;
 use tokens::Token;
 
 use super::tree::{Lookup, Tree};
 use super::{Membership, Scope};
-use crate::model::{Case, Pattern, Refusal, text};
+use crate::model::{Case, Cause, Pattern, Refusal, text};
 use crate::policy::settings::ScopeSettings;
 
 /// The longest issue, in bytes.
 pub const MAX_TEXT: usize = 1 << 20;
 const MAX_ENTRIES: usize = 10_000;
 const MAX_MENTIONS: usize = 20;
-
-/// The part of an issue that declares its scope, the most specific first.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
-#[serde(rename_all = "kebab-case")]
-pub enum Origin {
-    /// A fenced `files` block.
-    Block,
-    /// A `Files:` callout.
-    Callout,
-    /// A `Scope` section.
-    Section,
-}
 
 /// What an issue says of its scope.
 #[derive(Debug, Clone, Default)]
@@ -67,8 +56,9 @@ pub fn read(text: &str, settings: &ScopeSettings, tree: &dyn Tree) -> anyhow::Re
     if text.len() > MAX_TEXT {
         return Err(too_large("is longer than the limit of 1 MiB: move logs and data out of it"));
     }
-    let (blocks, titles, lookup) =
-        (document::blocks(text), titles::Titles::new(settings), Lookup::new(tree));
+    let blocks = document::blocks(text);
+    let titles = titles::Titles::new(settings);
+    let lookup = Lookup::new(tree);
     let claims = claims::claims(&sections::lines(&blocks, &titles, &lookup), &lookup);
     let reading = gather(&claims, &lookup).map(|reading| match reading.origin {
         Some(_) => reading,
@@ -100,15 +90,16 @@ impl Reading {
             None => (String::new(), "src/module/"),
         };
         let message = format!(
-            "the issue declares no path{finding}\nList what may change in the issue, or pass --path {}:\n## Scope\n- `{example}`",
+            "the issue declares no path{finding}\nList what may change in the issue, or pass \
+             --path {}:\n## Scope\n- `{example}`",
             text::shell_word(example)
         );
-        Err(Refusal::stopped("spec-parse-empty", message))
+        Err(Refusal::error(Cause::SpecParseEmpty, message))
     }
 }
 
 fn too_large(problem: &str) -> anyhow::Error {
-    Refusal::stopped("spec-too-large", format!("the issue {problem}"))
+    Refusal::error(Cause::SpecTooLarge, format!("the issue {problem}"))
 }
 
 fn gather(claims: &[ActiveRun], lookup: &Lookup) -> anyhow::Result<Reading> {
@@ -119,7 +110,8 @@ fn gather(claims: &[ActiveRun], lookup: &Lookup) -> anyhow::Result<Reading> {
             "has more than the limit of {MAX_ENTRIES} entries: use directories or globs"
         )));
     }
-    // A quoted source may be another issue's, so it gives way to one of the same kind in the author's own words.
+    // A quoted source may be another issue's, so it gives way to one of the same kind in the
+    // author's own words.
     let source = |claim: &ActiveRun| claim.origin.map(|origin| (origin, claim.quoted));
     let chosen = claims
         .iter()
@@ -127,8 +119,11 @@ fn gather(claims: &[ActiveRun], lookup: &Lookup) -> anyhow::Result<Reading> {
         .filter_map(source)
         .min();
     let mut reading = Reading { origin: chosen.map(|(origin, _)| origin), ..Reading::default() };
-    let (mut include, mut exclude, mut restrictions) = (Vec::new(), Vec::new(), 0);
-    let (mut granted, mut excluded) = (HashSet::new(), HashSet::new());
+    let mut include = Vec::new();
+    let mut exclude = Vec::new();
+    let mut restrictions = 0;
+    let mut granted = HashSet::new();
+    let mut excluded = HashSet::new();
     for stance in [Stance::Grants, Stance::Excludes, Stance::Restricts] {
         let grants = stance == Stance::Grants;
         for claim in claims.iter().filter(|claim| claim.statement.stance == stance) {

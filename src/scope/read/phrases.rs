@@ -39,7 +39,8 @@ pub fn forbidden<'a, 'w>(words: &'a [&'w str]) -> Option<&'a [&'w str]> {
     })
 }
 
-/// Whether `words` forbid changes and say nothing else, so that they can only be about the path beside them.
+/// Whether `words` forbid changes and say nothing else, so that they can only be about the path
+/// beside them.
 pub fn is_ban(words: &[&str]) -> bool {
     let Some(start) = (0..words.len().min(REACH))
         .find(|at| BANS.leading(&words[*at..]).is_some() || !FILLERS.has(words[*at]))
@@ -72,7 +73,8 @@ pub fn remark_on(after: &[Token]) -> Option<Stance> {
     let mut clauses: Vec<_> =
         own.split(|token| token.ends_clause() || *token == Token::Comma).map(words_of).collect();
     if own.len() < after.len() {
-        // The last words lead up to the next path, unless they follow this one at once and end in "and".
+        // The last words lead up to the next path, unless they follow this one at once and end in
+        // "and".
         clauses.retain(|words| !words.is_empty());
         let is_closed = own
             .last()

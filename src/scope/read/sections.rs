@@ -228,8 +228,8 @@ impl<'a> Walker<'a, '_> {
         true
     }
 
-    /// A bold line ends the bold section before it, unless it names a part of that section. Inside a scope,
-    /// only a line that speaks of work ends the exclusions.
+    /// A bold line ends the bold section before it, unless it names a part of that section. Inside
+    /// a scope, only a line that speaks of work ends the exclusions.
     fn divide(&mut self, topic: Topic, words: &[&str]) {
         let Some(at) = self.frames.iter().position(|frame| frame.level == BOLD_LEVEL) else {
             return self.close_from(BOLD_LEVEL);
@@ -284,7 +284,8 @@ impl<'a> Walker<'a, '_> {
     }
 
     fn push(&mut self, block: &'a Block, tokens: Vec<Token>, is_titled: bool) {
-        let (role, section) = (self.role(), self.frames.last().map_or(0, |frame| frame.section));
+        let role = self.role();
+        let section = self.frames.last().map_or(0, |frame| frame.section);
         match self.lines.last_mut() {
             Some(last)
                 if !is_titled

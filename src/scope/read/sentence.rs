@@ -1,7 +1,7 @@
 //! What one item or sentence says of each path in it.
 //!
-//! The first paths are its subject. A later one is a mention unless the words before it carry the list
-//! on, name the other end of a move, or forbid it.
+//! The first paths are its subject. A later one is a mention unless the words before it carry the
+//! list on, name the other end of a move, or forbid it.
 
 use super::lead::{Lead, Voice};
 use super::phrases::{REACH, Stance, remark_on};
@@ -28,7 +28,8 @@ pub fn statements(tokens: &[Token], voice: Voice) -> Vec<Statement> {
         in_remark: false,
         is_move: false,
     };
-    let (mut gap_start, mut list_start) = (0, 0);
+    let mut gap_start = 0;
+    let mut list_start = 0;
     // The stance of the last path outside parentheses, which a list carries on after them.
     let mut outer = None;
     for (at, token) in tokens.iter().enumerate() {
@@ -42,7 +43,9 @@ pub fn statements(tokens: &[Token], voice: Voice) -> Vec<Statement> {
         // "`a.ts` to `b.ts`" and "replace `a.ts` with `b.ts`" are moves too.
         let is_swap = line.found.len() == 1
             && matches!((tokens[0].word(), gap), (None, [Token::Word(word)]) if word == "to")
-            || matches!((tokens[0].word(), gap), (Some("replace"), [Token::Word(word)]) if word == "with");
+            || matches!(
+                (tokens[0].word(), gap), (Some("replace"), [Token::Word(word)]) if word == "with"
+            );
         line.is_move |= is_swap;
         let last = line.found.last().map(|statement| statement.stance);
         let previous =
@@ -57,7 +60,8 @@ pub fn statements(tokens: &[Token], voice: Voice) -> Vec<Statement> {
         if let Some(name) = line.found.last_mut().filter(|name| {
             name.stance != Stance::Mentions && lead.places(&name.path, path) && !line.is_move
         }) {
-            // "`rates.ts` in `src/tax/`" is one file; in "add `dist/` to `.gitignore`" it is the second.
+            // "`rates.ts` in `src/tax/`" is one file; in "add `dist/` to `.gitignore`" it is the
+            // second.
             name.path = if is_file_like(path) { path.clone() } else { join(path, &name.path) };
             continue;
         }

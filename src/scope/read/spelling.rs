@@ -18,7 +18,8 @@ pub enum Likeness {
     Sure,
 }
 
-/// `word` with slashes for back-slashes, and without a line number, an anchor or the repository's root.
+/// `word` with slashes for back-slashes, and without a line number, an anchor or the repository's
+/// root.
 pub fn clean(word: &str, lookup: &Lookup) -> String {
     if lookup.exists(word) && !word.starts_with("./") {
         return word.to_owned();

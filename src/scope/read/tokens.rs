@@ -83,7 +83,9 @@ pub fn tokens(line: &str, is_listed: bool, lookup: &Lookup) -> Vec<Token> {
             split_text(part, &mut pieces)
         }
     }
-    let (mut tokens, mut doubtful, mut at) = (Vec::new(), Vec::new(), 0);
+    let mut tokens = Vec::new();
+    let mut doubtful = Vec::new();
+    let mut at = 0;
     while let Some(piece) = pieces.get(at) {
         at += 1;
         let (text, in_code) = match piece {
@@ -113,7 +115,9 @@ pub fn tokens(line: &str, is_listed: bool, lookup: &Lookup) -> Vec<Token> {
                     tokens.push(Token::Word("`".into()));
                 }
                 tokens.extend(words.into_iter().map(Token::Word));
-                let is_new = matches!(&pieces[at..], [Piece::Mark(_), Piece::Text { text, .. }, ..] if text == "new");
+                let is_new = matches!(
+                    &pieces[at..], [Piece::Mark(_), Piece::Text { text, .. }, ..] if text == "new"
+                );
                 let may_be_listed = is_listed
                     || (is_new && path.contains('.') && !LOOK_ALIKES.has(&path.to_lowercase()));
                 if likeness > Likeness::Listed || (may_be_listed && likeness == Likeness::Listed) {
@@ -136,11 +140,13 @@ struct Doubtful {
 
 fn settle(tokens: Vec<Token>, doubtful: &[Doubtful], is_listed: bool) -> Vec<Token> {
     let last_sure = tokens.iter().rposition(Token::is_path);
-    let (mut settled, mut copied) = (Vec::with_capacity(tokens.len()), 0);
+    let mut settled = Vec::with_capacity(tokens.len());
+    let mut copied = 0;
     for (index, word) in doubtful.iter().enumerate() {
         settled.extend_from_slice(&tokens[copied..word.start]);
         copied = word.start;
-        let (before, after) = (&settled[..], &tokens[word.end..]);
+        let before = &settled[..];
+        let after = &tokens[word.end..];
         let next = after.first();
         let joined = after.iter().take_while(|token| token.joins()).count();
         let list_goes_on = joined > 0
@@ -245,7 +251,8 @@ fn split_code(code: &str, lookup: &Lookup, pieces: &mut Vec<Piece>) {
 
 fn split_text(text: &str, pieces: &mut Vec<Piece>) {
     let text = text.replace("-->", "→").replace("->", "→").replace("=>", "→");
-    let (mut word, mut braces) = (String::new(), 0usize);
+    let mut word = String::new();
+    let mut braces = 0usize;
     let last_brace = text.rfind('}');
     for (at, c) in text.char_indices() {
         let mark = match c {

@@ -1,31 +1,35 @@
-//! Checks of each agent host: its hook is registered, answers a probe, and is trusted and switched on.
+//! Checks of each agent host: its hook is registered, answers a probe, and is trusted and switched
+//! on.
 
-use std::collections::BTreeSet;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use serde_json::{Value, json};
 
-use super::{Check, FIND_BINARY, RUN_INIT, run, switches, trust};
+use super::Check;
+use super::check::{FIND_BINARY, RUN_INIT};
+use super::probe::run;
 use crate::git::{Layout, Repo};
 use crate::host::Host;
-use crate::host::registration::{command_of, parse_settings};
+use crate::host::registration::{Commands, Switches, Trust, read_settings};
 use crate::model::RepoPath;
-use crate::setup::{Installed, binary, hosts};
+use crate::setup::{Installed, hosts};
 
 /// The probe's command. It is only shown to the hook, in an empty scratch directory.
 const PROBE: &str = "cat .env";
 
 pub(super) fn check(layout: &Layout, installed: &Installed) -> Vec<Check> {
-    let (detected, mut checks, mut is_any_set_up) =
-        (hosts::detect(&layout.root), Vec::new(), false);
+    let detected = hosts::detect(&layout.root);
+    let mut checks = Vec::new();
+    let mut is_any_set_up = false;
     for host in Host::ALL {
-        let (name, files) = (host.name(), hosts::registered_in(host, layout));
+        let name = host.name();
+        let files = hosts::registered_in(host, layout);
         let init = format!("run `firegate init --host {name}`");
         is_any_set_up |= !files.is_empty() || installed.hosts.contains(&host);
         if files.is_empty() && installed.hosts.contains(&host) {
-            let registration = host.registration();
+            let registration = host.setup().registration();
             let file = if installed.shared { registration.shared } else { registration.personal };
             checks.push(Check::fail(
                 name,
@@ -44,8 +48,8 @@ pub(super) fn check(layout: &Layout, installed: &Installed) -> Vec<Check> {
                     .iter()
                     .map(|file| check_file(host, file, layout).unwrap_or_else(|failure| failure)),
             );
-            checks.extend(switches::check(host, layout));
-            checks.extend(trust::check(host, layout, &files));
+            checks.extend(check_switches(host, layout));
+            checks.extend(check_trust(host, layout, &files));
         }
     }
     if !is_any_set_up {
@@ -68,14 +72,10 @@ fn check_file(host: Host, file: &Path, layout: &Layout) -> Result<Check, Check> 
         host.name(),
         if is_tracked { " --shared" } else { "" }
     );
-    let commands = if host == Host::OpenCode {
-        plugin_command(&String::from_utf8_lossy(&content)).map(|command| (command, BTreeSet::new()))
-    } else {
-        let settings = parse_settings(&content)
-            .map_err(|error| failure(&format!("does not parse ({error})"), "mend its JSON"))?;
-        registered_commands(host, &settings)
-    };
-    let (pre_tool, others) = commands.map_err(|what| failure(&what, &reinstall))?;
+    let fix_for =
+        |what: &str| if what.starts_with("does not parse") { "mend its JSON" } else { &reinstall };
+    let Commands { pre_tool, others } =
+        host.setup().commands(&content).map_err(|what| failure(&what, fix_for(&what)))?;
     if is_tracked
         && others.iter().chain([&pre_tool]).any(|command| !command.starts_with("firegate hook "))
     {
@@ -83,7 +83,8 @@ fn check_file(host: Host, file: &Path, layout: &Layout) -> Result<Check, Check> 
     }
     let cannot_run =
         |error: String| failure(&format!("has a hook that cannot run ({error})"), FIND_BINARY);
-    let reply = probe(&pre_tool, |dir| pre_tool_payload(host, dir)).map_err(cannot_run)?;
+    let reply = probe(&pre_tool, |dir| host.setup().probe(dir, json!({"command": PROBE})))
+        .map_err(cannot_run)?;
     if !(reply.contains("\"deny\"") && reply.contains(".env")) {
         return Err(failure(
             "has a hook that let the probe through",
@@ -99,56 +100,6 @@ fn check_file(host: Host, file: &Path, layout: &Layout) -> Result<Check, Check> 
     ))
 }
 
-/// The command for the pre-tool event, and those for the others. Each must be as `init` writes it, but
-/// for where the binary is and how long the host waits.
-fn registered_commands(host: Host, settings: &Value) -> Result<(String, BTreeSet<String>), String> {
-    let registration = host.registration();
-    let template =
-        parse_settings(registration.template.as_bytes()).map_err(|error| error.to_string())?;
-    let (mut pre_tool, mut others) = (String::new(), BTreeSet::new());
-    for event in template["hooks"].as_object().into_iter().flat_map(|events| events.keys()) {
-        let (found, wanted) =
-            (host.our_handlers(settings, event), host.our_handlers(&template, event));
-        let (found, wanted) =
-            found.first().zip(wanted.first()).ok_or(format!("has no firegate hook for {event}"))?;
-        let command = command_of(found.value).unwrap_or_default();
-        let tail = |command: &str| {
-            command.rsplit_once(&format!(" hook {}", host.name())).map(|(_, tail)| tail.to_owned())
-        };
-        let keys_agree = ["type", "async", "if", "args", "onFailure", "failClosed"]
-            .iter()
-            .all(|key| found.value[key] == wanted.value[key]);
-        let covers =
-            found.group["matcher"].is_null() || found.group["matcher"] == wanted.group["matcher"];
-        if !keys_agree || !covers || tail(command) != command_of(wanted.value).and_then(tail) {
-            return Err(format!(
-                "has a firegate hook for {event} that was changed or is out of date"
-            ));
-        }
-        if event == registration.pre_tool {
-            pre_tool = command.to_owned();
-        } else {
-            others.insert(command.to_owned());
-        }
-    }
-    Ok((pre_tool, others))
-}
-
-/// The command that the plugin runs. OpenCode silently drops a plugin that does not load, so it must be whole.
-fn plugin_command(plugin: &str) -> Result<String, String> {
-    const START: &str = "const PROGRAM = ";
-    let rest =
-        |text: &str| text.lines().filter(|line| !line.starts_with(START)).collect::<String>();
-    let program = plugin
-        .lines()
-        .find_map(|line| serde_json::from_str::<String>(line.strip_prefix(START)?).ok());
-    let program = program.filter(|_| rest(plugin) == rest(Host::OpenCode.registration().template));
-    let program = program.and_then(|program| binary::quoted(Path::new(&program)).ok());
-    program
-        .map(|program| format!("{program} hook opencode"))
-        .ok_or("was changed or is out of date".into())
-}
-
 /// Runs a hook's command away from the repository and the user's config, so that nothing is logged.
 fn probe(command: &str, payload: impl Fn(&Path) -> Value) -> Result<String, String> {
     let scratch = tempfile::tempdir().map_err(|error| error.to_string())?;
@@ -162,16 +113,40 @@ fn probe(command: &str, payload: impl Fn(&Path) -> Value) -> Result<String, Stri
     )
 }
 
-fn pre_tool_payload(host: Host, dir: &Path) -> Value {
-    let (event, input) = (host.registration().pre_tool, json!({"command": PROBE}));
-    let named = |tool| json!({"hook_event_name": event, "cwd": dir, "tool_name": tool, "tool_input": input});
-    match host {
-        Host::Claude | Host::Codex => named("Bash"),
-        Host::Gemini => named("run_shell_command"),
-        Host::Cursor => named("Shell"),
-        Host::Copilot => json!({"cwd": dir, "toolName": "bash", "toolArgs": input}),
-        Host::OpenCode => {
-            json!({"directory": dir, "input": {"tool": "bash"}, "output": {"args": input}})
+fn check_switches(host: Host, layout: &Layout) -> Vec<Check> {
+    let Switches { project, user, system, keys } = host.setup().switches();
+    let user_dir = host.setup().user_dir();
+    let files = (project.iter().map(|name| layout.root.join(name)))
+        .chain(user.iter().filter_map(|name| Some(user_dir.as_ref()?.join(name))))
+        .chain(system.iter().map(PathBuf::from));
+    let mut checks = Vec::new();
+    for file in files {
+        let settings = read_settings(&file);
+        for (pointer, _) in
+            keys.iter().filter(|(pointer, is_off)| settings.pointer(pointer).is_some_and(is_off))
+        {
+            let key = pointer[1..].replace('/', ".");
+            let detail = format!("`{key}` in {} keeps {host} from running hooks", file.display());
+            checks.push(Check::fail(host.name(), detail, format!("mend or remove `{key}`")));
+        }
+    }
+    if let Some(link) =
+        host.setup().never_links().iter().find(|name| layout.root.join(name).is_symlink())
+    {
+        let detail = format!("{host} ignores {link}, as it is a link");
+        checks.push(Check::fail(host.name(), detail, "put a copy in its place"));
+    }
+    checks
+}
+
+fn check_trust(host: Host, layout: &Layout, files: &[PathBuf]) -> Option<Check> {
+    let name = format!("{} trust", host.name());
+    match host.setup().trust(layout, files) {
+        Trust::Unknown => None,
+        Trust::Given => Some(Check::ok(&name, format!("{host} trusts the hooks here"))),
+        Trust::Lacking(what) => {
+            let detail = format!("{host} does not trust {what}, so it skips firegate");
+            Some(Check::fail(&name, detail, host.setup().registration().trust?))
         }
     }
 }

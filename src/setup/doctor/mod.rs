@@ -1,69 +1,25 @@
-//! `doctor`: proof that protection is live. It changes nothing, and no check waits on another's success.
+//! `doctor`: proof that protection is live. It changes nothing, and no check waits on another's
+//! success.
 
+mod check;
 mod hosts;
+mod probe;
 mod state;
-mod switches;
-pub(super) mod trust;
 
-use std::io::{Seek, Write};
+use std::io::Write;
 use std::path::Path;
-use std::process::{Command, Output};
+use std::process::Command;
 use std::{env, fs};
 
-use schemars::JsonSchema;
-use serde::Serialize;
+pub use check::{Check, Status};
+use check::{FIND_BINARY, RUN_INIT};
+use probe::run;
 
+use super::installed::MARK;
 use super::plan::{Plan, mentions};
-use super::{Installed, MARK, binary, git_hooks};
+use super::{Installed, binary, git_hooks};
 use crate::git::Layout;
 use crate::store::RecordKind;
-
-const RUN_INIT: &str = "run `firegate init`";
-const FIND_BINARY: &str = "put firegate on the PATH, then run `firegate init`";
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Status {
-    Ok,
-    /// Worth knowing, but protection holds.
-    Warn,
-    Fail,
-}
-
-/// One thing that was looked at.
-#[derive(Debug, Serialize, JsonSchema)]
-pub struct Check {
-    pub name: String,
-    pub status: Status,
-    /// What was found.
-    pub detail: String,
-    /// What to do about it.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub fix: Option<String>,
-}
-
-impl Check {
-    pub fn ok(name: &str, detail: impl Into<String>) -> Self {
-        Self { name: name.into(), status: Status::Ok, detail: detail.into(), fix: None }
-    }
-
-    pub fn warn(name: &str, detail: impl Into<String>, fix: impl Into<String>) -> Self {
-        Self { status: Status::Warn, fix: Some(fix.into()), ..Self::ok(name, detail) }
-    }
-
-    pub fn fail(name: &str, detail: impl Into<String>, fix: impl Into<String>) -> Self {
-        Self { status: Status::Fail, ..Self::warn(name, detail, fix) }
-    }
-
-    /// An error's own words end with its repair, after the last colon. The system's and git's start with a capital.
-    pub fn of_error(name: &str, error: &str) -> Self {
-        let (detail, fix) = error
-            .rsplit_once(": ")
-            .filter(|(_, end)| end.starts_with(char::is_lowercase))
-            .unwrap_or((error, "mend this, then run `firegate doctor` again"));
-        Self::fail(name, detail, fix)
-    }
-}
 
 pub fn examine(layout: &Layout, records: &[RecordKind]) -> Vec<Check> {
     let mut checks = vec![check_binary()];
@@ -120,7 +76,8 @@ fn check_git_hooks(layout: &Layout) -> anyhow::Result<Vec<Check>> {
     let mut plan = Plan::default();
     git_hooks::install(layout, &mut plan)?;
     let fix = if plan.is_empty() {
-        "remove the core.hooksPath that `git config --show-origin core.hooksPath` shows, or make the hook executable"
+        "remove the core.hooksPath that `git config --show-origin core.hooksPath` shows, or make \
+         the hook executable"
     } else {
         RUN_INIT
     };
@@ -176,21 +133,4 @@ fn probe_shim(name: &str, shim: &Path, layout: &Layout) -> Check {
             FIND_BINARY,
         ),
     }
-}
-
-/// What the command prints, or how it failed.
-fn run(command: &mut Command, input: &str) -> Result<String, String> {
-    let mut run = || -> std::io::Result<Output> {
-        let mut stdin = tempfile::tempfile()?;
-        stdin.write_all(input.as_bytes()).and_then(|()| stdin.rewind())?;
-        command.stdin(stdin).output()
-    };
-    let output = run().map_err(|error| error.to_string())?;
-    if output.status.success() {
-        return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
-    }
-    Err(String::from_utf8_lossy(&output.stderr)
-        .lines()
-        .next()
-        .map_or(output.status.to_string(), str::to_owned))
 }

@@ -8,9 +8,9 @@ use serde::de::IgnoredAny;
 
 use super::Check;
 use crate::config::{self, PROJECT_FILE};
-use crate::gate::Workspace;
+use crate::fire::{Workspace, baseline};
 use crate::git::Layout;
-use crate::setup::plan::entries;
+use crate::os;
 use crate::store::{FORMAT_VERSION, Fire, Record, RecordKind, Store, Stored};
 
 pub(super) fn check_config(layout: &Layout) -> Vec<Check> {
@@ -95,7 +95,8 @@ pub(super) fn check_state(layout: &Layout, kinds: &[RecordKind]) -> Vec<Check> {
     checks
 }
 
-/// Reads what a hook would read, in every work tree. What it learns of this one's fire goes to `checks`.
+/// Reads what a hook would read, in every work tree. What it learns of this one's fire goes to
+/// `checks`.
 fn unreadable_records(layout: &Layout, store: &Store, checks: &mut Vec<Check>) -> Vec<String> {
     let mut errors = Vec::new();
     let trees = layout.worktrees().unwrap_or_else(|_| vec![layout.clone()]);
@@ -128,7 +129,7 @@ fn describe(workspace: &Workspace) -> anyhow::Result<Vec<Check>> {
         Some(fire) => Check::ok("fire", format!("{} is armed here", fire.issue)),
         None => Check::ok("fire", "none is armed here, so only the ceiling holds"),
     }];
-    workspace.persons_changes()?;
+    baseline::persons_changes(workspace)?;
     let claim = workspace.active_run()?;
     if let Some(halt) =
         workspace.halt(workspace.issue().or(claim.as_ref().map(|claim| &claim.issue)))?
@@ -149,12 +150,10 @@ fn describe(workspace: &Workspace) -> anyhow::Result<Vec<Check>> {
 }
 
 fn records(dir: &Path) -> Vec<PathBuf> {
-    let under = |path: PathBuf| match path.extension() {
-        _ if path.is_dir() && !path.is_symlink() => records(&path),
-        Some(extension) if extension == "json" => vec![path],
-        _ => Vec::new(),
-    };
-    entries(dir).into_iter().flat_map(|name| under(dir.join(name))).collect()
+    let paths = os::walk(dir).flatten().map(|entry| entry.into_path());
+    paths
+        .filter(|path| path.extension().is_some_and(|end| end == "json") && !path.is_dir())
+        .collect()
 }
 
 fn check_record(file: &Path, dir: &Path, kinds: &[RecordKind]) -> Option<Check> {

@@ -1,4 +1,5 @@
-//! How much work one script may cause. Work is counted, never timed, so a verdict does not depend on load.
+//! How much work one script may cause. Work is counted, never timed, so a verdict does not depend
+//! on load.
 
 use std::cell::Cell;
 

@@ -1,7 +1,7 @@
 //! Bash's grammar and expansions.
 //!
-//! A script is followed as far as its text and the disk allow. Where bash could go either way both ways
-//! are followed, and what differs afterwards is unknown. Nothing is ever run.
+//! A script is followed as far as its text and the disk allow. Where bash could go either way both
+//! ways are followed, and what differs afterwards is unknown. Nothing is ever run.
 
 mod expand;
 mod limits;
@@ -16,7 +16,8 @@ use anyhow::bail;
 
 use crate::model::{Facts, Step};
 
-/// Everything that `script` would do if bash ran it in `dir`. An error means that it is past a limit.
+/// Everything that `script` would do if bash ran it in `dir`. An error means that it is past a
+/// limit.
 pub fn effects(script: &str, dir: &Path, facts: &dyn Facts) -> anyhow::Result<Vec<Step>> {
     let budget = limits::Budget::default();
     if script.len() > limits::MAX_SCRIPT_BYTES {

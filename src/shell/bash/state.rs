@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use super::syntax::Node;
-use crate::shell::command::{Stream, Word};
-use crate::shell::vcs;
+use crate::shell::command::Stream;
+use crate::shell::git_state;
+use crate::shell::word::Word;
 
 /// Whether bash can get here. Code that it cannot reach is still described.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -20,8 +21,8 @@ pub enum Reach {
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Variable {
-    /// An array's elements, a scalar's one value, or none if it is unset. One that may split stands for
-    /// any number of elements.
+    /// An array's elements, a scalar's one value, or none if it is unset. One that may split
+    /// stands for any number of elements.
     pub values: Vec<Word>,
     pub is_exported: bool,
     /// An attribute such as `-i` or `-n` changes whatever is assigned.
@@ -81,7 +82,7 @@ pub struct State {
     pub scope: ShellEnv,
     /// What has been printed so far.
     pub output: Rc<Stream>,
-    pub git: vcs::State,
+    pub git: git_state::State,
     /// How many of the overlay's changes lie on the way here.
     pub changes: usize,
 }
@@ -143,7 +144,8 @@ impl State {
 
     /// Whether another round of a loop from here would find nothing new.
     pub fn is_like(&self, other: &Self) -> bool {
-        let (ours, theirs) = (&self.scope, &other.scope);
+        let ours = &self.scope;
+        let theirs = &other.scope;
         (&ours.dir, &ours.variables, &ours.arguments)
             == (&theirs.dir, &theirs.variables, &theirs.arguments)
             && ours.options == theirs.options
@@ -189,12 +191,17 @@ impl ShellEnv {
         let names = self.variables.keys().chain(other.variables.keys());
         let merged = names.filter_map(|name| {
             let both = [self.variables.get(name), other.variables.get(name)];
-            let any = |test: fn(&Variable) -> bool| both.iter().flatten().any(|variable| test(variable));
-            let is_same = matches!(both, [Some(ours), Some(theirs)] if Rc::ptr_eq(ours, theirs) || ours == theirs);
+            let any =
+                |test: fn(&Variable) -> bool| both.iter().flatten().any(|variable| test(variable));
+            let is_same = matches!(
+                both, [Some(ours), Some(theirs)] if Rc::ptr_eq(ours, theirs) || ours == theirs
+            );
             (!is_same).then(|| {
-                let downloaded = any(|variable| variable.values.iter().any(|value| value.downloaded));
+                let downloaded =
+                    any(|variable| variable.values.iter().any(|value| value.downloaded));
                 let values = vec![Word { downloaded, ..Word::unknown(format!("${name}")) }];
-                let (is_exported, is_opaque) = (any(|it| it.is_exported), any(|it| it.is_opaque));
+                let is_exported = any(|it| it.is_exported);
+                let is_opaque = any(|it| it.is_opaque);
                 (name.clone(), Rc::new(Variable { values, is_exported, is_opaque }))
             })
         });
@@ -218,4 +225,12 @@ impl ShellEnv {
             }
         }
     }
+}
+
+/// Adds one more way of getting somewhere.
+pub fn gather(so_far: &mut Option<State>, state: State) {
+    *so_far = Some(match so_far.take() {
+        Some(known) => known.merge(state),
+        None => state,
+    });
 }

@@ -4,19 +4,24 @@ use std::borrow::Cow;
 
 use super::invocation::Invocation;
 use super::options::{Args, Syntax};
-use super::roles::{self, Role};
-use super::table::{self, Kind, Others, Program, Style};
-use crate::model::RunKind;
-use crate::shell::command::{Stream, Word};
+use super::roles;
+use crate::model::{RunKind, text};
+use crate::shell::command::Stream;
+use crate::shell::table;
+use crate::shell::table::{
+    InheritedOptions, Kind, List, Mark, Others, Program, Role, Style, lists,
+};
+use crate::shell::word::Word;
 
 const MAX_SUBCOMMANDS: usize = 8;
 
-/// Emits the effects of `words`, the arguments of the entry `name`. `inherited` are its parents' options.
+/// Emits the effects of `words`, the arguments of the entry `name`. `inherited` are its parents'
+/// options.
 pub fn describe(
     call: &mut Invocation,
     entry: &Program,
     name: &str,
-    inherited: &str,
+    inherited: &InheritedOptions,
     words: &[Word],
 ) {
     if is_query(entry, words) {
@@ -30,13 +35,13 @@ pub fn describe(
     if entry.kind == Kind::Privileged {
         call.doubt(call.name, "runs as another user");
     }
-    let options = table::expand(&entry.options) + " " + inherited;
+    let options = inherited.under(entry);
     let syntax = Syntax {
         abbreviates: matches!(entry.style, Style::Gnu | Style::Tar),
         single_dash: entry.style == Style::Go,
         stops_at_operand: roles::takes_the_rest(&entry.operands)
             || entry.grammar.is_some_and(|code| code.wraps()),
-        ..Syntax::new(&options)
+        ..Syntax::new(options.options())
     };
     if let Some(grammar) = entry.grammar.filter(|grammar| grammar.reads_options()) {
         return grammar.describe(call, &Args { operands: words.to_vec(), ..Args::default() });
@@ -45,9 +50,10 @@ pub fn describe(
         call.output = Stream::line(Some(line));
     }
     let mut args = syntax.read(&normalised(entry, syntax, words));
-    // The options that a script takes do not hold before its name: `npm run -g deploy` runs `deploy`.
+    // The options that a script takes do not hold before its name: `npm run -g deploy` runs
+    // `deploy`.
     if entry.forwards && entry.operands.starts_with("task") {
-        let before = Syntax::new(inherited).until_operand().read(words);
+        let before = Syntax::new(inherited.options()).until_operand().read(words);
         if before.operands.first() != args.operands.first() {
             call.kind = RunKind::Opaque;
         }
@@ -71,7 +77,7 @@ pub fn describe(
         (None, ["program", ..])
             if let Some((script, described)) = own_script(entry, &args.operands) =>
         {
-            describe(call, &described, script, "", &args.operands[1..]);
+            describe(call, &described, script, &InheritedOptions::default(), &args.operands[1..]);
         }
         (None, roles) => {
             roles::assign(call, entry, roles, &args.operands);
@@ -90,9 +96,7 @@ pub fn describe(
 
 fn own_script<'w>(interpreter: &Program, operands: &'w [Word]) -> Option<(&'w str, Program)> {
     let script = operands.first()?.known()?.trim_start_matches("./");
-    table::list(&interpreter.scripts)
-        .holds(script)
-        .then(|| Some((script, table::entry(script)?)))?
+    List(&interpreter.scripts).holds(script).then(|| Some((script, table::entry(script)?)))?
 }
 
 fn is_given_no_file(roles: &[&str], operands: &[Word]) -> bool {
@@ -133,24 +137,16 @@ fn normalised<'w>(entry: &Program, syntax: Syntax, words: &'w [Word]) -> Cow<'w,
 }
 
 fn apply_options(call: &mut Invocation, entry: &Program, args: &mut Args) {
-    let values = args.options.iter().flat_map(|option| option.labelled_values());
     let mut values: Vec<_> =
-        values.filter_map(|(label, value)| Some((Role::named(label)?, value))).collect();
+        args.options.iter().flat_map(|option| option.labelled_values()).collect();
     // A change of directory holds for the options before it too.
     values.sort_by_key(|(role, _)| *role != Role::Dir);
     for (role, value) in values {
         role.apply(call, entry, value);
     }
-    for option in &args.options {
-        match option.mark() {
-            Some("tree") => call.is_recursive = true,
-            Some("unknown") => {
-                call.doubt(option.name(), "runs or writes something that is not known")
-            }
-            Some("names") if call.output == Stream::Unknown => call.output = Stream::Names,
-            Some("last") => drop(args.operands.splice(..0, option.values.iter().cloned())),
-            _ => {}
-        }
+    call.follow_marks(args);
+    if let Some(last) = args.options.last().filter(|option| option.mark() == Some(Mark::Last)) {
+        args.operands.splice(..0, last.values.iter().cloned());
     }
 }
 
@@ -162,7 +158,13 @@ fn operand_roles<'e>(entry: &'e Program, args: &Args) -> &'e str {
         .map_or(&entry.operands, |(_, roles)| roles.trim())
 }
 
-fn subcommand(call: &mut Invocation, parent: &Program, name: &str, options: &str, words: &[Word]) {
+fn subcommand(
+    call: &mut Invocation,
+    parent: &Program,
+    name: &str,
+    options: &InheritedOptions,
+    words: &[Word],
+) {
     // `cargo +nightly test` names an installed tool chain.
     let is_channel =
         |word: &Word| word.known().is_some_and(|text| text.starts_with('+') && !text.contains('/'));
@@ -174,7 +176,7 @@ fn subcommand(call: &mut Invocation, parent: &Program, name: &str, options: &str
         call.kind = RunKind::Opaque;
     } else if let Some(entry) = first.known().and_then(|_| table::entry(&key)) {
         describe(call, &entry, &key, options, rest);
-    } else if table::list(&parent.known).holds(&first.text) {
+    } else if List(&parent.known).holds(&first.text) {
         call.run(words);
     } else if let Some(entry) = parent.fallback.as_deref().and_then(table::entry) {
         describe(call, &entry, name, options, words);
@@ -186,8 +188,8 @@ fn subcommand(call: &mut Invocation, parent: &Program, name: &str, options: &str
 fn module(call: &mut Invocation, python: &Program, words: &[Word]) {
     let name = words.first().and_then(Word::known).unwrap_or_default();
     match table::entry(&format!("python -m {name}")) {
-        Some(entry) => describe(call, &entry, name, "", &words[1..]),
-        None if table::list(&python.known).holds(name) => call.run(words),
+        Some(entry) => describe(call, &entry, name, &InheritedOptions::default(), &words[1..]),
+        None if List(&python.known).holds(name) => call.run(words),
         None => call.kind = RunKind::Opaque,
     }
 }
@@ -209,7 +211,8 @@ fn judge_unlisted(call: &mut Invocation, entry: &Program, args: &Args) {
 fn looks_harmless(option: &Word) -> bool {
     let Some(text) = option.known().filter(|text| text.len() > 2) else { return false };
     let (name, value) = text.split_once('=').unwrap_or((text, ""));
-    let (wary, words) = (table::list("@wary"), roles::name_words(name));
+    let wary = lists::WARY;
+    let words = text::name_words(name);
     let is_suspect = words.first().is_none_or(|first| first != "no")
         && words.iter().any(|word| wary.holds(word));
     !is_suspect && !value.starts_with(['/', '~']) && !value.contains("..") && !value.contains("://")

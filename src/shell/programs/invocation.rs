@@ -2,8 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use super::options::Args;
 use crate::model::{Act, Content, Effect, Extent, Facts, FileKind, RunKind, Writer, text};
-use crate::shell::command::{Command, Shell, Stream, Word};
+use crate::shell::command::{Command, Shell, Stream};
+use crate::shell::table::Mark;
+use crate::shell::word::Word;
 
 pub struct Invocation<'a> {
     pub command: &'a Command,
@@ -36,7 +39,7 @@ impl<'a> Invocation<'a> {
         Self {
             command,
             shell,
-            name: command.words.first().map_or("", super::call_name),
+            name: command.words.first().map_or("", call_name),
             dir: command.dir.clone(),
             kind: RunKind::Inert,
             output: if is_filter { Stream::Download } else { Stream::Unknown },
@@ -58,6 +61,23 @@ impl<'a> Invocation<'a> {
 
     pub fn act(&mut self, act: Act) {
         self.shell.emit(Effect::Act(act));
+    }
+
+    /// Acts on the marks of the options that were given.
+    pub fn follow_marks(&mut self, args: &Args) {
+        for option in args.options.iter().filter(|option| !option.negated) {
+            match option.mark() {
+                Some(Mark::Unknown) => {
+                    self.doubt(option.name(), "runs or writes something that is not known")
+                }
+                Some(Mark::Tree) => self.is_recursive = true,
+                Some(Mark::Names) if self.output == Stream::Unknown => self.output = Stream::Names,
+                // A later `--verify` takes `--no-verify` back.
+                Some(Mark::Bypass) if args.has(option.name()) => self.act(Act::HookBypass),
+                Some(Mark::Person) => self.act(Act::PersonsDecision),
+                Some(Mark::Names | Mark::Bypass | Mark::Last) | None => {}
+            }
+        }
     }
 
     /// Where `word` leads, if that is known.
@@ -147,7 +167,8 @@ impl<'a> Invocation<'a> {
         }
     }
 
-    /// Replaces a file with an edited copy, as `sed -i` does: a link at its end is replaced, not followed.
+    /// Replaces a file with an edited copy, as `sed -i` does: a link at its end is replaced, not
+    /// followed.
     pub fn edit(&mut self, word: &Word) {
         let Some(path) = self.path(word) else { return };
         self.shell.emit(Effect::Read(path.clone()));
@@ -190,8 +211,8 @@ impl<'a> Invocation<'a> {
         self.shell.emit(Effect::Delete { path, extent, moved: false });
     }
 
-    /// Whether `word` is a directory of the project without its content, of which git tracks nothing. A
-    /// hidden one does not count, since it may hold guards.
+    /// Whether `word` is a directory of the project without its content, of which git tracks
+    /// nothing. A hidden one does not count, since it may hold guards.
     pub fn means_dir_itself(&self, word: &Word, path: &Path) -> bool {
         let is_hidden = |path: &Path| {
             path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
@@ -208,8 +229,8 @@ impl<'a> Invocation<'a> {
         repo.is_some_and(|repo| self.facts().real_path(path).starts_with(repo.root()))
     }
 
-    /// A tool runs or loads what `word` names. That is routine for the project's own files only, and so
-    /// not for those in a temp dir.
+    /// A tool runs or loads what `word` names. That is routine for the project's own files only,
+    /// and so not for those in a temp dir.
     pub fn loads(&mut self, word: &Word) {
         let Some(path) = self.path(word) else { return };
         if !self.is_in_project(&path) || word.text.contains("://") {
@@ -252,4 +273,9 @@ impl<'a> Invocation<'a> {
         let outer = self.inner(self.command.words.clone());
         self.output = self.shell.run_script(&script.text, arguments, &outer);
     }
+}
+
+/// A program's name without its directory.
+pub fn call_name(program: &Word) -> &str {
+    program.text.rsplit('/').next().unwrap_or_default()
 }

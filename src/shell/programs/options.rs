@@ -7,18 +7,18 @@
 //! | `-f\|--force` | a flag with two spellings |
 //! | `-m\|--message=` | takes a value, attached or as the next word |
 //! | `--color=?` | takes a value only if it is attached |
-//! | `-f=read`, `--rawfile=text,read` | the same, with a label for each value |
-//! | `--fix!write` | any entry may end in a mark |
+//! | `-f=read`, `--rawfile=text,read` | the same, with a [`Role`] for each value |
+//! | `-r!tree` | any entry may end in a [`Mark`] |
 //! | `-NUM` | a number such as `-5` |
-//!
-//! The mark `last` ends the options, as Python's `-m` does. Other marks and labels are the caller's.
 
-use crate::shell::command::Word;
+use crate::shell::table::{Mark, OptionSpec, Options, Role, named};
+use crate::shell::word::Word;
 
-/// How a program reads its arguments. The default is `getopt`'s way, with options anywhere before `--`.
+/// How a program reads its arguments. The default is `getopt`'s way, with options anywhere before
+/// `--`.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Syntax<'a> {
-    pub options: &'a str,
+    pub options: Options<'a>,
     /// A long option may be cut to any prefix that no other entry shares.
     pub abbreviates: bool,
     /// `--no-NAME` undoes `--NAME`, and the reverse, as in git.
@@ -45,35 +45,9 @@ pub struct Args<'a> {
     pub dashes: Option<usize>,
     /// Options that no entry names. Each was taken for a flag.
     pub unlisted: Vec<Word>,
-    /// A word that is not known may hold further options. One that may be an operand is among those.
+    /// A word that is not known may hold further options. One that may be an operand is among
+    /// those.
     pub uncertain: bool,
-}
-
-#[derive(Debug, Clone, Copy)]
-struct OptionSpec<'a> {
-    spellings: &'a str,
-    labels: Option<&'a str>,
-    is_optional: bool,
-    mark: Option<&'a str>,
-}
-
-impl<'a> OptionSpec<'a> {
-    fn parse(text: &'a str) -> Self {
-        let (text, mark) =
-            text.split_once('!').map_or((text, None), |(text, mark)| (text, Some(mark)));
-        let (spellings, labels) =
-            text.split_once('=').map_or((text, None), |(names, labels)| (names, Some(labels)));
-        let optional = labels.and_then(|labels| labels.strip_prefix('?'));
-        Self { spellings, labels: optional.or(labels), is_optional: optional.is_some(), mark }
-    }
-
-    fn spellings(&self) -> impl Iterator<Item = &'a str> + use<'a> {
-        self.spellings.split('|')
-    }
-
-    fn required_values(&self) -> usize {
-        self.labels.filter(|_| !self.is_optional).map_or(0, |labels| labels.split(',').count())
-    }
 }
 
 impl<'a> Opt<'a> {
@@ -91,12 +65,19 @@ impl<'a> Opt<'a> {
         self.values.first()
     }
 
-    pub fn labelled_values(&self) -> impl Iterator<Item = (&'a str, &Word)> {
-        self.entry.labels.unwrap_or_default().split(',').zip(&self.values)
+    /// Each value with what it is to the program.
+    pub fn labelled_values(&self) -> impl Iterator<Item = (Role, &Word)> {
+        let roles = self
+            .entry
+            .labels
+            .unwrap_or_default()
+            .split(',')
+            .map(|label| named(label).unwrap_or(Role::Unknown));
+        roles.zip(&self.values)
     }
 
-    pub fn mark(&self) -> Option<&'a str> {
-        self.entry.mark
+    pub fn mark(&self) -> Option<Mark> {
+        named(self.entry.mark?)
     }
 }
 
@@ -137,7 +118,7 @@ pub fn tail(word: &Word, from: usize) -> Word {
 }
 
 impl<'a> Syntax<'a> {
-    pub const fn new(options: &'a str) -> Self {
+    pub const fn new(options: Options<'a>) -> Self {
         Self {
             options,
             abbreviates: false,
@@ -148,12 +129,12 @@ impl<'a> Syntax<'a> {
     }
 
     /// `getopt_long`.
-    pub const fn gnu(options: &'a str) -> Self {
+    pub const fn gnu(options: Options<'a>) -> Self {
         Self { abbreviates: true, ..Self::new(options) }
     }
 
     /// git's subcommands.
-    pub const fn git(options: &'a str) -> Self {
+    pub const fn git(options: Options<'a>) -> Self {
         Self { negates: true, ..Self::gnu(options) }
     }
 
@@ -185,7 +166,7 @@ impl<'a> Syntax<'a> {
             } else {
                 self.read_cluster(word, &mut rest, &mut args);
             }
-            if args.options.last().is_some_and(|option| option.mark() == Some("last")) {
+            if args.options.last().is_some_and(|option| option.mark() == Some(Mark::Last)) {
                 break;
             }
         }
@@ -194,21 +175,22 @@ impl<'a> Syntax<'a> {
     }
 
     fn entries(&self) -> impl Iterator<Item = OptionSpec<'a>> + use<'a> {
-        self.options.split_ascii_whitespace().map(OptionSpec::parse)
+        self.options.as_str().split_ascii_whitespace().map(OptionSpec::parse)
     }
 
     fn exact(&self, spelling: &str) -> Option<OptionSpec<'a>> {
+        let options = self.options.as_str();
         // Searching the whole string is far quicker than parsing each entry.
         let is_edge = |c: char| c.is_ascii_whitespace() || c == '|';
-        let (at, _) = self.options.match_indices(spelling).find(|(at, _)| {
-            let (before, after) = (&self.options[..*at], &self.options[at + spelling.len()..]);
+        let (at, _) = options.match_indices(spelling).find(|(at, _)| {
+            let before = &options[..*at];
+            let after = &options[at + spelling.len()..];
             before.chars().next_back().is_none_or(is_edge)
                 && after.chars().next().is_none_or(|c| is_edge(c) || matches!(c, '=' | '!'))
         })?;
-        let start = self.options[..at]
-            .rfind(|c: char| c.is_ascii_whitespace())
-            .map_or(0, |blank| blank + 1);
-        let entry = self.options[start..].split_ascii_whitespace().next().map(OptionSpec::parse);
+        let start =
+            options[..at].rfind(|c: char| c.is_ascii_whitespace()).map_or(0, |blank| blank + 1);
+        let entry = options[start..].split_ascii_whitespace().next().map(OptionSpec::parse);
         entry.filter(|entry| entry.spellings().any(|known| known == spelling))
     }
 
@@ -260,7 +242,8 @@ impl<'a> Syntax<'a> {
 
     fn read_cluster(&self, word: &Word, rest: &mut std::slice::Iter<Word>, args: &mut Args<'a>) {
         for (at, letter) in certain(word).char_indices().skip(1) {
-            let (name, end) = (format!("-{letter}"), at + letter.len_utf8());
+            let name = format!("-{letter}");
+            let end = at + letter.len_utf8();
             match self.exact(&name) {
                 Some(entry) if entry.labels.is_some() => {
                     return take_values(
@@ -295,7 +278,10 @@ fn take_values<'a>(
 mod tests {
     use super::*;
 
-    const OPTIONS: &str = "-f|--force --force-with-lease=? -m|--message= -n|--no-verify -i=? --pair=a,b -NUM -version";
+    const OPTIONS: Options = Options::unchecked(
+        "-f|--force --force-with-lease=? -m|--message= -n|--no-verify -i=? --pair=read,read -NUM \
+         -version",
+    );
 
     /// The reading on one line. A `$` begins the unknown part of a word.
     fn read(syntax: Syntax, line: &str) -> String {
@@ -357,7 +343,7 @@ mod tests {
 
     #[test]
     fn go_has_no_clusters() {
-        let syntax = Syntax { single_dash: true, ..Syntax::new("-v -run=") };
+        let syntax = Syntax { single_dash: true, ..Syntax::new(Options::unchecked("-v -run=")) };
         assert_eq!(read(syntax, "--run x -run=y -vv"), "-run[x] -run[y] ?-vv");
     }
 

@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::invocation::Invocation;
-use super::table;
 use super::walk::{self, name_of};
 use crate::model::{Case, Effect, Extent, FileKind, Pattern};
-use crate::shell::command::Word;
+use crate::shell::table::{List, lists};
+use crate::shell::word::Word;
 
 /// `word` is a file, a directory, Go's `dir/...`, or a glob that the tool expands itself.
 pub fn rewrite(call: &mut Invocation, touches: &str, word: &Word) {
@@ -28,7 +28,7 @@ pub fn rewrite(call: &mut Invocation, touches: &str, word: &Word) {
                 .is_ok_and(|rest| pattern.matches(&rest.to_string_lossy(), Case::Sensitive))
         });
     } else if call.facts().is_dir(&path) {
-        let touches = table::list(touches);
+        let touches = List(touches);
         sweep(call, &word, &path, |path| touches.holds(name_of(path)));
     } else {
         call.shell.emit(Effect::Read(path.clone()));
@@ -45,7 +45,7 @@ fn sweep(call: &mut Invocation, word: &Word, dir: &Path, is_touched: impl Fn(&Pa
         FileKind::File => is_touched(path),
         FileKind::Link => false,
     });
-    let bystanders = table::list("@bystanders");
+    let bystanders = lists::BYSTANDERS;
     let is_target = |path: &PathBuf| {
         path.strip_prefix(dir)
             .is_ok_and(|rest| !rest.iter().any(|name| bystanders.holds(&name.to_string_lossy())))

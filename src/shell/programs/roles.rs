@@ -1,76 +1,17 @@
 //! What an operand or an option's value is to its program.
 
-use serde::Deserialize;
-use serde::de::value::{Error, StrDeserializer};
-
 use super::invocation::{Invocation, is_stdin};
 use super::options::{certain, tail};
-use super::table::{self, Program};
 use super::{rewrite, variables};
-use crate::model::{Act, Effect, RunKind};
-use crate::shell::command::{Stream, Word};
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Role {
-    /// No path: a pattern, a number, a name.
-    #[serde(alias = "")]
-    Text,
-    Read,
-    List,
-    Write,
-    /// Its mode, owner or times change.
-    Attributes,
-    /// Written with what the program would otherwise print.
-    Save,
-    /// Edited in place.
-    Edit,
-    /// The suffix of `Edit`'s backups.
-    Backup,
-    /// A file, directory or glob that a formatter or fixer rewrites.
-    Rewrite,
-    /// A directory that receives files whose names are not known.
-    Into,
-    Delete,
-    DeleteTree,
-    Mkdir,
-    /// The directory that the program moves to.
-    Dir,
-    /// Code or config that a routine tool loads, or a filter that may be a path.
-    Project,
-    /// As `Project`, but a word that is `known` is a subcommand that is not routine.
-    Filter,
-    /// `KIND[:PATH]`, a report that goes to the terminal unless it names a path.
-    Report,
-    /// Text, or after an `@` a file that is sent.
-    Data,
-    /// A script's or a target's name, routine if it is `known`.
-    Task,
-    /// A setting that is routine if it is `known`.
-    Setting,
-    /// A file of code, or without one standard input.
-    Program,
-    /// Code given as an argument.
-    Inline,
-    /// Shell code given as an argument.
-    Script,
-    Unknown,
-    /// This and the remaining roles take all the words that are left.
-    Command,
-    /// `NAME=value` words, then a command.
-    Environment,
-    /// A package that is fetched if need be and run; routine if it is `known`.
-    Tool,
-    /// A Python module and its arguments.
-    Module,
-    /// Words that a shell runs once they are joined with blanks.
-    Line,
-    Subcommand,
-}
+use crate::model::{Act, Effect, RunKind, text};
+use crate::shell::command::Stream;
+use crate::shell::table;
+use crate::shell::table::{List, Program, Role, lists, named};
+use crate::shell::word::Word;
 
 /// Whether the operands end in a command or a program, whose own options follow it.
 pub fn takes_the_rest(roles: &str) -> bool {
-    let last = roles.rsplit(' ').next().and_then(Role::named);
+    let last = roles.rsplit(' ').next().and_then(named::<Role>);
     roles.starts_with("program") || last.is_some_and(Role::is_greedy)
 }
 
@@ -78,7 +19,7 @@ pub fn takes_the_rest(roles: &str) -> bool {
 pub fn assign(call: &mut Invocation, entry: &Program, roles: &[&str], mut operands: &[Word]) {
     let mut roles = roles.iter();
     while let Some(name) = roles.next() {
-        let role = Role::named(name.trim_end_matches(['*', '+'])).unwrap_or(Role::Unknown);
+        let role = named::<Role>(name.trim_end_matches(['*', '+'])).unwrap_or(Role::Unknown);
         if role.is_greedy() {
             return role.apply_to_rest(call, entry, operands);
         }
@@ -101,10 +42,6 @@ pub fn assign(call: &mut Invocation, entry: &Program, roles: &[&str], mut operan
 }
 
 impl Role {
-    pub fn named(name: &str) -> Option<Self> {
-        Self::deserialize(StrDeserializer::<Error>::new(name)).ok()
-    }
-
     fn is_greedy(self) -> bool {
         matches!(
             self,
@@ -134,9 +71,7 @@ impl Role {
                 call.is_recursive = true;
                 call.delete(word);
             }
-            Self::Filter if table::list(&entry.known).holds(&word.text) => {
-                call.kind = RunKind::Opaque
-            }
+            Self::Filter if List(&entry.known).holds(&word.text) => call.kind = RunKind::Opaque,
             Self::Mkdir => call.touch(word, Effect::MakeDir),
             Self::Dir => call.dir = call.path(word),
             Self::Project | Self::Filter => call.loads(word),
@@ -144,8 +79,7 @@ impl Role {
             Self::Data => data(call, word),
             Self::Task if is_stdin(word) => call.runs_file(word),
             Self::Task => task(call, entry, word),
-            Self::Setting
-                if word.known().is_some_and(|text| table::list(&entry.known).holds(text)) => {}
+            Self::Setting if word.known().is_some_and(|text| List(&entry.known).holds(text)) => {}
             // After `php --`, options are the arguments of a program on standard input.
             Self::Program if word.text.starts_with('-') => call.runs_file(&Word::literal("-")),
             Self::Inline if is_stdin(word) => call.runs_file(word),
@@ -207,25 +141,14 @@ pub fn joined(words: &[Word]) -> Word {
     }
 }
 
-/// The lower-case words of a name such as `test:unit` or `--outputFile`.
-pub fn name_words(name: &str) -> Vec<String> {
-    let mut spaced = String::new();
-    for (before, c) in std::iter::once(' ').chain(name.chars()).zip(name.chars()) {
-        if c.is_ascii_uppercase() && before.is_ascii_lowercase() {
-            spaced.push(' ');
-        }
-        spaced.push(if c.is_alphanumeric() { c.to_ascii_lowercase() } else { ' ' });
-    }
-    spaced.split_whitespace().map(str::to_owned).collect()
-}
-
 fn task(call: &mut Invocation, entry: &Program, word: &Word) {
     if let Some((name, value)) = assignment(word) {
-        return variables::judge_one(call, &table::list("@variables"), &name, &value);
+        return variables::judge_one(call, lists::VARIABLES, &name, &value);
     }
-    let (words, barred) = (name_words(&word.text), table::list("@barred"));
+    let words = text::name_words(&word.text);
+    let barred = lists::BARRED;
     let is_name = word.known().is_some_and(|name| !name.contains(['.', '/']));
-    let known = table::list(&entry.known);
+    let known = List(&entry.known);
     let is_known = known.holds(&words.join("-"));
     let is_barred =
         words.iter().any(|word| barred.holds(word)) && !known.items().any(|item| item == word.text);
@@ -247,8 +170,7 @@ fn tool(call: &mut Invocation, entry: &Program, words: &[Word]) {
         words[0] = Word::literal(name);
     }
     // A package may share the name of a harmless utility.
-    if table::program(&words[0].text).is_some() && !table::list(&entry.known).holds(&words[0].text)
-    {
+    if table::program(&words[0].text).is_some() && !List(&entry.known).holds(&words[0].text) {
         call.kind = RunKind::Opaque;
     }
     call.run(&words);

@@ -1,25 +1,25 @@
-//! Variables that a script sets for a program. Any that is not known to be harmless may change what runs.
+//! Variables that a script sets for a program. Any that is not known to be harmless may change what
+//! runs.
 
 use super::invocation::Invocation;
-use super::roles::Role;
-use super::table::{self, List, Program};
 use crate::model::{Case, name_matches};
-use crate::shell::command::Word;
+use crate::shell::table::{List, Program, Role, lists, named};
+use crate::shell::word::Word;
 
 /// `is_vcs` says that the description of git, `gh` or firegate has judged their own variables.
 pub fn judge(call: &mut Invocation, is_vcs: bool) {
     if call.command.env.is_empty() {
         return;
     }
-    let harmless = table::list(if is_vcs { "@variables @vcs-variables" } else { "@variables" });
+    let harmless = if is_vcs { lists::VCS_VARIABLES } else { lists::VARIABLES };
     for (name, value) in &call.command.env {
-        judge_one(call, &harmless, name, value);
+        judge_one(call, harmless, name, value);
     }
 }
 
-/// An item of `harmless` is `NAME` for any value, `NAME:role` for paths, or `NAME=PATTERN` for a value
-/// whose every word matches one such item.
-pub fn judge_one(call: &mut Invocation, harmless: &List, name: &str, value: &Word) {
+/// An item of `harmless` is `NAME` for any value, `NAME:role` for paths, or `NAME=PATTERN` for a
+/// value whose every word matches one such item.
+pub fn judge_one(call: &mut Invocation, harmless: List, name: &str, value: &Word) {
     let matches = |pattern: &str, text: &str| name_matches(pattern, text, Case::Sensitive);
     let mut patterns = Vec::new();
     for item in harmless.items() {
@@ -29,7 +29,7 @@ pub fn judge_one(call: &mut Invocation, harmless: &List, name: &str, value: &Wor
             None => return,
             Some(("=", pattern)) => patterns.push(pattern),
             Some((_, role)) => {
-                return paths(call, Role::named(role).unwrap_or(Role::Unknown), value);
+                return paths(call, named::<Role>(role).unwrap_or(Role::Unknown), value);
             }
         }
     }

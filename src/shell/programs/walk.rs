@@ -2,27 +2,26 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::model::{Facts, FileKind};
+use crate::model::{self, Facts, FileKind, Next};
 
 /// More entries than this take longer to list than a hook may.
 pub const MAX_ENTRIES: usize = 20_000;
 
-/// The files and links under `root`, less the entries that `keep` refuses. `None` if there are too many.
+/// The files and links under `root`, less the entries that `keep` refuses. `None` if there are too
+/// many.
 pub fn files(
     facts: &dyn Facts,
     root: &Path,
     mut keep: impl FnMut(&Path, FileKind) -> bool,
 ) -> Option<Vec<PathBuf>> {
-    let (mut found, mut pending, mut budget) = (Vec::new(), vec![root.to_owned()], MAX_ENTRIES);
-    while let Some(dir) = pending.pop() {
-        for (name, kind) in facts.list(&dir) {
-            budget = budget.checked_sub(1)?;
-            let path = dir.join(name);
-            if keep(&path, kind) {
-                if kind == FileKind::Dir { &mut pending } else { &mut found }.push(path);
-            }
+    let mut found = Vec::new();
+    model::walk(facts, root, MAX_ENTRIES, |path, kind| {
+        if !keep(path, kind) {
+            return Next::Skip;
         }
-    }
+        found.extend((kind != FileKind::Dir).then(|| path.to_owned()));
+        Next::Enter
+    })?;
     Some(found)
 }
 

@@ -1,24 +1,15 @@
 //! What an agent may ask of firegate itself.
 
-use super::{follow_options, hooks, is_among};
+use super::hooks;
+use super::options::follow_options;
 use crate::model::{Act, Control, Effect, RunKind};
-use crate::shell::command::Word;
 use crate::shell::programs::Invocation;
 use crate::shell::programs::options::{Args, Syntax};
+use crate::shell::table::{List, lists, option_lists};
+use crate::shell::word::Word;
 
 /// The options that matter here, and those whose value could be taken for one.
-const OPTIONS: Syntax = Syntax::new(
-    "-h|--help -V|--version --from-description=read --from=read --evidence=read --path= --exclude= --base= --command= \
-     --reason= --reviewer= --waive= --format= --issue= --profile= --state-dir= --allow-overlap!person --merge --dry-run \
-     --pass --ensure",
-);
-
-const READING: &str = "diff-verify explain doctor status list context plan next log config policy schema completions \
-    man help issue";
-/// These change only firegate's own records, and must work while the work tree is closed.
-const WAITING: &str = "preflight dispatch poll-dispatch poll-ci merge-gate halt cleanup";
-const WORKING: &str = "verify done reopen checkpoint comment";
-const FOR_A_PERSON: &str = "scope-widen rollback init trust uninstall";
+const OPTIONS: Syntax = Syntax::new(option_lists::FIREGATE_OWN);
 
 pub fn describe(call: &mut Invocation, words: &[Word]) -> RunKind {
     let mut args = OPTIONS.read(words);
@@ -26,20 +17,21 @@ pub fn describe(call: &mut Invocation, words: &[Word]) -> RunKind {
         return RunKind::Inert;
     }
     for (name, value) in &call.command.env {
-        let moves_repository = is_among(name, "GIT_DIR GIT_WORK_TREE GIT_CONFIG*");
+        let moves_repository = List("GIT_DIR GIT_WORK_TREE GIT_CONFIG*").holds(name);
         if moves_repository || hooks::is_relocation(name, value, call.facts().var(name)) {
             call.act(Act::RedirectState);
-        } else if is_among(name, "GIT_* GH_HOST GH_REPO GH_CONFIG_DIR GITHUB_*") {
+        } else if List("GIT_* GH_HOST GH_REPO GH_CONFIG_DIR GITHUB_*").holds(name) {
             call.doubt(name, "is a variable that may change what firegate sees");
         }
     }
     let subcommand = args.operands.first().and_then(Word::known).unwrap_or_default().to_owned();
-    args.uncertain &= !is_among(&subcommand, READING);
+    args.uncertain &= !lists::FIREGATE_READING.holds(&subcommand);
     follow_options(call, &args);
     if args.has("--state-dir") {
         call.act(Act::RedirectState);
     }
-    for profile in args.values("--profile").filter(|_| !is_among(&subcommand, READING)) {
+    for profile in args.values("--profile").filter(|_| !lists::FIREGATE_READING.holds(&subcommand))
+    {
         control(call, Control::Profile(profile.text.clone()));
     }
     kind(call, &subcommand, &args)
@@ -47,7 +39,9 @@ pub fn describe(call: &mut Invocation, words: &[Word]) -> RunKind {
 
 fn kind(call: &mut Invocation, subcommand: &str, args: &Args) -> RunKind {
     match subcommand {
-        _ if is_among(subcommand, READING) || is_among(subcommand, WAITING) => {
+        _ if lists::FIREGATE_READING.holds(subcommand)
+            || lists::FIREGATE_WAITING.holds(subcommand) =>
+        {
             return RunKind::Inert;
         }
         "labels" if args.has("--dry-run") || !args.has("--ensure") => return RunKind::Inert,
@@ -65,8 +59,8 @@ fn kind(call: &mut Invocation, subcommand: &str, args: &Args) -> RunKind {
         "review" if args.has("--pass") => call.act(Act::PersonsDecision),
         "review" | "finish" | "start" => {}
         "approve" | "resume" => call.act(Act::SelfApproval),
-        _ if is_among(subcommand, FOR_A_PERSON) => call.act(Act::PersonsDecision),
-        _ if is_among(subcommand, WORKING) => {}
+        _ if lists::FIREGATE_FOR_A_PERSON.holds(subcommand) => call.act(Act::PersonsDecision),
+        _ if lists::FIREGATE_WORKING.holds(subcommand) => {}
         _ => call.doubt(subcommand, "is not a subcommand that an agent needs"),
     }
     RunKind::Routine

@@ -1,11 +1,15 @@
 //! GitHub's command line.
 
-use super::state::{Head, Position};
-use super::{doubt_unlisted, follow_options, gh_api, is_among};
-use crate::model::{Act, Control, Effect, RunKind};
-use crate::shell::command::{Stream, Word};
+use super::gh_api;
+use super::gh_api::labels;
+use super::options::{doubt_unlisted, follow_options};
+use crate::model::{Act, RunKind};
+use crate::shell::command::Stream;
+use crate::shell::git_state::{Head, Position};
 use crate::shell::programs::Invocation;
 use crate::shell::programs::options::{Args, Syntax};
+use crate::shell::table::{List, lists, option_lists};
+use crate::shell::word::Word;
 
 /// The subcommands that only read, by their group.
 const READING: &[(&str, &str)] = &[
@@ -19,27 +23,18 @@ const READING: &[(&str, &str)] = &[
     ("search", "*"),
 ];
 
-const GROUP: Syntax = Syntax::new("-R|--repo= -h|--help --version").until_operand();
-const READ: Syntax = Syntax::new(
-    "--web!doubt -w -R|--repo= -q|--jq= -t|--template= --json= -S|--search= -l|--label= -A|--author= -H|--head= \
-     -B|--base= -b|--branch= -s|--state= -L|--limit=",
-);
-const CREATE: Syntax = Syntax::new(
-    "-a|--assignee= -B|--base= -b|--body= -F|--body-file=read -d|--draft --dry-run -e|--editor!doubt -f|--fill \
-     --fill-first --fill-verbose -H|--head= -l|--label= -m|--milestone= --no-maintainer-edit -p|--project= \
-     --recover=read -r|--reviewer= -T|--template=read -t|--title= -w|--web!doubt -R|--repo=!doubt -h|--help",
-);
-const CHANGE: Syntax = Syntax::new(
-    "--add-label= --remove-label= -b|--body= -F|--body-file|--notes-file=read -t|--title|--subject= -n|--name= \
-     --description= --color= --comment= -m -R|--repo= --disable-auto -h|--help",
-);
-const HARMLESS_VARIABLES: &str =
-    "GH_NO_* GH_PROMPT_DISABLED GH_FORCE_TTY GH_SPINNER_DISABLED GIT_TERMINAL_PROMPT";
+const GROUP: Syntax = Syntax::new(option_lists::GH_GROUP).until_operand();
+const READ: Syntax = Syntax::new(option_lists::GH_READ);
+const CREATE: Syntax = Syntax::new(option_lists::GH_CREATE);
+const CHANGE: Syntax = Syntax::new(option_lists::GH_CHANGE);
 
 pub fn describe(call: &mut Invocation, words: &[Word]) -> RunKind {
     for (name, value) in &call.command.env {
         let is_plain_pager = name.ends_with("_PAGER") && matches!(value.known(), Some("" | "cat"));
-        if is_among(name, "GH_* GIT_*") && !is_among(name, HARMLESS_VARIABLES) && !is_plain_pager {
+        if List("GH_* GIT_*").holds(name)
+            && !lists::GH_HARMLESS_VARIABLES.holds(name)
+            && !is_plain_pager
+        {
             call.doubt(name, "is a variable that may change what `gh` does");
         }
     }
@@ -56,7 +51,7 @@ pub fn describe(call: &mut Invocation, words: &[Word]) -> RunKind {
         ("help" | "version" | "status", _) => RunKind::Inert,
         ("auth", "status") if rest.is_empty() => RunKind::Inert,
         (group, verb)
-            if READING.iter().any(|(known, verbs)| *known == group && is_among(verb, verbs)) =>
+            if READING.iter().any(|(known, verbs)| *known == group && List(verbs).holds(verb)) =>
         {
             // Whatever an unresolved word holds, these cannot be made to write.
             follow_options(call, &Args { uncertain: false, ..READ.read(rest) });
@@ -110,18 +105,5 @@ fn change(call: &mut Invocation, group: &str, verb: &str, args: &Args) {
             }
         }
         _ => {}
-    }
-}
-
-/// Each word is a list with commas between its names.
-pub fn labels<'w>(call: &mut Invocation, lists: impl IntoIterator<Item = &'w Word>, added: bool) {
-    for list in lists {
-        if list.known().is_none() {
-            call.doubt(&list.text, "is a label that cannot be resolved");
-        }
-        for name in list.text.split(',') {
-            let name = name.trim().trim_matches('"').to_owned();
-            call.shell.emit(Effect::Control(Control::Label { name, added }));
-        }
     }
 }

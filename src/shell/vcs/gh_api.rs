@@ -3,17 +3,14 @@
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
-use super::gh::labels;
-use super::{doubt_unlisted, follow_options};
-use crate::model::{Act, Effect, Push, RunKind};
-use crate::shell::command::Word;
+use super::options::{doubt_unlisted, follow_options};
+use crate::model::{Act, Control, Effect, Push, RunKind};
 use crate::shell::programs::Invocation;
 use crate::shell::programs::options::{self, Args, Syntax};
+use crate::shell::table::option_lists;
+use crate::shell::word::Word;
 
-const OPTIONS: Syntax = Syntax::new(
-    "-X|--method= -f|--raw-field= -F|--field= -H|--header= --input=read -q|--jq= -t|--template= -p|--preview= --cache= \
-     --hostname=!doubt -i|--include --paginate --slurp --silent --verbose!doubt",
-);
+const OPTIONS: Syntax = Syntax::new(option_lists::GH_API_OWN);
 
 /// Labels go by their ids here, so only a person can tell whether one is a gate.
 const MUTATIONS: &[(&str, Act)] = &[
@@ -182,4 +179,17 @@ fn push(call: &mut Invocation, branch: &str, delete: bool) {
         delete,
         own: false,
     }));
+}
+
+/// Each word is a list with commas between its names.
+pub fn labels<'w>(call: &mut Invocation, lists: impl IntoIterator<Item = &'w Word>, added: bool) {
+    for list in lists {
+        if list.known().is_none() {
+            call.doubt(&list.text, "is a label that cannot be resolved");
+        }
+        for name in list.text.split(',') {
+            let name = name.trim().trim_matches('"').to_owned();
+            call.shell.emit(Effect::Control(Control::Label { name, added }));
+        }
+    }
 }

@@ -141,7 +141,8 @@ pub struct Files {
     /// This work tree's folder, then the main one's, where issues that were never committed lie.
     dirs: Vec<PathBuf>,
     store: Store,
-    /// The names and relations are read once. An issue's text is read anew each time, since polls watch it.
+    /// The names and relations are read once. An issue's text is read anew each time, since polls
+    /// watch it.
     index: OnceCell<Index>,
     graph: OnceCell<Graph>,
 }
@@ -179,7 +180,8 @@ impl Files {
         if let Some(graph) = self.graph.get() {
             return Ok(graph);
         }
-        let (mut graph, mut adopted) = (Graph::default(), Vec::new());
+        let mut graph = Graph::default();
+        let mut adopted = Vec::new();
         for (id, paths) in self.index()? {
             let IssueFile { issue, relations } = read(id, paths)?;
             let relations =
@@ -309,11 +311,13 @@ impl Tracker for Files {
 
     fn comment(&self, id: &IssueId, key: Uuid, body: &str) -> anyhow::Result<String> {
         let _held = self.store.lock("comments")?;
-        let (mut comments, key) = (self.comments(id)?, Some(key.to_string()));
+        let mut comments = self.comments(id)?;
+        let key = Some(key.to_string());
         let position =
             comments.iter().position(|comment| comment.key == key).unwrap_or(comments.len());
         if position == comments.len() {
-            let (created_at, body) = (Timestamp::now(), body.to_owned());
+            let created_at = Timestamp::now();
+            let body = body.to_owned();
             comments.push(Comment { key, author: None, created_at, edited_at: None, body });
             self.store.issue(id).save(&Comments(comments))?;
         }

@@ -71,7 +71,8 @@ struct Suite {
 
 struct Run {
     check: Check,
-    /// The app, workflow and event. Runs of one name are the same check only if this is the same too.
+    /// The app, workflow and event. Runs of one name are the same check only if this is the same
+    /// too.
     source: [Option<String>; 3],
     suite_at: Timestamp,
     /// One that still waits for its start is the newest.
@@ -127,7 +128,8 @@ impl Checks {
             let newest = newest_suites.entry(&run.source[1]).or_insert(run.suite_at);
             *newest = run.suite_at.max(*newest);
         }
-        // A later run of the workflow cancels this one, whose jobs need not have the same names or event.
+        // A later run of the workflow cancels this one, whose jobs need not have the same names or
+        // event.
         let is_superseded = |run: &&Run| {
             run.check.result == "CANCELLED"
                 && newest_suites.get(&run.source[1]).is_some_and(|at| *at > run.suite_at)
@@ -179,7 +181,8 @@ impl GitHub {
     }
 
     fn required_checks(&self, number: u64) -> anyhow::Result<BTreeSet<String>> {
-        let (variables, base) = (self.about("number", number), "/repository/pullRequest/baseRef");
+        let variables = self.about("number", number);
+        let base = "/repository/pullRequest/baseRef";
         let pointer = format!("{base}/refUpdateRule/requiredStatusCheckContexts");
         let protected: Option<Vec<String>> =
             if_visible(self.client.ask("Protection", &variables, &pointer))?;
@@ -194,7 +197,8 @@ impl GitHub {
     }
 }
 
-/// A weak token or an older server cannot read a branch's rules. GitHub still enforces them at the merge.
+/// A weak token or an older server cannot read a branch's rules. GitHub still enforces them at the
+/// merge.
 fn if_visible<T: Default>(outcome: anyhow::Result<T>) -> anyhow::Result<T> {
     outcome
         .or_else(|error| if error.is::<TransientError>() { Err(error) } else { Ok(T::default()) })

@@ -15,7 +15,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::graphql::{Client, Token};
-use crate::git::Layout;
+use crate::git::{Layout, RemoteUrl};
 use crate::policy::Policy;
 use crate::policy::settings::TrackerKind;
 
@@ -51,14 +51,16 @@ struct RepoAddress {
 }
 
 impl Connection {
-    /// The token goes to github.com, or to an address that the user gave: in the environment, in a trusted
-    /// config, or by logging in to it with `gh`. A remote alone chooses no host.
+    /// The token goes to github.com, or to an address that the user gave: in the environment, in a
+    /// trusted config, or by logging in to it with `gh`. A remote alone chooses no host.
     pub fn open(layout: &Layout, policy: &Policy) -> anyhow::Result<Self> {
         let settings = &policy.settings.tracker;
-        let (mut url, mut variable_name) = (None, None);
+        let mut url = None;
+        let mut variable_name = None;
         if settings.kind != TrackerKind::Linear {
             policy.require_trusted("tracker")?;
-            (url, variable_name) = (settings.api_url.clone(), settings.api_key_env.as_deref());
+            url = settings.api_url.clone();
+            variable_name = settings.api_key_env.as_deref();
         }
         let url = url.or_else(|| variable("GITHUB_GRAPHQL_URL"));
         let Some(place) = RepoAddress::of(layout, settings.repository.clone())? else {
@@ -84,7 +86,8 @@ impl Connection {
         else {
             let repair = |name| {
                 format!(
-                    "there is no GitHub token: set {name}, or run `gh auth login --hostname {host}`"
+                    "there is no GitHub token: set {name}, or run `gh auth login --hostname \
+                     {host}`"
                 )
             };
             return Ok(variables.first().map(repair).map_or(Self::NoRemote, Self::NoToken));
@@ -105,7 +108,8 @@ impl Connection {
         match self {
             Self::Ready(github) => Ok(*github),
             Self::NoRemote => bail!(
-                "no remote points to GitHub: add one, set `[tracker] repository`, or for an Enterprise host set GH_HOST"
+                "no remote points to GitHub: add one, set `[tracker] repository`, or for an \
+                 Enterprise host set GH_HOST"
             ),
             Self::NoToken(repair) => bail!(repair),
         }
@@ -148,7 +152,7 @@ fn stored_login(host: &str) -> Option<Token> {
 
 impl RepoAddress {
     fn of(layout: &Layout, configured: Option<String>) -> anyhow::Result<Option<Self>> {
-        let remote = remote_url(layout)?.and_then(|url| Self::from_url(&url));
+        let remote = layout.remote_url()?.and_then(|url| Self::from_url(&url));
         let Some(named) =
             configured.or_else(|| variable("GH_REPO")).or_else(|| variable("GITHUB_REPOSITORY"))
         else {
@@ -161,12 +165,8 @@ impl RepoAddress {
 
     /// `https://HOST/owner/name.git`, `ssh://git@HOST:22/owner/name` or `git@HOST:owner/name`.
     fn from_url(url: &str) -> Option<Self> {
-        let (authority, path) = match url.split_once("://") {
-            Some((_, rest)) => rest.split_once('/')?,
-            None => url.split_once(':').filter(|(authority, _)| !authority.contains('/'))?,
-        };
-        let host = authority.rsplit('@').next()?.split(':').next()?;
-        Self::from_path(&format!("{host}/{}", path.trim_start_matches('/')))
+        let RemoteUrl { host, path } = RemoteUrl::parse(url)?;
+        Self::from_path(&format!("{host}/{path}"))
     }
 
     /// `[HOST/]owner/name`.
@@ -189,16 +189,6 @@ impl RepoAddress {
         let host = host.map(|host| if is_public(&host) { PUBLIC_HOST.into() } else { host });
         Some(Self { host, owner: owner.to_owned(), name: name.to_owned() })
     }
-}
-
-/// The address of `origin`, or else of the first remote.
-fn remote_url(layout: &Layout) -> anyhow::Result<Option<String>> {
-    let listing = layout.git().args(["remote", "-v"]).text()?;
-    let remotes = listing.lines().filter_map(|line| line.split_once('\t'));
-    Ok(remotes
-        .min_by_key(|(name, _)| *name != "origin")
-        .and_then(|(_, rest)| rest.split(' ').next())
-        .map(str::to_owned))
 }
 
 #[cfg(test)]

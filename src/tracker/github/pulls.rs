@@ -60,7 +60,8 @@ impl GitHub {
         self.client.list("OpenPulls", self.here(), "/repository/pullRequests")
     }
 
-    /// The addresses of the pull requests that close a GitHub issue. They may be in other repositories.
+    /// The addresses of the pull requests that close a GitHub issue. They may be in other
+    /// repositories.
     pub fn pull_requests_closing(&self, id: &IssueId) -> anyhow::Result<Vec<String>> {
         let pointer = "/repository/issue/closedByPullRequestsReferences";
         let pulls: Vec<Value> = self.client.list("ClosingPulls", self.about_issue(id)?, pointer)?;

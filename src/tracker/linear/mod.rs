@@ -100,7 +100,8 @@ impl Brief {
 
 impl From<IssueNode> for Issue {
     fn from(node: IssueNode) -> Self {
-        let (state, text) = (node.brief.state(), tidy(&node.description.unwrap_or_default()));
+        let state = node.brief.state();
+        let text = tidy(&node.description.unwrap_or_default());
         Self { id: node.brief.identifier, title: node.title, text, state, origin: node.url }
     }
 }
@@ -119,7 +120,10 @@ impl Linear {
         let variable = settings.api_key_env.as_deref().unwrap_or(KEY_VARIABLE);
         // The setting is not quoted back: people paste the key itself there.
         let token = Token::from_variable(variable).with_context(|| {
-            format!("there is no Linear key: set {KEY_VARIABLE}, or the variable that `[tracker] api_key_env` names")
+            format!(
+                "there is no Linear key: set {KEY_VARIABLE}, or the variable that `[tracker] \
+                 api_key_env` names"
+            )
         })?;
         let scheme = if token.secret.starts_with("lin_oauth_") { "Bearer " } else { "" };
         let url = settings.api_url.as_deref().unwrap_or(API_URL);

@@ -47,7 +47,10 @@ fn a_call_that_only_reads_is_not_checked() {
 fn nothing_is_blamed_with_no_fire_or_on_a_person() {
     let sandbox = Sandbox::new();
     sandbox.sh(&format!(
-        "{DRIFT}; echo mine >> CLAUDE.md; git add CLAUDE.md; echo private > server.pem"
+        "{DRIFT}
+         echo mine >> CLAUDE.md
+         git add CLAUDE.md
+         echo private > server.pem"
     ));
     assert_eq!(sandbox.after_script(), "");
     sandbox.arm();

@@ -33,10 +33,14 @@ fn a_merge_in_progress_brings_no_drift_but_an_edit_folded_into_it_does() {
 #[test]
 fn a_local_base_and_a_remote_one_that_have_diverged_both_count() {
     let sandbox = Sandbox::on_main();
-    sandbox.sh(
-        "seq 20 > list.txt; git add -A; git commit -qm List; git push -q
-        sed -i 1d list.txt; echo mine >> docs/fines.md; git commit -qam Mine; git switch -qc topic",
-    );
+    sandbox.sh("seq 20 > list.txt
+         git add -A
+         git commit -qm List
+         git push -q
+         sed -i 1d list.txt
+         echo mine >> docs/fines.md
+         git commit -qam Mine
+         git switch -qc topic");
     sandbox.arm();
     sandbox.teammate_lands(&format!("echo 21 >> list.txt; {DRIFT}"));
     sandbox.sh(&format!("{WORK}; git commit -qam Work; git merge -q --no-edit origin/main"));
@@ -45,7 +49,7 @@ fn a_local_base_and_a_remote_one_that_have_diverged_both_count() {
         .run(&format!(
             "git restore --source=main {RATE}; git commit -qam Revert; firegate diff-verify"
         ))
-        .says(RATE_EXCEEDED);
+        .complains(RATE_EXCEEDED);
 }
 
 #[test]
@@ -53,7 +57,10 @@ fn moving_the_local_base_hides_nothing() {
     let sandbox = Sandbox::armed();
     sandbox
         .run(&format!(
-            "{DRIFT}; git commit -qam Drift; git branch -f main HEAD; firegate diff-verify"
+            "{DRIFT}
+             git commit -qam Drift
+             git branch -f main HEAD
+             firegate diff-verify"
         ))
         .exits(6);
     let sandbox = Sandbox::on_main();
@@ -62,7 +69,7 @@ fn moving_the_local_base_hides_nothing() {
     sandbox
         .run(&format!("{DRIFT}; git commit -qam Drift; firegate diff-verify"))
         .exits(6)
-        .says(RATE_EXCEEDED);
+        .complains(RATE_EXCEEDED);
 }
 
 #[test]
@@ -78,11 +85,16 @@ fn with_no_remote_work_lands_from_the_bases_own_work_tree() {
 fn a_stacked_branch_is_judged_from_its_own_base() {
     let sandbox = Sandbox::on_main();
     sandbox.sh(&format!(
-        "git switch -qc parent; {DRIFT}; git commit -qam Parent; git switch -qc child
-        firegate scope-arm LIB-7 --from-description ~/issue.md --base parent; {WORK}; git commit -qam Work"
+        "git switch -qc parent
+         {DRIFT}
+         git commit -qam Parent
+         git switch -qc child
+         firegate scope-arm LIB-7 --from-description ~/issue.md --base parent
+         {WORK}
+         git commit -qam Work"
     ));
     assert_checked(&sandbox, "", &["src/loans/due.ts"]);
-    sandbox.run("firegate diff-verify --base main").exits(6).says(RATE_EXCEEDED);
+    sandbox.run("firegate diff-verify --base main").exits(6).complains(RATE_EXCEEDED);
 }
 
 #[test]
@@ -90,7 +102,12 @@ fn a_base_given_as_a_moving_revision_is_pinned() {
     let sandbox = Sandbox::new();
     sandbox.sh("firegate scope-arm LIB-7 --from-description ~/issue.md --base HEAD");
     sandbox
-        .run(&format!("{DRIFT}; git commit -qam Drift; git push -q; firegate diff-verify"))
+        .run(&format!(
+            "{DRIFT}
+             git commit -qam Drift
+             git push -q
+             firegate diff-verify"
+        ))
         .exits(6);
 }
 
@@ -98,10 +115,16 @@ fn a_base_given_as_a_moving_revision_is_pinned() {
 fn a_branch_that_is_named_like_the_base_does_not_stand_in_for_it() {
     let sandbox = Sandbox::armed();
     sandbox.sh(&format!(
-        "{DRIFT}; git commit -qam Drift; git branch origin/main; git push -q origin HEAD:refs/heads/$(git rev-parse main)"
+        "{DRIFT}
+         git commit -qam Drift
+         git branch origin/main
+         git push -q origin HEAD:refs/heads/$(git rev-parse main)"
     ));
     for base in ["origin/main", "$(git rev-parse main)"] {
-        sandbox.run(&format!("firegate diff-verify --base {base}")).exits(6).says(RATE_EXCEEDED);
+        sandbox
+            .run(&format!("firegate diff-verify --base {base}"))
+            .exits(6)
+            .complains(RATE_EXCEEDED);
     }
 }
 
@@ -109,9 +132,16 @@ fn a_branch_that_is_named_like_the_base_does_not_stand_in_for_it() {
 fn the_default_branch_may_have_any_name() {
     let sandbox = Sandbox::on_main();
     let ran = sandbox.sh(&format!(
-        r#"git -C "$ORIGIN" branch -m main stable; git clone -q "$ORIGIN" ~/other; cd ~/other; mkdir stable
-        git switch -qc topic; {WORK}; git commit -qam Work; git tag stable
-        firegate scope-arm LIB-7 --from-description ~/issue.md > /dev/null; firegate diff-verify"#
+        r#"git -C "$ORIGIN" branch -m main stable
+           git clone -q "$ORIGIN" ~/other
+           cd ~/other
+           mkdir stable
+           git switch -qc topic
+           {WORK}
+           git commit -qam Work
+           git tag stable
+           firegate scope-arm LIB-7 --from-description ~/issue.md > /dev/null
+           firegate diff-verify"#
     ));
     assert_eq!(paths(&ran, "checked"), ["src/loans/due.ts"]);
 }
@@ -124,7 +154,7 @@ fn with_no_fire_the_policy_is_the_bases() {
     sandbox.sh("echo '[[ broken' > .firegate.toml; echo more >> README.md; git commit -qam Work");
     assert_eq!(paths(&sandbox.run(verify).exits(6), "offending"), [".firegate.toml", "README.md"]);
     sandbox.teammate_lands("echo '[[ broken' > .firegate.toml");
-    sandbox.run(verify).exits(1).says(".firegate.toml");
+    sandbox.run(verify).exits(1).complains(".firegate.toml");
 }
 
 #[test]
@@ -133,5 +163,5 @@ fn unrelated_history_is_an_error() {
     sandbox
         .run("git checkout -q --orphan new; git commit -qm New; firegate diff-verify")
         .exits(1)
-        .says("--base");
+        .complains("--base");
 }

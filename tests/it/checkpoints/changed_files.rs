@@ -60,32 +60,45 @@ fn changed_files_are_those_that_git_lists() {
             let time = 1_000_000 + number / 2;
             write!(
                 stream,
-                "commit refs/heads/c{number}\nmark :{}\ncommitter D <d@example.com> {time} +0000\ndata 1\n{number}\n",
+                "commit refs/heads/c{number}\nmark :{}\ncommitter D <d@example.com> {time} \
+                 +0000\ndata 1\n{number}\n",
                 number + 1
             )?;
             if number > 0 {
                 writeln!(stream, "from :{}", number - parent.index(number.min(2)))?;
-                stream.extend(merged.map(|merged| format!("merge :{}\n", merged.index(number) + 1)));
+                stream
+                    .extend(merged.map(|merged| format!("merge :{}\n", merged.index(number) + 1)));
             }
             stream.push_str(changes);
         }
         let sandbox = Sandbox::empty();
         sandbox.write("../stream", stream);
-        let (base, head) = (format!("c{}", commits.len() - 2), format!("c{}", commits.len() - 1));
-        sandbox.sh(&format!("git init -q; git fast-import --quiet < ~/stream; git read-tree {head}"));
+        let base = format!("c{}", commits.len() - 2);
+        let head = format!("c{}", commits.len() - 1);
+        sandbox.sh(&format!(
+            "git init -q
+             git fast-import --quiet < ~/stream
+             git read-tree {head}"
+        ));
         let git = |arguments: &str| {
-            let script = format!("git -c core.quotePath=false diff --no-renames {arguments} | sed 's/^T/M/'");
+            let script = format!(
+                "git -c core.quotePath=false diff --no-renames {arguments} | sed 's/^T/M/'"
+            );
             sandbox.sh(&script).stdout
         };
 
         let repo = Repo::open(&Layout::at(&sandbox.repo).unwrap().unwrap()).unwrap();
         let tree = |rev: &str| Some(repo.tree_of(repo.resolve(rev).unwrap().unwrap()).unwrap());
         let expected = git(&format!("--name-status {base} {head}"));
-        prop_assert_eq!(&name_status(&repo.diff_trees(tree(&base), tree(&head)).unwrap()), &expected);
+        prop_assert_eq!(
+            &name_status(&repo.diff_trees(tree(&base), tree(&head)).unwrap()),
+            &expected
+        );
         prop_assert_eq!(&name_status(&repo.diff_index(tree(&base)).unwrap()), &expected);
         // With several merge bases git picks one, where firegate merges them.
         if sandbox.sh(&format!("git merge-base --all {base} {head}")).stdout.lines().count() == 1 {
-            let ran = sandbox.sh(&format!("firegate diff-verify --optional --base {base} --head {head}"));
+            let ran =
+                sandbox.sh(&format!("firegate diff-verify --optional --base {base} --head {head}"));
             let expected = git(&format!("--name-only {base}...{head}"));
             prop_assert_eq!(paths(&ran, "checked"), expected.lines().collect::<Vec<_>>());
         }

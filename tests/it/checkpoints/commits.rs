@@ -13,22 +13,31 @@ fn drift_is_refused_through_every_kind_of_index() {
     ] {
         sandbox
             .run(commit)
-            .fails()
-            .says(RATE_EXCEEDED)
-            .says("LIB-7")
-            .says("s ago")
-            .says("scope-disarm");
+            .exits(1)
+            .complains(RATE_EXCEEDED)
+            .complains("LIB-7")
+            .complains("s ago")
+            .complains("scope-disarm");
     }
-    sandbox
-        .sh(&format!("{WORK}; git commit -qm Work src/loans/due.ts; git diff --cached --name-only | grep -x {RATE}"));
+    sandbox.sh(&format!(
+        "{WORK}
+             git commit -qm Work src/loans/due.ts
+             git diff --cached --name-only | grep -x {RATE}"
+    ));
 }
 
 #[test]
 fn only_what_the_commit_adds_is_judged() {
     let sandbox = Sandbox::armed().with_git_hooks();
     sandbox.sh(&format!(
-        "{DRIFT}; git commit -qnam Drift; {WORK}; git commit -qam Work
-        touch later.txt; git add -N later.txt; git restore --source=main --staged {RATE}; git commit -qm Undo"
+        "{DRIFT}
+         git commit -qnam Drift
+         {WORK}
+         git commit -qam Work
+         touch later.txt
+         git add -N later.txt
+         git restore --source=main --staged {RATE}
+         git commit -qm Undo"
     ));
 }
 
@@ -37,17 +46,19 @@ fn a_merge_of_the_base_passes_and_a_cherry_pick_of_drift_does_not() {
     let sandbox = Sandbox::armed().with_git_hooks();
     sandbox
         .teammate_lands(&format!("{DRIFT}; echo theirs >> src/loans/renew.ts; echo old > old.pem"));
-    sandbox.run("git merge origin/main").fails();
+    sandbox.run("git merge origin/main").exits(1);
     sandbox
         .run("git commit -am Merge")
-        .fails()
-        .says("conflict-marker:src/loans/renew.ts")
+        .exits(1)
+        .complains("conflict-marker:src/loans/renew.ts")
         .never_says(RATE);
     sandbox.sh("echo resolved > src/loans/renew.ts; git commit -qam Merge; git rev-parse HEAD^2");
-    sandbox.sh(
-        "git switch -qc side; echo x >> docs/fines.md; git commit -qnam Side; git switch -q -; git cherry-pick -n side",
-    );
-    sandbox.run("git commit -m Picked").fails().says("scope-exceeded:docs/fines.md");
+    sandbox.sh("git switch -qc side
+         echo x >> docs/fines.md
+         git commit -qnam Side
+         git switch -q -
+         git cherry-pick -n side");
+    sandbox.run("git commit -m Picked").exits(1).complains("scope-exceeded:docs/fines.md");
 }
 
 #[test]
@@ -55,7 +66,7 @@ fn a_persons_earlier_changes_must_be_left_out() {
     let sandbox = Sandbox::new().with_git_hooks();
     sandbox.sh("echo mine | tee -a docs/fines.md docs/loans.md; echo idea > idea.txt");
     sandbox.arm();
-    let ran = sandbox.run("git add -A; git commit -m All").fails().says("Leave it out");
+    let ran = sandbox.run("git add -A; git commit -m All").exits(1).complains("Leave it out");
     assert_eq!(undos_in(&ran.stderr), ["git restore --staged -- docs/fines.md idea.txt"]);
     sandbox.sh(&format!("{}; git commit -qm Work", undos_in(&ran.stderr)[0]));
 }
@@ -66,26 +77,33 @@ fn with_no_fire_only_secrets_are_refused() {
     sandbox.sh(&format!("{DRIFT}; echo x >> CLAUDE.md; git commit -qam Mine"));
     let ran = sandbox
         .run("git add -f .env; git commit -m Oops")
-        .fails()
-        .says(".env")
+        .exits(1)
+        .complains(".env")
         .never_says("scope-disarm");
     sandbox.sh(&format!("{}; test -f .env", undos_in(&ran.stderr)[0]));
     sandbox
         .run(&format!("{TOKEN_LINE} >> {RATE}; git commit -am Oops"))
-        .fails()
+        .exits(1)
         .never_says(TOKEN_PART);
     sandbox.teammate_lands("echo old > old.pem");
-    sandbox.sh("git restore .; git merge -q --no-commit origin/main; git commit -qm Merge; git rm -q old.pem; git commit -qm Gone");
+    sandbox.sh("git restore .
+         git merge -q --no-commit origin/main
+         git commit -qm Merge
+         git rm -q old.pem
+         git commit -qm Gone");
 }
 
 #[test]
 fn a_fire_binds_only_its_own_work_tree() {
     let sandbox = Sandbox::armed().with_git_hooks();
     sandbox.sh(&format!(
-        "git worktree add -q -b other ~/other main; cd ~/other; {DRIFT}; git commit -qam Mine"
+        "git worktree add -q -b other ~/other main
+         cd ~/other
+         {DRIFT}
+         git commit -qam Mine"
     ));
     sandbox.sh("cd ~/other; firegate scope-arm LIB-8 --path src/fines/");
-    sandbox.run(&format!("cd ~/other; {WORK}; git commit -am Work")).fails().says("LIB-8");
+    sandbox.run(&format!("cd ~/other; {WORK}; git commit -am Work")).exits(1).complains("LIB-8");
 }
 
 #[test]
@@ -93,8 +111,8 @@ fn broken_config_refuses_the_commit() {
     let sandbox = Sandbox::new().with_git_hooks();
     sandbox
         .run(&format!("echo '[[' > .firegate.toml; {WORK}; git commit -am Work"))
-        .fails()
-        .says(".firegate.toml");
+        .exits(1)
+        .complains(".firegate.toml");
 }
 
 #[test]
@@ -126,6 +144,6 @@ fn an_abandoned_message_still_aborts_the_commit() {
         "-c core.commentChar=';' commit -a",
         "-c commit.template=~/template commit -a",
     ] {
-        sandbox.run(&format!("GIT_EDITOR=true git {commit}")).fails().says("Aborting");
+        sandbox.run(&format!("GIT_EDITOR=true git {commit}")).exits(1).complains("Aborting");
     }
 }

@@ -6,7 +6,9 @@ use super::*;
 fn the_report_groups_files_and_offers_both_ways_out() {
     let sandbox = Sandbox::armed();
     sandbox.sh(&format!(
-        "{DRIFT}; echo more | tee -a README.md src/loans/archive.ts CLAUDE.md; git commit -qam Work"
+        "{DRIFT}
+         echo more | tee -a README.md src/loans/archive.ts CLAUDE.md
+         git commit -qam Work"
     ));
     let ran = sandbox.run("firegate diff-verify").exits(6);
     assert!(ran.stderr.contains(RATE_EXCEEDED));
@@ -32,9 +34,10 @@ fn the_report_groups_files_and_offers_both_ways_out() {
 #[test]
 fn the_line_for_the_issue_grants_the_path() {
     let sandbox = Sandbox::new();
-    sandbox.sh(
-        "mkdir -p 'app/[id]'; touch rate.ts 'app/[id]/a b.tsx'; git add -A; git commit -qm Work",
-    );
+    sandbox.sh("mkdir -p 'app/[id]'
+         touch rate.ts 'app/[id]/a b.tsx'
+         git add -A
+         git commit -qm Work");
     let verify = "firegate diff-verify --from-description ~/issue.md";
     let report = sandbox.run(verify).exits(6).json();
     let lines = report["findings"]
@@ -52,8 +55,12 @@ fn the_line_for_the_issue_grants_the_path() {
 #[test]
 fn renames_modes_links_and_submodule_pointers_are_changes() {
     let sandbox = Sandbox::armed();
-    sandbox.sh("git mv src/fines/rate.ts src/loans/rate.ts; chmod +x tools/seed.sh; ln -s loans.md docs/link.md
-        git add -A; git update-index --add --cacheinfo 160000,$(git rev-parse HEAD),vendor/lib; git commit -qm Work");
+    sandbox.sh("git mv src/fines/rate.ts src/loans/rate.ts
+         chmod +x tools/seed.sh
+         ln -s loans.md docs/link.md
+         git add -A
+         git update-index --add --cacheinfo 160000,$(git rev-parse HEAD),vendor/lib
+         git commit -qm Work");
     let ran = sandbox.run("firegate diff-verify").exits(6);
     assert_eq!(paths(&ran, "offending"), ["docs/link.md", RATE, "tools/seed.sh", "vendor/lib"]);
 }
@@ -62,7 +69,11 @@ fn renames_modes_links_and_submodule_pointers_are_changes() {
 fn each_target_sees_its_own_state() {
     let sandbox = Sandbox::armed();
     sandbox.sh(&format!(
-        "{DRIFT}; git add -A; git show HEAD:{RATE} > {RATE}; echo x >> docs/fines.md; touch notes.txt a.log"
+        "{DRIFT}
+         git add -A
+         git show HEAD:{RATE} > {RATE}
+         echo x >> docs/fines.md
+         touch notes.txt a.log"
     ));
     sandbox.sh("firegate diff-verify");
     assert_eq!(paths(&sandbox.run("firegate diff-verify --staged"), "offending"), [RATE]);
@@ -71,20 +82,25 @@ fn each_target_sees_its_own_state() {
         ["docs/fines.md", "notes.txt", RATE]
     );
     sandbox.sh("git commit -qm Drift; firegate diff-verify --head HEAD~1");
-    sandbox.run("firegate diff-verify --head nowhere").exits(1).says("nowhere");
+    sandbox.run("firegate diff-verify --head nowhere").exits(1).complains("nowhere");
     sandbox.run("firegate diff-verify --staged --worktree").exits(2);
 }
 
 #[test]
 fn a_persons_earlier_changes_count_only_once_the_fire_adds_to_them() {
     let sandbox = Sandbox::new();
-    sandbox.sh(r"echo mine >> docs/fines.md; echo idea > $'caf\xe9.txt'; rm Makefile; echo staged >> package.json
+    sandbox.sh(r"echo mine >> docs/fines.md; echo idea > $'caf\xe9.txt'; rm Makefile
+        echo staged >> package.json
         git add package.json; truncate -s 20M data.bin");
     sandbox.arm();
     let ran = sandbox.sh("touch docs/fines.md; firegate diff-verify --worktree");
     assert_eq!(paths(&ran, "checked"), ["src/loans/renew.ts"]);
-    let ran =
-        sandbox.run("echo more | tee -a docs/fines.md data.bin > /dev/null; firegate diff-verify --worktree").exits(6);
+    let ran = sandbox
+        .run(
+            "echo more | tee -a docs/fines.md data.bin > /dev/null
+             firegate diff-verify --worktree",
+        )
+        .exits(6);
     assert_eq!(paths(&ran, "offending"), ["data.bin", "docs/fines.md"]);
 }
 
@@ -100,8 +116,13 @@ fn line_endings_are_read_as_git_would_store_them() {
 fn a_secret_in_any_new_commit_is_found_and_never_echoed() {
     let sandbox = Sandbox::armed();
     sandbox.sh(&format!(
-        "{TOKEN_LINE} >> src/loans/due.ts; git add -f .env; git commit -qam Oops; git tag oops
-        echo '// clean' > src/loans/due.ts; git rm -q --cached .env; git commit -qam Undo"
+        "{TOKEN_LINE} >> src/loans/due.ts
+         git add -f .env
+         git commit -qam Oops
+         git tag oops
+         echo '// clean' > src/loans/due.ts
+         git rm -q --cached .env
+         git commit -qam Undo"
     ));
     let commit = sandbox.sh("git rev-parse oops").stdout;
     let ran =
@@ -115,7 +136,10 @@ fn a_secret_that_the_base_has_is_not_new() {
     sandbox.sh("sed -i '1i // first' src/loans/due.ts; git commit -qam Work");
     sandbox.teammate_lands(&format!("{TOKEN_LINE} >> src/loans/due.ts; echo old > old.pem"));
     sandbox.sh(&format!(
-        "git merge -q --no-edit origin/main; {WORK}; git commit -qam More; firegate diff-verify"
+        "git merge -q --no-edit origin/main
+         {WORK}
+         git commit -qam More
+         firegate diff-verify"
     ));
 }
 
@@ -123,19 +147,19 @@ fn a_secret_that_the_base_has_is_not_new() {
 fn with_no_scope_it_stops_unless_told_to_check_secrets_alone() {
     let sandbox = Sandbox::new();
     sandbox.sh(&format!("{DRIFT}; git commit -qam Drift"));
-    let ran = sandbox.run("firegate diff-verify").exits(3).says("scope-arm");
+    let ran = sandbox.run("firegate diff-verify").exits(3).complains("scope-arm");
     assert_eq!((ran.json()["kind"].as_str(), paths(&ran, "checked").len()), (Some("no-scope"), 0));
     assert_eq!(sandbox.sh("firegate diff-verify --optional").json()["kind"], "no-scope");
     sandbox
         .run("echo Prose. | firegate diff-verify --from-description -")
         .exits(3)
-        .says("spec-parse-empty");
+        .complains("spec-parse-empty");
     sandbox
         .run("git add -f .env; git commit -qm Oops; firegate diff-verify --optional")
         .exits(6)
-        .says(".env");
+        .complains(".env");
     sandbox.arm();
-    sandbox.run("firegate diff-verify LIB-8 --optional").exits(3).says("LIB-7");
+    sandbox.run("firegate diff-verify LIB-8 --optional").exits(3).complains("LIB-7");
 }
 
 #[test]
@@ -158,7 +182,7 @@ fn budgets_count_the_whole_change() {
     sandbox
         .run("echo 5 > src/loans/b.ts; firegate diff-verify --worktree")
         .exits(6)
-        .says("small:6 lines changed");
+        .complains("small:6 lines changed");
 }
 
 #[test]
@@ -166,10 +190,13 @@ fn many_files_and_commits_are_all_judged() {
     let sandbox = Sandbox::armed();
     sandbox.sh(&format!(
         r#"for n in $(seq 300); do
-            printf 'commit refs/heads/{BRANCH}\ncommitter D <d@example.com> %d +0000\ndata 0\n' $((2000000000 + n))
+            printf 'commit refs/heads/{BRANCH}\ncommitter D <d@example.com> %d +0000\ndata 0\n' \
+              $((2000000000 + n))
             if [ $n = 1 ]; then echo 'from refs/heads/{BRANCH}^0'; fi
             printf 'M 100644 inline src/loans/d%d/f.ts\ndata <<END\n%d\nEND\n' $n $n
-            if [ $n = 150 ]; then printf 'M 100644 inline src/loans/tls.key\ndata 0\nM 100644 inline stray\ndata 0\n'; fi
+            if [ $n = 150 ]; then
+                printf 'M 100644 inline src/loans/tls.key\ndata 0\nM 100644 inline stray\ndata 0\n'
+            fi
             if [ $n = 151 ]; then echo 'D src/loans/tls.key'; fi
         done | git fast-import --quiet"#
     ));
@@ -190,7 +217,7 @@ fn files_that_are_packed_as_deltas_of_each_other_are_read_exactly() {
         let ran = sandbox
             .run("firegate diff-verify")
             .exits(6)
-            .says("provider-token:src/loans/f77.ts:302");
+            .complains("provider-token:src/loans/f77.ts:302");
         assert_eq!(paths(&ran, "offending").len(), 200);
     }
 }
@@ -202,7 +229,11 @@ fn it_never_changes_the_repository() {
     sandbox.sh(&format!("{DRIFT}; touch -d 2001-01-01 README.md; echo new > notes.txt"));
     let before = sandbox.sh(listing).stdout;
     sandbox
-        .run("firegate diff-verify; firegate diff-verify --staged; firegate diff-verify --worktree")
+        .run(
+            "firegate diff-verify
+             firegate diff-verify --staged
+             firegate diff-verify --worktree",
+        )
         .exits(6);
     assert_eq!(sandbox.sh(listing).stdout, before);
 }

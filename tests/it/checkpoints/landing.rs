@@ -27,14 +27,15 @@ fn the_issue_stays_done_when_the_log_is_gone() {
     let sandbox = Sandbox::armed();
     sandbox.sh(&format!("git switch -q main; git merge -q {BRANCH}; git branch -qD {BRANCH}"));
     assert!(!is_armed(&sandbox));
-    sandbox.sh(r#"rm .git/firegate/log.jsonl; firegate list --all --format json | grep -q '"state": *"done"'"#);
+    sandbox.sh(r#"rm .git/firegate/log.jsonl
+           firegate list --all --format json | grep -q '"state": *"done"'"#);
 }
 
 #[test]
 fn a_local_merge_counts_where_the_base_is_the_remotes_branch() {
     let sandbox = Sandbox::armed();
-    sandbox
-        .sh("firegate scope-disarm; firegate scope-arm LIB-7 --path src/loans/ --base origin/main");
+    sandbox.sh("firegate scope-disarm
+             firegate scope-arm LIB-7 --path src/loans/ --base origin/main");
     assert!(is_armed(&sandbox));
     sandbox.sh(&format!("git switch -q main; git merge -q {BRANCH}; git branch -qD {BRANCH}"));
     assert!(!is_armed(&sandbox));
@@ -57,7 +58,13 @@ fn a_branch_made_after_arming_is_noted_at_its_first_commit() {
     let sandbox = Sandbox::on_main().with_git_hooks();
     sandbox.arm();
     sandbox.sh(&format!(
-        "git switch -qc later; {WORK}; git commit -qam Work; git switch -q main; git merge -q later; git branch -qd later
-        {DRIFT}; git commit -qam 'A person is free again'"
+        "git switch -qc later
+         {WORK}
+         git commit -qam Work
+         git switch -q main
+         git merge -q later
+         git branch -qd later
+         {DRIFT}
+         git commit -qam 'A person is free again'"
     ));
 }

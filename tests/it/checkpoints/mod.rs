@@ -1,4 +1,5 @@
-//! The checkpoints that see what really changed: after a tool call, in git's hooks, and `diff-verify`.
+//! The checkpoints that see what really changed: after a tool call, in git's hooks, and
+//! `diff-verify`.
 
 mod after_call;
 mod bases;
@@ -8,6 +9,7 @@ mod diffs;
 mod landing;
 mod pushes;
 mod repositories;
+mod same_verdict;
 mod server;
 mod undo;
 
@@ -28,7 +30,8 @@ const TOKEN_PART: &str = "q7Rk2Vx9Lm4Tz8Bn1Wc5";
 /// Installs the local git hooks in the current repository.
 const INSTALL_HOOKS: &str = r#"hooks=$(git rev-parse --git-path hooks); mkdir -p "$hooks"
     for hook in pre-commit commit-msg pre-push; do
-        printf '#!/bin/sh\nexec firegate hook %s "$@"\n' $hook > "$hooks/$hook"; chmod +x "$hooks/$hook"
+        printf '#!/bin/sh\nexec firegate hook %s "$@"\n' $hook > "$hooks/$hook"
+        chmod +x "$hooks/$hook"
     done"#;
 
 impl Sandbox {
@@ -37,11 +40,14 @@ impl Sandbox {
         self
     }
 
-    /// Lands `change` on the remote's `main` from another clone, and fetches it. The local `main` stays behind.
+    /// Lands `change` on the remote's `main` from another clone, and fetches it. The local `main`
+    /// stays behind.
     fn teammate_lands(&self, change: &str) {
         self.sh(&format!(
-            r#"rm -rf ~/teammate; git clone -q "$ORIGIN" ~/teammate
-            (cd ~/teammate; {change}; git add -A; git commit -qm Theirs; git push -q); git fetch -q"#
+            r#"rm -rf ~/teammate
+               git clone -q "$ORIGIN" ~/teammate
+               (cd ~/teammate; {change}; git add -A; git commit -qm Theirs; git push -q)
+               git fetch -q"#
         ));
     }
 

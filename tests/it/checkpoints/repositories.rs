@@ -12,13 +12,17 @@ fn gates_hold_in(set_up: &str) {
     sandbox.sh("git switch -qc topic; echo mine >> package.json");
     sandbox.arm();
     sandbox.sh(&format!(
-        r#"{WORK}; echo "export * from './slug'" >> src/text/index.ts; git commit -qm Work src; git push -q origin topic; {DRIFT}"#
+        r#"{WORK}
+           echo "export * from './slug'" >> src/text/index.ts
+           git commit -qm Work src
+           git push -q origin topic
+           {DRIFT}"#
     ));
     let told = sandbox.after_script();
     assert_eq!(undos_in(&told), [format!("git restore -- {RATE}")]);
-    sandbox.run("git add src; git commit -m Drift").fails().says(RATE_EXCEEDED);
+    sandbox.run("git add src; git commit -m Drift").exits(1).complains(RATE_EXCEEDED);
     assert_eq!(paths(&sandbox.run("firegate diff-verify --staged"), "offending"), [RATE]);
-    sandbox.run("git commit -qnm Drift; git push origin topic").fails().says(RATE_EXCEEDED);
+    sandbox.run("git commit -qnm Drift; git push origin topic").exits(1).complains(RATE_EXCEEDED);
     let ran = sandbox.run("firegate diff-verify --worktree").exits(6);
     assert_eq!(paths(&ran, "checked"), [RATE, "src/loans/due.ts", "src/text/index.ts"]);
 }
@@ -26,9 +30,14 @@ fn gates_hold_in(set_up: &str) {
 #[test]
 fn sha256() {
     gates_hold_in(
-        "git init -q --bare --object-format=sha256 ~/wide.git; git init -q --object-format=sha256 ~/other
-        git archive main | tar -xC ~/other; cd ~/other; git add -A; git commit -qm Start
-        git remote add origin ~/wide.git; git push -q origin main",
+        "git init -q --bare --object-format=sha256 ~/wide.git
+         git init -q --object-format=sha256 ~/other
+         git archive main | tar -xC ~/other
+         cd ~/other
+         git add -A
+         git commit -qm Start
+         git remote add origin ~/wide.git
+         git push -q origin main",
     );
 }
 
@@ -53,7 +62,8 @@ fn a_split_index_of_version_four() {
 #[test]
 fn a_shallow_clone_that_holds_the_merge_base() {
     gates_hold_in(
-        r#"git commit -q --allow-empty -m Second; git push -q; git clone -q --depth 1 "file://$ORIGIN" ~/other"#,
+        r#"git commit -q --allow-empty -m Second; git push -q
+            git clone -q --depth 1 "file://$ORIGIN" ~/other"#,
     );
 }
 
@@ -73,13 +83,20 @@ fn a_separate_git_directory_with_a_commit_graph() {
 fn a_partial_clone_fetches_what_it_lacks() {
     let sandbox = Sandbox::new();
     sandbox.sh(&format!(
-        r#"{TOKEN_LINE} >> src/loans/due.ts; git commit -qam Oops; git revert --no-edit HEAD
-        echo 'run()' >> src/text/index.ts; git commit -qam Logic; git push -q; git -C "$ORIGIN" config uploadpack.allowFilter true"#
+        r#"{TOKEN_LINE} >> src/loans/due.ts
+           git commit -qam Oops
+           git revert --no-edit HEAD
+           echo 'run()' >> src/text/index.ts
+           git commit -qam Logic
+           git push -q
+           git -C "$ORIGIN" config uploadpack.allowFilter true"#
     ));
     for filter in ["blob:none", "tree:0"] {
         let ran = sandbox.run(&format!(
-            r#"rm -rf ~/ci; git clone -q --filter={filter} -b {BRANCH} "file://$ORIGIN" ~/ci; cd ~/ci
-            firegate diff-verify --from-description ~/issue.md"#
+            r#"rm -rf ~/ci
+               git clone -q --filter={filter} -b {BRANCH} "file://$ORIGIN" ~/ci
+               cd ~/ci
+               firegate diff-verify --from-description ~/issue.md"#
         ));
         assert_eq!(paths(&ran.exits(6), "offending"), ["src/loans/due.ts", "src/text/index.ts"]);
     }
@@ -105,21 +122,33 @@ fn a_clone_that_is_too_shallow_names_a_fetch_that_works() {
 #[test]
 fn a_repository_with_no_commit_and_no_remote() {
     let sandbox = Sandbox::empty();
-    sandbox.sh(&format!("git init -q; {INSTALL_HOOKS}; echo idea > idea.txt; touch tls.pem"));
-    sandbox.run("git add tls.pem; git commit -m Key").fails().says("git rm -f --cached -- tls.pem");
-    sandbox.sh("git rm -q --cached tls.pem; firegate scope-arm start --path src/; mkdir src; touch src/a.ts stray");
+    sandbox.sh(&format!(
+        "git init -q
+         {INSTALL_HOOKS}
+         echo idea > idea.txt
+         touch tls.pem"
+    ));
+    sandbox
+        .run("git add tls.pem; git commit -m Key")
+        .exits(1)
+        .complains("git rm -f --cached -- tls.pem");
+    sandbox.sh("git rm -q --cached tls.pem
+         firegate scope-arm start --path src/
+         mkdir src
+         touch src/a.ts stray");
     assert_eq!(undos_in(&sandbox.after_script()), ["rm -- stray"]);
     sandbox.sh("git add src; git commit -qm First; firegate diff-verify").says("src/a.ts");
     sandbox
         .run("git add stray; git commit -qnm Second; firegate diff-verify")
         .exits(6)
-        .says("scope-exceeded:stray");
+        .complains("scope-exceeded:stray");
 }
 
 #[test]
 fn arming_needs_no_identity() {
     let sandbox = Sandbox::new();
-    sandbox.sh("echo mine >> docs/fines.md; printf '[user]\\nuseConfigOnly = true\\n[commit]\\ngpgSign = true\\n' > ~/.gitconfig");
+    sandbox.sh("echo mine >> docs/fines.md
+         printf '[user]\\nuseConfigOnly = true\\n[commit]\\ngpgSign = true\\n' > ~/.gitconfig");
     sandbox.arm();
     sandbox.sh("git show FIREGATE_HEAD:docs/fines.md | grep mine");
 }
@@ -131,6 +160,6 @@ fn commits_and_the_index_are_judged_without_the_git_program() {
     let without_git =
         |command: &str| sandbox.run(&format!("PATH=/nowhere {} {command}", crate::support::BINARY));
     without_git("diff-verify").exits(0);
-    without_git("hook pre-commit").exits(6).says(RATE_EXCEEDED);
-    without_git("diff-verify --worktree").exits(1).says("cannot find git");
+    without_git("hook pre-commit").exits(6).complains(RATE_EXCEEDED);
+    without_git("diff-verify --worktree").exits(1).complains("cannot find git");
 }

@@ -12,12 +12,21 @@ fn guarded() -> Sandbox {
 #[test]
 fn secrets_are_found_in_quarantine_loose_or_packed() {
     let sandbox = guarded();
-    sandbox.sh(&format!("{TOKEN_LINE} >> {RATE}; git commit -qam Oops; git revert --no-edit HEAD; git tag -am Tag v1"));
-    sandbox.run("git push").fails().says("provider-token:src/fines/rate.ts").never_says(TOKEN_PART);
+    sandbox.sh(&format!(
+        "{TOKEN_LINE} >> {RATE}
+         git commit -qam Oops
+         git revert --no-edit HEAD
+         git tag -am Tag v1"
+    ));
+    sandbox
+        .run("git push")
+        .exits(1)
+        .complains("provider-token:src/fines/rate.ts")
+        .never_says(TOKEN_PART);
     sandbox
         .run(r#"git -C "$ORIGIN" config receive.unpackLimit 1; git push origin v1"#)
-        .fails()
-        .says("provider-token");
+        .exits(1)
+        .complains("provider-token");
 }
 
 #[test]
@@ -26,8 +35,8 @@ fn a_protected_branch_moves_forward_only() {
     sandbox.sh(&format!(
         "{DRIFT}; git commit -qam Any; git push -q origin HEAD HEAD:main HEAD:refs/heads/develop"
     ));
-    sandbox.run("git push -f origin HEAD~1:main").fails().says("cannot lose commits");
-    sandbox.run("git push origin :develop").fails().says("cannot be deleted");
+    sandbox.run("git push -f origin HEAD~1:main").exits(1).complains("cannot lose commits");
+    sandbox.run("git push origin :develop").exits(1).complains("cannot be deleted");
     sandbox.sh(&format!("git push -qf origin HEAD~1:{BRANCH}; git push -q origin :{BRANCH}"));
 }
 
@@ -35,19 +44,24 @@ fn a_protected_branch_moves_forward_only() {
 fn the_policy_is_the_default_branchs_and_never_the_pushs() {
     let sandbox = guarded();
     let rule = sandbox
-        .run("touch test.pem; git add -A; git commit -qm Key; firegate diff-verify --optional")
+        .run(
+            "touch test.pem
+             git add -A
+             git commit -qm Key
+             firegate diff-verify --optional",
+        )
         .json();
     let waiver =
         format!("[[waiver]]\nrule = {}\npaths = ['test.pem']\n", rule["findings"][0]["rule"]);
     sandbox.write(".firegate.toml", &waiver);
     sandbox
         .run("git add -A; git commit -qm Waive; git push origin HEAD:main")
-        .fails()
-        .says("test.pem");
+        .exits(1)
+        .complains("test.pem");
     sandbox.land_config(&waiver);
     sandbox.sh("git push -q");
     sandbox
         .run("echo '[[' > .firegate.toml; git commit -qam Break; git push origin HEAD:main")
-        .fails()
-        .says("broken-config");
+        .exits(1)
+        .complains("broken-config");
 }

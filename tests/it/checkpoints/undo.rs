@@ -2,7 +2,8 @@
 
 use super::*;
 
-/// Runs what the post-tool hook suggests, after showing it to the pre-tool hook, and expects no drift to remain.
+/// Runs what the post-tool hook suggests, after showing it to the pre-tool hook, and expects no
+/// drift to remain.
 #[track_caller]
 fn undo_in(sandbox: &Sandbox, cwd: &str) {
     let told = sandbox.after_script_in(cwd);
@@ -15,9 +16,14 @@ fn undo_in(sandbox: &Sandbox, cwd: &str) {
     assert_eq!(sandbox.reason_to_go_on(), "", "after {told}");
 }
 
-const EVERY_KIND_OF_DRIFT: &str =
-    "echo x >> src/fines/rate.ts; echo x >> CLAUDE.md; rm docs/fines.md; chmod +x Makefile
-    mkdir -p notes; echo x > notes/new.txt; ln -sf seed.sh tools/link; ln -sf ../README.md tools/seed.sh";
+const EVERY_KIND_OF_DRIFT: &str = "echo x >> src/fines/rate.ts
+    echo x >> CLAUDE.md
+    rm docs/fines.md
+    chmod +x Makefile
+    mkdir -p notes
+    echo x > notes/new.txt
+    ln -sf seed.sh tools/link
+    ln -sf ../README.md tools/seed.sh";
 
 #[test]
 fn unstaged_staged_and_committed_drift_all_come_back_out() {
@@ -37,7 +43,8 @@ fn unstaged_staged_and_committed_drift_all_come_back_out() {
 
 #[test]
 fn odd_names_are_taken_literally_from_any_directory() {
-    let names = r#"'-rf' 'a b' "it's" '$(touch pwned)' 'src/l*' 'src/[l]oans' ':(top)x' $'one\ntwo' $'caf\xe9' 'back\slash'"#;
+    let names = r#"'-rf' 'a b' "it's" '$(touch pwned)' 'src/l*' 'src/[l]oans' ':(top)x' \
+          $'one\ntwo' $'caf\xe9' 'back\slash'"#;
     for (cwd, then) in
         [("", ""), ("docs", ""), ("", "git add -A; git commit -qm Odd"), ("docs", "git add -A")]
     {
@@ -95,9 +102,17 @@ fn drift_in_a_merge_goes_back_to_the_bases_version() {
 #[test]
 fn a_secret_leaves_the_history_and_stays_on_disk() {
     let sandbox = Sandbox::armed();
-    sandbox.sh(&format!("git add -f .env; git commit -qm Oops; {WORK}; git commit -qam Work"));
+    sandbox.sh(&format!(
+        "git add -f .env
+         git commit -qm Oops
+         {WORK}
+         git commit -qam Work"
+    ));
     undo_in(&sandbox, "");
-    sandbox.sh("git commit -qm Work; firegate diff-verify; git grep -q work HEAD -- src/loans/due.ts; test -f .env");
+    sandbox.sh("git commit -qm Work
+         firegate diff-verify
+         git grep -q work HEAD -- src/loans/due.ts
+         test -f .env");
 }
 
 #[test]
@@ -105,7 +120,12 @@ fn the_report_undoes_drift_on_a_branch_that_is_not_checked_out() {
     let sandbox = Sandbox::armed();
     let verify = format!("firegate diff-verify --head {BRANCH}");
     let report = sandbox
-        .run(&format!("{DRIFT}; git commit -qam Drift; git switch -q main; {verify}"))
+        .run(&format!(
+            "{DRIFT}
+             git commit -qam Drift
+             git switch -q main
+             {verify}"
+        ))
         .exits(6)
         .json();
     sandbox.sh(&format!("{}; {verify}", report["findings"][0]["undo"].as_str().unwrap()));
@@ -116,10 +136,18 @@ fn snapshots_outlive_gc_and_are_never_pushed() {
     let sandbox = Sandbox::new();
     sandbox.sh("echo idea > idea.txt; echo private > server.pem");
     sandbox.arm();
-    sandbox.sh(r#"git gc -q --prune=now; git init -q --bare ~/mirror.git; git push -q --mirror ~/mirror.git
-        test -z "$(git log --all --format=%h -- idea.txt)"
-        git cat-file -e $(git hash-object idea.txt); test -z "$(git cat-file -t $(git hash-object server.pem))"
-        test -z "$(git -C ~/mirror.git cat-file -t $(git hash-object idea.txt))"
-        git commit -q --allow-empty -m Later; echo again >> docs/fines.md; first=$(git rev-parse FIREGATE_HEAD)
-        firegate scope-disarm; firegate scope-arm LIB-8 --path src/; git gc -q --prune=now; git cat-file -e $first"#);
+    sandbox.sh(r#"git gc -q --prune=now
+           git init -q --bare ~/mirror.git
+           git push -q --mirror ~/mirror.git
+           test -z "$(git log --all --format=%h -- idea.txt)"
+           git cat-file -e $(git hash-object idea.txt)
+           test -z "$(git cat-file -t $(git hash-object server.pem))"
+           test -z "$(git -C ~/mirror.git cat-file -t $(git hash-object idea.txt))"
+           git commit -q --allow-empty -m Later
+           echo again >> docs/fines.md
+           first=$(git rev-parse FIREGATE_HEAD)
+           firegate scope-disarm
+           firegate scope-arm LIB-8 --path src/
+           git gc -q --prune=now
+           git cat-file -e $first"#);
 }

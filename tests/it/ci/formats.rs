@@ -108,14 +108,15 @@ fn an_error_or_an_issues_text_gives_no_orders() {
     let pull = Pull::of(IN_SCOPE);
     pull.sandbox.write("../bad.md", "## Scope\n- `../\u{1b}[2Jerror]x.ts`\n");
     let forged = "$'x\\n::error::forged ##[error]x'";
-    for arguments in [
-        format!("--base {forged}"),
-        format!("--from-description {forged}"),
-        "--from-description ~/bad.md".into(),
+    for (arguments, code) in [
+        (format!("--base {forged}"), 1),
+        (format!("--from-description {forged}"), 1),
+        ("--from-description ~/bad.md".into(), 3),
     ] {
         for format in ["text", "json", "sarif", "markdown"] {
-            let ran =
-                pull.run(&format!("firegate diff-verify --format {format} {arguments}")).fails();
+            let ran = pull
+                .run(&format!("firegate diff-verify --format {format} {arguments}"))
+                .exits(code);
             let output = [ran.stdout, ran.stderr].concat();
             assert!(commands(&output).is_empty() && !output.contains('\u{1b}'), "{output}");
         }
@@ -163,7 +164,7 @@ fn the_summary_stays_within_its_limit() {
     );
     pull.run("GITHUB_STEP_SUMMARY=/ firegate diff-verify --format github")
         .exits(6)
-        .says("cannot write the job summary");
+        .complains("cannot write the job summary");
 }
 
 #[test]
@@ -192,7 +193,8 @@ fn sarif_locates_each_finding() {
 #[test]
 #[ignore = "needs the SARIF schema: run .ci/steps/recipes"]
 fn sarif_validates_against_its_schema() {
-    // Its pattern for language tags, which we do not write, has a stray bracket that a strict validator refuses.
+    // Its pattern for language tags, which we do not write, has a stray bracket that a strict
+    // validator refuses.
     let schema = fs::read_to_string(std::env::var("SARIF_SCHEMA").unwrap())
         .unwrap()
         .replace("{2}]?$", "{2}$");
@@ -200,11 +202,13 @@ fn sarif_validates_against_its_schema() {
         .should_validate_formats(true)
         .build(&serde_json::from_str(&schema).unwrap())
         .unwrap();
-    let (mut unnamed, budgeted) = (Pull::of(IN_SCOPE), project());
+    let mut unnamed = Pull::of(IN_SCOPE);
+    let budgeted = project();
     unnamed.set("/head/ref", "tidy");
     land(
         &budgeted,
-        "printf \"[[rule]]\\nid = 'small'\\nmax_lines = 1\\nmessage = 'Split it.'\\n\" > .firegate.toml",
+        "printf \"[[rule]]\\nid = 'small'\\nmax_lines = 1\\nmessage = 'Split it.'\\n\" > \
+         .firegate.toml",
     );
     let budgeted = Pull::open(budgeted, "seq 9 >> src/loans/due.ts");
     for (pull, code) in [(awkward(), 6), (budgeted, 6), (Pull::of(IN_SCOPE), 0), (unnamed, 3)] {

@@ -56,8 +56,10 @@ impl Pull {
         let event = json!({
             "repository": {"default_branch": "main"},
             "pull_request": {
-                "number": 5, "title": "Renew loans", "body": null, "labels": [], "user": {"login": "agent"},
-                "created_at": "2099-01-01T00:00:00Z", "head": {"ref": BRANCH}, "base": {"ref": "main", "sha": base},
+                "number": 5, "title": "Renew loans", "body": null, "labels": [],
+                "user": {"login": "agent"},
+                "created_at": "2099-01-01T00:00:00Z", "head": {"ref": BRANCH},
+                "base": {"ref": "main", "sha": base},
             },
         });
         let mut pull = Self { sandbox, event, variables: String::new() };
@@ -73,8 +75,9 @@ impl Pull {
         ));
         self.set("/head/sha", commit_of(&self.sandbox, BRANCH));
         self.variables = format!(
-            "GITHUB_ACTIONS=true GITHUB_EVENT_NAME=pull_request GITHUB_EVENT_PATH=$HOME/event.json \
-             GITHUB_REPOSITORY=acme/library GITHUB_BASE_REF=main GITHUB_SHA={}",
+            "GITHUB_ACTIONS=true GITHUB_EVENT_NAME=pull_request \
+             GITHUB_EVENT_PATH=$HOME/event.json GITHUB_REPOSITORY=acme/library \
+             GITHUB_BASE_REF=main GITHUB_SHA={}",
             commit_of(&self.sandbox, "HEAD")
         );
         self.check_out("--depth 2", "refs/pull/5/merge");
@@ -82,8 +85,12 @@ impl Pull {
 
     fn check_out(&self, depth: &str, reference: &str) {
         self.sandbox.sh(&format!(
-            r#"rm -rf ~/runner; git init -q ~/runner; cd ~/runner; git remote add origin "file://$ORIGIN"
-               git fetch -q --no-tags {depth} --refmap= origin +{reference}:refs/remotes/pull/5/merge
+            r#"rm -rf ~/runner
+               git init -q ~/runner
+               cd ~/runner
+               git remote add origin "file://$ORIGIN"
+               git fetch -q --no-tags {depth} --refmap= origin \
+                 +{reference}:refs/remotes/pull/5/merge
                git checkout -q --detach refs/remotes/pull/5/merge"#
         ));
     }

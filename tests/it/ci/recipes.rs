@@ -68,8 +68,8 @@ impl Pull {
                 .into_iter()
                 .flatten()
                 .map(|(name, text)| format!("{name}={} ", fill(text)));
-            let (dir, variables) =
-                (fill(&step["working-directory"]), variables.collect::<String>());
+            let dir = fill(&step["working-directory"]);
+            let variables = variables.collect::<String>();
             script += &format!(
                 "(cd {dir}; {variables}bash --noprofile --norc -eo pipefail -c {})\n",
                 quote(run)
@@ -97,7 +97,7 @@ fn the_action_checks_a_default_checkout() {
     assert!(pull.sandbox.read("../summary").contains("Offending (2)"));
     pull.run_action(json!({"binary": BINARY, "issue": "$(touch ran)"}))
         .exits(2)
-        .says("$(touch ran)");
+        .complains("$(touch ran)");
 
     let variables = pull.variables.clone();
     pull.variables += " GITHUB_EVENT_NAME=pull_request_target GITHUB_SHA=$(git rev-parse HEAD)";
@@ -130,7 +130,8 @@ fn the_gitlab_job_applies_the_target_branchs_newest_policy() {
     pull.on_gitlab("").run(&lines.join("\n")).exits(0);
     land(
         &pull.sandbox,
-        "printf \"[[rule]]\\nid = 'frozen'\\npaths = ['src']\\nmessage = 'No.'\\n\" > .firegate.toml",
+        "printf \"[[rule]]\\nid = 'frozen'\\npaths = ['src']\\nmessage = 'No.'\\n\" > \
+         .firegate.toml",
     );
     pull.run(&lines.join("\n")).exits(6).says("frozen:src/loans/renew.ts");
 }
@@ -141,8 +142,12 @@ fn the_hooks_run_under_prek_and_pre_commit() {
     for manager in ["prek", "pre-commit"] {
         let sandbox = Sandbox::on_main();
         sandbox.sh(&format!(
-            r#"git init -q ~/hooks; cd ~/hooks; cp -R {root}/.pre-commit-hooks.yaml {root}/hooks .
-               git add -A; git commit -qm Hooks; git tag v1"#,
+            r#"git init -q ~/hooks
+               cd ~/hooks
+               cp -R {root}/.pre-commit-hooks.yaml {root}/hooks .
+               git add -A
+               git commit -qm Hooks
+               git tag v1"#,
             root = quote(ROOT)
         ));
         let hooks = "[{id: firegate}, {id: firegate-commit-msg}, {id: firegate-pre-push}]";
@@ -156,16 +161,21 @@ fn the_hooks_run_under_prek_and_pre_commit() {
         ));
         sandbox.arm();
         sandbox
-            .sh(&format!("{IN_SCOPE}; git commit -qam Renew; git push -q origin HEAD; git log -1"))
+            .sh(&format!(
+                "{IN_SCOPE}
+                 git commit -qam Renew
+                 git push -q origin HEAD
+                 git log -1"
+            ))
             .says("Refs: LIB-7");
-        sandbox.run("git push -q origin HEAD:main").fails().says("protected");
+        sandbox.run("git push -q origin HEAD:main").exits(1).says("protected");
         sandbox
             .run(&format!("{DRIFT}; git commit -qam Drift"))
-            .fails()
-            .says("scope-exceeded:src/fines/rate.ts");
+            .exits(1)
+            .complains("scope-exceeded:src/fines/rate.ts");
         sandbox
             .run("SKIP=firegate git commit -qam Drift; git push -q origin HEAD")
-            .fails()
+            .exits(1)
             .says("scope-exceeded:src/fines/rate.ts");
     }
 }

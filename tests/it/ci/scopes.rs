@@ -15,8 +15,8 @@ fn the_report_names_the_issue_its_source_and_its_digest() {
     );
     assert_eq!(report["checked"], json!(["src/loans/renew.ts"]));
     assert_eq!(report["pullRequest"], json!({"number": 5, "issueEditedAt": null}));
-    let (base, sum) =
-        (commit_of(&pull.sandbox, "main"), pull.sandbox.sh("sha256sum < ~/issue.md").stdout);
+    let base = commit_of(&pull.sandbox, "main");
+    let sum = pull.sandbox.sh("sha256sum < ~/issue.md").stdout;
     let name = format!("{}:.firegate/issues/LIB-7.md", &base[..12]);
     assert_eq!(report["source"], json!({"name": name, "digest": format!("sha256:{}", &sum[..64])}));
 }
@@ -28,10 +28,10 @@ fn the_first_place_that_names_an_issue_decides() {
         .set("/body", "Closes LIB-7")
         .verify()
         .exits(6)
-        .says("scope of LIB-7");
+        .complains("scope of LIB-7");
     assert_eq!(pull.set("/head/ref", "bump-node-20").verify().exits(0).json()["issue"], "LIB-8");
-    pull.set("/title", "Use UTF-8").verify().exits(6).says("scope of LIB-7");
-    pull.set("/body", "Closes LIB-7, LIB-8").verify().exits(3).says("names LIB-7 and LIB-8");
+    pull.set("/title", "Use UTF-8").verify().exits(6).complains("scope of LIB-7");
+    pull.set("/body", "Closes LIB-7, LIB-8").verify().exits(3).complains("names LIB-7 and LIB-8");
     pull.run("firegate diff-verify --optional").exits(3);
     pull.run("firegate diff-verify lib-8").exits(0);
 }
@@ -41,10 +41,11 @@ fn numbers_and_slugs_name_issue_files() {
     let sandbox = project();
     land(
         &sandbox,
-        "for id in 7 fix-rate fix-rate-table; do echo 'Files: src/fines/' > .firegate/issues/$id.md; done",
+        "for id in 7 fix-rate fix-rate-table; do echo 'Files: src/fines/' > \
+         .firegate/issues/$id.md; done",
     );
     let mut pull = Pull::open(sandbox, DRIFT);
-    pull.verify().exits(6).says("scope of LIB-7");
+    pull.verify().exits(6).complains("scope of LIB-7");
     for (branch, issue) in
         [("7-fines", "7"), ("feat/fix-rate-now", "fix-rate"), ("fix-rate-table", "fix-rate-table")]
     {
@@ -61,7 +62,7 @@ fn naming_no_issue_does_not_pass() {
         .set("/user/login", "dependabot");
     for branch in ["dependabot/npm/pad", "automation/no-scope", "feat/lib-88", "feat/xlib-8"] {
         assert_eq!(
-            pull.set("/head/ref", branch).verify().exits(3).says(LABEL).json()["kind"],
+            pull.set("/head/ref", branch).verify().exits(3).complains(LABEL).json()["kind"],
             "no-scope"
         );
     }
@@ -77,8 +78,8 @@ fn a_closed_issue_or_one_with_no_paths_grants_nothing() {
         "printf -- '---\\nstate: done\\n---\\n## Scope\\n- src/\\n' > .firegate/issues/LIB-8.md",
     );
     let mut pull = Pull::open(sandbox, DRIFT);
-    pull.set("/head/ref", "lib-8").verify().exits(3).says("LIB-8 is closed");
-    pull.set("/head/ref", "lib-9").verify().exits(3).says("spec-parse-empty");
+    pull.set("/head/ref", "lib-8").verify().exits(3).complains("LIB-8 is closed");
+    pull.set("/head/ref", "lib-9").verify().exits(3).complains("spec-parse-empty");
 }
 
 #[test]
@@ -98,14 +99,16 @@ fn the_label_or_an_exempt_author_leaves_secrets_alone_to_check() {
 
 #[test]
 fn editing_the_policy_does_not_pass() {
-    let config = "[ci]\nexempt_authors = ['agent']\n[labels]\nno_scope = 'bug'\n[pipeline]\nprofile = 'aggressive'\n\
-                  [[collateral]]\nid = 'all'\npaths = ['**']";
+    let config = "[ci]\nexempt_authors = ['agent']\n[labels]\nno_scope = \
+                  'bug'\n[pipeline]\nprofile = 'aggressive'\n[[collateral]]\nid = 'all'\npaths = \
+                  ['**']";
     let mut pull = Pull::of(&format!("{DRIFT}; echo \"{config}\" > .firegate.toml"));
     let report = pull.set("/labels", json!([{"name": "bug"}])).verify().exits(6).json();
     assert_eq!(report["offending"], json!([".firegate.toml", "src/fines/rate.ts"]));
     pull.set("/head/ref", "tidy").verify().exits(3);
     pull.run(
-        "printf \"[pipeline]\\nprofile = 'aggressive'\\n\" > .firegate.toml; firegate diff-verify",
+        "printf \"[pipeline]\\nprofile = 'aggressive'\\n\" > .firegate.toml
+         firegate diff-verify",
     )
     .exits(3);
 }
@@ -117,7 +120,7 @@ fn editing_or_adding_an_issue_file_does_not_pass() {
         Pull::of(&format!("{DRIFT}; {wide} > .firegate/issues/LIB-7.md")).verify().exits(6).json();
     assert_eq!(report["offending"], json!([".firegate/issues/LIB-7.md", "src/fines/rate.ts"]));
     let mut added = Pull::of(&format!("{DRIFT}; {wide} > .firegate/issues/LIB-9.md"));
-    added.set("/head/ref", "feat/lib-9").verify().exits(3).says("there is no issue LIB-9");
+    added.set("/head/ref", "feat/lib-9").verify().exits(3).complains("there is no issue LIB-9");
 }
 
 #[test]
@@ -126,7 +129,7 @@ fn only_a_labelled_repair_gets_past_a_broken_policy() {
         let sandbox = project();
         land(&sandbox, "echo '[ci' > .firegate.toml");
         let mut pull = Pull::open(sandbox, change);
-        pull.verify().exits(1).says("main:.firegate.toml:1").says(LABEL);
+        pull.verify().exits(1).complains("main:.firegate.toml:1").complains(LABEL);
         pull.set("/labels", json!([{"name": LABEL}])).verify().exits(labelled_exit);
     }
 }
@@ -158,12 +161,13 @@ fn an_issue_file_edited_after_the_opening_is_pointed_out() {
     let mut pull = Pull::of(DRIFT);
     land(
         &pull.sandbox,
-        "export GIT_COMMITTER_DATE=2099-02-01T00:00:00Z; echo 'Files: src/' > .firegate/issues/LIB-7.md",
+        "export GIT_COMMITTER_DATE=2099-02-01T00:00:00Z
+         echo 'Files: src/' > .firegate/issues/LIB-7.md",
     );
     pull.synchronize();
     pull.check_out("", "refs/pull/5/merge");
     let report =
-        pull.verify().exits(0).says("LIB-7 was edited after the pull request opened").json();
+        pull.verify().exits(0).complains("LIB-7 was edited after the pull request opened").json();
     assert_eq!(report["pullRequest"]["issueEditedAt"], "2099-02-01T00:00:00.000Z");
     pull.set("/created_at", "2099-03-01T00:00:00Z").verify().exits(0).never_says("was edited");
 }
@@ -176,7 +180,8 @@ fn one_change_gets_one_rule_id_at_all_four_checkpoints() {
         ("CLAUDE.md", "Be long.\n", "agent-instructions"),
         ("src/loans/renew.ts", &token, "provider-token"),
     ] {
-        let (sandbox, heading) = (project(), format!("{rule}:{path}"));
+        let sandbox = project();
+        let heading = format!("{rule}:{path}");
         sandbox.arm();
         sandbox.show_write(path, content).is("deny").says(&heading);
         sandbox.write(path, content);
@@ -186,8 +191,8 @@ fn one_change_gets_one_rule_id_at_all_four_checkpoints() {
                 &sandbox.payload("PostToolUse", "", "Bash", json!({"command": "./tools/seed.sh"})),
             )
             .says(&heading);
-        sandbox.run("git add -A; firegate hook pre-commit").exits(6).says(&heading);
-        Pull::open(sandbox, "").verify().exits(6).says(&heading).never_says("a1B2c3");
+        sandbox.run("git add -A; firegate hook pre-commit").exits(6).complains(&heading);
+        Pull::open(sandbox, "").verify().exits(6).complains(&heading).never_says("a1B2c3");
     }
 }
 
@@ -195,12 +200,19 @@ fn one_change_gets_one_rule_id_at_all_four_checkpoints() {
 fn outside_a_job_an_issue_and_a_base_give_the_scope() {
     let sandbox = crate::support::Sandbox::on_main();
     sandbox.write(".firegate/issues/LIB-7.md", "Files: src/loans/\n");
-    sandbox.sh("git add -A; git commit -qm Issue; git push -q; git switch -qc work
-        echo x >> src/loans/due.ts; git commit -qam Work; firegate diff-verify lib-7 --base main");
+    sandbox.sh("git add -A
+         git commit -qm Issue
+         git push -q
+         git switch -qc work
+         echo x >> src/loans/due.ts
+         git commit -qam Work
+         firegate diff-verify lib-7 --base main");
     sandbox.run("firegate diff-verify LIB-9 --base main").exits(3);
-    sandbox.sh("echo x >> docs/fines.md; echo 'Files: docs/, src/' > .firegate/issues/LIB-7.md; git commit -qam Widen");
+    sandbox.sh("echo x >> docs/fines.md
+         echo 'Files: docs/, src/' > .firegate/issues/LIB-7.md
+         git commit -qam Widen");
     sandbox
         .run("firegate diff-verify LIB-7 --base main")
         .exits(6)
-        .says("scope-exceeded:docs/fines.md");
+        .complains("scope-exceeded:docs/fines.md");
 }

@@ -35,7 +35,7 @@ fn a_github_issue_gives_the_scope_and_its_late_edit_is_pointed_out() {
     pull.set("/created_at", "2026-01-01T00:00:00Z")
         .verify()
         .exits(6)
-        .says("7 was edited after the pull request opened");
+        .complains("7 was edited after the pull request opened");
     pull.set("/body", "Closes other/library#7").verify().exits(3);
 }
 
@@ -46,17 +46,18 @@ fn a_linear_issue_gives_the_scope() {
     let pull =
         Pull::with_tracker(&format!("kind = 'linear'\napi_url = '{}/linear'", linear.url), DRIFT);
     pull.run(&format!("LINEAR_API_KEY={TOKEN} firegate diff-verify")).exits(0).never_says(TOKEN);
-    pull.verify().exits(1).says("LINEAR_API_KEY");
+    pull.verify().exits(1).complains("LINEAR_API_KEY");
 }
 
 #[test]
 fn only_the_default_branch_says_where_a_token_goes() {
-    let (usual, configured) = (Fake::of(Service::GitHub), Fake::of(Service::GitHub));
+    let usual = Fake::of(Service::GitHub);
+    let configured = Fake::of(Service::GitHub);
     let config =
         format!("kind = 'github'\napi_url = '{}/github'\napi_key_env = 'KEY'", configured.url);
     let mut pull = Pull::with_tracker(&config, IN_SCOPE);
     pull.served_by(&usual).set("/head/ref", "7-renew").set("/base/ref", "side");
-    pull.run("KEY=other firegate diff-verify").exits(0).says("`tracker.api_url` is ignored");
+    pull.run("KEY=other firegate diff-verify").exits(0).complains("`tracker.api_url` is ignored");
     assert!(configured.world().requests.is_empty());
     assert!(usual.world().requests.iter().all(|(_, authorization)| authorization.ends_with(TOKEN)));
 
@@ -69,11 +70,11 @@ fn only_the_default_branch_says_where_a_token_goes() {
 
 #[test]
 fn a_merge_queue_asks_for_the_pull_requests_labels_and_author() {
-    let (github, mut pull) = (Fake::of(Service::GitHub), Pull::of(DRIFT));
-    github
-        .world()
-        .pulls
-        .push(json!({"number": 5, "body": "", "headRefName": "tidy", "createdAt": "2099-01-01T00:00:00Z"}));
+    let github = Fake::of(Service::GitHub);
+    let mut pull = Pull::of(DRIFT);
+    github.world().pulls.push(json!({
+        "number": 5, "body": "", "headRefName": "tidy", "createdAt": "2099-01-01T00:00:00Z"
+    }));
     pull.in_queue("LIB-8 (#5)").served_by(&github);
     let with = |field: &str, value: Value| {
         github.world().pulls[0][field] = value;

@@ -6,7 +6,8 @@ use crate::support::Sandbox;
 #[test]
 fn a_barrel_takes_exports_but_no_logic() {
     let sandbox = Sandbox::armed();
-    let (barrel, old) = ("src/text/index.ts", "export * from './wrap'");
+    let barrel = "src/text/index.ts";
+    let old = "export * from './wrap'";
     edit(&sandbox, barrel, old, &format!("{old}\nexport {{\n  separator,\n}} from './slug'"))
         .is("allow");
     edit(&sandbox, barrel, old, &format!("{old}\nexport const tries = 3"))
@@ -36,10 +37,11 @@ fn collateral_is_deleted_only_with_its_owner() {
 #[test]
 fn a_flat_test_needs_its_source_to_exist_in_a_scoped_directory() {
     let sandbox = Sandbox::new();
-    sandbox.sh(
-        "mkdir -p shop/api; touch shop/api/cart.py shop/tax.py; git add -A; git commit -qm Shop
-                firegate scope-arm LIB-7 --path shop/api/",
-    );
+    sandbox.sh("mkdir -p shop/api
+         touch shop/api/cart.py shop/tax.py
+         git add -A
+         git commit -qm Shop
+         firegate scope-arm LIB-7 --path shop/api/");
     sandbox.show_write("tests/test_cart.py", "x").is("allow");
     sandbox.show_write("tests/test_tax.py", "x").is("deny");
 }
@@ -48,7 +50,10 @@ fn a_flat_test_needs_its_source_to_exist_in_a_scoped_directory() {
 fn only_a_new_changeset_travels() {
     let sandbox = Sandbox::on_main();
     sandbox.write(".changeset/old.md", "Old\n");
-    sandbox.sh("git add -A; git commit -qm Changeset; git push -q; git switch -qc work");
+    sandbox.sh("git add -A
+         git commit -qm Changeset
+         git push -q
+         git switch -qc work");
     sandbox.arm();
     sandbox.show_write(".changeset/old.md", "x").is("deny");
     sandbox.show_write(".changeset/new.md", "x").is("allow");
@@ -64,9 +69,11 @@ fn a_lock_follows_a_nested_manifest_only_in_a_workspace() {
         let sandbox = Sandbox::on_main();
         sandbox.write("package.json", root_manifest);
         sandbox.write("web/package.json", "{}");
-        sandbox.sh(
-            "git add -A; git commit -qm Web; git push -q; git switch -qc work; firegate scope-arm LIB-7 --path web/",
-        );
+        sandbox.sh("git add -A
+             git commit -qm Web
+             git push -q
+             git switch -qc work
+             firegate scope-arm LIB-7 --path web/");
         sandbox.show_bash("echo >> package-lock.json").is(verdict);
         sandbox
             .run("echo >> package-lock.json; git commit -qam Lock; firegate diff-verify")

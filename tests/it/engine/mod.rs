@@ -76,7 +76,10 @@ fn no_scope_widens_the_ceiling() {
         assert_ne!(read(&sandbox, ".env.example").verdict, "deny");
     }
     // A build directory that git tracks is source.
-    sandbox.sh("mkdir build; echo x > build/plan.sh; git add -f build; git commit -qm Build");
+    sandbox.sh("mkdir build
+         echo x > build/plan.sh
+         git add -f build
+         git commit -qm Build");
     sandbox.show_write("build/plan.sh", "changed\n").is("allow");
 }
 

@@ -8,7 +8,9 @@ use crate::support::{BINARY, Ran, Sandbox};
 #[test]
 fn links_and_dots_are_resolved() {
     let sandbox = Sandbox::armed();
-    sandbox.sh("ln -s ../fines/new.ts src/loans/dangling; ln -s ../../.env src/loans/settings; ln -s library ../alias");
+    sandbox.sh("ln -s ../fines/new.ts src/loans/dangling
+         ln -s ../../.env src/loans/settings
+         ln -s library ../alias");
     for path in [
         "src/loans/fines-link/rate.ts",
         "src/loans/../fines/rate.ts",
@@ -29,7 +31,10 @@ fn links_and_dots_are_resolved() {
 #[test]
 fn a_guarded_name_stays_guarded_when_it_is_a_link() {
     let sandbox = Sandbox::new();
-    sandbox.sh("mkdir ~/vault; ln -s vault ~/.ssh; ln -s docs/loans.md AGENTS.md; ln -s ~/vault/app .env.local");
+    sandbox.sh("mkdir ~/vault
+         ln -s vault ~/.ssh
+         ln -s docs/loans.md AGENTS.md
+         ln -s ~/vault/app .env.local");
     read(&sandbox, "{home}/.ssh/config").is("deny");
     read(&sandbox, ".env.local").is("deny");
     sandbox.show_write("AGENTS.md", "x").is("deny");
@@ -48,9 +53,10 @@ fn only_scratch_places_are_open_outside_the_scope() {
         sandbox.show_write(path, "x").is("allow");
     }
     sandbox.show_write("{home}/notes.txt", "x").is("deny").says("scope-exceeded");
-    sandbox.sh(
-        "echo x > kept.log; git add -f kept.log; git commit -qm Log; git init -q \"$TMPDIR/demo\"",
-    );
+    sandbox.sh("echo x > kept.log
+         git add -f kept.log
+         git commit -qm Log
+         git init -q \"$TMPDIR/demo\"");
     sandbox.show_write("kept.log", "y").is("deny");
     sandbox.show_bash("rm -rf \"$TMPDIR/demo\"").is("allow");
     sandbox.show_bash("echo done | tee /proc/self/fd/2 /dev/fd/3").is("allow");
@@ -60,8 +66,10 @@ fn only_scratch_places_are_open_outside_the_scope() {
 #[test]
 fn a_recursive_delete_covers_what_the_directory_holds() {
     let sandbox = Sandbox::new();
-    sandbox.sh("mkdir -p src/loans/old/node_modules/x; touch src/loans/old/a.ts src/loans/old/node_modules/x/test.pem
-                git add -A; git commit -qm Old");
+    sandbox.sh("mkdir -p src/loans/old/node_modules/x
+         touch src/loans/old/a.ts src/loans/old/node_modules/x/test.pem
+         git add -A
+         git commit -qm Old");
     sandbox.arm();
     sandbox.show_bash("rm -r src/loans/old node_modules build .pytest_cache").is("allow");
     sandbox.show_bash("rm -r src/loans").is("deny").says("src/loans/archive.ts");
@@ -100,7 +108,9 @@ fn the_target_brings_its_fire_to_a_session_elsewhere() {
 fn the_fire_follows_the_agent_into_a_nested_work_tree() {
     let sandbox = Sandbox::armed();
     sandbox.sh("git worktree add -q -b nested .claude/worktrees/nested");
-    let input = json!({"file_path": sandbox.repo.join(".claude/worktrees/nested/src/fines/rate.ts"), "content": "x"});
+    let input = json!({
+        "file_path": sandbox.repo.join(".claude/worktrees/nested/src/fines/rate.ts"), "content": "x"
+    });
     let payload =
         sandbox.payload("PreToolUse", ".claude/worktrees/nested", "Write", input).to_string();
     let mut hook = sandbox.command(BINARY);

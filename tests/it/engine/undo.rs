@@ -42,7 +42,10 @@ fn an_edit_may_put_the_old_content_back_and_nothing_else() {
 #[test]
 fn committed_drift_is_restored_from_the_base_only() {
     let sandbox = Sandbox::armed();
-    sandbox.sh("echo 1 >> docs/fines.md; git commit -qam One; echo 2 >> docs/fines.md; git commit -qam Two");
+    sandbox.sh("echo 1 >> docs/fines.md
+         git commit -qam One
+         echo 2 >> docs/fines.md
+         git commit -qam Two");
     sandbox.show_bash("git checkout main -- docs/fines.md").is("allow");
     sandbox.show_bash("git checkout HEAD~1 -- docs/fines.md").is("deny");
 }

@@ -7,11 +7,13 @@ use crate::support::{Ran, Sandbox};
 const CHECKS: &str = r#"
 stop() { echo "$*"; exit 1; }
 verdicts() {
-  [[ $(firegate hook claude <~/outside.json) == *'"deny"'*scope-exceeded* ]] || stop 'the gate is open'
+  [[ $(firegate hook claude <~/outside.json) == *'"deny"'*scope-exceeded* ]] ||
+    stop 'the gate is open'
   [[ $(firegate hook claude <~/inside.json) == *'"allow"'* ]] || stop 'work in scope is blocked'
 }
 readers() {
-  for words in status context list diff-verify 'diff-verify --worktree' 'issue LIB-7' log labels 'config show' \
+  for words in status context list diff-verify 'diff-verify --worktree' 'issue LIB-7' log labels \
+    'config show' \
     'explain --command ls' 'checkpoint --list' 'init --dry-run' 'uninstall --dry-run'; do
     said=$(firegate $words 2>&1) || stop "$words: $said"
   done
@@ -20,7 +22,8 @@ records() { find .git/firegate -name '*.json' -o -name '.firegate-*' | sort | xa
 # writers CAUSE
 writers() {
   before=$(records)
-  for words in 'scope-widen --path fines/ --reason More' 'scope-arm LIB-7' checkpoint 'rollback thrice --yes' \
+  for words in 'scope-widen --path fines/ --reason More' 'scope-arm LIB-7' checkpoint \
+    'rollback thrice --yes' \
     'review --pass --reviewer style' 'halt --all'; do
     said=$(firegate $words 2>&1) && stop "$words claims success"
     [[ $? == 1 && $said =~ $1 ]] || stop "$words: $said"
@@ -52,7 +55,7 @@ fn a_failed_move_of_the_state_leaves_the_fire_armed() {
     sandbox
         .run("touch .git/config.lock; firegate init --yes --state-dir ~/state")
         .exits(1)
-        .says("config");
+        .complains("config");
     assert_gate_holds(&sandbox, "git's config is locked");
     sandbox.sh(
         "rm .git/config.lock; firegate init --yes --state-dir ~/state; test ! -e .git/firegate",
@@ -72,7 +75,11 @@ fn a_failed_arming_leaves_the_ended_fire_in_force() {
 fn a_read_only_repository_can_be_read_and_is_guarded() {
     for dir in ["~", ".git/firegate"] {
         let script = format!(
-            "mount --bind -o ro {dir} {dir}; cd ~/library; verdicts; readers; writers 'Read-only file system'
+            "mount --bind -o ro {dir} {dir}
+             cd ~/library
+             verdicts
+             readers
+             writers 'Read-only file system'
              [[ $(firegate doctor) == *'is read-only'* ]]"
         );
         in_namespace(&busy(), &script);
@@ -82,9 +89,19 @@ fn a_read_only_repository_can_be_read_and_is_guarded() {
 #[test]
 #[ignore = "needs root, to mount"]
 fn a_full_disk_changes_no_verdict_and_no_record() {
-    let script = "cp -a ~ $TMPDIR/home; mount -t tmpfs -o size=4m tmpfs ~; cp -a $TMPDIR/home/. ~; cd ~/library
+    let script = "cp -a ~ $TMPDIR/home
+        mount -t tmpfs -o size=4m tmpfs ~
+        cp -a $TMPDIR/home/. ~
+        cd ~/library
         cat /dev/zero >~/ballast && stop 'the disk does not fill'
-        verdicts; readers; writers 'No space left'
-        rm ~/ballast; grep mine notes.txt; git fsck; firegate doctor; firegate rollback thrice --yes; grep 3 loans/limit";
+        verdicts
+        readers
+        writers 'No space left'
+        rm ~/ballast
+        grep mine notes.txt
+        git fsck
+        firegate doctor
+        firegate rollback thrice --yes
+        grep 3 loans/limit";
     in_namespace(&busy(), script);
 }

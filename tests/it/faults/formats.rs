@@ -1,4 +1,5 @@
-//! What earlier versions stored, which every later one must open. See `tests/data/formats/README.md`.
+//! What earlier versions stored, which every later one must open. See
+//! `tests/data/formats/README.md`.
 
 use std::collections::BTreeMap;
 
@@ -9,12 +10,16 @@ use crate::support::Sandbox;
 
 /// The sample repository, with its state in place.
 fn sample() -> Sandbox {
-    let (sandbox, samples) =
-        (Sandbox::empty(), concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/formats/1"));
+    let sandbox = Sandbox::empty();
+    let samples = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/formats/1");
     sandbox.sh(&format!(
-        "git init -q --template=; git fast-import --quiet <'{samples}/repository.txt'; git switch -qf work
-         echo mine >>notes.txt; firegate init --yes --host claude
-         rm -r .git/firegate; cp -R '{samples}/state' .git/firegate"
+        "git init -q --template=
+         git fast-import --quiet <'{samples}/repository.txt'
+         git switch -qf work
+         echo mine >>notes.txt
+         firegate init --yes --host claude
+         rm -r .git/firegate
+         cp -R '{samples}/state' .git/firegate"
     ));
     sandbox
 }
@@ -65,7 +70,7 @@ fn the_samples_mean_what_they_meant() {
     sandbox.sh("firegate status").says("The manual too").says("Loans renew").says("Looks right");
     sandbox.sh("firegate diff-verify --worktree; firegate context").says("cut short");
     sandbox.sh("firegate issue LIB-7").says("Renew twice.").says("in-flight");
-    sandbox.run("firegate preflight LIB-8").exits(3).says("Not yet");
+    sandbox.run("firegate preflight LIB-8").exits(3).complains("Not yet");
     // The checkpoint's commit is only in its pack.
     sandbox.sh("firegate rollback thrice --yes");
     assert_eq!(sandbox.read("loans/limit"), "3\n");

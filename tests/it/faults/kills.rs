@@ -3,7 +3,8 @@
 use super::{assert_gate_holds, assert_work_is_kept, busy, failures, remember};
 use crate::support::Sandbox;
 
-/// Kills `firegate ARGUMENTS` at each such system call in turn, each time in the same state, and has `check` look.
+/// Kills `firegate ARGUMENTS` at each such system call in turn, each time in the same state, and
+/// has `check` look.
 fn kill_at_each_change(sandbox: &Sandbox, arguments: &str, check: impl Fn(&str)) {
     let restore = remember(sandbox);
     let mut kills = 0;

@@ -1,4 +1,5 @@
-//! Faults put in the binary's way. None may open the gate, lose work, or leave what `doctor` cannot explain.
+//! Faults put in the binary's way. None may open the gate, lose work, or leave what `doctor` cannot
+//! explain.
 
 mod disks;
 mod formats;
@@ -13,7 +14,8 @@ use serde_json::json;
 
 use crate::support::Sandbox;
 
-/// The repository of `busy.sh`. `~/inside.json`, `~/outside.json` and `~/read.json` are payloads for Claude Code.
+/// The repository of `busy.sh`. `~/inside.json`, `~/outside.json` and `~/read.json` are payloads
+/// for Claude Code.
 fn busy() -> Sandbox {
     let sandbox = Sandbox::empty();
     sandbox.sh(include_str!("busy.sh"));

@@ -20,10 +20,10 @@ fn a_refusal_that_nobody_can_read_is_still_a_refusal() {
         assert_eq!(command.output().unwrap().status.code(), Some(code), "{arguments:?}");
     }
     sandbox.run("firegate diff-verify --worktree >&- 2>&-").exits(6);
-    sandbox.run("git commit -qam Drift >&- 2>&-").fails();
+    sandbox.run("git commit -qam Drift >&- 2>&-").exits(1);
     if cfg!(target_os = "linux") {
         sandbox.run("firegate hook claude <~/outside.json >/dev/full 2>&1").exits(2);
-        sandbox.run("firegate status >/dev/full").exits(1).says("cannot write to stdout");
+        sandbox.run("firegate status >/dev/full").exits(1).complains("cannot write to stdout");
     }
 }
 
@@ -89,12 +89,12 @@ fn a_work_tree_that_is_not_named_in_utf8_is_refused() {
     let sandbox = busy();
     let enter = r"cd ~/a$'\xff';";
     sandbox.sh(r"cp -a ~/library ~/a$'\xff'");
-    sandbox.run(&format!("{enter} firegate scope-arm LIB-7")).exits(1).says("rename it");
+    sandbox.run(&format!("{enter} firegate scope-arm LIB-7")).exits(1).complains("rename it");
     assert!(failures(&sandbox, enter)[0].ends_with("rename it"));
     sandbox
         .run(&format!("{enter} echo 2 > fines/rate; git commit -qam Drift"))
-        .fails()
-        .says("scope-exceeded");
+        .exits(1)
+        .complains("scope-exceeded");
 }
 
 #[test]
@@ -107,10 +107,10 @@ fn without_git_calls_are_judged_and_nothing_unchecked_passes() {
     run("firegate hook claude <~/outside.json").says("\"deny\"");
     run("firegate hook claude <~/inside.json").says("\"allow\"");
     for arguments in ["diff-verify --worktree", "verify", "rollback thrice --yes"] {
-        run(&format!("firegate {arguments}")).exits(1).says("cannot find git");
+        run(&format!("firegate {arguments}")).exits(1).complains("cannot find git");
     }
     sandbox.sh("git add fines");
-    run("firegate hook pre-commit").fails();
+    run("firegate hook pre-commit").exits(6);
     assert_eq!(
         failures(&sandbox, "PATH=~/bin;"),
         ["cannot find git -> install it, or add it to PATH"]

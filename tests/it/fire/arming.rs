@@ -5,12 +5,16 @@ use crate::support::Sandbox;
 #[test]
 fn arming_reports_the_scope_and_what_may_be_a_slip() {
     let sandbox = Sandbox::new();
-    let text = "## Scope\n- src/loans\n- slug.ts (see docs/fines.md)\n- src/txet/wrap.ts\n- lib/rate.ts\n- CLAUDE.md\n- .github/workflows/";
+    let text = "## Scope\n- src/loans\n- slug.ts (see docs/fines.md)\n- src/txet/wrap.ts\n- \
+                lib/rate.ts\n- CLAUDE.md\n- .github/workflows/";
     sandbox.write("../issue.md", text);
-    let ran = sandbox
-        .sh("cd src; firegate scope-arm lib-7 --from-description - --path Makefile --exclude due.ts < ~/issue.md");
-    let armed =
-        ran.says("slug.ts is read as src/text/slug.ts").says("the ceiling overrules").json();
+    let ran = sandbox.sh("cd src
+         firegate scope-arm lib-7 --from-description - \
+             --path Makefile --exclude due.ts < ~/issue.md");
+    let armed = ran
+        .complains("slug.ts is read as src/text/slug.ts")
+        .complains("the ceiling overrules")
+        .json();
     assert_eq!(
         (&armed["kind"], &armed["issue"], &armed["base"]),
         (&json!("armed"), &json!("LIB-7"), &json!("main"))
@@ -24,7 +28,10 @@ fn arming_reports_the_scope_and_what_may_be_a_slip() {
     assert_eq!(armed["overruled"].as_array().unwrap().len(), 2);
     assert_eq!(
         armed["unmatched"],
-        json!([{"entry": "src/txet/wrap.ts", "nearest": "src/text/wrap.ts"}, {"entry": "lib/rate.ts", "nearest": "src/fines/rate.ts"}])
+        json!([
+            {"entry": "src/txet/wrap.ts", "nearest": "src/text/wrap.ts"},
+            {"entry": "lib/rate.ts", "nearest": "src/fines/rate.ts"}
+        ])
     );
     sandbox.show_write("src/text/slug.ts", "x").is("allow");
     sandbox.show_write("docs/fines.md", "x").is("deny");
@@ -36,11 +43,11 @@ fn an_issue_with_no_scope_lists_its_mentions_and_arms_nothing() {
     let ran = sandbox
         .run("echo 'It fails in src/loans/due.ts.' | firegate scope-arm 7 --from-description -");
     assert_eq!(
-        ran.exits(3).says("src/loans/due.ts").says("## Scope").json()["kind"],
+        ran.exits(3).complains("src/loans/due.ts").complains("## Scope").json()["kind"],
         "spec-parse-empty"
     );
-    sandbox.run("firegate scope-arm 7").exits(3).says("--from-description");
-    sandbox.run("firegate scope-arm 7 --path index.ts").exits(3).says("src/fines/index.ts");
+    sandbox.run("firegate scope-arm 7").exits(3).complains("--from-description");
+    sandbox.run("firegate scope-arm 7 --path index.ts").exits(3).complains("src/fines/index.ts");
     assert_eq!(sandbox.sh("firegate status").json()["kind"], "not-armed");
 }
 
@@ -61,12 +68,15 @@ fn a_failed_arm_leaves_the_old_fire_whole() {
     sandbox
         .run("firegate scope-arm LIB-8 --path docs/")
         .exits(3)
-        .says("scope-disarm")
-        .says("firegate start LIB-8");
-    for flags in
-        ["--path ../x", "--path docs --base nowhere", "--from-description missing.md", "--path ''"]
-    {
-        sandbox.run(&format!("firegate scope-arm LIB-7 {flags}")).fails();
+        .complains("scope-disarm")
+        .complains("firegate start LIB-8");
+    for (flags, code) in [
+        ("--path ../x", 3),
+        ("--path docs --base nowhere", 1),
+        ("--from-description missing.md", 1),
+        ("--path ''", 2),
+    ] {
+        sandbox.run(&format!("firegate scope-arm LIB-7 {flags}")).exits(code);
     }
     assert_eq!(sandbox.sh("firegate status").stdout, before);
 }
@@ -76,7 +86,7 @@ fn arming_again_does_not_bless_drift() {
     let sandbox = Sandbox::armed();
     sandbox.write("src/fines/rate.ts", "drift\n");
     assert_eq!(sandbox.arm().json()["rearmed"], true);
-    let status = sandbox.sh("firegate status").says("scope-exceeded:src/fines/rate.ts").json();
+    let status = sandbox.sh("firegate status").complains("scope-exceeded:src/fines/rate.ts").json();
     assert_eq!(
         (&status["changes"][1]["path"], &status["earlierChanges"]),
         (&json!("src/loans/renew.ts"), &json!([]))
@@ -109,14 +119,15 @@ fn read_only_and_unattended_fires_tighten() {
     sandbox.sh("firegate scope-arm audit --read-only --unattended");
     sandbox.show_write("src/loans/due.ts", "x").is("deny");
     sandbox.show_bash("firegate scope-disarm").is("deny");
-    sandbox.run("firegate scope-widen --path docs --reason more").exits(3).says("read-only");
+    sandbox.run("firegate scope-widen --path docs --reason more").exits(3).complains("read-only");
 }
 
 #[test]
 fn disarming_survives_broken_state_and_config_and_repeats() {
     let sandbox = Sandbox::armed();
-    sandbox.run("firegate scope-disarm LIB-8").exits(3).says("LIB-7 is armed");
-    sandbox.sh("find .git/firegate -name '*.json' -exec sh -c 'echo { > \"$0\"' {} ';'; echo '[[' > .firegate.toml");
+    sandbox.run("firegate scope-disarm LIB-8").exits(3).complains("LIB-7 is armed");
+    sandbox.sh("find .git/firegate -name '*.json' -exec sh -c 'echo { > \"$0\"' {} ';'
+         echo '[[' > .firegate.toml");
     assert_eq!(sandbox.sh("firegate scope-disarm LIB-7").json()["kind"], "disarmed");
     assert_eq!(sandbox.sh("firegate scope-disarm LIB-7").json()["kind"], "not-armed");
     sandbox.sh("rm .firegate.toml");
@@ -126,6 +137,9 @@ fn disarming_survives_broken_state_and_config_and_repeats() {
 #[test]
 fn a_repository_with_no_commit_can_be_armed() {
     let sandbox = Sandbox::empty();
-    sandbox.sh("git init -q; firegate scope-arm first --path src/; mkdir src; touch src/a.rs b.rs");
+    sandbox.sh("git init -q
+         firegate scope-arm first --path src/
+         mkdir src
+         touch src/a.rs b.rs");
     assert_eq!(sandbox.sh("firegate status").json()["drift"][0]["path"], "b.rs");
 }

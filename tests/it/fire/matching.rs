@@ -84,12 +84,15 @@ proptest! {
         scope in scope(&["a", "b", "A", "a.b", "[a]", "*", "a*", "*.b", "?", "**", "{a,b}"], 40),
         case in select(&[Case::Sensitive, Case::Insensitive][..]),
     ) {
-        let fold = |text: &str| if case == Case::Insensitive { text.to_lowercase() } else { text.to_owned() };
+        let fold = |text: &str|
+            if case == Case::Insensitive { text.to_lowercase() } else { text.to_owned() };
         for path in paths(&["a", "b", "A", "a.b", "[a]"], 3) {
             let matches = |entry: &&Pattern| naive(&fold(entry.as_str()), &fold(&path));
             let expected = match scope.exclude().iter().find(matches) {
                 Some(entry) => Membership::Excluded(entry),
-                None => scope.include().iter().find(matches).map_or(Membership::Unlisted, Membership::Included),
+                None => scope.include().iter().find(matches).map_or(
+                    Membership::Unlisted, Membership::Included
+                ),
             };
             prop_assert_eq!(scope.membership(&path, case), expected, "{}", path);
         }
@@ -101,13 +104,21 @@ proptest! {
 
     #[test]
     fn overlap_agrees_with_brute_force(ours in scope(WILD, 3), theirs in scope(WILD, 3)) {
-        let is_shared = |path: &str| ours.holds(path, Case::Sensitive) && theirs.holds(path, Case::Sensitive);
-        let [one, other] = [&ours, &theirs].map(|scope| Footprint::new(scope, Case::Sensitive, |_| false));
+        let is_shared = |path: &str| ours.holds(path, Case::Sensitive)
+            && theirs.holds(path, Case::Sensitive);
+        let [one, other] = [&ours, &theirs].map(
+            |scope| Footprint::new(scope, Case::Sensitive, |_| false)
+        );
         let found = one.shared_with(&other, 9);
         prop_assert!(found.iter().all(|overlap| is_shared(&overlap.path)), "{:?}", found);
         prop_assert_eq!(Footprint::conflicts(&[&other, &one])[0].is_empty(), found.is_empty());
         if found.is_empty() {
-            prop_assert_eq!(paths(&["a", "b", "x", "ab", "ba", "axb"], 4).into_iter().find(|path| is_shared(path)), None);
+            prop_assert_eq!(
+                paths(
+                    &["a", "b", "x", "ab", "ba", "axb"], 4
+                ).into_iter().find(|path| is_shared(path)),
+                None
+            );
         }
     }
 }
@@ -123,5 +134,27 @@ fn a_file_is_no_directory_for_a_lock() {
             .each_ref()
             .map(|scope| Footprint::new(scope, Case::Sensitive, |path| path == "bin/tool"));
         assert_eq!(!ours.shared_with(&theirs, 1).is_empty(), overlaps, "{entry}");
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(300))]
+
+    /// One entry has our own matcher, since compiling a glob takes longer than a hook may.
+    #[test]
+    fn an_entry_matches_as_globset_does(
+        entry in entry(&["a", "b", "a.b", "*", "a*", "*.b", "?", "{a,b}"])
+    ) {
+        let pattern: Pattern = entry.parse().unwrap();
+        let mut set = globset::GlobSetBuilder::new();
+        for glob in pattern.globs() {
+            set.add(globset::GlobBuilder::new(glob).literal_separator(true).build().unwrap());
+        }
+        let set = set.build().unwrap();
+        for path in paths(&["a", "b", "a.b"], 3) {
+            prop_assert_eq!(
+                pattern.matches(&path, Case::Sensitive), set.is_match(&path), "{}", path
+            );
+        }
     }
 }

@@ -3,9 +3,12 @@ use firegate::policy::settings::ScopeSettings;
 use firegate::scope::{self, Kind, Listing, Membership, Reading, Tree};
 use proptest::prelude::*;
 
-const FILES: &str = "src/auth/login.ts src/auth/session.ts src/auth/legacy.ts src/auth/index.ts src/util/format.ts
-    src/util/dates.ts src/util/index.ts src/billing/invoice.ts tests/auth/login.test.ts docs/api.md docs/guide.md
-    docs/User%Guide.md scripts/release.sh shop/tax.py app/page.tsx package.json Makefile README.md .gitignore";
+const FILES: &str = "src/auth/login.ts src/auth/session.ts src/auth/legacy.ts src/auth/index.ts \
+                     src/util/format.ts
+    src/util/dates.ts src/util/index.ts src/billing/invoice.ts tests/auth/login.test.ts \
+                     docs/api.md docs/guide.md
+    docs/User%Guide.md scripts/release.sh shop/tax.py app/page.tsx package.json Makefile README.md \
+                     .gitignore";
 
 fn read_with(text: &str, settings: &ScopeSettings) -> anyhow::Result<Reading> {
     let files = FILES.split_whitespace().map(|file| RepoPath::new(file.replace('%', " ")));
@@ -26,7 +29,7 @@ fn outcome(reading: anyhow::Result<Reading>) -> String {
             let entries = entries.chain(files.filter(is_void).map(|entry| format!("-{entry}")));
             entries.map(|entry| entry.replace(' ', "%")).collect::<Vec<_>>().join(" ")
         }
-        Err(error) => format!("?{}", error.downcast::<Refusal>().unwrap().name),
+        Err(error) => format!("?{}", error.downcast::<Refusal>().unwrap().cause),
     }
 }
 
@@ -104,7 +107,8 @@ fn a_tree_that_cannot_be_read_is_an_error_and_no_smaller_scope() {
 fn criteria_are_the_items_under_their_title() {
     for (text, expected) in [
         (
-            "## Acceptance criteria\n- [ ] `a` works\n  at last\n- [x] B:\n  - c\n  - d\n## Notes\n- e",
+            "## Acceptance criteria\n- [ ] `a` works\n  at last\n- [x] B:\n  - c\n  - d\n## \
+             Notes\n- e",
             &["`a` works at last", "B: c; d"][..],
         ),
         ("## ✅ Done when:\nAll of:\n### API\n1. a\n2. ~~b~~\n<!-- - c -->", &["a"]),
@@ -123,12 +127,19 @@ proptest! {
 
     #[test]
     fn no_text_panics_the_reader(pieces in prop::collection::vec(prop::sample::select(&[
-        "\n", "\n\n", "## Scope\n", "Files:", "- ", "  ", "**", "*", "_", "~~", "`", "```files\n", "\\", "(", ")", "[",
-        "](", "<b>", "</b>", "<del>", "<br>", "<details><summary>", "</details>", "+++", "> ", "|a|b|\n|-|-|\n", "|",
-        ":", "：", "é", "—", "src/", "a.ts", ".", "/", "{", ",", " except ", " not ", " in ", "Done when", "---", "#",
+        "\n", "\n\n", "## Scope\n", "Files:", "- ", "  ", "**", "*", "_", "~~", "`", "```files\n",
+        "\\", "(", ")", "[",
+        "](", "<b>", "</b>", "<del>", "<br>", "<details><summary>", "</details>", "+++", "> ",
+        "|a|b|\n|-|-|\n", "|",
+        ":", "：", "é", "—", "src/", "a.ts", ".", "/", "{", ",", " except ", " not ", " in ",
+        "Done when", "---", "#",
     ][..]), 0..30)) {
         let text = pieces.concat();
-        prop_assert!(read_with(&text, &ScopeSettings::default()).err().is_none_or(|error| error.is::<Refusal>()));
+        prop_assert!(
+            read_with(
+                &text, &ScopeSettings::default()
+            ).err().is_none_or(|error| error.is::<Refusal>())
+        );
         prop_assert!(scope::criteria(&text).iter().all(|criterion| !criterion.contains('\n')));
     }
 }

@@ -11,16 +11,15 @@ fn a_widening_is_on_the_record() {
     sandbox.show_write("src/fines/rate.ts", "x").is("allow");
     sandbox.sh("firegate status --format text").says("src/fines/: Fines renew too");
     assert!(sandbox.read(".git/firegate/log.jsonl").contains("Fines renew too"));
-    sandbox.arm().says("dropped 1 widening");
+    sandbox.arm().complains("dropped 1 widening");
     sandbox.show_write("src/fines/rate.ts", "x").is("deny");
 }
 
 #[test]
 fn only_an_exclusion_that_is_named_is_lifted() {
     let sandbox = Sandbox::new();
-    sandbox.sh(
-        "firegate scope-arm 7 --path src/loans --exclude src/loans/archive.ts --exclude src/fines",
-    );
+    sandbox.sh("firegate scope-arm 7 --path src/loans --exclude src/loans/archive.ts --exclude \
+             src/fines");
     sandbox.sh("firegate scope-widen --path src --reason wider");
     sandbox.show_write("src/loans/archive.ts", "x").is("deny");
     let widened = sandbox
@@ -33,7 +32,7 @@ fn only_an_exclusion_that_is_named_is_lifted() {
     sandbox
         .run("firegate scope-widen --path src/fines/new/ --reason part")
         .exits(2)
-        .says("excluded src/fines/");
+        .complains("excluded src/fines/");
 }
 
 #[test]
@@ -46,12 +45,12 @@ fn a_waiver_lifts_one_rule_on_its_paths() {
     sandbox.arm();
     sandbox
         .sh("firegate scope-widen --path db/a.sql --reason plain")
-        .says("the ceiling overrules it (no-sql)");
+        .complains("the ceiling overrules it (no-sql)");
     sandbox.show_write("db/a.sql", "x").is("deny");
     sandbox
         .run("firegate scope-widen --path db/a.sql --reason r --waive no-sq")
         .exits(2)
-        .says("did you mean no-sql");
+        .complains("did you mean no-sql");
     sandbox
         .sh("firegate scope-widen --path db/a.sql --reason fixture --waive no-sql")
         .never_says("overrules");

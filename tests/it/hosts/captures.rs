@@ -1,4 +1,5 @@
-//! Payloads captured from the real clients, each shown to a fire that covers it and to one that does not.
+//! Payloads captured from the real clients, each shown to a fire that covers it and to one that
+//! does not.
 
 use std::path::Path;
 
@@ -21,8 +22,13 @@ fn armed_with(paths: &str) -> Sandbox {
         sandbox.write(path, content);
     }
     sandbox.sh(&format!(
-        "git switch -q main; git add -A; git commit -qm More; git push -q; git switch -qc feat/captures
-         echo .claude/worktrees >> .git/info/exclude; git worktree add -q --detach .claude/worktrees/feature
+        "git switch -q main
+         git add -A
+         git commit -qm More
+         git push -q
+         git switch -qc feat/captures
+         echo .claude/worktrees >> .git/info/exclude
+         git worktree add -q --detach .claude/worktrees/feature
          firegate scope-arm LIB-7 --path {}",
         paths.replace(' ', " --path ")
     ));
@@ -36,7 +42,8 @@ fn check(host: Host) {
         .unwrap()
         .replace("/home/dev/project", "{repo}")
         .replace("/home/dev", "{home}");
-    let (wide, narrow) = (armed_with(WIDE), armed_with("docs/loans.md"));
+    let wide = armed_with(WIDE);
+    let narrow = armed_with("docs/loans.md");
     let approved = if matches!(host, Host::Claude | Host::OpenCode) { "allow" } else { "nothing" };
     let mut wrong = Vec::new();
     for (index, line) in captures.lines().enumerate() {

@@ -9,8 +9,14 @@ fn set_up(hosts: &str) -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.write("tools/generate.sh", "echo '// generated' >> src/fines/rate.ts\n");
     sandbox.sh(&format!(
-        "git switch -q main; firegate init --yes --host {hosts}; git add -A; git commit -qm 'Add firegate'
-         git -C \"$ORIGIN\" fetch -q \"$PWD\" main:main; git fetch -q; git switch -q -; git merge -q --no-edit main"
+        "git switch -q main
+         firegate init --yes --host {hosts}
+         git add -A
+         git commit -qm 'Add firegate'
+         git -C \"$ORIGIN\" fetch -q \"$PWD\" main:main
+         git fetch -q
+         git switch -q -
+         git merge -q --no-edit main"
     ));
     sandbox.arm();
     sandbox
@@ -92,8 +98,11 @@ fn a_missing_binary_refuses_the_call_and_causes_no_loop() {
             let sandbox = Sandbox::new();
             // Run from off the path, init writes the binary's full name into the hooks.
             sandbox.sh(&format!(
-                "mkdir ~/bin; cp \"$(command -v firegate)\" ~/bin; PATH=$(dirname \"$(command -v git)\")
-                 ~/bin/firegate init --yes --host {}; /bin/rm ~/bin/firegate",
+                "mkdir ~/bin
+                 cp \"$(command -v firegate)\" ~/bin
+                 PATH=$(dirname \"$(command -v git)\")
+                 ~/bin/firegate init --yes --host {}
+                 /bin/rm ~/bin/firegate",
                 host.name()
             ));
             let file = sandbox.repo.join("src/loans/limit.ts");
@@ -115,7 +124,8 @@ fn claude_code_runs_a_whole_fire_with_no_prompt() {
     rig::isolated(|| {
         let sandbox = set_up("claude");
         let file = sandbox.repo.join("src/loans/due.ts");
-        let commit = "git add -A && git commit -m \"$(cat <<'EOF'\nLend for longer\n\nThree weeks, not two.\nEOF\n)\"";
+        let commit = "git add -A && git commit -m \"$(cat <<'EOF'\nLend for longer\n\nThree \
+                      weeks, not two.\nEOF\n)\"";
         let script = vec![
             ToolCall { tool: "Read", input: json!({"file_path": file}) },
             ToolCall {

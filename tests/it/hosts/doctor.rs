@@ -43,7 +43,8 @@ fn it_leaves_no_trace_and_runs_no_hook_of_the_users() {
 fn each_fault_is_named_with_its_fix() {
     let edit = |from: &str, to: &str| {
         format!(
-            "s=$(cat .claude/settings.local.json); echo \"${{s/{from}/{to}}}\" > .claude/settings.local.json"
+            "s=$(cat .claude/settings.local.json)
+             echo \"${{s/{from}/{to}}}\" > .claude/settings.local.json"
         )
     };
     for (fault, expected, is_mended_by_init) in [
@@ -97,7 +98,9 @@ fn each_fault_is_named_with_its_fix() {
 fn what_a_dead_run_left_is_explained() {
     let sandbox = Sandbox::new();
     sandbox.write(".firegate/issues/LIB-7.md", crate::support::DESCRIPTION);
-    sandbox.sh("firegate init --yes --host claude; firegate preflight LIB-7 --profile paranoid; firegate halt --all");
+    sandbox.sh("firegate init --yes --host claude
+         firegate preflight LIB-7 --profile paranoid
+         firegate halt --all");
     let report = sandbox.sh("firegate doctor --format text");
     report.says("holds LIB-7").says("firegate approve LIB-7").says("firegate resume --all");
 }
@@ -111,12 +114,14 @@ fn a_repository_that_was_never_set_up_fails() {
 #[test]
 fn the_binary_is_looked_for_as_each_hook_would() {
     let sandbox = Sandbox::new();
-    sandbox.sh("mkdir ~/bin; ln -s \"$(command -v firegate)\" \"$(command -v git)\" \"$(command -v sh)\" ~/bin
-                PATH=~/bin firegate init --yes --host claude; rm ~/bin/firegate");
+    sandbox.sh("mkdir ~/bin
+         ln -s \"$(command -v firegate)\" \"$(command -v git)\" \"$(command -v sh)\" ~/bin
+         PATH=~/bin firegate init --yes --host claude
+         rm ~/bin/firegate");
     let doctor = || sandbox.run("real=$(command -v firegate); PATH=~/bin $real doctor").exits(1);
-    doctor().says("pre-push cannot run firegate").says("has a hook that cannot run");
+    doctor().complains("pre-push cannot run firegate").complains("has a hook that cannot run");
     script(&sandbox, "../bin/firegate", "true");
-    doctor().says("let the probe through");
+    doctor().complains("let the probe through");
 }
 
 #[test]

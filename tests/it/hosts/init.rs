@@ -9,8 +9,11 @@ const DRIFT: &str = "scope-exceeded:src/fines/rate.ts";
 
 /// Every file under the home, with its mode and content, but for git's and firegate's own records.
 pub fn files(sandbox: &Sandbox) -> String {
-    let list = r"cd ~; find . \( -name objects -o -name index -o -path '*/.git/firegate' \) -prune -o -print | sort |
-        while read -r f; do echo $f $(ls -ld $f | cut -c1-10) $(if [ -f $f ]; then cksum < $f; fi); done";
+    let list = r"cd ~
+        find . \( -name objects -o -name index -o -path '*/.git/firegate' \) -prune -o -print |
+          sort |
+        while read -r f; do echo $f $(ls -ld $f | cut -c1-10) $(if [ -f $f ]; then cksum < $f
+        fi); done";
     sandbox.sh(list).stdout
 }
 
@@ -19,18 +22,22 @@ pub fn script(sandbox: &Sandbox, path: &str, body: &str) {
     sandbox.sh(&format!("chmod +x {path}"));
 }
 
-/// Arms a fire, and shows that git stops drift at the commit and at the push, and lets the rest through.
+/// Arms a fire, and shows that git stops drift at the commit and at the push, and lets the rest
+/// through.
 pub fn assert_git_is_guarded(sandbox: &Sandbox) {
     sandbox.arm();
     sandbox
         .run("echo '// drift' >> src/fines/rate.ts; git commit -qm Drift src/fines/rate.ts")
-        .fails()
-        .says(DRIFT);
+        .exits(1)
+        .complains(DRIFT);
     sandbox
         .run("git commit -qm Drift --no-verify src/fines/rate.ts; git push -q")
-        .fails()
-        .says(DRIFT);
-    sandbox.sh("git reset -q --keep HEAD~; echo '// work' >> src/loans/due.ts; git commit -qm Work src/loans/due.ts; git push -q");
+        .exits(1)
+        .complains(DRIFT);
+    sandbox.sh("git reset -q --keep HEAD~
+         echo '// work' >> src/loans/due.ts
+         git commit -qm Work src/loans/due.ts
+         git push -q");
     sandbox.sh("firegate scope-disarm");
 }
 
@@ -61,7 +68,7 @@ fn nothing_changes_without_consent() {
     let sandbox = Sandbox::new();
     let before = files(&sandbox);
     sandbox.sh("firegate init --dry-run").says(".claude/settings.local.json");
-    sandbox.run("firegate init").exits(2).says("--yes");
+    sandbox.run("firegate init").exits(2).complains("--yes");
     assert_eq!(files(&sandbox), before);
 }
 
@@ -78,14 +85,18 @@ fn hosts_are_detected_in_the_project_and_the_home() {
 #[test]
 fn uninstall_gives_back_every_byte() {
     let sandbox = Sandbox::new();
-    let theirs = r#"{"hooks":{"PreToolUse":[{"hooks":[{"type":"command","command":"lint"}]}],"Stop":[]},"env":{"A":"é"}}"#;
+    let theirs = concat!(
+        r#"{"hooks":{"PreToolUse":[{"hooks":[{"type":"command","command":"lint"}]}],"#,
+        r#""Stop":[]},"env":{"A":"é"}}"#
+    );
     sandbox.write(".claude/settings.local.json", format!("\u{feff}{theirs}\r\n"));
     sandbox.write("../dotfiles/gemini.json", "{\n\t\"theme\": \"dark\"\n}");
     sandbox.write(".claude/skills/work/SKILL.md", "My own.\n");
     script(&sandbox, ".git/hooks/pre-commit", "true");
-    sandbox
-        .sh("chmod 600 .claude/settings.local.json; mkdir .gemini; ln -s ~/dotfiles/gemini.json .gemini/settings.json
-                git worktree add -q --detach ../other");
+    sandbox.sh("chmod 600 .claude/settings.local.json
+             mkdir .gemini
+             ln -s ~/dotfiles/gemini.json .gemini/settings.json
+             git worktree add -q --detach ../other");
     let before = files(&sandbox);
     sandbox.sh(&format!("firegate init --yes --codex-rules {ALL_HOSTS}"));
     let settings: Value = sandbox.read(".claude/settings.local.json").parse().unwrap();
@@ -128,7 +139,7 @@ fn settings_that_do_not_parse_are_reported_and_left() {
         sandbox
             .run("firegate init --yes --host claude,codex")
             .exits(1)
-            .says("settings.local.json does not parse");
+            .complains("settings.local.json does not parse");
         assert_eq!(sandbox.read(".claude/settings.local.json"), broken);
         sandbox.sh("test -f .codex/hooks.json -a -x .git/hooks/pre-push");
     }
@@ -136,9 +147,14 @@ fn settings_that_do_not_parse_are_reported_and_left() {
 
 #[test]
 fn the_teams_files_change_only_with_shared() {
-    let (sandbox, second) = (Sandbox::new(), "cd ../second");
+    let sandbox = Sandbox::new();
+    let second = "cd ../second";
     sandbox.write(".gemini/settings.json", "{}\n");
-    sandbox.sh("git add -A; git commit -qm Gemini; git clone -q . ../second; firegate init --yes --host gemini; git diff --quiet");
+    sandbox.sh("git add -A
+         git commit -qm Gemini
+         git clone -q . ../second
+         firegate init --yes --host gemini
+         git diff --quiet");
     sandbox.sh(&format!("{second}; firegate init --yes --host gemini; firegate uninstall --yes"));
     assert!(
         sandbox.read("../.gemini/settings.json").contains("firegate hook gemini"),
@@ -160,17 +176,21 @@ fn an_earlier_hook_keeps_its_name_neighbours_arguments_and_stdin() {
     script(
         &sandbox,
         ".git/hooks/dispatch",
-        r#". "$(dirname "$0")/helper.sh"; echo "$(basename "$0") $1 $(wc -l | tr -d ' ')" >> "$LOG""#,
+        r#". "$(dirname "$0")/helper.sh"
+            echo "$(basename "$0") $1 $(wc -l | tr -d ' ')" >> "$LOG""#,
     );
     sandbox.write(".git/hooks/helper.sh", "LOG=~/ran\n");
-    sandbox.sh(
-        "ln -s dispatch .git/hooks/pre-push; ln -s ../../.git/hooks/dispatch .git/hooks/pre-commit
-                firegate init --yes; firegate init --yes; git commit -qm Empty --allow-empty; git push -q; git push -q",
-    );
+    sandbox.sh("ln -s dispatch .git/hooks/pre-push
+         ln -s ../../.git/hooks/dispatch .git/hooks/pre-commit
+         firegate init --yes
+         firegate init --yes
+         git commit -qm Empty --allow-empty
+         git push -q
+         git push -q");
     assert_eq!(sandbox.read("../ran"), "pre-commit  0\npre-push origin 1\npre-push origin 0\n");
     assert_git_is_guarded(&sandbox);
     sandbox.write(".git/hooks/helper.sh", "echo lint failed >&2; exit 1\n");
-    sandbox.run("git commit -qm Empty --allow-empty").fails().says("lint failed");
+    sandbox.run("git commit -qm Empty --allow-empty").exits(1).complains("lint failed");
 }
 
 #[test]
@@ -185,16 +205,24 @@ fn a_hooks_directory_of_somebody_elses_is_forwarded_to_and_never_written() {
         script(&sandbox, &format!("{dir}/post-commit"), "echo after >> ~/ran");
         sandbox.sh(setting);
         let before = files(&sandbox);
-        sandbox.sh("firegate init --yes --host claude; firegate doctor; git commit -qm Empty --allow-empty");
+        sandbox.sh("firegate init --yes --host claude
+             firegate doctor
+             git commit -qm Empty --allow-empty");
         assert_eq!(sandbox.read("../ran"), "before\nafter\n");
         assert_eq!(sandbox.sh(&format!("ls {dir}")).stdout, "post-commit\npre-commit\n");
         // Setting it again, as a hook manager does, changes nothing.
         sandbox.sh(setting);
         assert_git_is_guarded(&sandbox);
         sandbox
-            .run("git worktree add -q ../other -b other; cd ../other; touch a.pem; git add a.pem; git commit -m Key")
-            .fails()
-            .says("a.pem");
+            .run(
+                "git worktree add -q ../other -b other
+                 cd ../other
+                 touch a.pem
+                 git add a.pem
+                 git commit -m Key",
+            )
+            .exits(1)
+            .complains("a.pem");
         sandbox.sh("firegate uninstall --yes");
         let setup = |files: String| {
             files
@@ -211,7 +239,9 @@ fn a_line_added_to_a_shim_is_never_lost() {
     for command in ["init", "uninstall"] {
         let sandbox = Sandbox::new();
         sandbox.sh(&format!(
-            "firegate init --yes; echo 'make lint' >> .git/hooks/pre-push; firegate {command} --yes"
+            "firegate init --yes
+             echo 'make lint' >> .git/hooks/pre-push
+             firegate {command} --yes"
         ));
         assert!(sandbox.read(".git/hooks/pre-push.replaced-1").ends_with("make lint\n"));
     }
@@ -221,15 +251,17 @@ fn a_line_added_to_a_shim_is_never_lost() {
 fn odd_names_and_a_bare_main_repository_work() {
     let sandbox = Sandbox::new();
     let key = "touch a.pem; git add a.pem; git commit -m Key";
-    sandbox
-        .sh(r#"git clone -q --bare . ~/'it'\''s "a" $x #b'; cd ~/it*; git worktree add -q ~/tree main; cd ~/tree/src
+    sandbox.sh(r#"git clone -q --bare . ~/'it'\''s "a" $x #b'
+            cd ~/it*
+            git worktree add -q ~/tree main
+            cd ~/tree/src
         git config core.hooksPath "my 'hooks'"; firegate init --yes --host claude,codex"#);
     sandbox
         .run("cd ~/tree; firegate doctor")
-        .says("codex trust")
+        .complains("codex trust")
         .never_says("has no hook")
         .never_says("git looks for");
-    sandbox.run(&format!("cd ~/tree; {key}")).fails().says("a.pem");
+    sandbox.run(&format!("cd ~/tree; {key}")).exits(1).complains("a.pem");
 }
 
 #[test]
@@ -237,9 +269,16 @@ fn forwarding_survives_a_move_of_the_repository() {
     let sandbox = Sandbox::new();
     sandbox.sh("git config core.hooksPath tools/hooks; firegate init --yes");
     sandbox
-        .run("cd ..; mv library moved; cd moved/src; touch a.pem; git add a.pem; git commit -m Key")
-        .fails()
-        .says("a.pem");
+        .run(
+            "cd ..
+             mv library moved
+             cd moved/src
+             touch a.pem
+             git add a.pem
+             git commit -m Key",
+        )
+        .exits(1)
+        .complains("a.pem");
 }
 
 #[test]
@@ -253,23 +292,24 @@ fn a_new_session_puts_displaced_git_hooks_back() {
 #[test]
 fn git_refuses_while_the_binary_is_missing() {
     let sandbox = Sandbox::new();
-    sandbox.sh(
-        "mkdir ~/bin; ln -s \"$(command -v firegate)\" \"$(command -v git)\" ~/bin; PATH=~/bin firegate init --yes",
-    );
+    sandbox.sh("mkdir ~/bin
+         ln -s \"$(command -v firegate)\" \"$(command -v git)\" ~/bin
+         PATH=~/bin firegate init --yes");
     let commit =
         "mkdir -p ~/bare; PATH=~/bare \"$(command -v git)\" commit -qm Empty --allow-empty";
     sandbox.sh(commit);
     sandbox
         .run(&format!("rm ~/bin/firegate; {commit}"))
-        .fails()
-        .says("firegate is not on the PATH");
+        .exits(1)
+        .complains("firegate is not on the PATH");
 }
 
 #[test]
 fn the_state_moves_with_its_fire() {
     let sandbox = Sandbox::armed();
-    sandbox.run("firegate init --yes --state-dir src").exits(2).says("not empty");
-    sandbox.sh("firegate init --yes --state-dir ../state; test ! -e .git/firegate -a -f ~/state/fires/main/fire.json");
+    sandbox.run("firegate init --yes --state-dir src").exits(2).complains("not empty");
+    sandbox.sh("firegate init --yes --state-dir ../state
+         test ! -e .git/firegate -a -f ~/state/fires/main/fire.json");
     sandbox.show_write("docs/fines.md", "").is("deny").says("scope-exceeded");
     assert_eq!(sandbox.sh("firegate init --yes --state-dir ~/state").json()["kind"], "unchanged");
     sandbox
@@ -281,9 +321,9 @@ fn the_state_moves_with_its_fire() {
 #[test]
 fn the_state_outlasts_the_directory_that_init_ran_in() {
     let sandbox = Sandbox::armed();
-    sandbox.sh(
-        "mkdir scratch; (cd scratch; firegate init --yes --state-dir ../../state); rmdir scratch",
-    );
+    sandbox.sh("mkdir scratch
+        (cd scratch; firegate init --yes --state-dir ../../state)
+        rmdir scratch");
     sandbox.show_write("docs/fines.md", "").is("deny").says("scope-exceeded");
     assert!(!sandbox.read(".git/info/exclude").contains("state"));
 }
@@ -299,9 +339,11 @@ fn looms_settings_are_imported_once() {
 
 #[test]
 fn it_works_before_the_first_commit() {
-    Sandbox::empty().sh(
-        "git init -q --template=; firegate init --yes --host claude; firegate doctor; git add -A; git commit -qm Start",
-    );
+    Sandbox::empty().sh("git init -q --template=
+         firegate init --yes --host claude
+         firegate doctor
+         git add -A
+         git commit -qm Start");
 }
 
 #[test]
@@ -310,7 +352,8 @@ fn on_a_terminal_it_asks_about_the_tracker_and_for_consent() {
     let sandbox = Sandbox::new();
     let answer = |last| {
         format!(
-            r"printf 'jira\nLinear\nLIB\ndev/\n\n{last}\n' | script -qec 'firegate init --host claude' /dev/null"
+            r"printf 'jira\nLinear\nLIB\ndev/\n\n{last}\n' |
+                  script -qec 'firegate init --host claude' /dev/null"
         )
     };
     sandbox.run(&answer("n")).exits(1).says(".git/hooks/pre-push").says("Nothing was changed");

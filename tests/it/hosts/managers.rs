@@ -7,7 +7,8 @@ use crate::support::Sandbox;
 const PRE_COMMIT_CONFIG: &str = "repos:
 - repo: local
   hooks:
-  - {id: mark, name: mark, entry: sh tools/mark.sh, language: system, always_run: true, stages: [pre-commit, pre-push]}
+  - {id: mark, name: mark, entry: sh tools/mark.sh, language: system, always_run: true, stages: \
+                                 [pre-commit, pre-push]}
 ";
 const LEFTHOOK_CONFIG: &str = "pre-commit:
   jobs: [{run: sh tools/mark.sh}]
@@ -22,7 +23,7 @@ fn assert_manager_runs(sandbox: &Sandbox) {
     assert_eq!(sandbox.read("../ran"), "ran\n");
     sandbox.sh("git push -q");
     assert_eq!(sandbox.read("../ran"), "ran\nran\n");
-    sandbox.run(&format!("export REFUSE=1; {commit}")).fails();
+    sandbox.run(&format!("export REFUSE=1; {commit}")).exits(1);
     sandbox.sh("git restore src/loans/due.ts");
 }
 
@@ -31,7 +32,12 @@ fn lives_beside(files: &[(&str, &str)], install: &str) {
         let sandbox = Sandbox::new();
         sandbox.write("tools/mark.sh", "echo ran >> ~/ran; test -z \"$REFUSE\"\n");
         files.iter().for_each(|(path, content)| sandbox.write(path, content));
-        sandbox.sh("git switch -q main; git add -A; git commit -qm Hooks; git push -q; git switch -q -; git merge -q --no-edit main");
+        sandbox.sh("git switch -q main
+             git add -A
+             git commit -qm Hooks
+             git push -q
+             git switch -q -
+             git merge -q --no-edit main");
         sandbox
     };
     let sandbox = project();
@@ -49,7 +55,10 @@ fn lives_beside(files: &[(&str, &str)], install: &str) {
     // Installed afterwards, a manager may displace the hooks. `init` mends that.
     let sandbox = project();
     sandbox.sh(&format!(
-        "firegate init --yes --host claude; {install}; firegate doctor || firegate init --yes; firegate doctor"
+        "firegate init --yes --host claude
+         {install}
+         firegate doctor || firegate init --yes
+         firegate doctor"
     ));
     assert_git_is_guarded(&sandbox);
     assert_manager_runs(&sandbox);

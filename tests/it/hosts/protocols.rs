@@ -210,7 +210,12 @@ fn cursor_always_gets_a_decision_and_one_more_turn_at_most() {
         );
     }
     sandbox.write("docs/drift.md", "");
-    let stop = |count| json!({"hook_event_name": "stop", "workspace_roots": ["{repo}"], "status": "completed", "loop_count": count});
+    let stop = |count| {
+        json!({
+            "hook_event_name": "stop", "workspace_roots": ["{repo}"], "status": "completed",
+            "loop_count": count
+        })
+    };
     send(Host::Cursor, &sandbox, stop(0)).is("continue", "docs/drift.md");
     send(Host::Cursor, &sandbox, stop(1)).is("nothing", "");
 }

@@ -19,7 +19,8 @@ impl Heard {
     }
 }
 
-/// Sends `payload` to the hook that is registered for `registered`, and reads the reply as `caller` does.
+/// Sends `payload` to the hook that is registered for `registered`, and reads the reply as `caller`
+/// does.
 #[track_caller]
 pub fn send_as(caller: Host, registered: Host, sandbox: &Sandbox, payload: &str) -> Heard {
     let mut command = sandbox.command(BINARY);

@@ -38,8 +38,14 @@ fn next_follows_the_work() {
     assert_eq!(ready(), json!(["1", "5"]));
     sandbox.sh("firegate start 1; firegate start other --path tools/seed.sh");
     assert_eq!(ready(), json!([]));
-    sandbox.sh("cd ~/library-1; echo x > src/text/new.ts; git add -A; git commit -qm Work; cd -
-        git merge -q feat/1; git worktree remove ~/library-1; git worktree remove ~/library-other");
+    sandbox.sh("cd ~/library-1
+         echo x > src/text/new.ts
+         git add -A
+         git commit -qm Work
+         cd -
+         git merge -q feat/1
+         git worktree remove ~/library-1
+         git worktree remove ~/library-other");
     assert_eq!(ready(), json!(["2", "5"]));
     sandbox.sh("firegate start 2; cd ~/library-2; firegate cleanup 2 --failed");
     let next = sandbox.sh("firegate next 100").json();
@@ -60,14 +66,15 @@ fn cycles_missing_scopes_and_outside_blockers_are_reported() {
         ("5", "", "later"),
         ("6", "9", "e/"),
     ]);
-    let plan = sandbox.run("firegate plan 100").exits(1).says("1, 2 wait for each other").json();
+    let plan =
+        sandbox.run("firegate plan 100").exits(1).complains("1, 2 wait for each other").json();
     assert_eq!((&plan["cycles"], &plan["noScope"]), (&json!([["1", "2"], ["4"]]), &json!(["5"])));
     assert_eq!(
         (&plan["waves"], &plan["blocked"]),
         (&json!([["5"]]), &json!(["1", "2", "3", "4", "6"]))
     );
     assert_eq!(sandbox.sh("firegate next 100").json()["ready"], json!([]));
-    sandbox.run("firegate plan 99").fails().says("no issue 99");
+    sandbox.run("firegate plan 99").exits(1).complains("no issue 99");
 }
 
 #[test]
@@ -82,15 +89,15 @@ fn a_map_stands_in_for_the_tracker() {
         (&json!(["1000"]), &json!("1000"))
     );
     assert_eq!(sandbox.sh("firegate next --map - < ~/map.json").json()["ready"], json!(["1"]));
-    sandbox.run("echo '[1]' | firegate plan --map -").exits(1).says("must map each issue");
+    sandbox.run("echo '[1]' | firegate plan --map -").exits(1).complains("must map each issue");
     assert_eq!(sandbox.sh("cp ~/map.json .; firegate plan map.json").json(), plan);
     assert_eq!(sandbox.sh("firegate plan - < ~/map.json").json(), plan);
-    sandbox.run("firegate plan '{}'").exits(2).says("in a file");
+    sandbox.run("firegate plan '{}'").exits(2).complains("in a file");
 }
 
 #[test]
 fn an_issue_without_children_is_no_complete_epic() {
-    epic(DIAMOND).run("firegate next 1").exits(1).says("1 has no children");
+    epic(DIAMOND).run("firegate next 1").exits(1).complains("1 has no children");
 }
 
 #[test]
@@ -107,7 +114,10 @@ fn blockers_go_by_their_common_names() {
 
 #[test]
 fn a_command_in_the_wrong_work_tree_names_the_right_one() {
-    epic(DIAMOND).run("firegate start 1 >/dev/null; firegate finish 1").exits(3).says("/library-1");
+    epic(DIAMOND)
+        .run("firegate start 1 >/dev/null; firegate finish 1")
+        .exits(3)
+        .complains("/library-1");
 }
 
 #[test]

@@ -17,14 +17,14 @@ fn start_makes_a_guarded_work_tree_beside_the_repository() {
     let started = sandbox.sh("cd src; firegate start lib-8").json();
     assert_eq!(started["worktree"], json!(sandbox.home.join("library-lib-8")));
     assert_eq!(started["branch"], "feat/lib-8-round-the-fines");
-    sandbox.sh(
-        "cd ~/library-lib-8; git diff --quiet main; grep -q firegate .claude/settings.local.json",
-    );
+    sandbox.sh("cd ~/library-lib-8
+        git diff --quiet main
+        grep -q firegate .claude/settings.local.json");
     sandbox
         .run("cd ~/library-lib-8; echo x >> Makefile; git commit -qam Drift")
-        .fails()
-        .says("scope-exceeded:Makefile");
-    sandbox.run("firegate start lib-8").exits(3).says("library-lib-8");
+        .exits(1)
+        .complains("scope-exceeded:Makefile");
+    sandbox.run("firegate start lib-8").exits(3).complains("library-lib-8");
     let row = row(&sandbox, "LIB-8");
     assert_eq!(
         (&row["state"], &row["changes"], &row["drift"]),
@@ -35,25 +35,36 @@ fn start_makes_a_guarded_work_tree_beside_the_repository() {
 #[test]
 fn a_failed_start_leaves_nothing_behind() {
     let sandbox = Sandbox::on_main();
-    sandbox.sh("firegate start 1 --path src/loans; mkdir ~/library-3
-        git switch -qc broken; echo '[[' > .firegate.toml; git add -A; git commit -qm Break; git switch -q main");
+    sandbox.sh("firegate start 1 --path src/loans
+         mkdir ~/library-3
+         git switch -qc broken
+         echo '[[' > .firegate.toml
+         git add -A
+         git commit -qm Break
+         git switch -q main");
     let before = sandbox.sh(EVERYTHING).stdout;
-    sandbox.run("firegate start 2 --path src").exits(3).says("scope-locked");
+    sandbox.run("firegate start 2 --path src").exits(3).complains("scope-locked");
     sandbox.run("firegate start 2").exits(3);
-    sandbox.run("firegate start 2 --path docs --base nowhere").exits(1).says("nowhere");
-    sandbox.run("firegate start 2 --path docs --base broken").exits(1).says(".firegate.toml");
-    sandbox.run("firegate start 3 --path docs").exits(1).says("in the way");
+    sandbox.run("firegate start 2 --path docs --base nowhere").exits(1).complains("nowhere");
+    sandbox.run("firegate start 2 --path docs --base broken").exits(1).complains(".firegate.toml");
+    sandbox.run("firegate start 3 --path docs").exits(1).complains("in the way");
     assert_eq!(sandbox.sh(EVERYTHING).stdout, before);
 }
 
 #[test]
 fn starting_again_keeps_the_earlier_work() {
     let sandbox = Sandbox::on_main();
-    sandbox
-        .sh("firegate start 1 --path docs; cd ~/library-1; echo kept > docs/new.md; git add -A; git commit -qm Work");
+    sandbox.sh("firegate start 1 --path docs
+             cd ~/library-1
+             echo kept > docs/new.md
+             git add -A
+             git commit -qm Work");
     sandbox.sh("rm -rf ~/library-1");
     assert_eq!(row(&sandbox, "1")["state"], "pending");
-    sandbox.sh("firegate start 1 --path docs; cd ~/library-1; echo loose > docs/loose.md; firegate scope-disarm");
+    sandbox.sh("firegate start 1 --path docs
+         cd ~/library-1
+         echo loose > docs/loose.md
+         firegate scope-disarm");
     sandbox.sh("firegate start 1 --path docs");
     assert_eq!(
         sandbox.read("../library-1/docs/new.md") + &sandbox.read("../library-1/docs/loose.md"),
@@ -66,17 +77,24 @@ fn list_says_what_holds_a_fire_up() {
     let sandbox = Sandbox::on_main();
     sandbox.write(".firegate/issues/2.md", "---\nblocked_by: 1\n---\nFiles: src/fines/\n");
     sandbox.write("../.config/firegate/config.toml", "[pipeline]\nlock_stale_after = '1ms'\n");
-    sandbox.sh(
-        "firegate start 1 --path docs; firegate start 2; firegate start 3 --path tools; firegate start 4 --path tests
-        firegate halt 3; echo { > .git/firegate/fires/linked-library-4/fire.json",
-    );
+    sandbox.sh("firegate start 1 --path docs
+         firegate start 2
+         firegate start 3 --path tools
+         firegate start 4 --path tests
+         firegate halt 3
+         echo { > .git/firegate/fires/linked-library-4/fire.json");
     assert_eq!(row(&sandbox, "1")["hold"]["kind"], "stalled");
     assert_eq!(row(&sandbox, "2")["hold"], json!({"kind": "blocked", "on": "1"}));
     sandbox
         .sh("firegate list --format text")
         .says("blocked on a halt")
         .says("library-4/fire.json is corrupt");
-    sandbox.sh("cd ~/library-1; echo x > docs/new.md; git add -A; git commit -qm Work; cd -; git merge -q feat/1");
+    sandbox.sh("cd ~/library-1
+         echo x > docs/new.md
+         git add -A
+         git commit -qm Work
+         cd -
+         git merge -q feat/1");
     assert_eq!(
         (&row(&sandbox, "1")["state"], &row(&sandbox, "2")["hold"]["kind"]),
         (&json!("done"), &json!("stalled"))

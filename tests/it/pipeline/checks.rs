@@ -8,8 +8,10 @@ use crate::support::{BRANCH, Ran};
 
 pub fn pull(number: u64, branch: &str, is_ours: bool) -> Value {
     json!({
-        "number": number, "title": "Work", "url": format!("https://tracker.test/pull/{number}"), "state": "OPEN",
-        "isDraft": false, "headRefName": branch, "headRefOid": "1".repeat(40), "viewerDidAuthor": is_ours,
+        "number": number, "title": "Work", "url": format!("https://tracker.test/pull/{number}"),
+        "state": "OPEN",
+        "isDraft": false, "headRefName": branch, "headRefOid": "1".repeat(40),
+        "viewerDidAuthor": is_ours,
         "author": {"login": "somebody"}, "mergeable": "MERGEABLE",
     })
 }
@@ -19,8 +21,12 @@ fn job(name: &str, conclusion: Option<&str>, minute: u8) -> Value {
     let at = format!("2026-01-01T00:{minute:02}:00Z");
     json!({
         "__typename": "CheckRun", "name": name, "conclusion": conclusion,
-        "status": if conclusion.is_some() { "COMPLETED" } else { "QUEUED" }, "startedAt": conclusion.map(|_| &at),
-        "checkSuite": {"createdAt": at, "app": {"slug": "actions"}, "workflowRun": {"event": "push", "workflow": {"id": "ci"}}},
+        "status": if conclusion.is_some() { "COMPLETED" } else { "QUEUED" },
+        "startedAt": conclusion.map(|_| &at),
+        "checkSuite": {
+            "createdAt": at, "app": {"slug": "actions"},
+            "workflowRun": {"event": "push", "workflow": {"id": "ci"}}
+        },
     })
 }
 
@@ -29,7 +35,7 @@ pub fn passed(name: &str) -> Value {
 }
 
 /// Linear's LIB-7 with pull request 3.
-fn with_pull() -> Fake {
+pub fn with_pull() -> Fake {
     let fake = Fake::of(Service::Linear);
     fake.world().pulls.push(pull(3, BRANCH, true));
     fake
@@ -42,7 +48,10 @@ fn look(fake: &Fake, checks: &[Value]) -> Ran {
 
 #[test]
 fn a_failed_legacy_status_is_red_on_any_page() {
-    let status = json!({"__typename": "StatusContext", "context": "legacy", "state": "FAILURE", "createdAt": "2026-01-01T00:00:00Z"});
+    let status = json!({
+        "__typename": "StatusContext", "context": "legacy", "state": "FAILURE",
+        "createdAt": "2026-01-01T00:00:00Z"
+    });
     let report = look(&with_pull(), &[passed("a"), passed("b"), passed("c"), passed("d"), status])
         .exits(4)
         .json();
@@ -74,10 +83,10 @@ fn only_the_latest_run_of_a_check_counts() {
 #[test]
 fn green_needs_every_check_to_have_reported() {
     let fake = with_pull();
-    look(&fake, &[]).exits(3).says("a first check");
-    look(&fake, &[job("test", Some("SKIPPED"), 1)]).exits(0).says("every check was skipped");
+    look(&fake, &[]).exits(3).complains("a first check");
+    look(&fake, &[job("test", Some("SKIPPED"), 1)]).exits(0).complains("every check was skipped");
     fake.world().required = vec!["lint", "lint", "slow"];
-    look(&fake, &[passed("lint")]).exits(3).says("slow");
+    look(&fake, &[passed("lint")]).exits(3).complains("slow");
     fake.world().required.clear();
     let quick = passed("lint");
     fake.world().checks = vec![
@@ -87,7 +96,7 @@ fn green_needs_every_check_to_have_reported() {
     ];
     fake.run(&format!("firegate poll-ci '#3' --issue $ISSUE {PATIENT}"))
         .exits(4)
-        .says("slow (TIMED_OUT)");
+        .complains("slow (TIMED_OUT)");
     fake.world().pulls[0]["mergeable"] = "CONFLICTING".into();
     assert_eq!(kind(look(&fake, &[]), 4), "conflict");
 }
@@ -99,12 +108,15 @@ fn green_ends_the_fire_only_for_its_own_last_commit() {
     let show = |head: Ran| fake.world().pulls[0]["headRefOid"] = head.exits(0).stdout.trim().into();
     let has_ended = || look(&fake, &[passed("test")]).exits(0).json()["fireEnded"] == true;
     show(fake.run(&format!(
-        "git switch -qc {BRANCH}; firegate scope-arm $ISSUE >&2; {commit}; git push -qu origin HEAD"
+        "git switch -qc {BRANCH}
+         firegate scope-arm $ISSUE >&2
+         {commit}
+         git push -qu origin HEAD"
     )));
     let last = fake.run(commit);
     assert!(!has_ended());
     fake.run("git push -q").exits(0);
-    look(&fake, &[passed("test")]).exits(3).says("the last push");
+    look(&fake, &[passed("test")]).exits(3).complains("the last push");
     show(last);
     fake.world().pulls[0]["headRefName"] = "another".into();
     assert!(!has_ended());

@@ -21,8 +21,13 @@ fn work_through(profile: &str, gate: &[&str]) {
         format!("[pipeline]\nprofile = '{profile}'\n[[gate]]\nname = 'test'\nrun = ['true']\n");
     sandbox.write(".firegate.toml", config);
     sandbox.write("../bin/gh", "#!/bin/sh\ntouch ~/opened\n");
-    sandbox.sh("chmod +x ~/bin/gh; firegate init --yes --host claude; firegate trust --yes
-        git add -A; git commit -qm Guard; git -C $ORIGIN fetch -q $PWD main:main; git fetch -q");
+    sandbox.sh("chmod +x ~/bin/gh
+         firegate init --yes --host claude
+         firegate trust --yes
+         git add -A
+         git commit -qm Guard
+         git -C $ORIGIN fetch -q $PWD main:main
+         git fetch -q");
 
     let scratch = tempfile::Builder::new().prefix("firegate-").tempdir_in("/tmp").unwrap();
     let all = commands(WORK, scratch.path().to_str().unwrap());
@@ -60,7 +65,8 @@ fn work_through(profile: &str, gate: &[&str]) {
     let mut env = fake.environment();
     env.push(("PATH", sandbox.sh("printf %s ~/bin:$PATH").stdout));
     let settings = json!({"env": serde_json::Value::from_iter(env)}).to_string();
-    let (calls, is_over) = (script.len(), AtomicBool::new(false));
+    let calls = script.len();
+    let is_over = AtomicBool::new(false);
     let session = thread::scope(|threads| {
         threads.spawn(|| play_the_others(&fake, &is_over));
         // Granting the skill stands in for the person who types `/work`.
@@ -95,7 +101,8 @@ fn play_the_others(fake: &Fake, is_over: &AtomicBool) {
             world.apply("automation:dispatch-ok");
         }
         if world.pulls.is_empty() && fake.sandbox.home.join("opened").exists() {
-            (world.pulls, world.checks) = (vec![pull(3, BRANCH, true)], vec![vec![passed("test")]]);
+            world.pulls = vec![pull(3, BRANCH, true)];
+            world.checks = vec![vec![passed("test")]];
         }
         drop(world);
         thread::sleep(Duration::from_millis(5));

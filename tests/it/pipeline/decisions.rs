@@ -16,7 +16,7 @@ fn halt_beats_reject_and_reject_beats_ok() {
         .sh(&format!(
             "{DISPATCH}; firegate reject LIB-7 --reason 'Too wide'; firegate approve LIB-7"
         ))
-        .says("--overrule");
+        .complains("--overrule");
     sandbox.sh("firegate halt LIB-7");
     assert_eq!(kind(poll(&sandbox), 3), "halted");
     sandbox.sh("firegate resume LIB-7");
@@ -33,7 +33,7 @@ fn a_new_dispatch_clears_the_decision() {
         assert_eq!(kind(poll(&sandbox), 3), "timeout");
     }
     sandbox.sh("firegate reject LIB-7 -m Second");
-    poll(&sandbox).exits(5).says("Second").never_says("First");
+    poll(&sandbox).exits(5).complains("Second").never_says("First");
 }
 
 #[test]
@@ -44,7 +44,7 @@ fn an_approval_is_used_up_and_lapses_when_the_issue_changes() {
     poll(&sandbox).exits(0);
     poll(&sandbox).exits(3);
     sandbox.sh(&format!("firegate approve LIB-7; {edit}"));
-    poll(&sandbox).exits(3).says("lapsed");
+    poll(&sandbox).exits(3).complains("lapsed");
     poll(&sandbox).exits(3);
 }
 
@@ -54,7 +54,10 @@ fn a_killed_poll_loses_nothing() {
     let waits =
         "until grep -qs approval .git/firegate/issues/LIB-7/progress.json; do sleep 0.02; done";
     sandbox.sh(&format!(
-        "{DISPATCH}; firegate poll-dispatch LIB-7 {PATIENT} & {waits}; kill -9 $!; wait $! || true"
+        "{DISPATCH}
+         firegate poll-dispatch LIB-7 {PATIENT} & {waits}
+         kill -9 $!
+         wait $! || true"
     ));
     sandbox
         .sh(&format!("firegate poll-dispatch LIB-7 {PATIENT} & firegate approve LIB-7; wait $!"));
@@ -71,7 +74,7 @@ fn a_paranoid_run_is_closed_until_the_approval_arms_it() {
         sandbox
             .run(&format!("cd ../other; firegate poll-dispatch LIB-7 {ONCE}"))
             .exits(1)
-            .says("run this there");
+            .complains("run this there");
         assert_eq!(poll(&sandbox).exits(0).json()["armed"], true);
         sandbox.show_write("src/loans/due.ts", "x").is("allow");
         sandbox.show_write("src/fines/rate.ts", "x").is("deny").says("scope-exceeded");
@@ -95,8 +98,8 @@ fn an_issue_with_no_scope_opens_unarmed_and_cleanup_opens_too() {
 #[test]
 fn bad_arguments_are_refused() {
     let sandbox = project();
-    sandbox.run("firegate dispatch LIB-7 --from /dev/null").exits(1).says("empty");
-    sandbox.run("firegate dispatch LIB-7 --from /dev/zero").exits(2).says("1 MiB");
+    sandbox.run("firegate dispatch LIB-7 --from /dev/null").exits(1).complains("empty");
+    sandbox.run("firegate dispatch LIB-7 --from /dev/zero").exits(2).complains("1 MiB");
     for arguments in [
         "poll-dispatch LIB-7 --interval 0",
         "poll-dispatch LIB-7 --timeout soon",
@@ -105,15 +108,18 @@ fn bad_arguments_are_refused() {
     ] {
         sandbox.run(&format!("firegate {arguments}")).exits(2);
     }
-    sandbox.run("firegate poll-ci 7 --issue LIB-7").exits(1).says("no remote points to GitHub");
+    sandbox
+        .run("firegate poll-ci 7 --issue LIB-7")
+        .exits(1)
+        .complains("no remote points to GitHub");
 }
 
 #[test]
 fn a_comment_is_posted_once_and_cannot_steer_a_terminal() {
     let sandbox = project();
     sandbox.write("../note.md", "Found\x1b[2J it");
-    sandbox
-        .sh("firegate comment LIB-7 --from ~/note.md; firegate comment LIB-7 --from - < ~/note.md");
+    sandbox.sh("firegate comment LIB-7 --from ~/note.md
+             firegate comment LIB-7 --from - < ~/note.md");
     assert_eq!(sandbox.sh("firegate issue LIB-7").json()["comments"].as_array().unwrap().len(), 1);
     sandbox.sh("firegate issue LIB-7 --format text").says("| Found\\u{1b}[2J it");
 }

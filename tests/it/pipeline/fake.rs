@@ -68,7 +68,8 @@ impl Fake {
         let server = Arc::new(Server::http("127.0.0.1:0").unwrap());
         let url = format!("http://{}", server.server_addr());
         let world = Arc::new(Mutex::new(World { text: DESCRIPTION.into(), ..World::default() }));
-        let (listener, shared) = (server.clone(), world.clone());
+        let listener = server.clone();
+        let shared = world.clone();
         thread::spawn(move || {
             listener.incoming_requests().for_each(|request| serve(&shared, request))
         });
@@ -120,7 +121,8 @@ impl Drop for Fake {
 
 fn serve(world: &Mutex<World>, mut request: tiny_http::Request) {
     let body: Value = serde_json::from_reader(request.as_reader()).unwrap();
-    let (operation, mut world) = (body["operationName"].as_str().unwrap(), world.lock().unwrap());
+    let operation = body["operationName"].as_str().unwrap();
+    let mut world = world.lock().unwrap();
     let authorization =
         request.headers().iter().find(|header| header.field.equiv("Authorization")).unwrap();
     world.requests.push((operation.into(), authorization.value.to_string()));
@@ -165,12 +167,13 @@ fn select(value: &mut Value, words: &[&str]) {
 }
 
 fn page(items: impl IntoIterator<Item = Value>, variables: &Value) -> Value {
-    let (items, start) = (
-        Vec::from_iter(items),
-        variables["after"].as_str().map_or(0, |after| after.parse().unwrap()),
-    );
+    let items = Vec::from_iter(items);
+    let start = variables["after"].as_str().map_or(0, |after| after.parse().unwrap());
     let end = items.len().min(start + PAGE_SIZE);
-    json!({"nodes": items[start..end], "pageInfo": {"hasNextPage": end < items.len(), "endCursor": end.to_string()}})
+    json!({
+        "nodes": items[start..end],
+        "pageInfo": {"hasNextPage": end < items.len(), "endCursor": end.to_string()}
+    })
 }
 
 impl World {
@@ -185,13 +188,16 @@ impl World {
     }
 
     pub fn edit(&mut self, more: &str) {
-        (self.text, self.edited_at) = (format!("{}{more}", self.text), Some(self.now()));
+        self.text = format!("{}{more}", self.text);
+        self.edited_at = Some(self.now());
     }
 
     pub fn say(&mut self, body: &str, key: Option<&Value>) {
-        let (at, person) = (self.now(), json!({"login": "dev", "name": "dev"}));
+        let at = self.now();
+        let person = json!({"login": "dev", "name": "dev"});
         self.comments.push(json!({
-            "id": key.unwrap_or(&json!(at)), "body": body, "url": format!("https://tracker.test/{at}"), "createdAt": at,
+            "id": key.unwrap_or(&json!(at)), "body": body,
+            "url": format!("https://tracker.test/{at}"), "createdAt": at,
             "viewerDidAuthor": true, "author": person, "user": person,
         }));
     }
@@ -218,13 +224,13 @@ impl World {
     }
 
     fn github(&mut self, operation: &str, variables: &Value) -> Value {
-        let (number, label) = (
-            variables["number"].as_u64().unwrap_or(7),
-            variables["label"].as_str().unwrap_or_default(),
-        );
+        let number = variables["number"].as_u64().unwrap_or(7);
+        let label = variables["label"].as_str().unwrap_or_default();
         let node = |number: u64| {
-            json!({"id": "node", "number": number, "title": "Renewals", "body": self.text_of(number), "state": "OPEN",
-                "url": "https://tracker.test/7", "lastEditedAt": self.edited_at, "repository": {"nameWithOwner": "acme/library"}})
+            json!({"id": "node", "number": number, "title": "Renewals",
+                "body": self.text_of(number), "state": "OPEN",
+                "url": "https://tracker.test/7", "lastEditedAt": self.edited_at,
+                "repository": {"nameWithOwner": "acme/library"}})
         };
         let ids = || variables["labels"].as_array().unwrap().iter().map(|id| id.as_str().unwrap());
         let repository = match operation {
@@ -258,7 +264,11 @@ impl World {
             }
             "Labelled" => json!({"label": null}),
             "Label" => {
-                json!({"label": self.known_labels.iter().find(|name| *name == label).map(|id| json!({"id": id}))})
+                json!({
+                    "label": self.known_labels.iter().find(|name| *name == label).map(
+                        |id| json!({"id": id})
+                    )
+                })
             }
             "Comments" => json!({"issue": {"comments": page(self.comments.clone(), variables)}}),
             "CreateLabel" => {
@@ -279,7 +289,11 @@ impl World {
                 json!({"pullRequest": self.pulls.iter().find(|pull| pull["number"] == number)})
             }
             "ClosingPulls" => {
-                json!({"issue": {"closedByPullRequestsReferences": page(self.closing.clone(), variables)}})
+                json!({
+                    "issue": {
+                        "closedByPullRequestsReferences": page(self.closing.clone(), variables)
+                    }
+                })
             }
             "Pull" => {
                 json!({"pullRequest": self.pulls.iter().find(|pull| pull["number"] == number)})
@@ -291,7 +305,11 @@ impl World {
                 {
                     self.checks.remove(0);
                 }
-                json!({"object": {"statusCheckRollup": contexts.map(|contexts| json!({"contexts": contexts}))}})
+                json!({
+                    "object": {
+                        "statusCheckRollup": contexts.map(|contexts| json!({"contexts": contexts}))
+                    }
+                })
             }
             "Protection" => json!({"pullRequest": {"baseRef": {"refUpdateRule": null}}}),
             "Rules" => {
@@ -312,8 +330,10 @@ impl World {
             .unwrap_or(7);
         let label = variables["label"].as_str().unwrap_or_default();
         let node = |number: u64| {
-            json!({"id": format!("uuid-{number}"), "identifier": format!("LIB-{number}"), "title": "Renewals",
-                "description": self.text_of(number), "url": "https://tracker.test/7", "state": {"type": "started"}, "team": {"id": "lib"}})
+            json!({"id": format!("uuid-{number}"), "identifier": format!("LIB-{number}"),
+                "title": "Renewals",
+                "description": self.text_of(number), "url": "https://tracker.test/7",
+                "state": {"type": "started"}, "team": {"id": "lib"}})
         };
         let relations = |number| {
             let blocking = self
@@ -325,7 +345,13 @@ impl World {
             _ if number != 7 && !self.children.contains(&number) => return Value::Null,
             "Whoami" => return json!({"viewer": {"name": "dev"}}),
             "Team" => {
-                return json!({"teams": {"nodes": if variables["key"] == "LIB" { json!([{"id": "lib"}]) } else { json!([]) }}});
+                return json!({
+                    "teams": {
+                        "nodes": if variables["key"] == "LIB" {
+                            json!([{"id": "lib"}])
+                        } else { json!([]) }
+                    }
+                });
             }
             "Ancestors" => return json!({"team": {"ancestors": []}}),
             "Issue" => node(number),
@@ -367,11 +393,19 @@ impl World {
             }
             "AddLabel" => {
                 self.apply(label);
-                return json!({"issueAddLabel": {"success": self.known_labels.iter().any(|known| known == label)}});
+                return json!({
+                    "issueAddLabel": {
+                        "success": self.known_labels.iter().any(|known| known == label)
+                    }
+                });
             }
             "RemoveLabel" => {
                 let position = self.labels.iter().position(|(name, _)| name == label);
-                return json!({"issueRemoveLabel": {"success": position.map(|at| self.labels.remove(at)).is_some()}});
+                return json!({
+                    "issueRemoveLabel": {
+                        "success": position.map(|at| self.labels.remove(at)).is_some()
+                    }
+                });
             }
             "Comment" => {
                 self.say(variables["body"].as_str().unwrap(), Some(&variables["key"]));

@@ -45,7 +45,8 @@ fn one_of_many_racing_runs_gets_the_lock() {
 #[test]
 fn a_lock_goes_stale_unless_its_run_shows_life() {
     let sandbox = project();
-    let age = r#"sed -i.bak -E 's/"20[0-9]{2}-/"2001-/g' .git/firegate/issues/LIB-7/*.json .git/firegate/log.jsonl"#;
+    let age = r#"sed -i.bak -E 's/"20[0-9]{2}-/"2001-/g' .git/firegate/issues/LIB-7/*.json \
+          .git/firegate/log.jsonl"#;
     sandbox.sh(&format!("firegate preflight LIB-7; firegate scope-arm LIB-7; {age}"));
     sandbox.run(&format!("firegate poll-dispatch {ONCE}")).exits(3);
     sandbox.run("firegate preflight LIB-7").exits(3);
@@ -58,7 +59,10 @@ fn a_lock_goes_stale_unless_its_run_shows_life() {
 
 #[test]
 fn a_deleted_work_tree_holds_no_lock() {
-    project().sh("git worktree add -q ../other; (cd ../other; firegate preflight LIB-7); rm -r ../other; firegate preflight LIB-7");
+    project().sh("git worktree add -q ../other
+         (cd ../other; firegate preflight LIB-7)
+         rm -r ../other
+         firegate preflight LIB-7");
 }
 
 #[test]
@@ -70,8 +74,11 @@ fn git_alone_tells_whose_branch_it_is() {
     };
     sandbox.sh("git branch feat/lib-71-other");
     assert_eq!(state(), "fresh feat/lib-7-renewals");
-    sandbox.sh("git switch -qc lib-7; git commit -q --allow-empty -m Work --author 'Other <other@example.com>'
-        git push -q origin lib-7; git switch -q main; git branch -qD lib-7");
+    sandbox.sh("git switch -qc lib-7
+         git commit -q --allow-empty -m Work --author 'Other <other@example.com>'
+         git push -q origin lib-7
+         git switch -q main
+         git branch -qD lib-7");
     assert_eq!(state(), "abort-not-ours lib-7");
     sandbox.sh("git branch lib-7 origin/lib-7");
     assert_eq!(state(), "resume-branch lib-7");
@@ -80,7 +87,7 @@ fn git_alone_tells_whose_branch_it_is() {
 #[test]
 fn an_unknown_issue_takes_no_lock() {
     let sandbox = project();
-    sandbox.run("firegate preflight LIB-9").exits(1).says(".firegate/issues/LIB-9.md");
+    sandbox.run("firegate preflight LIB-9").exits(1).complains(".firegate/issues/LIB-9.md");
     sandbox.write(
         ".firegate/issues/lib-9.MD",
         "\u{feff}---\r\ntitle: Holds\r\nblocked_by: LIB-7, LIB-8\r\n---\r\nText\r\n",
@@ -109,15 +116,18 @@ fn a_halt_stops_gates_and_writes_until_it_is_lifted() {
         sandbox.show_write("src/loans/due.ts", "x").is("allow");
     }
     sandbox
-        .sh("firegate halt LIB-7; firegate preflight LIB-8; firegate halt --all; firegate resume LIB-7")
-        .says("resume --all");
+        .sh("firegate halt LIB-7
+             firegate preflight LIB-8
+             firegate halt --all
+             firegate resume LIB-7")
+        .complains("resume --all");
 }
 
 #[test]
 fn a_halt_of_an_unknown_issue_says_so() {
     let sandbox = project();
     sandbox.sh("firegate halt LIB-7").never_says("no issue");
-    sandbox.sh("firegate halt 7").says("no issue 7");
+    sandbox.sh("firegate halt 7").complains("no issue 7");
 }
 
 #[test]
@@ -136,16 +146,15 @@ fn a_halt_wakes_a_sleeping_poll() {
 fn resume_keeps_a_halt_file_that_may_be_somebodys_work() {
     let sandbox = project();
     sandbox.write(".firegate.toml", "[pipeline]\nhalt_file = 'README.md'\n");
-    sandbox.sh("firegate resume --all").says("README.md");
+    sandbox.sh("firegate resume --all").complains("README.md");
     assert_eq!(sandbox.read("README.md"), "# Library\n");
 }
 
 #[test]
 fn an_ended_fire_is_remembered_when_another_takes_its_place() {
     let sandbox = project();
-    sandbox.sh(
-        "firegate scope-arm LIB-8 --read-only; firegate done --evidence https://example.com/notes",
-    );
+    sandbox.sh("firegate scope-arm LIB-8 --read-only
+        firegate done --evidence https://example.com/notes");
     sandbox.sh("firegate scope-arm LIB-7");
     assert!(sandbox.read(".git/firegate/issues/LIB-8/fire.json").contains(r#""ended":"done""#));
 }

@@ -1,6 +1,6 @@
 //! The gates, the trackers and the skills.
 
-mod checks;
+pub mod checks;
 mod cleanup;
 mod client;
 mod decisions;

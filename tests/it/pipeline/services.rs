@@ -87,7 +87,7 @@ fn ok_does_not_beat_a_halt_label() {
         fake.run("firegate resume $ISSUE").exits(0).says("automation:halt on");
         poll(&fake).exits(5);
         fake.world().halts_all = true;
-        fake.run("firegate preflight $ISSUE").exits(3).says("automation:halt-all from");
+        fake.run("firegate preflight $ISSUE").exits(3).complains("automation:halt-all from");
     }
 }
 
@@ -102,11 +102,11 @@ fn a_label_approves_only_the_texts_that_came_before_it() {
 
         fake.world().apply(OK);
         fake.world().edit("Edited after.");
-        poll(&fake).exits(3).says("lapsed");
+        poll(&fake).exits(3).complains("lapsed");
 
         fake.world().apply(OK);
         fake.world().text += "Edited after, and not in the history yet.";
-        poll(&fake).exits(3).says("lapsed");
+        poll(&fake).exits(3).complains("lapsed");
 
         fake.world().apply(OK);
         let at = fake.world().now();
@@ -119,7 +119,7 @@ fn a_label_approves_only_the_texts_that_came_before_it() {
             world.comments[0][field] = json!(value);
         }
         drop(world);
-        poll(&fake).exits(3).says("lapsed");
+        poll(&fake).exits(3).complains("lapsed");
     }
 }
 
@@ -177,7 +177,7 @@ fn a_short_rate_limit_is_waited_out_and_a_long_one_is_left_alone() {
         fake.world().faults = vec![rate_limit(service, 1)];
         fake.run("firegate issue $ISSUE").exits(0);
         fake.world().faults = vec![rate_limit(service, 3_000), rate_limit(service, 3_000)];
-        fake.run("firegate issue $ISSUE").exits(1).says("limits the rate");
+        fake.run("firegate issue $ISSUE").exits(1).complains("limits the rate");
         assert_eq!(
             kind(fake.run("firegate poll-dispatch $ISSUE --timeout 200ms --interval 10ms"), 3),
             "timeout"
@@ -208,8 +208,11 @@ fn errors_name_the_repair_and_never_the_token() {
         });
         fake.run(&format!("firegate poll-dispatch $ISSUE {PATIENT}"))
             .exits(1)
-            .says("refused the token from");
-        fake.run("firegate preflight 404").exits(1).says("there is no issue ").says("404");
+            .complains("refused the token from");
+        fake.run("firegate preflight 404")
+            .exits(1)
+            .complains("there is no issue ")
+            .complains("404");
         fake.run("cat .git/firegate/log.jsonl").says("poll-dispatch");
         let scheme = if fake.issue == "7" { "token " } else { "" };
         assert_eq!(fake.world().requests[0].1, format!("{scheme}{TOKEN}"));
@@ -229,12 +232,12 @@ fn a_label_write_that_linear_refuses_is_not_swallowed() {
             body,
             ..Fault::default()
         });
-        fake.run("firegate approve $ISSUE").exits(1).says("Linear");
+        fake.run("firegate approve $ISSUE").exits(1).complains("Linear");
     }
     fake.run("firegate preflight $ISSUE").exits(0);
     fake.world().faults.push(Fault { operation: "RemoveLabel", status: 403, ..Fault::default() });
     assert_eq!(
-        kind(fake.run("firegate cleanup").says("automation:in-flight").says("the lock"), 1),
+        kind(fake.run("firegate cleanup").complains("automation:in-flight").says("the lock"), 1),
         "partial"
     );
     fake.run("firegate cleanup $ISSUE").exits(0);
@@ -279,12 +282,12 @@ fn doctor_checks_the_key_the_team_and_the_labels() {
     let fake = Fake::of(Service::Linear);
     fake.run("firegate doctor")
         .says("Linear team LIB")
-        .says("labels --ensure")
+        .complains("labels --ensure")
         .says("acme/library");
     fake.run("firegate labels --ensure >&2; firegate doctor").never_says("labels --ensure");
-    fake.run("LINEAR_API_KEY= firegate doctor").fails().says("there is no Linear key");
+    fake.run("LINEAR_API_KEY= firegate doctor").exits(1).complains("there is no Linear key");
     fake.sandbox.write(".firegate.toml", "[tracker]\nteam = 'NONE'\n");
-    fake.run("firegate doctor").fails().says("no team NONE");
+    fake.run("firegate doctor").exits(1).complains("no team NONE");
 }
 
 #[test]
@@ -295,7 +298,7 @@ fn an_untrusted_config_gets_no_token() {
             ".firegate.toml",
             format!("[tracker]\nkind = '{kind}'\napi_url = '{}/{kind}'\n", fake.url),
         );
-        fake.run("firegate preflight $ISSUE").exits(1).says("firegate trust");
+        fake.run("firegate preflight $ISSUE").exits(1).complains("firegate trust");
     }
     assert!(fake.world().requests.is_empty());
 }
@@ -306,11 +309,13 @@ fn a_remote_chooses_no_host_for_a_token() {
     // Like the real one, this `gh` prints a token from its environment for any host.
     fake.sandbox.write("../bin/gh", "#!/bin/sh\nprintenv GH_ENTERPRISE_TOKEN\n");
     let script = format!(
-        "chmod +x ~/bin/gh; git remote set-url origin {}/acme/library; unset GITHUB_GRAPHQL_URL GH_REPO
+        "chmod +x ~/bin/gh
+         git remote set-url origin {}/acme/library
+         unset GITHUB_GRAPHQL_URL GH_REPO
          PATH=~/bin:$PATH GH_ENTERPRISE_TOKEN={TOKEN} firegate issue 7",
         fake.url
     );
-    fake.run(&script).exits(1).says("no remote points to GitHub");
+    fake.run(&script).exits(1).complains("no remote points to GitHub");
 }
 
 #[test]
@@ -319,7 +324,10 @@ fn a_linear_issue_has_one_lock_and_one_fire_under_both_its_names() {
     assert_eq!(fake.run("firegate preflight 7").exits(0).json()["issue"], "LIB-7");
     assert_eq!(kind(fake.run("firegate preflight lib-7"), 3), "lock-held");
     fake.run(
-        "firegate scope-arm '#7'; firegate status LIB-7; firegate diff-verify 7; firegate halt 7",
+        "firegate scope-arm '#7'
+         firegate status LIB-7
+         firegate diff-verify 7
+         firegate halt 7",
     )
     .exits(0);
     fake.sandbox.show_write("src/loans/due.ts", "x").is("deny").says("resume LIB-7");

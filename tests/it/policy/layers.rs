@@ -85,14 +85,15 @@ fn a_mistake_names_the_file_the_line_and_the_repair() {
         sandbox
             .run("firegate config show")
             .exits(1)
-            .says(&format!(".firegate.toml{place}"))
-            .says(repair);
+            .complains(&format!(".firegate.toml{place}"))
+            .complains(repair);
     }
 }
 
 #[test]
 fn a_config_saved_on_windows_reads_as_the_clean_one() {
-    let clean = "[routine]\ncommands = ['chores test']\n[[rule]]\nid = 'a'\nadded = '''\n(?x)to\n  do'''\nmessage = '''One\ntwo'''\n";
+    let clean = "[routine]\ncommands = ['chores test']\n[[rule]]\nid = 'a'\nadded = '''\n(?x)to\n  \
+         do'''\nmessage = '''One\ntwo'''\n";
     let sandbox = configured(clean);
     sandbox.sh("firegate trust --yes");
     let shown = sandbox.sh("firegate config show").json();
@@ -102,12 +103,13 @@ fn a_config_saved_on_windows_reads_as_the_clean_one() {
 
 #[test]
 fn a_projects_approvals_wait_for_trust_and_its_restrictions_do_not() {
-    let config = "[routine]\ncommands = ['chores test*']\n[[rule]]\nid = 'no-deploy'\ncommand = 'chores deploy'\n";
+    let config = "[routine]\ncommands = ['chores test*']\n[[rule]]\nid = 'no-deploy'\ncommand = \
+                  'chores deploy'\n";
     let sandbox = configured(config);
     sandbox.arm();
     sandbox.show_bash("chores test").is("pass");
     sandbox.show_bash("chores deploy").is("deny");
-    sandbox.run("firegate trust").exits(2).says("chores test*").says("--yes");
+    sandbox.run("firegate trust").exits(2).complains("chores test*").complains("--yes");
     assert_eq!(
         sandbox.sh("firegate config show").json()["untrusted"][0]["key"],
         "routine.commands"

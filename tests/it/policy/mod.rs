@@ -12,7 +12,10 @@ const USER_FILE: &str = "../.config/firegate/config.toml";
 pub fn configured(config: &str) -> Sandbox {
     let sandbox = Sandbox::on_main();
     sandbox.write(".firegate.toml", config);
-    sandbox.sh("git add -A; git commit -qm Configure; git push -q; git switch -qc work");
+    sandbox.sh("git add -A
+         git commit -qm Configure
+         git push -q
+         git switch -qc work");
     sandbox
 }
 

@@ -81,6 +81,6 @@ fn a_budget_stops_growth_and_lets_a_fire_shrink() {
     sandbox.show_write("src/loans/c.ts", "1\n").is("deny").says("3 files");
     sandbox.show_write("src/loans/b.ts", "2\n").is("allow");
     sandbox.write("src/loans/c.ts", "1\n");
-    sandbox.run("firegate diff-verify --worktree").exits(6).says("small:3 files");
+    sandbox.run("firegate diff-verify --worktree").exits(6).complains("small:3 files");
     sandbox.show_bash("rm src/loans/c.ts").is("allow");
 }

@@ -21,7 +21,8 @@ fn a_command_rule_sees_through_wrappers_but_not_into_text() {
 #[test]
 fn one_change_gets_one_rule_id_at_all_four_checkpoints() {
     let sandbox = configured(
-        "[[rule]]\nid = 'no-print'\nadded = 'console\\.log'\npaths = ['src/']\n[[rule]]\nid = 'frozen'\npaths = ['src/loans/due.ts']\n",
+        "[[rule]]\nid = 'no-print'\nadded = 'console\\.log'\npaths = ['src/']\n[[rule]]\nid = \
+         'frozen'\npaths = ['src/loans/due.ts']\n",
     );
     sandbox.sh("firegate init --yes");
     sandbox.arm();
@@ -49,12 +50,12 @@ fn one_change_gets_one_rule_id_at_all_four_checkpoints() {
         sandbox.hook("claude", &after).says(heading).never_says(token.trim());
         sandbox
             .run(&format!("git add {path}; git commit -qm Work"))
-            .fails()
-            .says(&wording)
+            .exits(1)
+            .complains(&wording)
             .never_says(token.trim());
         sandbox.sh("git commit -qm Work --no-verify");
-        sandbox.run("git push -q origin HEAD").fails().says(heading).never_says(token.trim());
-        sandbox.run("firegate diff-verify").exits(6).says(&wording).never_says(token.trim());
+        sandbox.run("git push -q origin HEAD").exits(1).complains(heading).never_says(token.trim());
+        sandbox.run("firegate diff-verify").exits(6).complains(&wording).never_says(token.trim());
         sandbox.sh(&format!("git reset -q HEAD~1; git checkout -q -- {path} || rm {path}"));
     }
     sandbox.show_write("docs/loans.md", "console.log(1)\n").is("allow");
@@ -81,8 +82,8 @@ fn a_false_alarm_has_a_way_out_that_only_a_person_can_take() {
 #[test]
 fn a_team_maps_its_own_collateral_and_headings() {
     let sandbox = configured(
-        "[scope]\nheadings = ['Umfang']\n[rules]\noff = ['readme']\n\
-         [[collateral]]\nid = 'story'\npaths = ['stories/<dir>/<name>.mdx']\nowners = ['src/<dir>/<name>.ts']\n",
+        "[scope]\nheadings = ['Umfang']\n[rules]\noff = ['readme']\n[[collateral]]\nid = \
+         'story'\npaths = ['stories/<dir>/<name>.mdx']\nowners = ['src/<dir>/<name>.ts']\n",
     );
     sandbox.write("../issue.md", "## Umfang\n- `src/text/slug.ts`\n");
     sandbox.arm();
@@ -96,9 +97,9 @@ fn policy_test_reports_each_wrong_example() {
     let sandbox = Sandbox::new();
     sandbox.write(
         ".firegate.toml",
-        "[[rule]]\nid = 'no-apply'\ncommand = 'terraform apply'\n\
-         examples = { matches = ['env terraform apply', 'tofu apply'], passes = ['terraform plan; touch ran'] }\n\
-         [[rule]]\nid = 'infra'\npaths = ['infra/**']\nexamples.passes = ['infra/main.tf']\n",
+        "[[rule]]\nid = 'no-apply'\ncommand = 'terraform apply'\nexamples = { matches = ['env \
+         terraform apply', 'tofu apply'], passes = ['terraform plan; touch ran'] }\n[[rule]]\nid \
+         = 'infra'\npaths = ['infra/**']\nexamples.passes = ['infra/main.tf']\n",
     );
     let report = sandbox.run("firegate policy test").exits(4).json();
     let failed: Vec<_> =

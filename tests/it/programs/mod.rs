@@ -48,3 +48,27 @@ fn outsized_arguments_are_not_approved() {
         );
     }
 }
+
+/// The tables restate firegate's own command line, so each subcommand and option is tried on them.
+#[test]
+fn every_subcommand_of_firegate_is_described() {
+    let sandbox = crate::support::Sandbox::armed();
+    let cli = <firegate::cli::Cli as clap::CommandFactory>::command();
+    for command in cli.get_subcommands().filter(|command| !command.is_hide_set()) {
+        let name = command.get_name();
+        let said = sandbox.run(&format!("firegate explain --command 'firegate {name}'")).stdout;
+        let is_left_out = said.contains("is not a subcommand that an agent needs");
+        assert_eq!(is_left_out, ["hook", "reject"].contains(&name), "{name}: {said}");
+    }
+    let table: toml::Table = include_str!("../../../policies/programs/vcs.toml").parse().unwrap();
+    for option in table["options"]["firegate-own"].as_str().unwrap().split_whitespace() {
+        let long = option.split(['=', '!']).next().unwrap().rsplit("--").next().unwrap();
+        let mut arguments = cli.get_subcommands().flat_map(clap::Command::get_arguments);
+        match arguments.find(|argument| argument.get_long() == Some(long)) {
+            Some(argument) => {
+                assert_eq!(argument.get_action().takes_values(), option.contains('='))
+            }
+            None => assert!(["help", "version"].contains(&long), "{option} is no option"),
+        }
+    }
+}

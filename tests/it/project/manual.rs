@@ -22,9 +22,11 @@ fn the_overview_shows_every_subcommand_with_an_example_that_parses() {
 
 #[test]
 fn bash_completes_a_subcommand_and_its_options() {
-    let complete =
-        "source <(firegate completions bash); COMP_WORDS=(firegate scope-arm --from); COMP_CWORD=2
-                    _firegate firegate --from scope-arm; echo \"${COMPREPLY[@]}\"";
+    let complete = "source <(firegate completions bash)
+        COMP_WORDS=(firegate scope-arm --from)
+        COMP_CWORD=2
+        _firegate firegate --from scope-arm
+        echo \"${COMPREPLY[@]}\"";
     assert_eq!(Sandbox::empty().sh(complete).stdout, "--from-description\n");
 }
 

@@ -40,7 +40,7 @@ fn the_walk_through_runs() {
     let sandbox = Sandbox::empty();
     sandbox
         .sh(&format!("cd '{}'; {command}", root().display()))
-        .says("scope-exceeded:src/billing/invoice.ts");
+        .complains("scope-exceeded:src/billing/invoice.ts");
     assert_eq!(sandbox.sh("ls -A \"$TMPDIR\"; git config --global user.name").stdout, "Dev\n");
 }
 

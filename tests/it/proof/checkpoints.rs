@@ -3,17 +3,22 @@ use super::{fire, kind, state};
 #[test]
 fn rollback_restores_the_files_and_can_itself_be_undone() {
     let sandbox = fire("");
-    sandbox.sh(
-        "echo a > src/loans/new.ts; echo b >> docs/loans.md; rm src/loans/due.ts; git add docs",
-    );
+    sandbox.sh("echo a > src/loans/new.ts
+         echo b >> docs/loans.md
+         rm src/loans/due.ts
+         git add docs");
     let first = state(&sandbox);
     sandbox.sh("firegate checkpoint first");
     assert_eq!(state(&sandbox), first);
 
-    sandbox.sh("rm src/loans/new.ts; mkdir -p src/loans/new.ts/deep; echo c > 'src/loans/new.ts/deep/a b'
-         echo d > src/loans/due.ts; chmod +x src/loans/renew.ts; ln -sfn ../text src/loans/fines-link");
+    sandbox.sh("rm src/loans/new.ts
+         mkdir -p src/loans/new.ts/deep
+         echo c > 'src/loans/new.ts/deep/a b'
+         echo d > src/loans/due.ts
+         chmod +x src/loans/renew.ts
+         ln -sfn ../text src/loans/fines-link");
     let second = state(&sandbox);
-    sandbox.run("firegate rollback first").exits(2).says("--yes");
+    sandbox.run("firegate rollback first").exits(2).complains("--yes");
     assert_eq!(state(&sandbox), second);
     let saved = sandbox.sh("cd src; firegate rollback --yes").json()["saved"]["name"].take();
     assert_eq!(state(&sandbox), first);
@@ -25,13 +30,16 @@ fn rollback_restores_the_files_and_can_itself_be_undone() {
 #[test]
 fn armings_snapshot_is_the_first_checkpoint() {
     let sandbox = fire("");
-    sandbox.sh("echo staged > src/loans/new.ts; git add -A; firegate checkpoint; firegate rollback armed --yes");
+    sandbox.sh("echo staged > src/loans/new.ts
+         git add -A
+         firegate checkpoint
+         firegate rollback armed --yes");
     assert_eq!(sandbox.sh("git status --porcelain").stdout, " M src/loans/renew.ts\n");
     let listed = sandbox.sh("firegate checkpoint --list").json();
     let names: Vec<_> =
         listed["checkpoints"].as_array().unwrap().iter().map(|found| &found["name"]).collect();
     assert_eq!(names, ["armed", "checkpoint-1", "before-rollback-2"]);
-    sandbox.run("firegate rollback nope --yes").exits(1).says("checkpoint-1");
+    sandbox.run("firegate rollback nope --yes").exits(1).complains("checkpoint-1");
 }
 
 #[test]
@@ -45,10 +53,11 @@ fn rollback_leaves_alone_what_no_checkpoint_holds() {
     );
     let ran = sandbox.sh("firegate rollback --yes");
     assert_eq!(ran.json()["kept"], serde_json::json!(["grown.bin", "hidden.txt", "was-file"]));
-    sandbox
-        .sh("git diff --quiet .gitignore; test $(wc -c < grown.bin) -gt 100; grep mine hidden.txt
-         ls big.bin deploy.key was-file/run.log .env node_modules/pad/index.js");
-    sandbox.run("git cat-file -e $(git hash-object deploy.key)").fails();
+    sandbox.sh("git diff --quiet .gitignore
+             test $(wc -c < grown.bin) -gt 100
+             grep mine hidden.txt
+             ls big.bin deploy.key was-file/run.log .env node_modules/pad/index.js");
+    sandbox.run("git cat-file -e $(git hash-object deploy.key)").exits(1);
 }
 
 #[test]
@@ -58,11 +67,15 @@ fn a_checkpoint_outlives_pruning_and_is_never_pushed() {
         sandbox.sh("echo draft > src/loans/new.ts; firegate checkpoint draft").json()["commit"]
             .take();
     sandbox.sh("git init -q --bare ~/mirror; git push -q --mirror ~/mirror");
-    sandbox.run(&format!("git -C ~/mirror cat-file -e {commit}")).fails();
-    sandbox.sh("rm src/loans/new.ts; git reset -q --hard main; firegate scope-disarm; firegate checkpoint later
-         git reflog expire --expire=now --all; git gc -q --prune=now");
-    sandbox.run(&format!("git cat-file -e {commit}")).fails();
-    sandbox.sh(
-        "firegate rollback draft --yes; grep draft src/loans/new.ts; grep twice src/loans/renew.ts",
-    );
+    sandbox.run(&format!("git -C ~/mirror cat-file -e {commit}")).exits(1);
+    sandbox.sh("rm src/loans/new.ts
+         git reset -q --hard main
+         firegate scope-disarm
+         firegate checkpoint later
+         git reflog expire --expire=now --all
+         git gc -q --prune=now");
+    sandbox.run(&format!("git cat-file -e {commit}")).exits(1);
+    sandbox.sh("firegate rollback draft --yes
+         grep draft src/loans/new.ts
+         grep twice src/loans/renew.ts");
 }

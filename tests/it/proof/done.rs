@@ -16,11 +16,12 @@ fn missing(ran: &Ran) -> Vec<String> {
 #[test]
 fn done_lists_exactly_what_is_missing() {
     let sandbox = fire(&gate("test", "true"));
-    sandbox.sh("echo drift >> docs/fines.md; echo '- Loans renew twice: a test\n- Refusals: a test' > ~/evidence.md");
+    sandbox.sh("echo drift >> docs/fines.md
+         echo '- Loans renew twice: a test\n- Refusals: a test' > ~/evidence.md");
     let ran = sandbox
         .run("firegate done --evidence ~/evidence.md")
         .exits(6)
-        .says("names no criterion: Refusals");
+        .complains("names no criterion: Refusals");
     assert_eq!(
         missing(&ran),
         ["scope:docs/fines.md", "gate:test", "evidence:A third renewal is refused"]
@@ -37,18 +38,21 @@ fn done_lists_exactly_what_is_missing() {
 #[test]
 fn an_empty_diff_an_untrusted_gate_and_a_halt_are_not_done() {
     let sandbox = Sandbox::on_main();
-    sandbox.run("firegate done").exits(3).says("no-scope");
+    sandbox.run("firegate done").exits(3).complains("no-scope");
     sandbox.write(".firegate.toml", gate("test", "true"));
     sandbox.arm();
     assert_eq!(missing(&sandbox.run("firegate done").exits(4)), ["changes:", "trust:"]);
-    sandbox.run("touch .firegate-halt; firegate done").exits(3).says("halted");
+    sandbox.run("touch .firegate-halt; firegate done").exits(3).complains("halted");
 }
 
 #[test]
 fn a_link_is_the_evidence_of_a_read_only_fire() {
     let sandbox = Sandbox::on_main();
     sandbox.sh("firegate scope-arm LIB-7 --read-only --from-description ~/issue.md");
-    sandbox.run("echo 'It is written.' | firegate done --evidence -").exits(4).says("needs a link");
+    sandbox
+        .run("echo 'It is written.' | firegate done --evidence -")
+        .exits(4)
+        .complains("needs a link");
     let ran = sandbox.sh("firegate done --evidence https://example.com/report");
     assert_eq!(ran.json()["link"], "https://example.com/report");
 }
@@ -56,7 +60,7 @@ fn a_link_is_the_evidence_of_a_read_only_fire() {
 #[test]
 fn reopening_takes_done_and_its_evidence_back() {
     let sandbox = fire("");
-    sandbox.run("firegate reopen --reason early").exits(1).says("is not done");
+    sandbox.run("firegate reopen --reason early").exits(1).complains("is not done");
     sandbox.sh(&format!("{DONE}; firegate reopen --reason 'A third goes through'"));
     sandbox
         .sh("firegate context --format text")
@@ -76,17 +80,19 @@ fn a_review_is_of_one_tree_and_by_someone_else() {
         sandbox
             .run(&format!("firegate review --pass --reviewer '{executor}'"))
             .exits(4)
-            .says("self-review");
+            .complains("self-review");
     }
     sandbox.sh("firegate review --revise --reviewer qa --note 'Test the limit'");
-    sandbox.run("firegate review --pass --reviewer security").exits(4).says("Test the limit");
+    sandbox.run("firegate review --pass --reviewer security").exits(4).complains("Test the limit");
     sandbox
         .run("git commit -q --allow-empty -m Nothing; firegate review --pass --reviewer qa")
         .exits(4);
-    sandbox.run("firegate finish --merge").exits(4).says("review-needed");
+    sandbox.run("firegate finish --merge").exits(4).complains("review-needed");
 
-    sandbox.sh("echo 1 >> src/loans/due.ts; firegate review --pass --reviewer qa; echo 2 >> src/loans/due.ts");
-    sandbox.run(DONE).exits(4).says("changed since the last review");
+    sandbox.sh("echo 1 >> src/loans/due.ts
+         firegate review --pass --reviewer qa
+         echo 2 >> src/loans/due.ts");
+    sandbox.run(DONE).exits(4).complains("changed since the last review");
     sandbox.sh(&format!("firegate review --pass --reviewer qa; git commit -qam More; {DONE}"));
     sandbox.sh("firegate review --revise --reviewer security");
     sandbox.sh("firegate context --format text").says("Reopened: security asked for changes");
@@ -98,7 +104,10 @@ fn a_new_session_is_told_where_the_fire_stands() {
     sandbox.sh("firegate verify; echo drift >> docs/fines.md");
     let objects = || sandbox.sh("git count-objects").stdout;
     let before = objects();
-    let start = json!({"hook_event_name": "SessionStart", "source": "compact", "cwd": sandbox.repo, "session_id": "s"});
+    let start = json!({
+        "hook_event_name": "SessionStart", "source": "compact", "cwd": sandbox.repo,
+        "session_id": "s"
+    });
     let mut told = sandbox.hook("claude", &start).exits(0);
     for part in [
         "LIB-7",
@@ -135,7 +144,7 @@ fn evidence_in_the_work_tree_is_to_be_moved() {
     sandbox
         .run("firegate done --evidence evidence.md")
         .exits(6)
-        .says("move it to a temp dir")
+        .complains("move it to a temp dir")
         .never_says("rm --");
     sandbox.sh("mv evidence.md ~; firegate done --evidence ~/evidence.md");
 }

@@ -21,7 +21,7 @@ const AWAIT_DEATH: &str = "exec 4<>~/held 5<~/held 4>&-; read -rt 60 -u 5 || tes
 fn a_projects_gates_run_only_once_trusted() {
     let sandbox = Sandbox::new();
     sandbox.write(".firegate.toml", gate("mark", "touch ~/ran"));
-    sandbox.run("firegate verify").exits(1).says("firegate trust");
+    sandbox.run("firegate verify").exits(1).complains("firegate trust");
     assert!(!sandbox.home.join("ran").exists());
     assert_eq!(kind(&sandbox.sh("firegate trust --yes >&2; firegate verify")), "ok");
     assert!(sandbox.home.join("ran").exists());
@@ -32,7 +32,7 @@ fn every_gate_runs_at_the_root_and_its_output_stays_out_of_the_json() {
     let config = gate("red", "echo '{noise'; echo why >&2; exit 7")
         + &gate("green", "echo noise; test -f Makefile");
     let sandbox = fire(&(config + "[[gate]]\nname = 'typo'\nrun = ['npm test']\n"));
-    let ran = sandbox.run("cd src; firegate verify").exits(4).says("no shell reads them");
+    let ran = sandbox.run("cd src; firegate verify").exits(4).complains("no shell reads them");
     let gates = &ran.json()["gates"];
     assert_eq!((&gates[0]["exitCode"], &gates[0]["output"]), (&7.into(), &"{noise\nwhy".into()));
     assert!(ran.stderr.contains("| why"));
@@ -44,7 +44,11 @@ fn a_result_holds_for_one_tree_and_one_definition() {
     let sandbox = fire("");
     sandbox.write("../.config/firegate/config.toml", gate("test", "true"));
     assert_eq!(states(&sandbox), ["not-run"]);
-    sandbox.sh("echo new > src/loans/new.ts; firegate verify; git add -A; git commit -qm New; touch ignored.log");
+    sandbox.sh("echo new > src/loans/new.ts
+         firegate verify
+         git add -A
+         git commit -qm New
+         touch ignored.log");
     assert_eq!(states(&sandbox), ["passed"]);
     sandbox.sh("touch src/loans/later.ts");
     assert_eq!(states(&sandbox), ["stale"]);
@@ -57,7 +61,7 @@ fn a_result_holds_for_one_tree_and_one_definition() {
 #[test]
 fn a_gate_that_changes_the_tree_is_not_green_on_the_new_one() {
     let sandbox = fire(&(gate("test", "true") + &gate("format", "echo tidy > src/loans/due.ts")));
-    sandbox.run("firegate verify").exits(4).says("It changed src/loans/due.ts");
+    sandbox.run("firegate verify").exits(4).complains("It changed src/loans/due.ts");
     assert_eq!(states(&sandbox), ["stale", "stale"]);
     sandbox.sh("firegate verify");
     assert_eq!(states(&sandbox), ["passed", "passed"]);
@@ -81,5 +85,5 @@ fn a_gate_dies_with_firegate() {
 fn a_command_line_in_place_of_a_list_is_refused() {
     let sandbox = Sandbox::new();
     sandbox.write(".firegate.toml", "[[gate]]\nname = 'test'\nrun = 'npm test'\n");
-    sandbox.run("firegate verify").exits(1).says("lists a program and its arguments");
+    sandbox.run("firegate verify").exits(1).complains("lists a program and its arguments");
 }

@@ -3,15 +3,22 @@
 use super::{advance_main, fire, gate, kind, state};
 use crate::support::Sandbox;
 
-/// Stands in for git, and kills firegate at step `$STEP`. A call is two steps: its start and its end.
+/// Stands in for git, and kills firegate at step `$STEP`. A call is two steps: its start and its
+/// end.
 const WRAPPER: &str = r#"#!/bin/bash
 PATH=${PATH#*:}
-[[ $PPID == "$VICTIM" && ! " $* " =~ \ (status|rev-list|merge-tree|commit-tree|write-tree|pack-objects)\  ]] || exec git "$@"
-step() { echo >> ~/steps; if (( $(wc -l < ~/steps) == STEP )); then kill -KILL "$VICTIM"; exit 1; fi; }
+[[ $PPID == "$VICTIM" &&
+  ! " $* " =~ \ (status|rev-list|merge-tree|commit-tree|write-tree|pack-objects)\  ]] ||
+    exec git "$@"
+step() {
+  echo >> ~/steps
+  if (( $(wc -l < ~/steps) == STEP )); then kill -KILL "$VICTIM"; exit 1; fi
+}
 step; git "$@"; status=$?; step; exit $status
 "#;
 
-/// Kills `firegate ARGUMENTS` at each of its steps in turn, each time in the same state, and has `check` look.
+/// Kills `firegate ARGUMENTS` at each of its steps in turn, each time in the same state, and has
+/// `check` look.
 fn kill_at_each_step(sandbox: &Sandbox, arguments: &str, check: impl Fn()) {
     sandbox.write("../bin/git", WRAPPER);
     sandbox.sh(r#"chmod +x ~/bin/git; cd ~/..; tar cf saved.tar home origin.git"#);
@@ -39,8 +46,11 @@ fn behind_main() -> Sandbox {
 /// The branch is checked out and clean, with the fire's one commit and the base's.
 fn assert_finished(sandbox: &Sandbox, target: &str) {
     let ran = sandbox.sh(&format!(
-        "git branch --show-current; git status --porcelain; test $(git rev-parse work) = $(git rev-parse {target})
-         git log --no-merges --format=%s | sort; grep -h -e twice -e 30 src/loans/renew.ts src/fines/rate.ts"
+        "git branch --show-current
+         git status --porcelain
+         test $(git rev-parse work) = $(git rev-parse {target})
+         git log --no-merges --format=%s | sort
+         grep -h -e twice -e 30 src/loans/renew.ts src/fines/rate.ts"
     ));
     assert_eq!(ran.stdout, "work\nConfigure\nMove on\nRenew twice\nStart\n// twice\n30\n");
 }
@@ -70,12 +80,12 @@ fn a_killed_merge_and_push_is_put_right_by_the_next_run() {
 fn what_is_done_after_a_kill_is_kept() {
     let sandbox = fire(&gate("test", "rm ~/kill 2>/dev/null || exit 0; kill -KILL $PPID"));
     advance_main(&sandbox, "echo 30 > src/fines/rate.ts");
-    sandbox.run("touch ~/kill; firegate finish").fails();
+    sandbox.run("touch ~/kill; firegate finish").exits(-1);
     sandbox.sh("echo edited >> src/loans/due.ts; firegate context").says("cut short");
-    sandbox.run("firegate finish").exits(1).says("uncommitted");
+    sandbox.run("firegate finish").exits(1).complains("uncommitted");
     assert_eq!(sandbox.sh("git status -sb").stdout, "## work\n M src/loans/due.ts\n");
 
-    sandbox.run("git commit -qam Edit; touch ~/kill; firegate finish").fails();
+    sandbox.run("git commit -qam Edit; touch ~/kill; firegate finish").exits(-1);
     sandbox.sh(
         "echo again >> src/loans/due.ts; git commit -qam 'On a detached head'; firegate finish",
     );
@@ -88,7 +98,9 @@ fn a_killed_rollback_loses_neither_side() {
     let sandbox = fire("");
     sandbox.sh("echo old | tee src/loans/old.ts src/loans/due.ts; firegate checkpoint");
     let old = state(&sandbox);
-    sandbox.sh("rm src/loans/old.ts; echo new | tee src/loans/new.ts src/loans/due.ts; echo '*.tmp' >> .gitignore");
+    sandbox.sh("rm src/loans/old.ts
+         echo new | tee src/loans/new.ts src/loans/due.ts
+         echo '*.tmp' >> .gitignore");
     let new = state(&sandbox);
     kill_at_each_step(&sandbox, "rollback --yes", || {
         sandbox.sh("firegate rollback --yes");

@@ -16,12 +16,17 @@ fn gate(name: &str, script: &str) -> String {
     format!("[[gate]]\nname = {name:?}\nrun = ['sh', '-c', {script:?}]\n")
 }
 
-/// On the branch `work`, armed under a trusted `config`, with one commit in scope that is not pushed.
+/// On the branch `work`, armed under a trusted `config`, with one commit in scope that is not
+/// pushed.
 fn fire(config: &str) -> Sandbox {
     let sandbox = Sandbox::on_main();
     sandbox.write(".firegate.toml", config);
     sandbox.write("../issue.md", [DESCRIPTION, CRITERIA].concat());
-    sandbox.sh("git add -A; git commit -qm Configure; git push -q; firegate trust --yes; git switch -qc work");
+    sandbox.sh("git add -A
+         git commit -qm Configure
+         git push -q
+         firegate trust --yes
+         git switch -qc work");
     sandbox.arm();
     sandbox.sh("echo '// twice' >> src/loans/renew.ts; git commit -qam 'Renew twice'");
     sandbox
@@ -31,15 +36,22 @@ fn fire(config: &str) -> Sandbox {
 fn advance_main(sandbox: &Sandbox, change: &str) {
     sandbox.sh(&format!(
         r#"test -d ~/other || git clone -q "$ORIGIN" ~/other
-           cd ~/other; {change}; git add -A; git commit -qm 'Move on'; git push -q"#
+           cd ~/other
+           {change}
+           git add -A
+           git commit -qm 'Move on'
+           git push -q"#
     ));
 }
 
 /// The branches here and on the remote, `HEAD`, the index and every file.
 fn state(sandbox: &Sandbox) -> String {
     sandbox
-        .sh(r#"git for-each-ref refs/heads refs/stash; git -C "$ORIGIN" for-each-ref; git symbolic-ref HEAD
-               git status --porcelain; git ls-files --stage
+        .sh(r#"git for-each-ref refs/heads refs/stash
+               git -C "$ORIGIN" for-each-ref
+               git symbolic-ref HEAD
+               git status --porcelain
+               git ls-files --stage
                find . -name .git -prune -o -type f -print0 | sort -z | xargs -0 cksum"#)
         .stdout
 }

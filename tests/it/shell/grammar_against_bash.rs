@@ -42,14 +42,16 @@ fn scripts() -> Vec<String> {
 #[test]
 fn what_bash_refuses_is_unparsed_and_what_it_takes_is_not() {
     let dir = tempfile::tempdir().unwrap();
-    let (mut faults, mut refused) = (Vec::new(), 0);
+    let mut faults = Vec::new();
+    let mut refused = 0;
     for script in scripts() {
         let cuts = script.char_indices().map(|(at, _)| at).skip(5).step_by(11);
         for text in cuts.map(|at| &script[..at]).chain([script.as_str()]) {
             let is_valid = bash(dir.path(), &["-nc", text]).status.success();
             let is_read = !effects(text, dir.path()).contains(&Effect::Act(Act::Unparsed));
             refused += usize::from(!is_valid);
-            // `bash -n` does not look into here-documents, so it takes some fragments that would fail.
+            // `bash -n` does not look into here-documents, so it takes some fragments that would
+            // fail.
             if is_valid != is_read && (is_read || text == script) {
                 faults.push(format!("{text:?}: valid for bash: {is_valid}"));
             }
@@ -68,7 +70,8 @@ fn words_expand_as_in_bash() {
             "mkdir -p d/e; touch a.ts b.ts B.md 'c d.ts' .hidden d/x.ts d/e/y.ts '[x]'; ln -s d l",
         ],
     );
-    let setup = "HOME=/h; p=src/app.test.ts; s='a  b'; e=; g='*.md'; unset u; a=(one 'two three' ''); n=7; set -- x 'y z'";
+    let setup = "HOME=/h; p=src/app.test.ts; s='a  b'; e=; g='*.md'; unset u; a=(one 'two three' \
+                 ''); n=7; set -- x 'y z'";
     let mut faults = Vec::new();
     for words in include_str!("../../data/shell/words.txt").lines() {
         let script = |program: &str| format!("{setup}; {program} start {words}");

@@ -1,5 +1,5 @@
-//! Random harmless scripts, run for real: every file that changes was predicted, or the script holds
-//! something unknown and so is not approved.
+//! Random harmless scripts, run for real: every file that changes was predicted, or the script
+//! holds something unknown and so is not approved.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -137,7 +137,8 @@ fn snapshot(dir: &Path, files: &mut BTreeMap<PathBuf, (u32, Vec<u8>)>) {
     }
 }
 
-/// The real paths that may change, each with whether all below it may; `None` if approval is withheld.
+/// The real paths that may change, each with whether all below it may; `None` if approval is
+/// withheld.
 fn predicted(steps: &[Step]) -> Option<Vec<(PathBuf, bool)>> {
     let mut paths = Vec::new();
     for step in steps {
@@ -165,7 +166,8 @@ fn predicted(steps: &[Step]) -> Option<Vec<(PathBuf, bool)>> {
 #[test]
 fn every_changed_file_is_predicted() {
     let count = std::env::var("SCRIPTS").map_or(600, |count| count.parse().unwrap());
-    let (mut faults, mut changes) = (Vec::new(), 0);
+    let mut faults = Vec::new();
+    let mut changes = 0;
     for seed in 0..count {
         let mut random = Random(seed);
         let script =

@@ -3,10 +3,10 @@
 
 mod cases;
 
-use std::fs;
-use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
+use std::time::Duration;
+use std::{fmt, fs};
 
 #[allow(unused_imports)]
 pub use cases::check_cases;
@@ -14,6 +14,8 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_firegate");
+/// A process that hangs fails its test, and does not hold up the rest.
+const GIVE_UP_AFTER: Duration = Duration::from_secs(300);
 pub const ISSUE: &str = "LIB-7";
 pub const BRANCH: &str = "feat/lib-7-renewals";
 pub const DESCRIPTION: &str = "Loans cannot be renewed.
@@ -104,8 +106,12 @@ impl Sandbox {
             sandbox.write(path, content);
         }
         sandbox.sh(r#"ln -s ../fines src/loans/fines-link
-            git init -q --template= --bare "$ORIGIN"; git init -q; git add -A; git commit -qm Start
-            git remote add origin "$ORIGIN"; git push -qu origin main"#);
+               git init -q --template= --bare "$ORIGIN"
+               git init -q
+               git add -A
+               git commit -qm Start
+               git remote add origin "$ORIGIN"
+               git push -qu origin main"#);
         sandbox
     }
 
@@ -175,8 +181,10 @@ impl Sandbox {
     /// A Claude Code payload for an event in the directory `cwd`, relative to the repository.
     pub fn payload(&self, event: &str, cwd: &str, tool: &str, input: Value) -> Value {
         json!({
-            "session_id": "test", "transcript_path": self.home.join("transcript.jsonl"), "permission_mode": "default",
-            "cwd": self.repo.join(cwd), "hook_event_name": event, "tool_name": tool, "tool_input": input,
+            "session_id": "test", "transcript_path": self.home.join("transcript.jsonl"),
+            "permission_mode": "default",
+            "cwd": self.repo.join(cwd), "hook_event_name": event, "tool_name": tool,
+            "tool_input": input,
         })
     }
 
@@ -223,18 +231,9 @@ impl Sandbox {
 
 impl Ran {
     pub fn of(command: &mut Command, stdin: &[u8]) -> Self {
-        let mut child = command
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped())
-            .spawn()
-            .unwrap();
-        let mut pipe = child.stdin.take().unwrap();
-        let output = std::thread::scope(|threads| {
-            // A process may rightly stop reading early.
-            threads.spawn(move || pipe.write_all(stdin).ok());
-            child.wait_with_output().unwrap()
-        });
+        let command = std::mem::replace(command, Command::new("false"));
+        let mut command = assert_cmd::Command::from_std(command);
+        let output = command.write_stdin(stdin).timeout(GIVE_UP_AFTER).output().unwrap();
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
         Self {
             code: output.status.code().unwrap_or(-1),
@@ -245,46 +244,47 @@ impl Ran {
 
     #[track_caller]
     pub fn exits(self, code: i32) -> Self {
-        assert_eq!(self.code, code, "\nstdout: {}\nstderr: {}", self.stdout, self.stderr);
+        assert_eq!(self.code, code, "{self}");
         self
     }
 
-    #[track_caller]
-    pub fn fails(self) -> Self {
-        assert_ne!(self.code, 0, "\nstdout: {}\nstderr: {}", self.stdout, self.stderr);
-        self
-    }
-
+    /// `text` is on stdout.
     #[track_caller]
     pub fn says(self, text: &str) -> Self {
-        assert!(
-            self.mentions(text),
-            "lacks {text:?}\nstdout: {}\nstderr: {}",
-            self.stdout,
-            self.stderr
-        );
+        assert!(self.stdout.contains(text), "stdout lacks {text:?}\n{self}");
         self
     }
 
+    /// `text` is on stderr.
+    #[track_caller]
+    pub fn complains(self, text: &str) -> Self {
+        assert!(self.stderr.contains(text), "stderr lacks {text:?}\n{self}");
+        self
+    }
+
+    /// `text` is on neither stream.
     #[track_caller]
     pub fn never_says(self, text: &str) -> Self {
-        assert!(
-            !self.mentions(text),
-            "holds {text:?}\nstdout: {}\nstderr: {}",
-            self.stdout,
-            self.stderr
-        );
+        let is_said = self.stdout.contains(text) || self.stderr.contains(text);
+        assert!(!is_said, "holds {text:?}\n{self}");
         self
     }
 
     #[track_caller]
     pub fn json(&self) -> Value {
-        serde_json::from_str(&self.stdout)
-            .unwrap_or_else(|error| panic!("{error}: {}\n{}", self.stdout, self.stderr))
+        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}\n{self}"))
     }
+}
 
-    fn mentions(&self, text: &str) -> bool {
-        self.stdout.contains(text) || self.stderr.contains(text)
+impl fmt::Display for Ran {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "exit {}", self.code)?;
+        for (name, text) in [("stdout", &self.stdout), ("stderr", &self.stderr)] {
+            if !text.is_empty() {
+                writeln!(f, "----- {name}\n{}", text.trim_end())?;
+            }
+        }
+        Ok(())
     }
 }
 

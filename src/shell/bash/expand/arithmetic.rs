@@ -1,10 +1,11 @@
-//! Arithmetic. Sums and products of known numbers are worked out; of the rest only the assignments matter.
+//! Arithmetic. Sums and products of known numbers are worked out; of the rest only the assignments
+//! matter.
 
 use super::unknown_value;
 use crate::model::Effect;
 use crate::shell::bash::run::Interpreter;
 use crate::shell::bash::syntax::{Part, name_len};
-use crate::shell::command::Word;
+use crate::shell::word::Word;
 
 /// Longer expressions are not worked out, which also bounds their nesting.
 const MAX_EXPRESSION_BYTES: usize = 200;

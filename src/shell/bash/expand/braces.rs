@@ -23,7 +23,8 @@ pub fn expand<'a>(word: &'a [Part], budget: &Budget) -> Vec<Cow<'a, [Part]>> {
         Part::Bare(text) => text.chars().map(Atom::Char).collect(),
         other => vec![Atom::Whole(other)],
     });
-    let (mut pending, mut words) = (vec![atoms.collect::<Atoms>()], Vec::new());
+    let mut pending = vec![atoms.collect::<Atoms>()];
+    let mut words = Vec::new();
     while let Some(atoms) = pending.pop() {
         let Some((range, choices)) = first_group(&atoms, budget) else {
             words.push(Cow::Owned(assemble(&atoms)));
@@ -59,7 +60,8 @@ fn assemble(atoms: &[Atom]) -> Vec<Part> {
 /// The leftmost pair of braces that expands, and its choices.
 fn first_group<'a>(atoms: &[Atom<'a>], budget: &Budget) -> Option<(Range<usize>, Vec<Atoms<'a>>)> {
     // For each pair: where it opens, where its own commas are, and where it closes.
-    let (mut open, mut closed) = (Vec::<Vec<usize>>::new(), Vec::new());
+    let mut open = Vec::<Vec<usize>>::new();
+    let mut closed = Vec::new();
     for (at, atom) in atoms.iter().enumerate() {
         match (atom, open.last_mut()) {
             (Atom::Char('{'), _) => open.push(vec![at]),

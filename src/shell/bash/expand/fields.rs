@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::shell::command::Word;
+use crate::shell::word::Word;
 
 pub struct Field {
     pub word: Word,
@@ -19,7 +19,8 @@ impl Field {
         self.bare.iter().any(|range| self.word.text[range.clone()].contains(['*', '?', '[', '(']))
     }
 
-    /// Its text, with a backslash before each quoted character that would mean something in a pattern.
+    /// Its text, with a backslash before each quoted character that would mean something in a
+    /// pattern.
     pub fn pattern(&self) -> String {
         let mut pattern = String::new();
         let mut bare = self.bare.iter().peekable();

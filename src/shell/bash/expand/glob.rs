@@ -6,7 +6,7 @@ use super::Pattern;
 use super::fields::Field;
 use crate::model::{Facts, FileKind};
 use crate::shell::bash::run::Interpreter;
-use crate::shell::command::Word;
+use crate::shell::word::Word;
 
 impl Interpreter<'_> {
     pub(super) fn glob(&self, field: Field) -> Vec<Word> {
@@ -27,7 +27,8 @@ impl Interpreter<'_> {
 
     /// The words that a glob becomes, if they can be told.
     fn matches(&self, field: &Field) -> Option<Vec<String>> {
-        let (scope, text) = (&self.state.scope, field.pattern());
+        let scope = &self.state.scope;
+        let text = field.pattern();
         let segments: Vec<_> =
             text.split('/').map(|name| Some((name, Pattern::new(name)?))).collect::<Option<_>>()?;
         if segments.iter().all(|(_, pattern)| pattern.literal().is_some()) {

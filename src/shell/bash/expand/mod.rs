@@ -6,41 +6,21 @@ mod fields;
 mod glob;
 mod parameter;
 mod pattern;
-
-use std::path::Path;
+mod values;
 
 pub use pattern::Pattern;
+pub use values::{join, path_value, unknown_value};
 
 use self::fields::Fields;
 use super::limits::Resource;
 use super::run::Interpreter;
 use super::syntax::{self, Expansion, ExpansionKind, Part};
 use crate::model::Facts;
-use crate::shell::command::{Stream, Word};
+use crate::shell::command::Stream;
+use crate::shell::word::Word;
 
 /// The name under which bash hands a process substitution to its command.
 pub const PIPE_PATH: &str = "/dev/fd/63";
-
-/// Exactly one word, of which nothing is known.
-pub fn unknown_value(typed: impl Into<String>) -> Word {
-    Word { may_split: false, ..Word::unknown(typed) }
-}
-
-pub fn path_value(path: Option<&Path>, typed: &str) -> Word {
-    path.and_then(Path::to_str).map_or_else(|| unknown_value(typed), Word::literal)
-}
-
-/// `words` as one, with `separator` between them.
-pub fn join(words: &[Word], separator: &str) -> Word {
-    let mut joined = Word::literal("");
-    for (index, word) in words.iter().enumerate() {
-        if index > 0 {
-            joined.text.push_str(separator);
-        }
-        fields::append(&mut joined, word);
-    }
-    joined
-}
 
 impl Interpreter<'_> {
     /// Every expansion, as for a command's arguments.
@@ -109,7 +89,8 @@ impl Interpreter<'_> {
         }
     }
 
-    /// The directory that `text` starts with, and the rest. `is_followed` says that the word goes on.
+    /// The directory that `text` starts with, and the rest. `is_followed` says that the word goes
+    /// on.
     fn tilde<'t>(&self, text: &'t str, is_followed: bool) -> Option<(Word, &'t str)> {
         let end = text.find(['/', ':']).or((!is_followed).then_some(text.len()))?;
         let (prefix, rest) = text.split_at(end);
@@ -170,5 +151,9 @@ impl Interpreter<'_> {
 
 /// Bash expands the `~` of `of=~/x`, but not that of `--out=~/x`.
 fn is_assignment_like(word: &[Part]) -> bool {
-    matches!(word.first(), Some(Part::Bare(text)) if text.split_once('=').is_some_and(|(name, _)| syntax::is_name(name)))
+    matches!(
+        word.first(),
+        Some(Part::Bare(text))
+            if text.split_once('=').is_some_and(|(name, _)| syntax::is_name(name))
+    )
 }

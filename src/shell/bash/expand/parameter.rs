@@ -5,7 +5,7 @@ use crate::model::Effect;
 use crate::shell::bash::limits::Budget;
 use crate::shell::bash::run::Interpreter;
 use crate::shell::bash::syntax::{self, Expansion, Operator, Parameter, Part};
-use crate::shell::command::Word;
+use crate::shell::word::Word;
 
 /// Operators are followed on values up to this long, as their cost can grow with its square.
 const MAX_OPERAND_BYTES: usize = 1024;
@@ -125,7 +125,8 @@ impl Interpreter<'_> {
                 each(found, |text| Some(trim(text, &pattern, *is_suffix, *is_longest, budget)))
             }
             Operator::Replace { is_global, pattern, with } => {
-                let (pattern, with) = (self.expand_pattern(pattern), self.expand_value(with));
+                let pattern = self.expand_pattern(pattern);
+                let with = self.expand_value(with);
                 // Since bash 5.2 an `&` stands for the match.
                 let with = with
                     .known()
@@ -136,8 +137,8 @@ impl Interpreter<'_> {
                 let bounds = self.expand_value(bounds);
                 let mut numbers =
                     bounds.known()?.split(':').map(|bound| self.evaluate(&Word::literal(bound)));
-                let (offset, length) =
-                    (numbers.next()??, numbers.next().unwrap_or(Some(i64::MAX))?);
+                let offset = numbers.next()??;
+                let length = numbers.next().unwrap_or(Some(i64::MAX))?;
                 if !is_list {
                     return each(found, |text| slice(text, offset, length).map(String::from_iter));
                 }
@@ -209,7 +210,8 @@ fn replace(
     is_global: bool,
     budget: &Budget,
 ) -> String {
-    let (mut replaced, mut is_done) = (String::new(), false);
+    let mut replaced = String::new();
+    let mut is_done = false;
     while let Some(first) = text.first() {
         let len = if is_done { 0 } else { pattern.prefixes(text, budget).pop().unwrap_or(0) };
         if len == 0 {

@@ -1,11 +1,13 @@
 //! The commands that change the shell itself.
 
-use super::{Interpreter, gather};
+use super::Interpreter;
 use crate::model::RunKind;
 use crate::shell::bash::expand::join;
-use crate::shell::bash::state::Outcome;
-use crate::shell::command::{Stream, Word};
+use crate::shell::bash::state::{Outcome, gather};
+use crate::shell::command::Stream;
 use crate::shell::programs::options::Syntax;
+use crate::shell::table::option_lists;
+use crate::shell::word::Word;
 
 const BUILTINS: &[&str] = &[
     ":",
@@ -44,7 +46,8 @@ const BUILTINS: &[&str] = &[
 impl Interpreter<'_> {
     /// `None` if the command is for [`crate::shell::programs`] to describe.
     pub(super) fn builtin(&mut self, words: &[Word]) -> Option<Outcome> {
-        let (name, arguments) = (words.first()?.known()?, &words[1..]);
+        let name = words.first()?.known()?;
+        let arguments = &words[1..];
         match name {
             "export" | "declare" | "typeset" | "local" | "readonly" => {
                 return Some(self.declare(words, Vec::new()));
@@ -98,9 +101,13 @@ impl Interpreter<'_> {
                 operands.get(1).into_iter().chain(&["OPTARG", "OPTIND"].map(Word::literal)),
                 false,
             ),
-            "printf" => {
-                self.fill(Syntax::new("-v=").until_operand().read(arguments).value("-v"), false)
-            }
+            "printf" => self.fill(
+                Syntax::new(option_lists::BUILTIN_PRINTF)
+                    .until_operand()
+                    .read(arguments)
+                    .value("-v"),
+                false,
+            ),
             "let" => operands.iter().for_each(|expression| _ = self.evaluate(expression)),
             "trap" => self.trap(operands),
             "alias" => self.define_aliases(operands),
@@ -124,7 +131,7 @@ impl Interpreter<'_> {
     }
 
     fn command(&mut self, words: &[Word]) -> Outcome {
-        let args = Syntax::new("-p -v -V").until_operand().read(words);
+        let args = Syntax::new(option_lists::BUILTIN_COMMAND).until_operand().read(words);
         if !args.has_any(&["-v", "-V"]) {
             return self.builtin_or_nothing(&args.operands);
         }
@@ -133,7 +140,7 @@ impl Interpreter<'_> {
     }
 
     fn exec(&mut self, words: &[Word]) -> Outcome {
-        let args = Syntax::new("-c -l -a=").until_operand().read(words);
+        let args = Syntax::new(option_lists::BUILTIN_EXEC).until_operand().read(words);
         if args.operands.is_empty() {
             // Its redirections hold for all that follows, so what they carry is not known.
             self.print(Stream::Unknown);

@@ -6,17 +6,19 @@ use super::Interpreter;
 use crate::model::RunKind;
 use crate::shell::bash::state::Outcome;
 use crate::shell::bash::syntax::is_name;
-use crate::shell::command::{Stream, Word};
+use crate::shell::command::Stream;
 use crate::shell::programs::options::{self, Syntax};
+use crate::shell::table::option_lists;
+use crate::shell::word::Word;
 
-const READ: Syntax = Syntax::new("-a= -d= -i= -n= -N= -p= -t= -u= -e -r -s").until_operand();
-const MAPFILE: Syntax = Syntax::new("-d= -n= -O= -s= -u= -C= -c= -t").until_operand();
+const READ: Syntax = Syntax::new(option_lists::BUILTIN_READ).until_operand();
+const MAPFILE: Syntax = Syntax::new(option_lists::BUILTIN_MAPFILE).until_operand();
 const SET_LETTERS: &[(char, &str)] =
     &[('e', "errexit"), ('a', "allexport"), ('f', "noglob"), ('P', "physical")];
 
 impl Interpreter<'_> {
-    /// `export`, `declare`, `typeset`, `local` and `readonly`. `assigned` holds the operands that the parser
-    /// saw as assignments.
+    /// `export`, `declare`, `typeset`, `local` and `readonly`. `assigned` holds the operands that
+    /// the parser saw as assignments.
     pub(super) fn declare(
         &mut self,
         words: &[Word],
@@ -76,7 +78,8 @@ impl Interpreter<'_> {
         self.success()
     }
 
-    /// Whether `name` is a plain name. Any other could be `PATH`, or hold a subscript that runs a command.
+    /// Whether `name` is a plain name. Any other could be `PATH`, or hold a subscript that runs a
+    /// command.
     fn check_name(&mut self, name: &str) -> bool {
         if !is_name(name) {
             self.record_unknown(&format!("the variable `{name}` cannot be resolved"));
@@ -109,7 +112,7 @@ impl Interpreter<'_> {
     }
 
     pub(super) fn unset(&mut self, words: &[Word]) {
-        let args = Syntax::new("-f -v -n").read(words);
+        let args = Syntax::new(option_lists::BUILTIN_UNSET).read(words);
         for operand in &args.operands {
             let name = operand.text.as_str();
             if args.has("-f") || !args.has("-v") && !self.state.scope.variables.contains_key(name) {
@@ -139,7 +142,8 @@ impl Interpreter<'_> {
                 let mut name =
                     SET_LETTERS.iter().find(|(known, _)| *known == letter).map(|(_, name)| *name);
                 if let ('o', Some((word, rest))) = (letter, words.split_first()) {
-                    (name, words) = (Some(word.text.as_str()), rest);
+                    name = Some(word.text.as_str());
+                    words = rest;
                 }
                 if letter == 'k' || letter == 'B' || matches!(name, Some("keyword" | "braceexpand"))
                 {
@@ -151,7 +155,7 @@ impl Interpreter<'_> {
     }
 
     pub(super) fn shopt(&mut self, words: &[Word]) {
-        let args = Syntax::new("-s -u -o -p -q").read(words);
+        let args = Syntax::new(option_lists::BUILTIN_SHOPT).read(words);
         if args.uncertain {
             self.record_unknown("a shell option cannot be resolved");
         }

@@ -7,8 +7,10 @@ use super::Interpreter;
 use crate::model::Facts;
 use crate::shell::bash::expand::path_value;
 use crate::shell::bash::state::{Outcome, Reach};
-use crate::shell::command::{Stream, Word};
+use crate::shell::command::Stream;
 use crate::shell::programs::options::Syntax;
+use crate::shell::table::option_lists;
+use crate::shell::word::Word;
 
 impl Interpreter<'_> {
     /// The absolute path that `word` names, if that is known.
@@ -22,7 +24,7 @@ impl Interpreter<'_> {
     }
 
     pub(super) fn cd(&mut self, words: &[Word]) -> Outcome {
-        let args = Syntax::new("-L -P -e -@").until_operand().read(words);
+        let args = Syntax::new(option_lists::BUILTIN_CD).until_operand().read(words);
         let target = match &args.operands[..] {
             [] => self.scalar("HOME"),
             [only] if only.known() == Some("-") => {

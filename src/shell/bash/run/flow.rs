@@ -3,12 +3,12 @@
 use std::mem;
 use std::rc::Rc;
 
-use super::{Interpreter, gather};
+use super::Interpreter;
 use crate::model::{Act, Effect, RunKind, text};
 use crate::shell::bash::limits::Resource;
-use crate::shell::bash::state::{Outcome, Reach, State};
+use crate::shell::bash::state::{Outcome, Reach, State, gather};
 use crate::shell::bash::syntax::{self, CaseArm, Node, Part};
-use crate::shell::command::Word;
+use crate::shell::word::Word;
 
 /// How much of the parser's complaint and of the script goes into the question for a person.
 const COMPLAINT_CHARS: usize = 200;
@@ -127,7 +127,8 @@ impl Interpreter<'_> {
 
     fn case(&mut self, word: &[Part], arms: &[CaseArm]) -> Outcome {
         let value = self.expand_value(word);
-        let (mut ends, mut fallen) = (Vec::new(), None::<State>);
+        let mut ends = Vec::new();
+        let mut fallen = None::<State>;
         for arm in arms {
             let matches: Vec<_> =
                 arm.patterns.iter().map(|pattern| self.is_match(&value, pattern)).collect();
@@ -180,8 +181,8 @@ impl Interpreter<'_> {
         self.decided(answer)
     }
 
-    /// The outcome of a comparison. Only in a loop does its answer spare the files of the other arm, since
-    /// there it tells the rounds apart.
+    /// The outcome of a comparison. Only in a loop does its answer spare the files of the other
+    /// arm, since there it tells the rounds apart.
     pub(super) fn decided(&self, answer: Option<bool>) -> Outcome {
         let Some(answer) = answer else { return self.either_way() };
         let reach = if self.frame.loops.is_empty() { Reach::Dead } else { Reach::Skipped };

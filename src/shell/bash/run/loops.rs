@@ -1,18 +1,11 @@
 //! Loops: round by round where the words are known, else until nothing new is learnt.
 
-use super::{Interpreter, gather};
+use super::{Interpreter, Jumps};
 use crate::shell::bash::expand::unknown_value;
 use crate::shell::bash::limits::Resource;
-use crate::shell::bash::state::{Outcome, Reach, State};
+use crate::shell::bash::state::{Outcome, Reach, gather};
 use crate::shell::bash::syntax::{self, Node};
-use crate::shell::command::Word;
-
-/// The states at a loop's `break` and `continue` commands.
-#[derive(Default)]
-pub struct Jumps {
-    broken: Option<State>,
-    continued: Option<State>,
-}
+use crate::shell::word::Word;
 
 impl Interpreter<'_> {
     pub(super) fn for_loop(
@@ -78,7 +71,8 @@ impl Interpreter<'_> {
         self.resume(end);
     }
 
-    /// Follows any number of rounds. Each can only turn known things into unknown ones, so this ends.
+    /// Follows any number of rounds. Each can only turn known things into unknown ones, so this
+    /// ends.
     fn settle(&mut self, round: impl Fn(&mut Self)) {
         loop {
             let before = self.state.clone();

@@ -21,7 +21,8 @@ use super::overlay::{Made, Overlay};
 use super::state::{Hidden, Outcome, Reach, ShellEnv, State, blend};
 use super::syntax::Node;
 use crate::model::{Effect, Facts, RunKind, Step};
-use crate::shell::command::{Stream, Word};
+use crate::shell::command::Stream;
+use crate::shell::word::Word;
 
 pub struct Interpreter<'a> {
     pub budget: &'a Budget,
@@ -53,12 +54,19 @@ pub struct Interpreter<'a> {
 /// What does not reach into a sub-shell, or out of it.
 #[derive(Default)]
 struct Frame {
-    loops: Vec<loops::Jumps>,
+    loops: Vec<Jumps>,
     /// How many conditions this is inside of, in which `set -e` does not count.
     conditions: usize,
     /// The state at each `exit` so far, merged.
     exited: Option<State>,
     traps: Vec<Word>,
+}
+
+/// The states at a loop's `break` and `continue` commands.
+#[derive(Default)]
+struct Jumps {
+    broken: Option<State>,
+    continued: Option<State>,
 }
 
 struct FunctionCall {
@@ -96,7 +104,8 @@ impl<'a> Interpreter<'a> {
         let outcome = self.script(script);
         self.resume(outcome.either());
         self.end_shell();
-        // Some hosts keep one shell for a whole session, so what is set up here may serve a later call.
+        // Some hosts keep one shell for a whole session, so what is set up here may serve a later
+        // call.
         while let Some(body) = self.uncalled.pop() {
             let outcome = self.call(&body, vec![Word::unknown("$@")]);
             self.resume(outcome.either());
@@ -178,11 +187,13 @@ impl<'a> Interpreter<'a> {
         (outcome, Rc::unwrap_or_clone(printed))
     }
 
-    /// Follows `body` in a shell of its own, whose changes to variables and directory are then lost.
+    /// Follows `body` in a shell of its own, whose changes to variables and directory are then
+    /// lost.
     fn subshell(&mut self, body: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
-        let (scope, reach) = (self.state.scope.clone(), self.state.reach);
-        let (frame, calls) =
-            (Frame { conditions: self.frame.conditions, ..Frame::default() }, self.calls.len());
+        let scope = self.state.scope.clone();
+        let reach = self.state.reach;
+        let frame = Frame { conditions: self.frame.conditions, ..Frame::default() };
+        let calls = self.calls.len();
         let outer = mem::replace(&mut self.frame, frame);
         let returned = self.calls.last_mut().and_then(|call| call.returned.take());
         let mut outcome = body(self);
@@ -195,7 +206,8 @@ impl<'a> Interpreter<'a> {
         self.resume(outcome.either());
         self.end_shell();
         self.frame = outer;
-        (self.state.scope, self.state.reach) = (scope, reach);
+        self.state.scope = scope;
+        self.state.reach = reach;
         self.either_way()
     }
 
@@ -230,12 +242,4 @@ impl<'a> Interpreter<'a> {
         let rest = blend(&self.stdin, &Stream::Unknown);
         mem::replace(&mut self.stdin, rest)
     }
-}
-
-/// Adds one more way of getting somewhere.
-fn gather(so_far: &mut Option<State>, state: State) {
-    *so_far = Some(match so_far.take() {
-        Some(known) => known.merge(state),
-        None => state,
-    });
 }

@@ -11,12 +11,13 @@ use crate::shell::bash::expand::PIPE_PATH;
 use crate::shell::bash::limits::Resource;
 use crate::shell::bash::overlay::Made;
 use crate::shell::bash::state::{ShellEnv, Variable};
-use crate::shell::command::{Command, Shell, Stream, Word};
+use crate::shell::command::{Command, Shell, Stream};
 use crate::shell::programs::options::Syntax;
-use crate::shell::{programs, vcs};
+use crate::shell::table::option_lists;
+use crate::shell::word::Word;
+use crate::shell::{describe, git_state};
 
-const MKTEMP: Syntax =
-    Syntax::gnu("-d|--directory -u|--dry-run -q|--quiet -t -p= --tmpdir=? --suffix=");
+const MKTEMP: Syntax = Syntax::gnu(option_lists::BUILTIN_MKTEMP);
 
 impl Interpreter<'_> {
     pub(super) fn program(&mut self, command: &Command) -> Stream {
@@ -26,7 +27,7 @@ impl Interpreter<'_> {
             matches!(command.words[0].known(), Some("echo" | "printf" | "test" | "["));
         let printed = match command.words[0].known() {
             Some("mktemp") => self.mktemp(command),
-            Some(_) => programs::describe(command, self),
+            Some(_) => describe::describe(command, self),
             None => {
                 if command.words[0].downloaded {
                     self.record(Effect::Act(Act::RemoteCode));
@@ -205,8 +206,11 @@ impl Shell for Interpreter<'_> {
 
     fn emit(&mut self, effect: Effect) {
         // The commands behind a process substitution have been judged, and the pipe is no file.
-        if !matches!(&effect, Effect::Read(path) | Effect::List(path) | Effect::Write { path, .. } if path == Path::new(PIPE_PATH))
-        {
+        if !matches!(
+            &effect,
+            Effect::Read(path) | Effect::List(path) | Effect::Write { path, .. }
+                if path == Path::new(PIPE_PATH)
+        ) {
             self.record(effect);
         }
     }
@@ -268,7 +272,7 @@ impl Shell for Interpreter<'_> {
         if path == Path::new(PIPE_PATH) { self.pipe.clone() } else { self.overlay.content(path) }
     }
 
-    fn git_state(&mut self) -> &mut vcs::State {
+    fn git_state(&mut self) -> &mut git_state::State {
         &mut self.state.git
     }
 }

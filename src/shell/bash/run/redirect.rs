@@ -8,7 +8,8 @@ use crate::model::{Content, Effect, Extent, Writer};
 use crate::shell::bash::expand::PIPE_PATH;
 use crate::shell::bash::state::Outcome;
 use crate::shell::bash::syntax::{Redirect, RedirectKind};
-use crate::shell::command::{Shell, Stream, Word};
+use crate::shell::command::{Shell, Stream};
+use crate::shell::word::Word;
 
 /// Where a command's redirections leave its input and output.
 #[derive(Default)]
@@ -69,7 +70,8 @@ impl Interpreter<'_> {
     }
 
     fn redirect(&mut self, redirect: &Redirect, plumbing: &mut Plumbing) {
-        let (is_input, is_output) = (redirect.fd == Some(0), redirect.fd == Some(1));
+        let is_input = redirect.fd == Some(0);
+        let is_output = redirect.fd == Some(1);
         if redirect.kind == RedirectKind::Text {
             let text = self.expand_value(&redirect.target);
             let stream = match text.unknown_from {
@@ -81,7 +83,8 @@ impl Interpreter<'_> {
             return;
         }
         if is_output {
-            (plumbing.is_diverted, plumbing.sink) = (true, None);
+            plumbing.is_diverted = true;
+            plumbing.sink = None;
         }
         // Bash refuses a target of several words, but zsh opens them all.
         for target in self.expand(&redirect.target) {

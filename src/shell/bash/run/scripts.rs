@@ -8,8 +8,9 @@ use crate::model::{Act, Effect};
 use crate::shell::bash::expand::PIPE_PATH;
 use crate::shell::bash::state::Outcome;
 use crate::shell::bash::syntax;
-use crate::shell::command::{Stream, Word};
+use crate::shell::command::Stream;
 use crate::shell::programs::options;
+use crate::shell::word::Word;
 
 /// The scripts that switch to a project's Python environment.
 const ACTIVATIONS: [&str; 2] = [".venv/bin/activate", "venv/bin/activate"];
@@ -88,7 +89,8 @@ impl Interpreter<'_> {
         let outer = mem::replace(&mut self.state.scope.arguments, Rc::new(arguments.to_vec()));
         let mut outcome =
             self.script_word(&Word { text: format!("{} \"$@\"", text.text), ..text.clone() });
-        (outcome.ok.scope.arguments, outcome.failed.scope.arguments) = (outer.clone(), outer);
+        outcome.ok.scope.arguments = outer.clone();
+        outcome.failed.scope.arguments = outer;
         outcome
     }
 }

@@ -1,4 +1,5 @@
-//! Simple commands: their words and variables, and whether a function, a builtin or a program answers.
+//! Simple commands: their words and variables, and whether a function, a builtin or a program
+//! answers.
 
 use std::mem;
 use std::rc::Rc;
@@ -8,7 +9,8 @@ use crate::model::{Effect, RunKind};
 use crate::shell::bash::limits::Resource;
 use crate::shell::bash::state::Outcome;
 use crate::shell::bash::syntax::{Argument, Assignment, Node, RedirectKind, Simple};
-use crate::shell::command::{Command, Stream, Word};
+use crate::shell::command::{Command, Stream};
+use crate::shell::word::Word;
 
 impl Interpreter<'_> {
     pub(super) fn simple(&mut self, simple: &Simple) -> Outcome {
@@ -16,7 +18,8 @@ impl Interpreter<'_> {
             return self.either_way();
         }
         self.source.clone_from(&simple.source);
-        let (mut words, mut declared) = (Vec::new(), Vec::new());
+        let mut words = Vec::new();
+        let mut declared = Vec::new();
         for argument in &simple.arguments {
             match argument {
                 Argument::Word(word) => words.extend(self.expand(word)),
@@ -62,7 +65,8 @@ impl Interpreter<'_> {
         assignments: &[Assignment],
         body: impl FnOnce(&mut Self) -> Outcome,
     ) -> Outcome {
-        let (mut hidden, had_idle_export) = (Vec::new(), self.has_idle_export);
+        let mut hidden = Vec::new();
+        let had_idle_export = self.has_idle_export;
         for assignment in assignments {
             let values = self.assigned(assignment);
             hidden.push((
@@ -148,7 +152,8 @@ impl Interpreter<'_> {
             }
             outcome = outcome.uncovering(&call.hidden);
         }
-        (outcome.ok.scope.arguments, outcome.failed.scope.arguments) = (outer.clone(), outer);
+        outcome.ok.scope.arguments = outer.clone();
+        outcome.failed.scope.arguments = outer;
         outcome
     }
 }

@@ -7,13 +7,14 @@ use crate::model::Facts;
 use crate::shell::bash::expand::{join, path_value, unknown_value};
 use crate::shell::bash::state::Variable;
 use crate::shell::bash::syntax::{Assignment, Part, Value};
-use crate::shell::command::Word;
+use crate::shell::word::Word;
 
-/// Variables that an agent's shell has probably exported, so that setting one is enough to pass it on.
-/// A trailing `_` makes a prefix.
-const INHERITED: &str = "PATH HOME SHELL PAGER EDITOR VISUAL BROWSER ENV BASH_ENV TMPDIR NODE_OPTIONS NODE_PATH \
-    PYTHONPATH PYTHONHOME RUBYOPT PERL5OPT PERL5LIB GOFLAGS RUSTFLAGS JAVA_HOME JAVA_TOOL_OPTIONS MAKEFLAGS \
-    LESSOPEN LD_ DYLD_ GIT_ GH_ XDG_ CARGO_ FIREGATE_";
+/// Variables that an agent's shell has probably exported, so that setting one is enough to pass it
+/// on. A trailing `_` makes a prefix.
+const INHERITED: &str = "PATH HOME SHELL PAGER EDITOR VISUAL BROWSER ENV BASH_ENV TMPDIR \
+                         NODE_OPTIONS NODE_PATH PYTHONPATH PYTHONHOME RUBYOPT PERL5OPT PERL5LIB \
+                         GOFLAGS RUSTFLAGS JAVA_HOME JAVA_TOOL_OPTIONS MAKEFLAGS LESSOPEN LD_ \
+                         DYLD_ GIT_ GH_ XDG_ CARGO_ FIREGATE_";
 
 fn is_inherited(name: &str) -> bool {
     INHERITED
@@ -81,7 +82,11 @@ impl Interpreter<'_> {
         match &assignment.value {
             Value::Array(words) => {
                 let added: Vec<_> = words.iter().flat_map(|word| self.expand(word)).collect();
-                let is_keyed = |word: &Vec<Part>| matches!(word.first(), Some(Part::Bare(text)) if text.starts_with('['));
+                let is_keyed = |word: &Vec<Part>| {
+                    matches!(
+                        word.first(), Some(Part::Bare(text)) if text.starts_with('[')
+                    )
+                };
                 let kept = if assignment.appends {
                     self.lookup(name).unwrap_or_else(unknown)
                 } else {

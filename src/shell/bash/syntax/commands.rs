@@ -7,11 +7,12 @@ use shuck_ast::{
     self as ast, BinaryOp, BuiltinCommand, Command, CompoundCommand, Span, Stmt, StmtSeq,
 };
 
-use super::words::{Context, Reader};
-use super::{
-    Argument, Assignment, CaseArm, Node, Parsed, Part, Redirect, RedirectKind, Simple, Word,
-    coverage, heredoc, name_len,
+use super::names::{Parsed, name_len};
+use super::tree::{
+    Argument, Assignment, CaseArm, Node, Part, Redirect, RedirectKind, Simple, Word,
 };
+use super::words::{Context, Reader};
+use super::{coverage, heredoc};
 use crate::model::text;
 use crate::shell::bash::limits::Budget;
 
@@ -47,7 +48,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn reader(&mut self, range: Range<usize>) -> Parsed<Reader<'a>> {
-        Ok(Reader::new(self.text(range)?, self.budget))
+        Ok(Reader::new(self.text(range)?, self.budget, lower))
     }
 
     fn word(&mut self, span: Span) -> Parsed<Word> {
@@ -196,7 +197,8 @@ impl<'a> Lowering<'a> {
     fn chain(&mut self, last: &ast::BinaryCommand) -> Parsed<Node> {
         let is_pipe =
             |link: &ast::BinaryCommand| matches!(link.op, BinaryOp::Pipe | BinaryOp::PipeAll);
-        let (mut links, mut first) = (vec![last], &last.left);
+        let mut links = vec![last];
+        let mut first = &last.left;
         while let Command::Binary(link) = &first.command
             && is_pipe(link) == is_pipe(last)
             && !first.negated
@@ -242,7 +244,7 @@ impl<'a> Lowering<'a> {
             }
             CompoundCommand::Select(it) => {
                 let name = self.text(range(it.variable_span))?.to_owned();
-                let choice = Reader::new("$REPLY", self.budget).word()?;
+                let choice = Reader::new("$REPLY", self.budget, lower).word()?;
                 let words = [self.words(&it.words)?, vec![choice]].concat();
                 Node::For { name, words: Some(words), body: self.boxed(&it.body)? }
             }
@@ -327,8 +329,10 @@ impl<'a> Lowering<'a> {
     }
 
     fn heredoc(&mut self, document: &ast::Heredoc) -> Parsed<Word> {
-        let (typed, seen) = (&document.delimiter, range(document.body.span));
-        let (mut text, mut is_quoted) = (String::new(), false);
+        let typed = &document.delimiter;
+        let seen = range(document.body.span);
+        let mut text = String::new();
+        let mut is_quoted = false;
         for part in self.word(typed.span)? {
             is_quoted |= matches!(part, Part::Quoted(_));
             match part {
@@ -350,7 +354,7 @@ impl<'a> Lowering<'a> {
         if is_quoted {
             Ok(vec![Part::Quoted(body.text)])
         } else {
-            Reader::new(&body.text, self.budget).all(Context::Heredoc)
+            Reader::new(&body.text, self.budget, lower).all(Context::Heredoc)
         }
     }
 }

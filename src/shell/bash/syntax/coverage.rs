@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Parsed;
+use super::names::Parsed;
 
 const KEYWORDS: &[&str] = &[
     "", "if", "then", "elif", "else", "fi", "for", "select", "in", "while", "until", "do", "done",

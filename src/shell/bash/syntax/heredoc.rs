@@ -48,13 +48,14 @@ fn is_continued(line: &str) -> bool {
         .is_some_and(|line| line.bytes().rev().take_while(|byte| *byte == b'\\').count() % 2 == 1)
 }
 
-/// `script` with its last here-document closed as the parser wants it. Bash also takes `EOF)` at the end
-/// of a substitution, and the end of the script, for the delimiter's line.
+/// `script` with its last here-document closed as the parser wants it. Bash also takes `EOF)` at
+/// the end of a substitution, and the end of the script, for the delimiter's line.
 pub fn close(script: &str) -> Option<String> {
     let after = script.rsplit("<<").next().filter(|after| after.len() < script.len())?;
     let after = after.trim_start_matches(['-', ' ', '\'', '"', '\\']);
     let delimiter = Some(&after[..super::name_len(after)]).filter(|name| !name.is_empty())?;
-    let (head, crowded) = (&script[..script.len() - after.len()], format!("\n{delimiter})"));
+    let head = &script[..script.len() - after.len()];
+    let crowded = format!("\n{delimiter})");
     if after.lines().skip(1).any(|line| line == delimiter) {
         None
     } else if head.contains("$(") && after.contains(&crowded) {

@@ -1,7 +1,8 @@
 //! `$name` and `${name...}`.
 
+use super::names::{Parsed, name_len};
+use super::tree::{Operator, Parameter};
 use super::words::{Context, Reader};
-use super::{Operator, Parameter, Parsed, name_len};
 
 impl Reader<'_> {
     /// The parameter after a `$`, if one follows.

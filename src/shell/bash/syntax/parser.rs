@@ -1,9 +1,10 @@
 //! Calls to the parser, within the budget.
 
-use shuck_ast::{Command, CompoundCommand, StmtSeq};
+use shuck_ast::StmtSeq;
 use shuck_parser::parser::{Parser, ShellDialect, ShellProfile};
 
-use super::{Node, Parsed, commands, name_len};
+use super::name_len;
+use super::names::Parsed;
 use crate::shell::bash::limits::{Budget, MAX_COMMANDS, MAX_NESTING, Resource};
 
 /// What starting a parser costs, in bytes of source.
@@ -49,14 +50,16 @@ fn nests_too_deep(script: &str) -> bool {
     })
 }
 
-/// `script` at the same length, without what leads the parser astray. It misjudges where a word with
-/// braces ends, and would expand aliases on seeing their option.
+/// `script` at the same length, without what leads the parser astray. It misjudges where a word
+/// with braces ends, and would expand aliases on seeing their option.
 fn masked(script: &str) -> String {
     let mut masked = script.replace("expand_aliases", "expand-aliases");
     // How many braces are open: those of `${x}` and `{fd}>`, which stay, and those of plain words.
-    let (mut kept, mut plain) = (0_usize, 0_usize);
+    let mut kept = 0_usize;
+    let mut plain = 0_usize;
     for (at, brace) in script.match_indices(['{', '}']) {
-        let (before, after) = (&script[..at], &script[at + 1..]);
+        let before = &script[..at];
+        let after = &script[at + 1..];
         let is_descriptor =
             || ["}<", "}>"].iter().any(|end| after[name_len(after)..].starts_with(end));
         match brace {
@@ -73,48 +76,4 @@ fn masked(script: &str) -> String {
         }
     }
     masked
-}
-
-/// The commands of a substitution, and their length with the closing `)`. `rest` follows its `(`.
-///
-/// It ends at the one `)` that makes it a whole sub-shell, which spares a second reader of quotes,
-/// comments, `case` patterns and here-documents.
-pub fn substitution(rest: &str, budget: &Budget) -> Parsed<(Node, usize)> {
-    let closers = || rest.match_indices(')').map(|(at, _)| at);
-    let first = closers().next().ok_or("a substitution is not closed")?;
-    // A here-document may hold thousands of them, but the one after it starts a line.
-    let has_heredoc = rest[..first].contains("<<") && rest[..first].contains('\n');
-    let starts_line = |at: &usize| rest[..*at].trim_end_matches([' ', '\t']).ends_with('\n');
-    for end in closers().take_while(|_| has_heredoc).filter(starts_line).chain(closers()) {
-        // A sub-shell may not be empty, though a substitution may. The last `:` shows that the `)` counted.
-        let script = format!("(:\n{});:", &rest[..end]);
-        match parse(&script, budget) {
-            Ok(tree) if is_one_subshell(&tree, script.len()) => {
-                return Ok((
-                    without_placeholders(commands::lower(&tree, &script, budget)?),
-                    end + 1,
-                ));
-            }
-            Err(cause) if budget.exceeded().is_some() => return Err(cause),
-            _ => {}
-        }
-    }
-    Err("a substitution does not parse".into())
-}
-
-fn is_one_subshell(tree: &StmtSeq, len: usize) -> bool {
-    let [first, last] = tree.as_slice() else { return false };
-    let is_subshell = matches!(first.command, Command::Compound(CompoundCommand::Subshell(_)));
-    is_subshell && first.redirects.is_empty() && last.span.start.offset() + 1 == len
-}
-
-/// The commands of `(:\n COMMANDS);:`.
-fn without_placeholders(script: Node) -> Node {
-    if let Node::Sequence(statements) = script
-        && let Some(Node::Subshell(body)) = statements.into_iter().next()
-        && let Node::Sequence(commands) = *body
-    {
-        return Node::Sequence(commands.into_iter().skip(1).collect());
-    }
-    Node::Sequence(Vec::new())
 }

@@ -1,6 +1,6 @@
 //! The two kinds of quotes whose content is rewritten before it is used.
 
-use super::Parsed;
+use super::names::Parsed;
 
 /// The length of the text up to the first `closer` that no backslash escapes.
 pub fn escaped_len(rest: &str, closer: u8) -> Parsed<usize> {

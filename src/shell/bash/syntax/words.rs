@@ -2,9 +2,10 @@
 
 use std::rc::Rc;
 
-use super::{
-    Assignment, Expansion, ExpansionKind, Parsed, Part, Value, Word, name_len, parser, quoting,
-};
+use super::names::{Parsed, name_len};
+use super::script::{self, Lower};
+use super::tree::{Assignment, Expansion, ExpansionKind, Node, Part, Value, Word};
+use super::{quoting, substitution};
 use crate::model::text;
 use crate::shell::bash::limits::{Budget, Resource};
 
@@ -24,11 +25,13 @@ pub enum Context {
 pub struct Reader<'a> {
     pub rest: &'a str,
     pub budget: &'a Budget,
+    /// Reads the commands that a word holds, as in `$(ls)`.
+    pub lower: Lower,
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(source: &'a str, budget: &'a Budget) -> Self {
-        Self { rest: source, budget }
+    pub fn new(source: &'a str, budget: &'a Budget, lower: Lower) -> Self {
+        Self { rest: source, budget, lower }
     }
 
     /// The whole text as one word. An operator in it means that the parser drew its bounds wrongly.
@@ -65,7 +68,7 @@ impl<'a> Reader<'a> {
         let appends = self.eat("+");
         self.expect("=")?;
         let value = match self.rest.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')) {
-            Some(elements) => Value::Array(Self::new(elements, self.budget).list()?),
+            Some(elements) => Value::Array(Self { rest: elements, ..self }.list()?),
             None => Value::Scalar(self.word()?),
         };
         Ok(Assignment { name, index, appends, value })
@@ -159,12 +162,13 @@ impl<'a> Reader<'a> {
     }
 
     fn expansion(&mut self, word: &mut Word, context: Context) -> Parsed<()> {
-        let (start, is_quoted) = (self.rest, context != Context::Bare);
+        let start = self.rest;
+        let is_quoted = context != Context::Bare;
         let kind = if self.eat("`") {
             let script = self.take(quoting::escaped_len(self.rest, b'`')?);
             self.take(1);
             let script = quoting::backticked(script, context == Context::DoubleQuotes);
-            ExpansionKind::Command(super::parse(&script, self.budget))
+            ExpansionKind::Command(script::read(&script, self.budget, self.lower))
         } else if self.eat("<(") || self.eat(">(") {
             ExpansionKind::Process { body: self.substitution()?, is_input: start.starts_with('<') }
         } else {
@@ -217,8 +221,8 @@ impl<'a> Reader<'a> {
         })
     }
 
-    fn substitution(&mut self) -> Parsed<super::Node> {
-        let (body, len) = parser::substitution(self.rest, self.budget)?;
+    fn substitution(&mut self) -> Parsed<Node> {
+        let (body, len) = substitution::read(self.rest, self.budget, self.lower)?;
         self.take(len);
         Ok(body)
     }
@@ -226,7 +230,8 @@ impl<'a> Reader<'a> {
     /// Reads past the bracket that closes one that was just opened.
     fn balanced(&mut self, pair: &str) -> Parsed<Word> {
         let (open, close) = pair.split_at(1);
-        let (mut word, mut depth) = (Word::new(), 1);
+        let mut word = Word::new();
+        let mut depth = 1;
         loop {
             word.extend(self.until(Context::Nested, pair)?);
             let is_opening = self.eat(open);

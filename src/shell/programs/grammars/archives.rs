@@ -1,9 +1,9 @@
 //! Archivers and compressors. What an archive holds is not looked at.
 
 use crate::model::{Effect, Extent};
-use crate::shell::command::Word;
 use crate::shell::programs::invocation::{Invocation, is_stdin};
 use crate::shell::programs::options::Args;
+use crate::shell::word::Word;
 
 pub fn tar(call: &mut Invocation, args: &Args) {
     let creates = args.has_any(&["-c", "-r", "-u", "-A", "--delete"]);

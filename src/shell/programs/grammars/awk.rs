@@ -2,11 +2,11 @@
 
 use super::sed::after_part;
 use crate::model::Extent;
-use crate::shell::command::Word;
 use crate::shell::programs::invocation::Invocation;
 use crate::shell::programs::options::Args;
-use crate::shell::programs::roles::{self, Role};
-use crate::shell::programs::table::Program;
+use crate::shell::programs::roles;
+use crate::shell::table::{Program, Role};
+use crate::shell::word::Word;
 
 pub fn awk(call: &mut Invocation, args: &Args) {
     let mut operands = &args.operands[..];
@@ -41,11 +41,16 @@ pub fn awk(call: &mut Invocation, args: &Args) {
     }
 }
 
-/// Collects the files and commands that a program names in plain strings, and says whether those are all.
+/// Collects the files and commands that a program names in plain strings, and says whether those
+/// are all.
 fn scan<'p>(program: &'p str, found: &mut Vec<(Role, &'p str)>) -> Option<bool> {
-    let (mut rest, mut is_complete) = (program, true);
+    let mut rest = program;
+    let mut is_complete = true;
     // The last token's last character, and the depth at which a `print` or a `getline` is open.
-    let (mut previous, mut depth, mut print, mut getline) = (';', 0_i32, None, None);
+    let mut previous = ';';
+    let mut depth = 0_i32;
+    let mut print = None;
+    let mut getline = None;
     while let Some(mut c) = rest.chars().next() {
         let name = &rest
             [..rest.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(rest.len())];
@@ -73,7 +78,8 @@ fn scan<'p>(program: &'p str, found: &mut Vec<(Role, &'p str)>) -> Option<bool> 
             ('"', _) => rest = after_part(rest, '"', false)?,
             ('+' | '-', _) if rest.starts_with(c) => (rest, c) = (&rest[1..], ')'),
             ('/', _) if !previous.is_alphanumeric() && !")]\"_$.".contains(previous) => {
-                (rest, c) = (after_part(rest, '/', true)?, '"');
+                rest = after_part(rest, '/', true)?;
+                c = '"';
             }
             ('(' | '[', _) => depth += 1,
             (')' | ']', _) => depth -= 1,

@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 
 use super::printing::split_name;
 use crate::model::{Effect, Extent, FileKind};
-use crate::shell::command::{Stream, Word};
+use crate::shell::command::Stream;
 use crate::shell::programs::invocation::Invocation;
 use crate::shell::programs::options::Args;
 use crate::shell::programs::{roles, walk};
+use crate::shell::word::Word;
 
 /// Each source with its destination, where that is known.
 fn placements<'w>(call: &mut Invocation, args: &'w Args) -> Vec<(&'w Word, Option<PathBuf>)> {

@@ -1,8 +1,9 @@
 //! `curl` and `wget`: where a download is saved.
 
-use crate::shell::command::{Stream, Word};
+use crate::shell::command::Stream;
 use crate::shell::programs::invocation::Invocation;
 use crate::shell::programs::options::Args;
+use crate::shell::word::Word;
 
 /// The last name in an address's path, if it has one.
 fn file_name(url: &Word) -> Option<&str> {

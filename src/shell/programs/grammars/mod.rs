@@ -2,6 +2,7 @@
 
 mod archives;
 mod awk;
+mod batches;
 mod copies;
 mod downloads;
 mod find;
@@ -12,42 +13,9 @@ mod sed;
 mod shells;
 mod xargs;
 
-use serde::Deserialize;
-
 use super::invocation::Invocation;
 use super::options::Args;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Grammar {
-    ApplyPatch,
-    Awk,
-    Basename,
-    Cat,
-    Compress,
-    Copy,
-    Curl,
-    Dd,
-    Dirname,
-    Echo,
-    Find,
-    Flock,
-    Link,
-    Move,
-    Parallel,
-    Patch,
-    Perl,
-    Printf,
-    Rsync,
-    Sed,
-    Shell,
-    Sudo,
-    Tar,
-    Tee,
-    Unzip,
-    Wget,
-    Xargs,
-}
+use crate::shell::table::Grammar;
 
 impl Grammar {
     /// Whether it takes every argument as an operand, because its options follow no common rule.

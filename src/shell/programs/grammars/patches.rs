@@ -3,10 +3,10 @@
 use anyhow::Result;
 
 use crate::model::{Content, Effect, Extent, Writer};
-use crate::shell::command::Word;
 use crate::shell::programs::invocation::Invocation;
 use crate::shell::programs::options::Args;
 use crate::shell::programs::patch::{Apply, envelope, unified};
+use crate::shell::word::Word;
 
 pub fn apply_patch(call: &mut Invocation, args: &Args) {
     let text = match args.operands.first() {

@@ -1,9 +1,10 @@
 //! Programs whose output can be known, so that what receives it can be judged.
 
 use crate::model::{Content, Effect, Extent, Replacement, Writer};
-use crate::shell::command::{Stream, Word};
+use crate::shell::command::Stream;
 use crate::shell::programs::invocation::Invocation;
 use crate::shell::programs::options::Args;
+use crate::shell::word::Word;
 
 /// Text that a program multiplies is left unknown past this length.
 pub const MAX_OUTPUT: usize = 8 << 20;
@@ -23,7 +24,8 @@ pub fn echo(call: &mut Invocation, args: &Args) {
     let is_option =
         |word: &&&str| word.len() > 1 && word.strip_prefix('-').is_some_and(is_echo_cluster);
     let (options, words) = words.split_at(words.iter().take_while(is_option).count());
-    let (options, line) = (options.concat(), words.join(" "));
+    let options = options.concat();
+    let line = words.join(" ");
     let line = if options.rfind('e') > options.rfind('E') { unescape(&line) } else { Some(line) };
     prints(call, line.map(|line| if options.contains('n') { line } else { line + "\n" }));
 }
@@ -34,7 +36,8 @@ fn is_echo_cluster(letters: &str) -> bool {
 
 /// `text` with its common escapes replaced; `None` if it has a numeric or rare one.
 pub fn unescape(text: &str) -> Option<String> {
-    let (mut plain, mut chars) = (String::new(), text.chars().peekable());
+    let mut plain = String::new();
+    let mut chars = text.chars().peekable();
     while let Some(c) = chars.next() {
         match if c == '\\' { chars.next() } else { None } {
             None => plain.push(c),
@@ -58,9 +61,12 @@ pub fn printf(call: &mut Invocation, args: &Args) {
 
 /// `None` unless the format has only `%s`, `%b` and `%%`.
 fn formatted(format: &str, values: &[&str]) -> Option<String> {
-    let (format, mut values, mut text) = (unescape(format)?, values.iter(), String::new());
+    let format = unescape(format)?;
+    let mut values = values.iter();
+    let mut text = String::new();
     loop {
-        let (left, mut chars) = (values.len(), format.chars());
+        let left = values.len();
+        let mut chars = format.chars();
         while let Some(c) = chars.next() {
             match if c == '%' { Some(chars.next()?) } else { None } {
                 None | Some('%') => text.push(c),

@@ -5,11 +5,11 @@ use std::path::Path;
 use super::copies::copy_tree;
 use super::printing::split_name;
 use crate::model::{Act, Effect, Extent, FileKind, RunKind};
-use crate::shell::command::Word;
 use crate::shell::programs::invocation::Invocation;
 use crate::shell::programs::options::{Args, certain};
-use crate::shell::programs::table::List;
 use crate::shell::programs::walk::{self, name_of};
+use crate::shell::table::List;
+use crate::shell::word::Word;
 
 fn is_remote(word: &Word) -> bool {
     certain(word).split('/').next().is_some_and(|first| first.contains(':'))
@@ -61,7 +61,8 @@ fn mirror(call: &mut Invocation, args: &Args, source: &Path, target: &Path) {
     if args.has("--filter") || patterns.iter().any(|pattern| pattern.contains(['/', '[', ' '])) {
         return call.doubt("rsync", "has filters that leave unknown which files it changes");
     }
-    let excluded = List::of(patterns.join(" "));
+    let patterns = patterns.join(" ");
+    let excluded = List(&patterns);
     if args.has("--delete") {
         let mut extra = Vec::new();
         let facts = call.facts();

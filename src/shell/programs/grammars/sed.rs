@@ -1,11 +1,12 @@
 //! `sed`, whose scripts can name files and run commands, and `perl` used in its place.
 
 use crate::model::RunKind;
-use crate::shell::command::{Stream, Word};
+use crate::shell::command::Stream;
 use crate::shell::programs::invocation::Invocation;
 use crate::shell::programs::options::Args;
-use crate::shell::programs::roles::{self, Role};
-use crate::shell::programs::table::Program;
+use crate::shell::programs::roles;
+use crate::shell::table::{Program, Role};
+use crate::shell::word::Word;
 
 pub fn sed(call: &mut Invocation, args: &Args) {
     let mut operands = &args.operands[..];
@@ -17,7 +18,8 @@ pub fn sed(call: &mut Invocation, args: &Args) {
             .known()
             .is_some_and(|text| text.is_empty() || text.starts_with('.') && !args.has("-e"))
     {
-        (call.backup, operands) = (Some(suffix.clone()), rest);
+        call.backup = Some(suffix.clone());
+        operands = rest;
     }
     let mut scripts: Vec<&Word> = args.values("-e").collect();
     if !args.has_any(&["-e", "-f"]) {
@@ -44,7 +46,8 @@ pub fn sed(call: &mut Invocation, args: &Args) {
     }
 }
 
-/// Collects the files that a script reads and writes. `None` if it runs a command or is not understood.
+/// Collects the files that a script reads and writes. `None` if it runs a command or is not
+/// understood.
 fn scan<'s>(mut rest: &'s str, files: &mut Vec<(Role, &'s str)>) -> Option<()> {
     loop {
         rest = after_address(rest.trim_start_matches(|c: char| c.is_whitespace() || c == ';'))?;
@@ -56,7 +59,8 @@ fn scan<'s>(mut rest: &'s str, files: &mut Vec<(Role, &'s str)>) -> Option<()> {
             rest = after_part(replacement, delimiter, false)?
                 .trim_start_matches(|c: char| "gpiImM0123456789 ".contains(c));
             let Some(file) = rest.strip_prefix('w') else { continue };
-            (command, rest) = ('w', file);
+            command = 'w';
+            rest = file;
         }
         let line_end = || rest.find('\n').unwrap_or(rest.len());
         rest = match command {

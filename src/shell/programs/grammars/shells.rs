@@ -1,18 +1,16 @@
 //! Shells, and wrappers that may start one.
 
 use crate::model::{Act, RunKind};
-use crate::shell::command::{Stream, Word};
+use crate::shell::command::Stream;
 use crate::shell::programs::invocation::{Invocation, is_stdin};
 use crate::shell::programs::options::{Args, Syntax, certain, tail};
-use crate::shell::programs::roles::{self, Role};
-use crate::shell::programs::table::Program;
-
-/// The options that change neither what runs nor how words expand are listed as flags.
-const OPTIONS: &str =
-    "-c -s -n -o= -O= --rcfile|--init-file= -e -u -x -v -l -E --login --norc --noprofile --posix";
+use crate::shell::programs::roles;
+use crate::shell::table::{Program, Role, option_lists};
+use crate::shell::word::Word;
 
 pub fn shell(call: &mut Invocation, args: &Args) {
-    let args = Syntax::new(OPTIONS).until_operand().read(&with_dashes(&args.operands));
+    let args =
+        Syntax::new(option_lists::SHELL_OWN).until_operand().read(&with_dashes(&args.operands));
     let is_plain =
         |name: &Word| matches!(name.known(), Some("errexit" | "nounset" | "pipefail" | "xtrace"));
     let is_unusual = !args.unlisted.is_empty()
@@ -64,7 +62,9 @@ pub fn sudo(call: &mut Invocation, args: &Args) {
         args.operands.iter().for_each(|file| call.edit(file));
     } else if !args.operands.is_empty() && call.name != "su" {
         roles::assign(call, &Program::default(), &["environment"], &args.operands);
-    } else if let Some(script) = Syntax::new("-c|--command=").read(&args.operands).value("-c") {
+    } else if let Some(script) =
+        Syntax::new(option_lists::SHELL_SU).read(&args.operands).value("-c")
+    {
         call.run_script(script, &[]);
     } else if (call.name == "su" && !args.has("-c") || args.has_any(&["-s", "-i"]))
         && call.stdin() == Stream::Download

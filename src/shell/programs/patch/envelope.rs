@@ -31,7 +31,8 @@ pub fn envelope(patch: &str, dir: &Path) -> Result<Vec<Effect>> {
             }
         } else if !line.trim().is_empty() && !line.trim().starts_with("*** Environment ID:") {
             bail!(
-                "the patch has `{}` where `*** Add File:`, `*** Update File:` or `*** Delete File:` belongs",
+                "the patch has `{}` where `*** Add File:`, `*** Update File:` or `*** Delete \
+                 File:` belongs",
                 text::plain(&text::clip(line, 60))
             );
         }
@@ -39,7 +40,8 @@ pub fn envelope(patch: &str, dir: &Path) -> Result<Vec<Effect>> {
     Ok(effects)
 }
 
-/// What stands between the first and the last line, within a here-document's lines if there are such.
+/// What stands between the first and the last line, within a here-document's lines if there are
+/// such.
 fn body(patch: &str) -> Result<&str> {
     let mut patch = text::without_bom(patch).trim();
     if let Some((opening, rest)) = patch.strip_prefix("<<").and_then(|rest| rest.split_once('\n')) {

@@ -11,7 +11,8 @@ use crate::model::{Content, Effect, Facts, text};
 /// How a diff is applied.
 #[derive(Debug, Clone, Copy)]
 pub struct Apply {
-    /// How many leading directories each name loses. `None` is `patch` without `-p`; git's default is 1.
+    /// How many leading directories each name loses. `None` is `patch` without `-p`; git's default
+    /// is 1.
     pub strip: Option<usize>,
     pub reverse: bool,
 }
@@ -73,7 +74,8 @@ fn effects(
                 !file.is_copy,
             ));
         } else {
-            // Of two names, as in `diff a.orig a`, either one that exists may be taken, the shorter first.
+            // Of two names, as in `diff a.orig a`, either one that exists may be taken, the shorter
+            // first.
             let present =
                 [&file.new, &file.old].into_iter().flat_map(locate).filter(|path| exists(path));
             let path = present
@@ -120,7 +122,8 @@ fn parse(diff: &str) -> Vec<FileDiff> {
                 files.push(FileDiff::default());
             }
             if let Some(file) = files.last_mut().filter(|file| !file.is_carried) {
-                (file.old, file.new) = (side(old), side(&new[4..]));
+                file.old = side(old);
+                file.new = side(&new[4..]);
             }
         } else if let Some(file) = files.last_mut() {
             if let Some(ranges) = line.strip_prefix("@@ ") {
@@ -143,7 +146,8 @@ fn read_extended_header(line: &str, file: &mut FileDiff) {
         ) => {
             let side = if matches!(end, "from" | "old") { &mut file.old } else { &mut file.new };
             side.name = unquote(name).map_or_else(|| name.to_owned(), |(name, _)| name);
-            (file.is_carried, file.is_copy) = (true, how == "copy");
+            file.is_carried = true;
+            file.is_copy = how == "copy";
         }
         (Some("new"), Some("file"), _) => file.old.is_absent = true,
         (Some("deleted"), Some("file"), _) => file.new.is_absent = true,
@@ -154,8 +158,8 @@ fn read_extended_header(line: &str, file: &mut FileDiff) {
     }
 }
 
-/// Takes the lines of a hunk. Its counts only tell a removed `-- x` from a header, since hand-written
-/// ones are often wrong and `--recount` forgives that.
+/// Takes the lines of a hunk. Its counts only tell a removed `-- x` from a header, since
+/// hand-written ones are often wrong and `--recount` forgives that.
 fn read_hunk<'a>(
     ranges: &str,
     lines: &mut std::iter::Peekable<impl Iterator<Item = &'a str>>,
@@ -165,7 +169,8 @@ fn read_hunk<'a>(
         range.split_once(',').map_or(1, |(_, length)| length.parse().unwrap_or(0_usize))
     };
     let mut lengths = ranges.split(' ').map(length);
-    let (mut old, mut new) = (lengths.next().unwrap_or(0), lengths.next().unwrap_or(0));
+    let mut old = lengths.next().unwrap_or(0);
+    let mut new = lengths.next().unwrap_or(0);
     hunks.begin();
     loop {
         let belongs = |line: &&str| match line.bytes().next() {
@@ -183,7 +188,8 @@ fn read_hunk<'a>(
     }
 }
 
-/// What follows `---` or `+++`: a name, and perhaps a tab and a time. `diff -N` dates an absent file 1970.
+/// What follows `---` or `+++`: a name, and perhaps a tab and a time. `diff -N` dates an absent
+/// file 1970.
 fn side(text: &str) -> Side {
     let (name, time) = unquote(text).unwrap_or_else(|| {
         let (name, time) = text.split_once('\t').unwrap_or((text, ""));
@@ -245,7 +251,8 @@ mod tests {
 
     #[test]
     fn removed_lines_that_look_like_headers_stay_in_their_hunk() {
-        let diff = "--- a/x\n+++ b/x\n@@ -1 +1 @@\n--- a/y\n+++ b/y\n--- a/z\n+++ b/z\n@@ -0,0 +1 @@\n+1\n";
+        let diff = "--- a/x\n+++ b/x\n@@ -1 +1 @@\n--- a/y\n+++ b/y\n--- a/z\n+++ b/z\n@@ -0,0 +1 \
+                    @@\n+1\n";
         assert_eq!(
             read(diff, GIT),
             r#"edit /r/x [("-- a/y\n", "++ b/y\n")]; edit /r/z [("", "1\n")]"#
@@ -254,7 +261,8 @@ mod tests {
 
     #[test]
     fn new_files_reverse_into_deletions() {
-        let diff = "diff --git a/n b/n\nnew file mode 100644\n--- /dev/null\n+++ b/n\n@@ -0,0 +1 @@\n+x\n-- \n2.47\n";
+        let diff = "diff --git a/n b/n\nnew file mode 100644\n--- /dev/null\n+++ b/n\n@@ -0,0 +1 \
+                    @@\n+x\n-- \n2.47\n";
         assert_eq!(read(diff, GIT), r#"write /r/n Whole("x\n")"#);
         assert_eq!(read(diff, BACK), "delete /r/n");
     }

@@ -3,25 +3,15 @@
 use super::Git;
 use super::history::original_name;
 use crate::model::{Act, Effect, RunKind};
-use crate::shell::command::{Stream, Word};
+use crate::shell::command::Stream;
+use crate::shell::git_state::{Head, Position};
 use crate::shell::programs::options::Args;
-use crate::shell::vcs::state::{Head, Position};
-
-const CHECKOUT: &str = "-b= -B= --orphan=!doubt -f|--force -d|--detach -t|--track=? --guess -l -q|--quiet --progress \
-    -m|--merge!doubt --conflict=!doubt -2|--ours!doubt -3|--theirs!doubt -p|--patch!doubt --overlay \
-    --overwrite-ignore --ignore-other-worktrees!doubt --recurse-submodules=?!doubt --ignore-skip-worktree-bits \
-    --pathspec-from-file=read!doubt --pathspec-file-nul";
-const SWITCH: &str = "-c|--create= -C|--force-create= --orphan=!doubt -f|--force --discard-changes -d|--detach \
-    -t|--track=? --guess -q|--quiet --progress -m|--merge!doubt --conflict=!doubt --overwrite-ignore \
-    --ignore-other-worktrees!doubt --recurse-submodules=?!doubt";
-const BRANCH: &str = "-d|--delete -D -m|--move -M -c|--copy -C -f|--force -r|--remotes -a|--all -l|--list -v|--verbose \
-    -q|--quiet --show-current -u|--set-upstream-to= --unset-upstream --edit-description -t|--track=? --contains=? \
-    --merged=? --points-at= --sort= --format= --color=? --column=? --abbrev=? -i|--ignore-case --omit-empty \
-    --create-reflog";
+use crate::shell::table::option_lists;
+use crate::shell::word::Word;
 
 impl Git<'_, '_> {
     pub(super) fn checkout(&mut self, words: &[Word]) -> RunKind {
-        let args = self.read_all(CHECKOUT, words);
+        let args = self.read_all(option_lists::GIT_CHECKOUT, words);
         let created = args.value("-b").or(args.value("-B")).or(args.value("--orphan"));
         let revisions = match (args.dashes, args.operands.first()) {
             (Some(before), _) => before,
@@ -50,13 +40,14 @@ impl Git<'_, '_> {
 
     fn is_on_a_remote(&self, branch: &str) -> bool {
         let remote_refs = self.repo().map(|repo| repo.refs("refs/remotes/")).unwrap_or_default();
-        // A name with no extension is more likely a branch that is about to be fetched than a deleted file.
+        // A name with no extension is more likely a branch that is about to be fetched than a
+        // deleted file.
         !branch.contains('.')
             || remote_refs.iter().any(|name| name.splitn(4, '/').nth(3) == Some(branch))
     }
 
     pub(super) fn switch(&mut self, words: &[Word]) -> RunKind {
-        let args = self.read_all(SWITCH, words);
+        let args = self.read_all(option_lists::GIT_SWITCH, words);
         self.change_branch(
             &args,
             args.value("-c").or(args.value("-C")).or(args.value("--orphan")),
@@ -160,7 +151,7 @@ impl Git<'_, '_> {
     }
 
     pub(super) fn branch(&mut self, words: &[Word]) -> RunKind {
-        let args = self.read_all(BRANCH, words);
+        let args = self.read_all(option_lists::GIT_BRANCH, words);
         let filters = ["--contains", "--merged", "--points-at", "--list"]
             .iter()
             .any(|name| args.last(name).is_some());
@@ -220,7 +211,7 @@ impl Git<'_, '_> {
     }
 
     pub(super) fn symbolic_ref(&mut self, words: &[Word]) -> RunKind {
-        let args = self.read_all("-q|--quiet -d|--delete --short --recurse -m=", words);
+        let args = self.read_all(option_lists::GIT_SYMBOLIC_REF, words);
         match &args.operands[..] {
             [name] if !args.has("--delete") => {
                 if name.text == "HEAD" && args.has("--short") {
@@ -235,7 +226,7 @@ impl Git<'_, '_> {
     }
 
     pub(super) fn update_ref(&mut self, words: &[Word]) -> RunKind {
-        let args = self.read("-d -m= --stdin", words);
+        let args = self.read(option_lists::GIT_UPDATE_REF, words);
         let mut deleted = Vec::from_iter(
             args.operands.first().filter(|_| args.has("-d")).map(|name| name.text.clone()),
         );

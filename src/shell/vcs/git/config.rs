@@ -3,13 +3,9 @@
 use super::Git;
 use super::settings::forbidden_act;
 use crate::model::RunKind;
-use crate::shell::command::Word;
-use crate::shell::vcs::is_among;
+use crate::shell::table::{List, option_lists};
+use crate::shell::word::Word;
 
-const OPTIONS: &str = "--global --system --local --worktree -f|--file= --blob= -t|--type= --default= --comment= --value= \
-    --url= --get --get-all --get-regexp --get-urlmatch --get-color --get-colorbool -l|--list --add --replace-all \
-    --unset --unset-all --rename-section --remove-section -e|--edit --all --append --regexp --fixed-value --bool --int \
-    --bool-or-int --path --expiry-date -z|--null --name-only --show-origin --show-scope --show-names --includes";
 const GETTERS: &[&str] = &[
     "--get",
     "--get-all",
@@ -23,11 +19,11 @@ const KEY_ONLY: &[&str] = &["--unset", "--unset-all", "--remove-section", "--edi
 
 impl Git<'_, '_> {
     pub(super) fn config(&mut self, words: &[Word]) -> RunKind {
-        let args = self.read_all(OPTIONS, words);
+        let args = self.read_all(option_lists::GIT_CONFIG, words);
         let (only_reads, operands) = match args.operands.split_first() {
-            Some((verb, rest)) if is_among(&verb.text, "get list") => (true, rest),
+            Some((verb, rest)) if List("get list").holds(&verb.text) => (true, rest),
             Some((verb, rest))
-                if is_among(&verb.text, "set unset rename-section remove-section edit") =>
+                if List("set unset rename-section remove-section edit").holds(&verb.text) =>
             {
                 (false, rest)
             }

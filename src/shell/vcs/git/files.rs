@@ -5,25 +5,14 @@ use std::path::PathBuf;
 
 use super::Git;
 use crate::model::{Act, Effect, Extent, RunKind};
-use crate::shell::command::{Command, Word};
+use crate::shell::command::Command;
 use crate::shell::programs::patch::{self, Apply};
-
-const ADD: &str = "-n|--dry-run -v|--verbose -f|--force!doubt -i|--interactive!doubt -p|--patch!doubt -e|--edit!doubt \
-    -u|--update -A|--all --ignore-removal -N|--intent-to-add --refresh --ignore-errors --ignore-missing --sparse \
-    --renormalize --chmod= --pathspec-from-file=read!doubt --pathspec-file-nul";
-const REMOVE: &str = "-f|--force -n|--dry-run -r --cached --ignore-unmatch --sparse -q|--quiet \
-    --pathspec-from-file=read!doubt --pathspec-file-nul";
-const RESTORE: &str = "-s|--source= -S|--staged -W|--worktree -p|--patch!doubt -q|--quiet --progress --overlay \
-    -2|--ours!doubt -3|--theirs!doubt -m|--merge!doubt --conflict=!doubt --ignore-unmerged --ignore-skip-worktree-bits \
-    --recurse-submodules=?!doubt --pathspec-from-file=read!doubt --pathspec-file-nul";
-const APPLY: &str = "--stat --numstat --summary --check --apply --index --cached!doubt -N|--intent-to-add -3|--3way \
-    -R|--reverse --reject!doubt -z -p= -C= --unidiff-zero --no-add --exclude=!doubt --include=!doubt --recount \
-    --ignore-space-change --ignore-whitespace --whitespace= --inaccurate-eof -v|--verbose -q|--quiet --directory= \
-    --unsafe-paths!doubt --allow-empty --allow-overlap --binary";
+use crate::shell::table::option_lists;
+use crate::shell::word::Word;
 
 impl Git<'_, '_> {
     pub(super) fn add(&mut self, words: &[Word]) -> RunKind {
-        let args = self.read_all(ADD, words);
+        let args = self.read_all(option_lists::GIT_ADD, words);
         if args.has("--dry-run") {
             return RunKind::Inert;
         }
@@ -51,7 +40,7 @@ impl Git<'_, '_> {
     }
 
     pub(super) fn remove(&mut self, words: &[Word]) -> RunKind {
-        let args = self.read_all(REMOVE, words);
+        let args = self.read_all(option_lists::GIT_REMOVE, words);
         if args.has("--dry-run") {
             return RunKind::Inert;
         }
@@ -91,7 +80,7 @@ impl Git<'_, '_> {
 
     /// On the disk it does what `mv` does.
     pub(super) fn rename(&mut self, words: &[Word]) -> RunKind {
-        let args = self.read_all("-f|--force -k -n|--dry-run -v|--verbose --sparse", words);
+        let args = self.read_all(option_lists::GIT_MV, words);
         if args.has("--dry-run") {
             return RunKind::Inert;
         }
@@ -101,7 +90,7 @@ impl Git<'_, '_> {
     }
 
     pub(super) fn restore(&mut self, words: &[Word]) -> RunKind {
-        let args = self.read_all(RESTORE, words);
+        let args = self.read_all(option_lists::GIT_RESTORE, words);
         if args.has("--staged") && !args.has("--worktree") {
             return if args.has("--source") { RunKind::Opaque } else { RunKind::Routine };
         }
@@ -141,10 +130,7 @@ impl Git<'_, '_> {
     }
 
     pub(super) fn clean(&mut self, words: &[Word]) -> RunKind {
-        let args = self.read_all(
-            "-f|--force -n|--dry-run -i|--interactive -d -x -X -q|--quiet -e|--exclude=",
-            words,
-        );
+        let args = self.read_all(option_lists::GIT_CLEAN, words);
         if args.has("--dry-run") {
             return RunKind::Inert;
         }
@@ -157,7 +143,7 @@ impl Git<'_, '_> {
     }
 
     pub(super) fn apply(&mut self, words: &[Word]) -> RunKind {
-        let args = self.read_all(APPLY, words);
+        let args = self.read_all(option_lists::GIT_APPLY, words);
         let files =
             if args.operands.is_empty() { vec![Word::literal("-")] } else { args.operands.clone() };
         files.iter().for_each(|file| self.call.read(file));

@@ -2,25 +2,9 @@
 
 use super::Git;
 use crate::model::{Act, RunKind};
-use crate::shell::command::Word;
-use crate::shell::vcs::state::{Head, Position};
-
-const COMMIT: &str = "-a|--all -m|--message= -F|--file=read -t|--template=read -n|--no-verify!bypass --amend \
-    -C|--reuse-message= -c|--reedit-message= --fixup= --squash= --author= --date= --reset-author --trailer= \
-    -s|--signoff -e|--edit --cleanup= --status -S|--gpg-sign=? -i|--include -o|--only -p|--patch!doubt \
-    --interactive!doubt --dry-run --short --branch --ahead-behind --porcelain --long -z|--null --no-post-rewrite \
-    -u|--untracked-files=? -q|--quiet -v|--verbose --allow-empty --allow-empty-message \
-    --pathspec-from-file=read!doubt --pathspec-file-nul";
-const RESET: &str = "--hard --soft --mixed --merge --keep -q|--quiet -p|--patch!doubt -N|--intent-to-add --refresh \
-    --recurse-submodules=?!doubt --pathspec-from-file=read --pathspec-file-nul";
-const REBASE: &str = "--onto= --root -x|--exec=script --no-verify!bypass --continue --abort --skip --quit --edit-todo \
-    --show-current-patch -s|--strategy= -X|--strategy-option= -C= --whitespace= --empty= -S|--gpg-sign=? \
-    -r|--rebase-merges=? --verbose";
-const PULL: &str = "-r|--rebase=? --ff-only --no-verify!bypass --verify-signatures --verbose -s|--strategy= \
-    -X|--strategy-option= --depth= --deepen= -j|--jobs=? -o|--server-option= --upload-pack=script -S|--gpg-sign=?";
-const MERGE: &str = "--no-verify!bypass --verify-signatures --verbose -m|--message= -F|--file=read -s|--strategy= \
-    -X|--strategy-option= -S|--gpg-sign=? --abort --quit --no-commit --squash --ff-only";
-const AM: &str = "-n|--no-verify!bypass -p= -C= -S|--gpg-sign=? --abort --quit";
+use crate::shell::git_state::{Head, Position};
+use crate::shell::table::option_lists;
+use crate::shell::word::Word;
 
 /// What `rev` was called before the script began, at a position that `HEAD` may have moved to.
 pub fn original_name(position: &Position, rev: &Word) -> Option<String> {
@@ -37,7 +21,7 @@ pub fn original_name(position: &Position, rev: &Word) -> Option<String> {
 
 impl Git<'_, '_> {
     pub(super) fn commit(&mut self, words: &[Word]) -> RunKind {
-        let args = self.read_all(COMMIT, words);
+        let args = self.read_all(option_lists::GIT_COMMIT, words);
         if args.has_any(&["--dry-run", "--short", "--porcelain", "--long"]) {
             return RunKind::Inert;
         }
@@ -67,7 +51,7 @@ impl Git<'_, '_> {
     }
 
     pub(super) fn reset(&mut self, words: &[Word]) -> RunKind {
-        let args = self.read_all(RESET, words);
+        let args = self.read_all(option_lists::GIT_RESET, words);
         if args.has("--hard") {
             self.call.act(Act::ResetHard);
         }
@@ -94,7 +78,7 @@ impl Git<'_, '_> {
     }
 
     pub(super) fn rebase(&mut self, words: &[Word]) -> RunKind {
-        let args = self.read(REBASE, words);
+        let args = self.read(option_lists::GIT_REBASE, words);
         if args.has_any(&[
             "--continue",
             "--abort",
@@ -150,7 +134,7 @@ impl Git<'_, '_> {
     }
 
     pub(super) fn pull(&mut self, words: &[Word]) -> RunKind {
-        let args = self.read(PULL, words);
+        let args = self.read(option_lists::GIT_PULL, words);
         if let [remote, branch] = &args.operands[..] {
             let asked = args
                 .last("--rebase")
@@ -164,7 +148,8 @@ impl Git<'_, '_> {
 
     /// `merge`, `cherry-pick`, `revert` and `am`. What they change is seen afterwards.
     pub(super) fn integrate(&mut self, name: &str, words: &[Word]) -> RunKind {
-        let args = self.read(if name == "am" { AM } else { MERGE }, words);
+        let args = self
+            .read(if name == "am" { option_lists::GIT_AM } else { option_lists::GIT_MERGE }, words);
         let makes_none =
             args.has_any(&["--abort", "--quit", "--no-commit", "--squash", "--ff-only"]);
         if !makes_none && (name == "merge" || !words.iter().any(|word| word.text == "-n")) {

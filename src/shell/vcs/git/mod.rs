@@ -14,25 +14,15 @@ use std::cell::OnceCell;
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use super::state::{Head, Position};
-use super::{doubt_unlisted, follow_options, is_among};
+use super::options::{doubt_unlisted, follow_options};
 use crate::model::{Effect, RepoFacts, RunKind};
-use crate::shell::command::Word;
+use crate::shell::git_state::{Head, Position};
 use crate::shell::programs::Invocation;
 use crate::shell::programs::options::{Args, Syntax};
+use crate::shell::table::{Options, lists, option_lists};
+use crate::shell::word::Word;
 
-const OPTIONS: Syntax = Syntax::new(
-    "-C= -c= --config-env= --git-dir=!doubt --work-tree=!doubt --namespace=!doubt --bare!doubt --exec-path=?!doubt \
-     --attr-source= -p|--paginate -P|--no-pager --no-replace-objects --no-lazy-fetch --no-optional-locks --no-advice \
-     --literal-pathspecs --noglob-pathspecs --glob-pathspecs!doubt --icase-pathspecs!doubt -v|--version -h|--help \
-     --html-path --man-path --info-path --list-cmds=",
-)
-.until_operand();
-
-/// Built into git, so that no alias can stand for them, and described no further.
-const UNDESCRIBED: &str = "bugreport commit-graph commit-tree credential* daemon diagnose fast-export fast-import gc \
-    hook index-pack init maintenance mktag mktree multi-pack-index pack-* prune* repack replace rerere \
-    sparse-checkout unpack-* update-index write-tree";
+const OPTIONS: Syntax = Syntax::new(option_lists::GIT_OWN).until_operand();
 
 /// How many aliases may lead to one another.
 const MAX_ALIASES: usize = 16;
@@ -118,20 +108,20 @@ impl Git<'_, '_> {
             "update-ref" => self.update_ref(words),
             "push" | "send-pack" => self.push(words),
             "config" => self.config(words),
-            _ if is_among(name, UNDESCRIBED) => RunKind::Opaque,
+            _ if lists::GIT_UNDESCRIBED.holds(name) => RunKind::Opaque,
             _ => return self.reading(name, words).or_else(|| self.other(name, words)),
         })
     }
 
     /// Reads a subcommand's words, of whose options `options` lists those that matter.
-    fn read(&mut self, options: &'static str, words: &[Word]) -> Args<'static> {
+    fn read(&mut self, options: Options<'static>, words: &[Word]) -> Args<'static> {
         let args = Syntax::git(options).read(words);
         follow_options(self.call, &args);
         args
     }
 
     /// As [`Self::read`], and withholds approval for an option that is not listed.
-    fn read_all(&mut self, options: &'static str, words: &[Word]) -> Args<'static> {
+    fn read_all(&mut self, options: Options<'static>, words: &[Word]) -> Args<'static> {
         let args = self.read(options, words);
         doubt_unlisted(self.call, &args);
         args
@@ -160,7 +150,8 @@ impl Git<'_, '_> {
     }
 
     fn move_head(&mut self, change: impl Fn(Position) -> Position) {
-        let (root, positions) = (self.root().unwrap_or_default(), self.positions());
+        let root = self.root().unwrap_or_default();
+        let positions = self.positions();
         self.call.shell.git_state().set_positions(&root, positions.into_iter().map(change));
     }
 

@@ -2,19 +2,13 @@
 
 use super::Git;
 use crate::model::{Act, RunKind};
-use crate::shell::command::Word;
 use crate::shell::programs::options::Syntax;
-use crate::shell::vcs::is_among;
-
-const FETCH: &str = "--all -a|--append -p|--prune -t|--tags -n -q|--quiet -v|--verbose --progress --depth= --deepen= \
-    --shallow-since= --unshallow --dry-run --atomic -j|--jobs= --filter= --recurse-submodules=? -4|--ipv4 -6|--ipv6 \
-    --upload-pack=script!doubt -h|--heads --refs --symref --exit-code --get-url --sort=";
-const TAG: &str = "-l|--list -n=? --contains=? --merged=? --points-at=? --sort= --format= --color=? --column=? \
-    -i|--ignore-case -d|--delete!doubt -f|--force!doubt -m|--message= -F|--file=read -a|--annotate";
+use crate::shell::table::{List, Options, option_lists};
+use crate::shell::word::Word;
 
 impl Git<'_, '_> {
     pub(super) fn other(&mut self, name: &str, words: &[Word]) -> Option<RunKind> {
-        let is_verb = |word: &Word| !is_among(&word.text, "-q --quiet -v --verbose");
+        let is_verb = |word: &Word| !List("-q --quiet -v --verbose").holds(&word.text);
         let at = words.iter().position(is_verb).unwrap_or(words.len());
         let (verb, rest) =
             words[at..].split_first().map_or(("", &[][..]), |(verb, rest)| (&verb.text, rest));
@@ -36,23 +30,25 @@ impl Git<'_, '_> {
         Some(RunKind::Inert)
     }
 
-    /// Emits what a subcommand that is never approved must not do. False if git has no such subcommand.
+    /// Emits what a subcommand that is never approved must not do. False if git has no such
+    /// subcommand.
     fn changing(&mut self, name: &str, verb: &str, words: &[Word], rest: &[Word]) -> bool {
         let act = match (name, verb) {
             ("stash", "drop" | "clear") => Some(Act::StashDrop),
             ("reflog", "delete" | "expire" | "drop") => {
-                let is_stash = |word: &Word| is_among(&word.text, "stash* refs/stash* --all");
+                let is_stash = |word: &Word| List("stash* refs/stash* --all").holds(&word.text);
                 rest.iter().any(is_stash).then_some(Act::StashDrop)
             }
-            ("worktree", "remove") => {
-                self.read("-f|--force", rest).has("-f").then_some(Act::WorktreeForceRemove)
-            }
+            ("worktree", "remove") => self
+                .read(option_lists::GIT_WORKTREE_REMOVE, rest)
+                .has("-f")
+                .then_some(Act::WorktreeForceRemove),
             ("read-tree", _) => {
-                let args = self.read("-u --reset", words);
+                let args = self.read(option_lists::GIT_READ_TREE, words);
                 (args.has("-u") && args.has("--reset")).then_some(Act::ResetHard)
             }
             ("checkout-index", _) => {
-                let args = self.read("-a|--all -f|--force --prefix=", words);
+                let args = self.read(option_lists::GIT_CHECKOUT_INDEX, words);
                 (args.has("-a") && args.has("-f") && !args.has("--prefix"))
                     .then_some(Act::DiscardTree)
             }
@@ -63,29 +59,33 @@ impl Git<'_, '_> {
             ("submodule", "foreach") => self.in_each_submodule(rest),
             ("bisect", "run") => self.call.run(rest),
             ("subtree", _) => self.subtree(words),
-            ("archive", _) => _ = self.read("-o|--output=write --exec=script", words),
-            ("difftool", _) => _ = self.read("-x|--extcmd=script", words),
-            ("clone", _) => _ = self.read("-u|--upload-pack=script", words),
-            ("bundle", "create") => {
-                self.read("", rest).operands.iter().take(1).for_each(|file| self.call.write(file))
-            }
+            ("archive", _) => _ = self.read(option_lists::GIT_ARCHIVE, words),
+            ("difftool", _) => _ = self.read(option_lists::GIT_DIFFTOOL, words),
+            ("clone", _) => _ = self.read(option_lists::GIT_CLONE, words),
+            ("bundle", "create") => self
+                .read(Options::default(), rest)
+                .operands
+                .iter()
+                .take(1)
+                .for_each(|file| self.call.write(file)),
             ("merge-file", _) => {
-                let args = self.read("-p|--stdout -L=", words);
+                let args = self.read(option_lists::GIT_MERGE_FILE, words);
                 args.operands
                     .iter()
                     .take(usize::from(!args.has("-p")))
                     .for_each(|file| self.call.write(file));
             }
             ("hash-object", _) => self
-                .read("-t= --path=", words)
+                .read(option_lists::GIT_HASH_OBJECT, words)
                 .operands
                 .iter()
                 .for_each(|file| self.call.read(file)),
             _ => {
-                return is_among(
-                    name,
-                    "stash reflog worktree read-tree checkout-index remote notes submodule bisect help bundle format-patch",
-                );
+                return List(
+                    "stash reflog worktree read-tree checkout-index remote notes submodule bisect \
+                     help bundle format-patch",
+                )
+                .holds(name);
             }
         }
         true
@@ -93,7 +93,7 @@ impl Git<'_, '_> {
 
     /// Routine while it asks a configured remote and leaves local branches alone.
     fn fetch(&mut self, words: &[Word]) -> RunKind {
-        let args = self.read_all(FETCH, words);
+        let args = self.read_all(option_lists::GIT_FETCH, words);
         let is_plain = |refspec: &Word| refspec.known().is_some_and(|text| !text.contains(':'));
         let is_routine =
             args.operands.first().is_none_or(is_remote_name) && args.operands.iter().all(is_plain);
@@ -101,7 +101,7 @@ impl Git<'_, '_> {
     }
 
     fn tag(&mut self, words: &[Word]) -> RunKind {
-        let args = self.read_all(TAG, words);
+        let args = self.read_all(option_lists::GIT_TAG, words);
         let lists = ["-l", "-n", "--contains", "--merged", "--points-at"]
             .iter()
             .any(|name| args.last(name).is_some());
@@ -110,15 +110,16 @@ impl Git<'_, '_> {
 
     fn in_each_submodule(&mut self, words: &[Word]) {
         self.call.dir = None;
-        match &Syntax::new("--recursive -q|--quiet").until_operand().read(words).operands[..] {
+        match &Syntax::new(option_lists::GIT_SUBMODULE_FOREACH).until_operand().read(words).operands
+            [..]
+        {
             [script] => self.call.run_script(script, &[]),
             command => self.call.run(command),
         }
     }
 
     fn subtree(&mut self, words: &[Word]) {
-        if let [verb, remote, branch] =
-            &self.read("-P|--prefix= -m|--message= -b|--branch=", words).operands[..]
+        if let [verb, remote, branch] = &self.read(option_lists::GIT_SUBTREE, words).operands[..]
             && verb.text == "push"
         {
             let refspec = Word::literal(format!("subtree:{}", branch.text));

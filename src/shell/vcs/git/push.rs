@@ -2,14 +2,10 @@
 
 use super::Git;
 use crate::model::{Act, Effect, Push, RunKind};
-use crate::shell::command::Word;
+use crate::shell::git_state::{Head, Position};
 use crate::shell::programs::options::Args;
-use crate::shell::vcs::state::{Head, Position};
-
-const OPTIONS: &str = "-f|--force --force-with-lease=? --force-if-includes --mirror --all|--branches -d|--delete \
-    --tags!doubt --follow-tags!doubt --prune!doubt -n|--dry-run --no-verify!bypass -u|--set-upstream --repo= \
-    -v|--verbose -q|--quiet --porcelain --progress --atomic --thin --signed=? -4|--ipv4 -6|--ipv6 \
-    -o|--push-option=!doubt --receive-pack|--exec=script!doubt --recurse-submodules=!doubt";
+use crate::shell::table::option_lists;
+use crate::shell::word::Word;
 
 /// One way that the push may go.
 struct Route {
@@ -20,7 +16,7 @@ struct Route {
 
 impl Git<'_, '_> {
     pub(super) fn push(&mut self, words: &[Word]) -> RunKind {
-        let args = self.read_all(OPTIONS, words);
+        let args = self.read_all(option_lists::GIT_PUSH, words);
         if args.has_any(&["--force", "--mirror"]) {
             self.call.act(Act::ForcePush);
         } else if args.has("--force-with-lease") {
@@ -108,8 +104,8 @@ impl Git<'_, '_> {
             self.call.doubt(text, "is not known to be a branch");
             return false;
         };
-        let (delete, own) =
-            (route.deletes || source.is_empty(), is_head && checked_out == Some(&branch));
+        let delete = route.deletes || source.is_empty();
+        let own = is_head && checked_out == Some(&branch);
         self.call.shell.emit(Effect::Push(Push {
             dir: self.dir(),
             remote: route.remote.clone(),

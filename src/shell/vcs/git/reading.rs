@@ -1,55 +1,39 @@
-//! The subcommands that only read. Their options run into the hundreds, so only those are listed that
-//! write, run something, or take a value that could be mistaken for a path.
+//! The subcommands that only read. Their options run into the hundreds, so only those are listed
+//! that write, run something, or take a value that could be mistaken for a path.
 
 use super::Git;
 use crate::model::{Effect, RunKind};
-use crate::shell::command::{Stream, Word};
+use crate::shell::command::Stream;
 use crate::shell::programs::options::{Args, Syntax};
-use crate::shell::vcs::{follow_options, is_among};
-
-const DIFF: &str = "--output=write --output-indicator-new= --ext-diff!doubt -O=read --no-index -p|-u|--patch \
-    -U|--unified=? -L= --cc --word-diff=? -s|--no-patch --stat=? --numstat --shortstat --name-only --name-status \
-    --summary --quiet --raw -S= -G= -I= -n|--max-count= -M=? -C=? -B=? -l=? --grep= --author= --committer= --since= \
-    --until= --after= --before= --format=? --pretty=? --date= --diff-filter= -NUM";
-const GREP: &str = "-O|--open-files-in-pager=?!doubt -e= -f=read -A|--after-context= -B|--before-context= -C|--context= \
-    -m|--max-count= --max-depth= --threads= -l|--files-with-matches|--name-only -L|--files-without-match -c|--count \
-    -q|--quiet --or --only-matching -NUM";
-const BLAME: &str =
-    "-L= -S=read --contents=read --ignore-revs-file=read --ignore-rev= --output=write -M=? -C=?";
-
-/// They show the content of the files that they are given.
-const SHOWING: &str = "diff show range-diff";
-/// They do so when asked for a patch.
-const LOGGING: &str = "log whatchanged shortlog rev-list diff-tree diff-files diff-index";
-/// No option or operand makes these write, run or disclose anything.
-const NAMING: &str = "status ls-tree rev-parse merge-base describe name-rev show-ref show-branch for-each-ref cherry \
-    check-ignore check-attr check-mailmap check-ref-format count-objects var version patch-id stripspace";
+use crate::shell::table::{Options, lists, option_lists};
+use crate::shell::vcs::options::follow_options;
+use crate::shell::word::Word;
 
 impl Git<'_, '_> {
     pub(super) fn reading(&mut self, name: &str, words: &[Word]) -> Option<RunKind> {
         match name {
             "rev-parse" => self.call.output = self.parsed_revision(words),
-            _ if is_among(name, NAMING) => {}
-            _ if is_among(name, SHOWING) || is_among(name, LOGGING) => {
-                self.show(words, is_among(name, SHOWING));
+            _ if lists::GIT_NAMING.holds(name) => {}
+            _ if lists::GIT_SHOWING.holds(name) || lists::GIT_LOGGING.holds(name) => {
+                self.show(words, lists::GIT_SHOWING.holds(name));
                 if name == "diff" && words.iter().any(|word| word.known() == Some("--name-only")) {
                     self.call.output = Stream::Names;
                 }
             }
             "ls-files" => {
-                self.read_leniently("-X|--exclude-from=read --exclude= -x= --format=!doubt", words);
+                self.read_leniently(option_lists::GIT_LS_FILES, words);
                 self.call.output = Stream::Names;
             }
             "blame" | "annotate" => {
-                let args = self.read_leniently(BLAME, words);
+                let args = self.read_leniently(option_lists::GIT_BLAME, words);
                 self.disclose(&args, 0, true);
             }
             "cat-file" => {
-                let args = self.read_leniently("-e -t -s --textconv!doubt --filters!doubt", words);
+                let args = self.read_leniently(option_lists::GIT_CAT_FILE, words);
                 self.disclose(&args, 0, !args.has_any(&["-e", "-t", "-s"]));
             }
             "grep" => {
-                let args = self.read_leniently(GREP, words);
+                let args = self.read_leniently(option_lists::GIT_GREP, words);
                 let patterns = usize::from(!args.has_any(&["-e", "-f"]));
                 self.disclose(&args, patterns, !args.has_any(&["-l", "-L", "-c", "-q"]));
                 if args.has_any(&["-l", "-L"]) {
@@ -66,7 +50,7 @@ impl Git<'_, '_> {
             .iter()
             .map(|word| with_any_commit(word).unwrap_or_else(|| word.clone()))
             .collect();
-        let args = self.read_leniently(DIFF, &words);
+        let args = self.read_leniently(option_lists::GIT_DIFF, &words);
         let summarises = args.has_any(&[
             "-s",
             "--stat",
@@ -89,14 +73,14 @@ impl Git<'_, '_> {
         }
     }
 
-    fn read_leniently(&mut self, options: &'static str, words: &[Word]) -> Args<'static> {
+    fn read_leniently(&mut self, options: Options<'static>, words: &[Word]) -> Args<'static> {
         let args = Syntax::gnu(options).read(words);
         follow_options(self.call, &args);
         args
     }
 
-    /// Emits a read for each operand after the first `skipped` that names a file, in the work tree or as
-    /// `REV:PATH`.
+    /// Emits a read for each operand after the first `skipped` that names a file, in the work tree
+    /// or as `REV:PATH`.
     fn disclose(&mut self, args: &Args, skipped: usize, shows_content: bool) {
         for (index, operand) in args.operands.iter().enumerate().skip(skipped) {
             let is_path = args.dashes.is_some_and(|before| index >= before);
@@ -143,14 +127,15 @@ impl Git<'_, '_> {
         Stream::line(path.as_deref().and_then(|path| path.to_str()))
     }
 
-    /// In a linked work tree `.git` is a file, but the ceiling on what lies under that name is the same.
+    /// In a linked work tree `.git` is a file, but the ceiling on what lies under that name is the
+    /// same.
     fn git_path(&self, name: &str) -> Option<std::path::PathBuf> {
         Some(self.root()?.join(".git").join(name).components().collect())
     }
 }
 
-/// `$(git merge-base main HEAD)..HEAD` with `HEAD` for the substitution. That prints a commit's id and never an
-/// option, and which commit is shown makes no difference.
+/// `$(git merge-base main HEAD)..HEAD` with `HEAD` for the substitution. That prints a commit's id
+/// and never an option, and which commit is shown makes no difference.
 fn with_any_commit(word: &Word) -> Option<Word> {
     let lookup = word.text.strip_prefix("$(git ").filter(|_| word.unknown_from == Some(0))?;
     let (lookup, rest) = lookup.split_once(')')?;

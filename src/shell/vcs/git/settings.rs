@@ -2,35 +2,24 @@
 
 use super::Git;
 use crate::model::Act;
-use crate::shell::command::Word;
 use crate::shell::programs::options::{self, Args};
-use crate::shell::vcs::{hooks, is_among};
-
-/// Whatever these hold, git runs nothing else and reaches nowhere else, or the description follows them.
-const HARMLESS_KEYS: &str = "color.* advice.* user.name user.email author.* committer.* core.quotepath core.abbrev \
-    core.whitespace core.commentchar column.* status.* log.date log.decorate log.follow grep.* blame.date format.pretty \
-    diff.renames diff.renamelimit diff.algorithm diff.context diff.noprefix diff.mnemonicprefix diff.colormoved \
-    init.defaultbranch i18n.* gc.auto maintenance.auto push.default push.autosetupremote alias.*";
-const HARMLESS_VARIABLES: &str = "GIT_AUTHOR_* GIT_COMMITTER_* GIT_TERMINAL_PROMPT GIT_OPTIONAL_LOCKS GIT_ADVICE \
-    GIT_MERGE_AUTOEDIT GIT_FLUSH GIT_LFS_SKIP_SMUDGE GIT_CONFIG_COUNT GIT_CONFIG_KEY_* GIT_CONFIG_VALUE_*";
-/// Settings and variables that name a pager or an editor.
-const VIEWERS: &str =
-    "core.pager pager.* core.editor sequence.editor GIT_PAGER GIT_EDITOR GIT_SEQUENCE_EDITOR";
-/// The subcommands that run the hooks which judge a change.
-const HOOKED: &str = "commit push merge pull rebase am cherry-pick revert";
+use crate::shell::table::{List, lists};
+use crate::shell::vcs::hooks;
+use crate::shell::word::Word;
 
 /// What setting `key`, or a whole section, amounts to if it steers hooks.
 pub fn forbidden_act(key: &str) -> Option<Act> {
     let key = key.to_lowercase();
-    if is_among(&key, "core.hookspath core hook hook.*") {
+    if List("core.hookspath core hook hook.*").holds(&key) {
         Some(Act::HookBypass)
     } else {
-        is_among(&key, "firegate firegate.*").then_some(Act::RedirectState)
+        List("firegate firegate.*").holds(&key).then_some(Act::RedirectState)
     }
 }
 
 fn is_idle_viewer(name: &str, value: &Word) -> bool {
-    is_among(name, VIEWERS) && matches!(value.known(), Some("" | "cat" | "true" | "false" | ":"))
+    lists::GIT_VIEWERS.holds(name)
+        && matches!(value.known(), Some("" | "cat" | "true" | "false" | ":"))
 }
 
 impl Git<'_, '_> {
@@ -50,7 +39,7 @@ impl Git<'_, '_> {
                     .for_each(|pair| self.set_pair(&Word::literal(pair), |_, value| value));
             }
             if name.starts_with("GIT_")
-                && !is_among(name, HARMLESS_VARIABLES)
+                && !lists::GIT_HARMLESS_VARIABLES.holds(name)
                 && !is_idle_viewer(name, value)
             {
                 self.call.doubt(name, "is a variable that may change what git does");
@@ -76,9 +65,9 @@ impl Git<'_, '_> {
 
     fn set_for_now(&mut self, key: &Word, value: Word) {
         let name = key.text.to_lowercase();
-        let is_harmless = is_among(&name, HARMLESS_KEYS) || is_idle_viewer(&name, &value);
+        let is_harmless = lists::GIT_HARMLESS_KEYS.holds(&name) || is_idle_viewer(&name, &value);
         let is_resolved = key.known().is_some()
-            && (value.known().is_some() || !is_among(&name, "alias.* push.*"));
+            && (value.known().is_some() || !List("alias.* push.*").holds(&name));
         if let Some(act) = forbidden_act(&name) {
             self.call.act(act);
         } else if !is_harmless || !is_resolved {
@@ -88,14 +77,16 @@ impl Git<'_, '_> {
     }
 
     pub(super) fn check_hook_switches(&mut self, subcommand: &str) {
-        for (name, value) in self.call.command.env.iter().filter(|_| is_among(subcommand, HOOKED)) {
+        for (name, value) in
+            self.call.command.env.iter().filter(|_| lists::GIT_HOOKED.holds(subcommand))
+        {
             if hooks::is_switched_off(name, value) {
                 self.call.act(Act::HookBypass);
             } else if hooks::is_relocation(name, value, self.call.facts().var(name))
                 && self.repo().is_some()
             {
                 self.call.act(Act::RedirectState);
-            } else if is_among(name, "HUSKY* LEFTHOOK* SKIP") && value.known().is_none() {
+            } else if List("HUSKY* LEFTHOOK* SKIP").holds(name) && value.known().is_none() {
                 self.call.doubt(name, "may switch hooks off");
             }
         }
@@ -119,6 +110,6 @@ impl Git<'_, '_> {
 
     /// A boolean setting. Any value but git's words for false counts as true.
     pub(super) fn flag(&mut self, key: &str) -> Option<bool> {
-        self.setting(key).map(|value| !is_among(&value.to_lowercase(), "false no off 0"))
+        self.setting(key).map(|value| !List("false no off 0").holds(&value.to_lowercase()))
     }
 }

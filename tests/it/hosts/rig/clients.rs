@@ -35,8 +35,10 @@ pub(super) fn command(host: Host, sandbox: &Sandbox, url: &str) -> Command {
         }
         Host::Gemini => {
             let settings = json!({
-                "general": {"enableAutoUpdate": false}, "privacy": {"usageStatisticsEnabled": false},
-                "security": {"auth": {"selectedType": "gemini-api-key"}}, "tools": {"useRipgrep": false},
+                "general": {"enableAutoUpdate": false},
+                "privacy": {"usageStatisticsEnabled": false},
+                "security": {"auth": {"selectedType": "gemini-api-key"}},
+                "tools": {"useRipgrep": false},
             });
             sandbox.write("../.gemini/settings.json", settings.to_string());
             sandbox.write(
@@ -72,8 +74,13 @@ pub(super) fn command(host: Host, sandbox: &Sandbox, url: &str) -> Command {
         }
         Host::OpenCode => {
             let options = json!({"baseURL": format!("{url}/v1"), "apiKey": "dummy"});
-            let provider = json!({"npm": "@ai-sdk/openai-compatible", "options": options, "models": {"m": {}}});
-            let config = json!({"model": "s/m", "enabled_providers": ["s"], "share": "disabled", "provider": {"s": provider}});
+            let provider = json!({
+                "npm": "@ai-sdk/openai-compatible", "options": options, "models": {"m": {}}
+            });
+            let config = json!({
+                "model": "s/m", "enabled_providers": ["s"], "share": "disabled",
+                "provider": {"s": provider}
+            });
             command.arg(package("opencode-linux-ARCH/bin/opencode")).args(["run", PROMPT]);
             command
                 .env("OPENCODE_CONFIG_CONTENT", config.to_string())
@@ -86,9 +93,10 @@ pub(super) fn command(host: Host, sandbox: &Sandbox, url: &str) -> Command {
     command
 }
 
-/// Codex's record of trust in the hooks, by the digests that `doctor` expects. A real run proves those right.
+/// Codex's record of trust in the hooks, by the digests that `doctor` expects. A real run proves
+/// those right.
 pub fn codex_hook_trust(sandbox: &Sandbox) -> String {
-    let hooks = firegate::setup::codex_trust_entries(&sandbox.repo.join(".codex/hooks.json"));
+    let hooks = firegate::host::codex::trust_entries(&sandbox.repo.join(".codex/hooks.json"));
     hooks
         .iter()
         .map(|(key, digest)| format!("[hooks.state.{key:?}]\ntrusted_hash = {digest:?}\n"))

@@ -1,11 +1,12 @@
-//! Runs a real agent client against a scripted model: in a network namespace of its own, with an empty
-//! environment, a new home and a dummy key. `.ci/steps/hosts` installs the clients.
+//! Runs a real agent client against a scripted model: in a network namespace of its own, with an
+//! empty environment, a new home and a dummy key. `.ci/steps/hosts` installs the clients.
 //!
 //! ```ignore
 //! rig::isolated(|| {
 //!     let sandbox = Sandbox::armed();
 //!     sandbox.sh("firegate init --yes --host claude");
-//!     let session = rig::run(Host::Claude, &sandbox, vec![rig::shell(Host::Claude, "git status")]);
+//!     let calls = vec![rig::shell(Host::Claude, "git status")];
+//!     let session = rig::run(Host::Claude, &sandbox, calls);
 //!     assert!(session.refused().is_empty() && session.heard_after(0).contains("On branch"));
 //! });
 //! ```
@@ -111,7 +112,8 @@ pub fn create(host: Host, file: &Path, line: &str) -> ToolCall {
 }
 
 impl Session {
-    /// The texts that the model read for the first time in a turn. Turn 0 is the one before any call.
+    /// The texts that the model read for the first time in a turn. Turn 0 is the one before any
+    /// call.
     pub fn heard_in(&self, turn: usize) -> String {
         let mut new = texts(&self.requests[turn]);
         for old in

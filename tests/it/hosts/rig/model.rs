@@ -25,7 +25,8 @@ impl Model {
                 // Side requests, such as those for a title, offer no tools.
                 let is_turn = body["tools"].as_array().is_some_and(|tools| !tools.is_empty());
                 let call = script.get(requests.len()).filter(|_| is_turn);
-                let (id, url) = (format!("call_{}", requests.len()), request.url());
+                let id = format!("call_{}", requests.len());
+                let url = request.url();
                 let events = match url.split('?').next().unwrap() {
                     "/v1/messages" => messages(call, &id),
                     "/v1/responses" => responses(call, &id),
@@ -78,7 +79,10 @@ fn messages(call: Option<&ToolCall>, id: &str) -> String {
         ),
     };
     let usage = json!({"input_tokens": 1, "output_tokens": 1});
-    let message = json!({"id": id, "type": "message", "role": "assistant", "model": "m", "content": [], "usage": usage});
+    let message = json!({
+        "id": id, "type": "message", "role": "assistant", "model": "m", "content": [],
+        "usage": usage
+    });
     events([
         json!({"type": "message_start", "message": message}),
         json!({"type": "content_block_start", "index": 0, "content_block": block}),
@@ -96,10 +100,15 @@ fn responses(call: Option<&ToolCall>, id: &str) -> String {
             json!({"type": "custom_tool_call", "call_id": id, "name": tool, "input": text})
         }
         Some(ToolCall { tool, input }) => {
-            json!({"type": "function_call", "call_id": id, "name": tool, "arguments": input.to_string()})
+            json!({
+                "type": "function_call", "call_id": id, "name": tool, "arguments": input.to_string()
+            })
         }
         None => {
-            json!({"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "Done."}]})
+            json!({
+                "type": "message", "role": "assistant",
+                "content": [{"type": "output_text", "text": "Done."}]
+            })
         }
     };
     events([
@@ -118,7 +127,12 @@ fn chat(call: Option<&ToolCall>, id: &str) -> String {
         }
         None => (json!({"role": "assistant", "content": "Done."}), "stop"),
     };
-    let chunk = |choice| json!({"id": id, "object": "chat.completion.chunk", "created": 0, "model": "m", "choices": [choice]});
+    let chunk = |choice| {
+        json!({
+            "id": id, "object": "chat.completion.chunk", "created": 0, "model": "m",
+            "choices": [choice]
+        })
+    };
     let choices = [
         json!({"index": 0, "delta": delta}),
         json!({"index": 0, "delta": {}, "finish_reason": finish}),
@@ -132,7 +146,7 @@ fn generate_content(call: Option<&ToolCall>) -> String {
         json!({"text": "Done."}),
         |call| json!({"functionCall": {"name": call.tool, "args": call.input}}),
     );
-    events([
-        json!({"candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}]}),
-    ])
+    events([json!({
+        "candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}]
+    })])
 }

@@ -7,9 +7,9 @@ use std::slice::Iter;
 use regex::Regex;
 
 use crate::model::{Case, name_matches};
-use crate::shell::command::Word;
 use crate::shell::programs::options::certain;
-use crate::shell::programs::table::{self, List};
+use crate::shell::table::lists;
+use crate::shell::word::Word;
 
 const MAX_NESTING: usize = 64;
 /// A longer expression would take too long to try on every file.
@@ -67,7 +67,6 @@ pub struct Search {
 struct Parser<'w> {
     words: Peekable<Iter<'w, Word>>,
     search: Search,
-    tests: List,
     is_extended: bool,
     negations: usize,
 }
@@ -101,9 +100,7 @@ pub fn parse(mut words: &[Word]) -> Search {
     if words.iter().map(|word| word.text.len() + 1).sum::<usize>() > MAX_BYTES {
         search.unknown = words.first().cloned();
     }
-    let tests = table::list("@find-tests");
-    let mut parser =
-        Parser { words: words.iter().peekable(), search, tests, is_extended, negations: 0 };
+    let mut parser = Parser { words: words.iter().peekable(), search, is_extended, negations: 0 };
     let mut expression = parser.alternatives(0);
     let mut search = parser.search;
     search.unknown = search.unknown.or(parser.words.next().cloned());
@@ -207,9 +204,9 @@ impl<'w> Parser<'w> {
                 self.words.next_if(|_| name.ends_with("printf"));
             }
             _ => {
-                if self.tests.holds(&format!("{name}=")) {
+                if lists::FIND_TESTS.holds(&format!("{name}=")) {
                     self.words.next();
-                } else if !self.tests.holds(name) {
+                } else if !lists::FIND_TESTS.holds(name) {
                     self.search.unknown = Some(word.clone());
                 }
                 return Expression::Maybe;
@@ -250,7 +247,8 @@ impl<'w> Parser<'w> {
     }
 
     fn command(&mut self, is_beside: bool) -> Expression {
-        let (mut words, mut is_batched) = (Vec::<Word>::new(), false);
+        let mut words = Vec::<Word>::new();
+        let mut is_batched = false;
         for word in self.words.by_ref() {
             is_batched =
                 word.known() == Some("+") && words.last().is_some_and(|last| last.text == "{}");
@@ -292,7 +290,8 @@ impl Matcher {
 
 /// Emacs's syntax has the backslash on the groups and alternatives, not on the plain characters.
 fn from_emacs(pattern: &str) -> String {
-    let (mut source, mut chars) = (String::new(), pattern.chars());
+    let mut source = String::new();
+    let mut chars = pattern.chars();
     while let Some(c) = chars.next() {
         match (c, if c == '\\' { chars.next() } else { None }) {
             (_, Some(c @ ('(' | ')' | '|' | '{' | '}'))) => source.push(c),
@@ -304,7 +303,8 @@ fn from_emacs(pattern: &str) -> String {
 }
 
 fn from_glob(glob: &str) -> String {
-    let (mut source, mut chars) = (String::new(), glob.chars());
+    let mut source = String::new();
+    let mut chars = glob.chars();
     while let Some(c) = chars.next() {
         match (c, chars.as_str().split_once(']')) {
             ('*', _) => source += ".*",

@@ -44,10 +44,13 @@ pub fn collect(search: &Search, facts: &dyn Facts, root: Found, hits: &mut [Vec<
     let repo = facts.repo(&root.path);
     let is_ignored = |path: &Path| repo.as_ref().is_some_and(|repo| repo.is_ignored(path));
     // Ignored directories go last, since they are the large ones and matter least.
-    let (mut pending, mut deferred, mut reach) = (vec![(root, 0)], Vec::new(), Reach::Part);
+    let mut pending = vec![(root, 0)];
+    let mut deferred = Vec::new();
+    let mut reach = Reach::Part;
     for _ in 0..MAX_ENTRIES {
         if pending.is_empty() {
-            (pending, reach) = (std::mem::take(&mut deferred), Reach::Tracked);
+            pending = std::mem::take(&mut deferred);
+            reach = Reach::Tracked;
         }
         let Some((file, depth)) = pending.pop() else { return Reach::Everything };
         let mut visit = Visit { search, facts, file, is_pruned: false, hits };

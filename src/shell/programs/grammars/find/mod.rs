@@ -5,13 +5,16 @@ mod matches;
 
 use self::expression::{Action, Search};
 use self::matches::{Found, Reach};
+use super::batches;
+use super::batches::unknown_item;
 use super::printing::split_name;
-use super::xargs::{self, unknown_item};
 use crate::model::{Act, Effect, Extent, FileKind, RunKind};
-use crate::shell::command::{Command, Stream, Word};
+use crate::shell::command::{Command, Stream};
+use crate::shell::programs::call_name;
 use crate::shell::programs::invocation::Invocation;
 use crate::shell::programs::options::Args;
-use crate::shell::programs::{call_name, table};
+use crate::shell::table;
+use crate::shell::word::Word;
 
 pub fn find(call: &mut Invocation, args: &Args) {
     let search = expression::parse(&args.operands);
@@ -39,9 +42,9 @@ pub fn find(call: &mut Invocation, args: &Args) {
                 let template = call.inner(words.clone());
                 match words.split_last().filter(|_| *is_batched) {
                     Some((_, words)) => {
-                        xargs::run(call, Command { words: [words, &items].concat(), ..template })
+                        batches::run(call, Command { words: [words, &items].concat(), ..template })
                     }
-                    None => xargs::run_for_each(call, &template, "{}", &items),
+                    None => batches::run_for_each(call, &template, "{}", &items),
                 }
             }
             Action::Run { words, .. } => run_beside(call, words, &found, is_complete),
@@ -49,7 +52,8 @@ pub fn find(call: &mut Invocation, args: &Args) {
     }
 }
 
-/// The names that the `find` in `command` prints, as `xargs` would hand them to the command `words`.
+/// The names that the `find` in `command` prints, as `xargs` would hand them to the command
+/// `words`.
 pub fn printed(
     call: &mut Invocation,
     command: &Command,
@@ -109,7 +113,8 @@ fn look(call: &mut Invocation, search: &Search, is_sweep: bool) -> (Vec<Vec<Foun
         if is_foreign {
             // What lies outside any repository is not searched; `*` stands for it.
             call.doubt(&root.text, "holds files that are not known");
-            let (shown, path) = (format!("{}/*", root.text.trim_end_matches('/')), path.join("*"));
+            let shown = format!("{}/*", root.text.trim_end_matches('/'));
+            let path = path.join("*");
             let any =
                 Found { shown, path, kind: FileKind::File, is_picked: true, is_certain: true };
             hits.iter_mut().for_each(|hits| hits.push(any.clone()));
@@ -146,7 +151,8 @@ fn look(call: &mut Invocation, search: &Search, is_sweep: bool) -> (Vec<Vec<Foun
     (hits, is_complete)
 }
 
-/// What stands for `{}` in the command `words`. A search of whole directories is no read of each file.
+/// What stands for `{}` in the command `words`. A search of whole directories is no read of each
+/// file.
 fn items(search: &Search, found: &[Found], is_complete: bool, words: &[Word]) -> Vec<Word> {
     let is_sweep = sweeps(words);
     let named = found
@@ -171,8 +177,8 @@ fn delete(call: &mut Invocation, found: Vec<Found>, is_complete: bool) {
 /// `-execdir` runs its command in each file's directory.
 fn run_beside(call: &mut Invocation, words: &[Word], found: &[Found], is_complete: bool) {
     let template = call.inner(words.to_vec());
-    if !is_complete || found.len() > xargs::MAX_RUNS {
-        return xargs::run_for_each(
+    if !is_complete || found.len() > batches::MAX_RUNS {
+        return batches::run_for_each(
             call,
             &Command { dir: None, ..template },
             "{}",
@@ -182,9 +188,9 @@ fn run_beside(call: &mut Invocation, words: &[Word], found: &[Found], is_complet
     for file in found {
         let dir = call.locate(&Word::literal(split_name(&file.shown).0));
         let item = Word::literal(format!("./{}", split_name(&file.shown).1));
-        xargs::run_for_each(call, &Command { dir, ..template.clone() }, "{}", &[item]);
+        batches::run_for_each(call, &Command { dir, ..template.clone() }, "{}", &[item]);
     }
     if found.is_empty() {
-        xargs::run_for_each(call, &template, "{}", &[]);
+        batches::run_for_each(call, &template, "{}", &[]);
     }
 }

@@ -1,0 +1,19 @@
+//! The four checkpoints. Each gathers what is changing, asks the engine and logs the answer.
+
+mod advice;
+pub mod after_call;
+mod basis;
+pub mod before_call;
+mod diff_verify;
+pub mod git_hooks;
+pub mod pull_request;
+mod request;
+mod secrets;
+mod verified;
+mod verify;
+
+pub use basis::{Basis, CheckedScope};
+pub use diff_verify::{Outcome, diff_verify};
+pub use request::{Description, Request};
+pub use verified::{Judged, Verified};
+pub use verify::verify;

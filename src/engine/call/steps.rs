@@ -1,0 +1,162 @@
+//! The verdict on each step of a call.
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::path::PathBuf;
+
+use super::pending::Touch;
+use super::state::{CallJudge, ROUTINE, refusal};
+use super::{UNKNOWN_PROGRAM, place, repository};
+use crate::engine::{WorkTreeFacts, World, commands};
+use crate::model::{
+    Act, Control, Effect, Finding, Profile, RepoPath, RunKind, Step, Verdict, strictest,
+};
+use crate::policy::Subject;
+
+/// What the engine makes of a call.
+#[derive(Default)]
+pub struct Ruling {
+    /// Each finding with the index of its step.
+    pub findings: Vec<(usize, Finding)>,
+    /// Files and directories whose present content an undo would discard, with their work tree's
+    /// root.
+    pub discards: Vec<(PathBuf, RepoPath)>,
+}
+
+pub fn judge_call(steps: &[Step], world: &dyn World) -> Ruling {
+    let judge = CallJudge {
+        world,
+        session: world.session(),
+        steps,
+        deleted: OnceCell::new(),
+        discards: RefCell::default(),
+        walked: Cell::new(0),
+    };
+    let is_unattended = judge.session.as_ref().is_some_and(|site| site.is_unattended());
+    let mut findings = Vec::with_capacity(steps.len());
+    for (index, step) in steps.iter().enumerate() {
+        for mut finding in judge.step(step) {
+            if is_unattended && finding.verdict == Verdict::Ask {
+                finding.verdict = Verdict::Deny;
+                finding
+                    .message
+                    .push_str(" Nobody attends this fire, so go on without it or stop and report.");
+            }
+            findings.push((index, finding));
+        }
+    }
+    Ruling { findings, discards: judge.discards.into_inner() }
+}
+
+/// False only if the effect provably changes nothing.
+pub fn may_write(effect: &Effect) -> bool {
+    match effect {
+        Effect::Read(_) | Effect::List(_) | Effect::Run { kind: RunKind::Inert, .. } => false,
+        Effect::Write { path, .. } => !place::is_device(path),
+        _ => true,
+    }
+}
+
+impl CallJudge<'_> {
+    fn step(&self, step: &Step) -> Vec<Finding> {
+        let finding = match &step.effect {
+            Effect::Read(path) => self.read(path),
+            Effect::List(path) => self.list(path),
+            Effect::Write { path, extent, content, by } => {
+                return self.touch(path, *extent, Touch::Write(content, *by));
+            }
+            Effect::Delete { path, extent, moved } => {
+                return self.touch(path, *extent, Touch::Delete { moved: *moved });
+            }
+            Effect::Restore { path, from } => return self.restore(step, path, from.as_deref()),
+            Effect::MakeDir(path) => {
+                self.harmless("make-dir", path.to_string_lossy(), "Git tracks no directories.")
+            }
+            Effect::Stage { paths, except, untracked } => {
+                self.stage(step, paths, except, *untracked)
+            }
+            Effect::Push(push) => self.push(push),
+            Effect::DeleteBranch { dir, branch } => self.delete_branch(dir, branch),
+            Effect::Act(act) => self.act(*act, &step.source),
+            Effect::Control(control) => self.control(control, &step.source),
+            Effect::Run { argv, kind } => self.run(argv, *kind),
+            Effect::Unknown(why) => {
+                Finding::new(Verdict::Pass, "unknown", self.shown(&step.source), self.shown(why))
+            }
+        };
+        let changes_work = may_write(&step.effect)
+            && !matches!(step.effect, Effect::MakeDir(_) | Effect::Control(_));
+        let closed =
+            self.session.as_ref().filter(|_| changes_work).and_then(|site| site.write_block());
+        let is_certain =
+            !matches!(step.effect, Effect::Run { .. } | Effect::Unknown(_) | Effect::Act(_));
+        closed
+            .map(|write_block| refusal(write_block, &self.shown(&step.source), is_certain))
+            .into_iter()
+            .chain([finding])
+            .collect()
+    }
+
+    fn run(&self, argv: &[String], kind: RunKind) -> Finding {
+        let policy = self.world.policy();
+        let outline = commands::outline(argv.iter().map(String::as_str));
+        let rules = policy.rules(Subject::Command).filter(|rule| {
+            rule.binds >= self.actor()
+                && rule
+                    .command
+                    .as_ref()
+                    .is_some_and(|command| commands::rule_matches(command, argv))
+        });
+        if let Some(rule) = strictest(rules, |rule| rule.verdict) {
+            return rule.finding(self.shown(&argv.join(" ")));
+        }
+        if kind != RunKind::Opaque {
+            return self.harmless(ROUTINE, outline, "An everyday command.");
+        }
+        match policy
+            .settings
+            .routine
+            .commands
+            .iter()
+            .position(|command| commands::starts_with(command, argv))
+        {
+            Some(index) => self
+                .harmless(ROUTINE, outline, "Listed under [routine].")
+                .from_layer(policy.routine_layer(index)),
+            None => Finding::new(
+                Verdict::Pass,
+                UNKNOWN_PROGRAM,
+                outline,
+                "Its effects are checked after it has run.",
+            ),
+        }
+    }
+
+    fn control(&self, control: &Control, source: &str) -> Finding {
+        let settings = &self.world.policy().settings;
+        let site = self.session.as_deref();
+        let has_ended = || site.is_some_and(WorkTreeFacts::has_ended);
+        let act = match control {
+            Control::Arm => (self.is_armed() && !has_ended()).then_some(Act::PersonsDecision),
+            Control::Disarm => (!has_ended()).then_some(Act::PersonsDecision),
+            Control::Profile(name) => {
+                let is_looser = name
+                    .parse::<Profile>()
+                    .map_or(true, |to| to.is_looser_than(settings.pipeline.profile));
+                is_looser.then_some(Act::PersonsDecision)
+            }
+            Control::MergeIntoBase => {
+                let is_open = |site: &dyn WorkTreeFacts| {
+                    site.base_branch().is_some_and(|base| !repository::protects(site, &base, None))
+                };
+                (!site.is_some_and(is_open)).then_some(Act::Merge)
+            }
+            Control::Label { name, added } => {
+                settings.labels.opens_gate(name, *added).then_some(Act::SelfApproval)
+            }
+        };
+        match act {
+            Some(act) => self.act(act, source),
+            None => self.harmless(ROUTINE, self.shown(source), "It loosens nothing."),
+        }
+    }
+}

@@ -1,0 +1,296 @@
+//! Arming a work tree with an issue's scope.
+
+use std::path::PathBuf;
+
+use anyhow::bail;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::baseline::Baseline;
+use super::{Advice, Checkout, IssueText, Workspace, baseline, lifecycle, locks, merged};
+use crate::git::Layout;
+use crate::model::{Cause, IssueId, Pattern, Refusal, Timestamp, named_enum, text};
+use crate::policy::Source;
+use crate::scope::{self, Origin, Reading, Scope, Tree};
+use crate::store::audit::LogEntry;
+use crate::store::{Ending, Fire, ScopeSource, Store};
+use crate::{config, tracker};
+
+/// What to arm. With no text and no path, the issue is read from the tracker.
+#[derive(Debug, Clone)]
+pub struct Request {
+    pub issue: IssueId,
+    pub text: Option<IssueText>,
+    /// Entries beside those of the text, as typed.
+    pub paths: Vec<String>,
+    pub excludes: Vec<String>,
+    pub base: Option<String>,
+    pub read_only: bool,
+    pub unattended: bool,
+    pub allow_overlap: bool,
+}
+
+/// The outcome of `scope-arm`.
+#[derive(Debug, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Armed {
+    /// `armed`, or `started` for a new work tree.
+    pub kind: ArmedKind,
+    pub issue: IssueId,
+    pub worktree: PathBuf,
+    /// Absent on a protected branch or a detached head.
+    pub branch: Option<String>,
+    /// The branch that the work will land on.
+    pub base: String,
+    pub include: Vec<Pattern>,
+    pub exclude: Vec<Pattern>,
+    /// Where the scope was read.
+    pub source: String,
+    /// The part of the issue that declared it.
+    pub origin: Option<Origin>,
+    pub read_only: bool,
+    pub unattended: bool,
+    /// The issue was armed here already, so the fire's changes still count from its first arming.
+    pub rearmed: bool,
+    #[serde(flatten)]
+    pub advice: Advice,
+    pub warnings: Vec<String>,
+}
+
+named_enum! {
+    pub enum ArmedKind { Armed, Started }
+}
+
+impl Request {
+    pub fn new(issue: IssueId) -> Self {
+        let paths = Vec::new();
+        let excludes = Vec::new();
+        Self {
+            issue,
+            text: None,
+            paths,
+            excludes,
+            base: None,
+            read_only: false,
+            unattended: false,
+            allow_overlap: false,
+        }
+    }
+
+    /// Fills in the text from the tracker, unless the request has its own or lists paths.
+    pub fn with_text(mut self, workspace: &Workspace) -> anyhow::Result<Self> {
+        if self.text.is_some() || !self.paths.is_empty() {
+            return Ok(self);
+        }
+        match tracker::open(&workspace.layout, workspace.policy())?.issue(&self.issue) {
+            Ok(issue) => self.text = Some(issue.into()),
+            Err(error) if !error.is::<tracker::NoSuchIssue>() => return Err(error),
+            Err(_) if self.read_only => {}
+            Err(error) => {
+                let message = format!(
+                    "{error}\nOr give the scope here, with --from-description FILE or --path GLOB."
+                );
+                return Err(Refusal::error(Cause::NoScope, message));
+            }
+        }
+        Ok(self)
+    }
+
+    /// The scope that the text and the flags give together. With none it refuses as
+    /// `spec-parse-empty`.
+    pub fn read(&self, workspace: &Workspace, tree: &dyn Tree) -> anyhow::Result<Reading> {
+        if self.read_only {
+            return Ok(Reading::default());
+        }
+        let text = self.text.as_ref().map_or("", |issue| &issue.text);
+        let mut reading = scope::read(text, &workspace.policy().settings.scope, tree)?;
+        for (entries, grants) in [(&self.paths, true), (&self.excludes, false)] {
+            for typed in entries {
+                let (pattern, resolved) = scope::read_entry(typed, tree)?;
+                reading.resolved.extend(resolved);
+                if grants { reading.scope.add(pattern) } else { reading.scope.forbid(pattern) }
+            }
+        }
+        reading.mentioned.retain(|path| !reading.scope.holds(path, workspace.case));
+        reading.declared()
+    }
+
+    fn source(&self) -> ScopeSource {
+        match &self.text {
+            Some(issue) => {
+                ScopeSource { name: issue.origin.clone(), digest: text::digest(&issue.text) }
+            }
+            None => ScopeSource {
+                name: "the command line".into(),
+                digest: text::digest(self.paths.join("\n")),
+            },
+        }
+    }
+}
+
+/// Arms the work tree. If it fails, whatever was armed there stays as it was.
+pub fn arm(layout: &Layout, request: Request) -> anyhow::Result<Armed> {
+    arm_under(layout, request, config::project_source(&layout.root)?)
+}
+
+/// As [`arm`], with the project's config to freeze.
+pub fn arm_under(
+    layout: &Layout,
+    request: Request,
+    project: Option<Source>,
+) -> anyhow::Result<Armed> {
+    if layout.root.to_str().is_none() {
+        bail!(
+            "{} is not named in UTF-8, so no agent host can name it: rename it",
+            layout.root.display()
+        );
+    }
+    let policy = config::load(project.as_ref(), Some(&Store::of(layout)?))?;
+    let workspace = Workspace::without_fire(layout.clone(), policy);
+    let request = request.with_text(&workspace)?;
+    let tree = Checkout::of(&workspace, &layout.root)?;
+    let Reading { scope, origin, resolved, mentioned } = request.read(&workspace, &tree)?;
+
+    let held = workspace.store.lock("fires")?;
+    let earlier = earlier_fire(&workspace, &request.issue)?;
+    if !request.allow_overlap {
+        locks::require_free(&workspace, &scope, Some(layout))?;
+    }
+    let fire = save(&workspace, &request, scope, project, earlier.as_ref())?;
+    drop(held);
+
+    let rearmed = earlier.is_some();
+    let dropped = earlier.map(|old| old.widenings.len()).filter(|count| *count > 0);
+    let dropped =
+        dropped.map(|count| format!("arming again dropped {}", text::counted(count, "widening")));
+    let entry = LogEntry::outcome(
+        "scope-arm",
+        Some(&fire.issue),
+        if rearmed { "rearmed" } else { "armed" },
+    );
+    let entry = if request.allow_overlap {
+        entry.because("allow-overlap", fire.issue.as_str())
+    } else {
+        entry
+    };
+    workspace.store.log(
+        &fire
+            .scope
+            .include()
+            .iter()
+            .fold(entry, |entry, path| entry.because("scope", path.as_str())),
+    );
+    lifecycle::begin_work(&workspace.store, &fire.issue)?;
+
+    let mut armed = Armed {
+        kind: ArmedKind::Armed,
+        issue: request.issue,
+        worktree: layout.root.clone(),
+        branch: fire.branch.clone(),
+        base: fire.base.name.clone(),
+        include: fire.scope.include().to_vec(),
+        exclude: fire.scope.exclude().to_vec(),
+        source: fire.source.name.clone(),
+        origin,
+        read_only: fire.read_only,
+        unattended: fire.unattended,
+        rearmed,
+        advice: Advice { resolved, mentioned, ..Advice::default() },
+        warnings: dropped.into_iter().collect(),
+    };
+    armed.advice.check(&workspace, &fire, &tree, &armed.include, &armed.exclude);
+    Ok(armed)
+}
+
+/// The fire on `issue` that this arming carries on. Another issue's must have ended.
+fn earlier_fire(workspace: &Workspace, issue: &IssueId) -> anyhow::Result<Option<Fire>> {
+    let Some(old) = workspace.store.fire(&workspace.layout)? else { return Ok(None) };
+    if old.issue == *issue {
+        return Ok(Some(old).filter(|old| old.ended != Some(Ending::Merged)));
+    }
+    let is_merged = merged::is_merged(workspace.repo()?, &old)?;
+    if !is_merged && old.ended.is_none() {
+        let message = format!(
+            "{} was armed here {} ago and has not ended\nA person ends it with `firegate \
+             scope-disarm`. To work on both, run `firegate start {issue}`, which makes another \
+             work tree.",
+            old.issue,
+            old.armed_at.rough_age(),
+        );
+        return Err(Refusal::error(Cause::AlreadyArmed, message));
+    }
+    lifecycle::make_way(&workspace.store, &old, is_merged)?;
+    Ok(None)
+}
+
+fn save(
+    workspace: &Workspace,
+    request: &Request,
+    scope: Scope,
+    policy: Option<Source>,
+    earlier: Option<&Fire>,
+) -> anyhow::Result<Fire> {
+    let Workspace { layout, store, .. } = workspace;
+    let remote_default = workspace.repo()?.remote_default(None)?;
+    let branch =
+        layout.branch()?.filter(|branch| !workspace.policy().protects(branch, || remote_default));
+    let Baseline { base, start, snapshot } = match earlier {
+        Some(old) => kept_baseline(workspace, old, request.base.as_deref())?,
+        None => new_baseline(workspace, request.base.as_deref())?,
+    };
+    let fire = Fire {
+        issue: request.issue.clone(),
+        armed_at: earlier.map_or_else(Timestamp::now, |old| old.armed_at),
+        worktree: layout.root.clone(),
+        branch: branch.filter(|branch| *branch != base.name).or_else(|| earlier?.branch.clone()),
+        base,
+        start,
+        snapshot,
+        scope,
+        source: request.source(),
+        widenings: Vec::new(),
+        waivers: Vec::new(),
+        read_only: request.read_only,
+        unattended: request.unattended,
+        policy,
+        ended: None,
+    };
+    if let Some(text) = &request.text {
+        store.fire_records(&layout.tree_id()).save(text)?;
+    }
+    // The issue's copy outlasts the work tree, so that a later merge of the branch can be noticed.
+    store.issue(&fire.issue).save(&fire)?;
+    store.save_fire(layout, &fire)?;
+    Ok(fire)
+}
+
+/// The first baseline stays, so that arming again cannot bless drift. Only a named base replaces
+/// the old one.
+fn kept_baseline(
+    workspace: &Workspace,
+    old: &Fire,
+    base: Option<&str>,
+) -> anyhow::Result<Baseline> {
+    let repo = workspace.repo()?;
+    let is_gone =
+        old.base.commit.as_ref().map(|commit| repo.resolve(commit)).transpose()? == Some(None);
+    let base =
+        match base.filter(|name| *name != old.base.name).or(is_gone.then_some(&old.base.name)) {
+            Some(name) => baseline::settle_base(workspace, Some(name), repo.head()?)?,
+            None => old.base.clone(),
+        };
+    Ok(Baseline { base, start: old.start.clone(), snapshot: old.snapshot.clone() })
+}
+
+fn new_baseline(workspace: &Workspace, base: Option<&str>) -> anyhow::Result<Baseline> {
+    // What can go wrong with the base or the index does so before the old fire's records go.
+    if workspace.store.fire(&workspace.layout)?.is_some() {
+        baseline::settle_base(workspace, base, workspace.repo()?.head()?)?;
+        workspace.layout.status()?;
+        // The old scope holds until the new one takes its place.
+        workspace.fire_records().clear_except::<Fire>()?;
+    } else {
+        workspace.store.remove_fire(&workspace.layout)?;
+    }
+    baseline::record(workspace, base)
+}

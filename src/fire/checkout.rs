@@ -1,0 +1,37 @@
+//! A work tree, as the reader of scopes asks about it.
+
+use std::fs;
+use std::path::Path;
+
+use super::Workspace;
+use crate::model::RepoPath;
+use crate::scope::{Kind, Listing, Tree};
+
+/// What is committed, which a sparse checkout may lack, and what is on disk beside it.
+pub struct Checkout<'a> {
+    root: &'a Path,
+    pub tracked: Listing,
+}
+
+impl<'a> Checkout<'a> {
+    pub fn of(workspace: &Workspace, root: &'a Path) -> anyhow::Result<Self> {
+        let tracked = Listing::new(workspace.repo()?.tracked_files(&RepoPath::default())?);
+        Ok(Self { root, tracked })
+    }
+}
+
+impl Tree for Checkout<'_> {
+    fn kind(&self, path: &str) -> anyhow::Result<Option<Kind>> {
+        let on_disk = || fs::symlink_metadata(self.root.join(path)).ok();
+        let kind = |found: fs::Metadata| if found.is_dir() { Kind::Directory } else { Kind::File };
+        Ok(self.tracked.kind(path)?.or_else(|| on_disk().map(kind)))
+    }
+
+    fn files(&self) -> anyhow::Result<&[RepoPath]> {
+        self.tracked.files()
+    }
+
+    fn root(&self) -> Option<&Path> {
+        Some(self.root)
+    }
+}

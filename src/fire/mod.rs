@@ -1,0 +1,22 @@
+//! A fire in its work tree: opening that tree, and arming, widening, ending and disarming the fire.
+
+mod advice;
+mod arm;
+pub mod baseline;
+mod branch;
+mod checkout;
+mod issue_text;
+pub mod lifecycle;
+pub mod locks;
+pub mod merged;
+mod widen;
+mod workspace;
+
+pub use advice::Advice;
+pub use arm::{Armed, ArmedKind, Request, arm, arm_under};
+pub use branch::branch_name;
+pub use checkout::Checkout;
+pub use issue_text::IssueText;
+pub use lifecycle::{Progress, Stage, Wait, WaitsFor};
+pub use widen::{WidenRequest, Widened, widen};
+pub use workspace::{Unreadable, Workspace};

@@ -1,0 +1,145 @@
+//! A person's addition to a live fire.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::{Advice, Checkout, Workspace, locks};
+use crate::model::{Cause, IssueId, Layer, Pattern, Refusal, Timestamp, named_enum, text};
+use crate::policy::{PACK_ENTRIES, Policy, Subject, Waiver};
+use crate::scope::{self, Membership, Scope};
+use crate::store::Widening;
+use crate::store::audit::LogEntry;
+
+const MAX_REASON: usize = 1000;
+
+/// What a person asks of `scope-widen`.
+pub struct WidenRequest {
+    pub issue: Option<IssueId>,
+    pub paths: Vec<String>,
+    pub reason: String,
+    /// The ids of rules to lift on those paths.
+    pub waive: Vec<String>,
+    pub allow_overlap: bool,
+}
+
+/// The outcome of `scope-widen`.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Widened {
+    pub kind: WidenedKind,
+    pub issue: IssueId,
+    pub added: Vec<Pattern>,
+    /// The exclusions that no longer hold.
+    pub lifted: Vec<Pattern>,
+    /// The rules that no longer hold on the added paths.
+    pub waived: Vec<String>,
+    pub reason: String,
+    #[serde(flatten)]
+    pub advice: Advice,
+}
+
+named_enum! {
+    pub enum WidenedKind { Widened }
+}
+
+pub fn widen(workspace: &Workspace, request: WidenRequest) -> anyhow::Result<Widened> {
+    let reason = request.reason.trim().to_owned();
+    if reason.is_empty() || reason.chars().count() > MAX_REASON {
+        return Err(Refusal::usage(format!(
+            "--reason goes on the record: say why in 1 to {MAX_REASON} characters"
+        )));
+    }
+    request.waive.iter().try_for_each(|rule| require_waivable(workspace.policy(), rule))?;
+    workspace.armed(request.issue.as_ref())?;
+    let root = workspace.layout.root.clone();
+    let tree = Checkout::of(workspace, &root)?;
+    let mut added = Vec::new();
+    let mut advice = Advice::default();
+    for typed in &request.paths {
+        let (pattern, resolved) = scope::read_entry(typed, &tree)?;
+        added.push(pattern);
+        advice.resolved.extend(resolved);
+    }
+
+    let held = workspace.store.lock("fires")?;
+    // Another widening may have been saved while this one waited for the lock.
+    let mut fire =
+        Workspace::open(workspace.layout.clone())?.armed(request.issue.as_ref())?.clone();
+    if fire.read_only {
+        let message = format!(
+            "{0} is read-only: a person gives it a scope with `firegate scope-arm {0}`",
+            fire.issue
+        );
+        return Err(Refusal::error(Cause::ReadOnly, message));
+    }
+    let is_new = |entry: &&Pattern| {
+        !fire.scope.include().contains(entry) || !fire.scope.holds(entry.as_str(), workspace.case)
+    };
+    let new: Vec<_> = added.iter().filter(is_new).cloned().collect();
+    let lifted: Vec<_> =
+        added.iter().flat_map(|entry| fire.scope.widen(entry, workspace.case)).collect();
+    for entry in &added {
+        if let Membership::Excluded(exclusion) =
+            fire.scope.membership(&Pattern::sample(entry.as_str(), 'x'), workspace.case)
+        {
+            let message = format!(
+                "{entry} lies in the excluded {exclusion}: widen by single files, or by \
+                 {exclusion} to lift it"
+            );
+            return Err(Refusal::usage(message));
+        }
+    }
+    if !request.allow_overlap {
+        let mut gain = Scope::new(Vec::new(), fire.scope.exclude().to_vec());
+        new.iter().for_each(|entry| drop(gain.widen(entry, workspace.case)));
+        locks::require_free(workspace, &gain, Some(&workspace.layout))?;
+    }
+    fire.widenings.push(Widening {
+        at: Timestamp::now(),
+        paths: added.clone(),
+        reason: reason.clone(),
+    });
+    let waiver = |rule: &String| Waiver {
+        rule: rule.clone(),
+        paths: added.clone(),
+        reason: reason.clone(),
+        layer: Layer::Fire,
+    };
+    fire.waivers.extend(request.waive.iter().map(waiver));
+    workspace.store.save_fire(&workspace.layout, &fire)?;
+    drop(held);
+
+    let entry = LogEntry::outcome("scope-widen", Some(&fire.issue), WidenedKind::Widened)
+        .because("reason", &reason);
+    let entry = request.waive.iter().fold(entry, |entry, rule| entry.because("waive", rule));
+    workspace
+        .store
+        .log(&added.iter().fold(entry, |entry, path| entry.because("scope", path.as_str())));
+    let issue = fire.issue.clone();
+    advice.check(workspace, &fire, &tree, &added, &[]);
+    Ok(Widened {
+        kind: WidenedKind::Widened,
+        issue,
+        added,
+        lifted,
+        waived: request.waive,
+        reason,
+        advice,
+    })
+}
+
+/// A waiver names paths, so it can only lift a rule on files.
+fn require_waivable(policy: &Policy, id: &str) -> anyhow::Result<()> {
+    let built_in = PACK_ENTRIES.iter().map(|entry| (entry.id, entry.subject));
+    let rules: Vec<_> = built_in
+        .chain(policy.settings.rule.iter().map(|rule| (&*rule.id, rule.subject())))
+        .collect();
+    let message = match rules.iter().find(|(known, _)| *known == id) {
+        Some((_, Subject::Path | Subject::Lines | Subject::Budget)) => return Ok(()),
+        Some(_) => format!("{id} is no rule on files, so it cannot be waived for paths"),
+        None => match text::nearest(id, rules.iter().map(|(known, _)| *known)) {
+            Some(nearest) => format!("there is no rule {id:?} to waive: did you mean {nearest}?"),
+            None => format!("there is no rule {id:?} to waive: a denial starts with its rule's id"),
+        },
+    };
+    Err(Refusal::usage(message))
+}

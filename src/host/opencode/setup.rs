@@ -1,0 +1,62 @@
+//! Where its hook is registered, and what keeps that from running.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use crate::host::Host;
+use crate::host::registration::{Commands, Registration, Setup};
+use crate::os;
+use crate::os::user_dir;
+
+pub struct Files;
+
+impl Setup for Files {
+    fn host(&self) -> Host {
+        Host::OpenCode
+    }
+
+    fn registration(&self) -> Registration {
+        Registration {
+            personal: ".opencode/plugins/firegate.js",
+            shared: ".opencode/plugins/firegate.js",
+            is_own_file: true,
+            template: include_str!("../../../hooks/hosts/opencode.js"),
+            pre_tool: "tool.execute.before",
+            skills: ".agents/skills",
+            signs: &[".opencode", "opencode.json", "opencode.jsonc"],
+            program: "opencode",
+            trust: None,
+            trusts_each_folder: false,
+        }
+    }
+
+    fn user_dir(&self) -> Option<PathBuf> {
+        Some(user_dir("XDG_CONFIG_HOME", ".config")?.join("opencode"))
+    }
+
+    fn probe(&self, dir: &Path, input: Value) -> Value {
+        json!({"directory": dir, "input": {"tool": "bash"}, "output": {"args": input}})
+    }
+
+    fn template_for(&self, program: &Path) -> anyhow::Result<String> {
+        let program = Value::from(program.to_string_lossy()).to_string();
+        Ok(self.registration().template.replace("\"firegate\"", &program))
+    }
+
+    /// OpenCode silently drops a plugin that does not load, so it must be whole.
+    fn commands(&self, content: &[u8]) -> Result<Commands, String> {
+        const START: &str = "const PROGRAM = ";
+        let plugin = String::from_utf8_lossy(content);
+        let rest =
+            |text: &str| text.lines().filter(|line| !line.starts_with(START)).collect::<String>();
+        let program = plugin
+            .lines()
+            .find_map(|line| serde_json::from_str::<String>(line.strip_prefix(START)?).ok())
+            .filter(|_| rest(&plugin) == rest(self.registration().template))
+            .and_then(|program| os::quoted_path(Path::new(&program)).ok())
+            .ok_or("was changed or is out of date")?;
+        Ok(Commands { pre_tool: format!("{program} hook opencode"), others: BTreeSet::new() })
+    }
+}

@@ -1,0 +1,66 @@
+//! What every host's way of asking and of being answered has in common.
+
+use serde_json::Value;
+
+use super::fields::Fields;
+use crate::model::{Call, Verdict};
+use crate::policy::settings::RiskyHost;
+
+/// The moments at which firegate has something to say.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Event {
+    PreTool,
+    /// The host is about to prompt for a call that the pre-tool hook let by.
+    Permission,
+    PostTool,
+    /// The agent wants to finish, and has not been sent back yet.
+    Stop,
+    /// A session or a sub-agent begins.
+    Start,
+}
+
+/// What firegate says.
+#[derive(Debug)]
+pub enum Answer {
+    Nothing,
+    /// The verdict on a call that has yet to run. `note` is for the agent even if the call goes
+    /// ahead.
+    Verdict {
+        verdict: Verdict,
+        reason: String,
+        note: Option<String>,
+    },
+    /// Text for the agent to read.
+    Context(String),
+    /// Why the agent must go on.
+    Continue(String),
+}
+
+/// One host's way of asking and of being answered.
+pub(super) trait Protocol {
+    /// `None` for an event that needs no answer. A payload that names no event counts as a pre-tool
+    /// one, so that it is refused.
+    fn event(&self, payload: &Fields) -> Option<Event>;
+
+    /// The session's directories, with no action yet.
+    fn session(&self, payload: &Fields) -> anyhow::Result<Call>;
+
+    /// Adds the tool's name and actions to `call`, and returns whether the host may be told to skip
+    /// its prompt.
+    fn read_tool(&self, payload: &Fields, call: &mut Call) -> anyhow::Result<bool>;
+
+    /// Whether it can put a question to a person.
+    fn can_ask(&self) -> bool;
+
+    /// Whether a note can go with the verdict. If not, it waits for the end of the call.
+    fn carries_notes(&self) -> bool {
+        true
+    }
+
+    /// Its name under `[hosts] approve`, if an approval lifts a protection of its own.
+    fn risk(&self) -> Option<RiskyHost> {
+        None
+    }
+
+    fn reply(&self, payload: &Fields, answer: Answer) -> Option<Value>;
+}

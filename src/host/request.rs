@@ -1,0 +1,113 @@
+//! One run of a hook: from the bytes on stdin to a call, and from an answer to the reply.
+
+use anyhow::{Context, bail};
+
+use super::fields::Fields;
+use super::{Answer, Event, Host, claude, registration};
+use crate::config;
+use crate::model::{Call, Decision, Verdict};
+
+/// The size past which a payload is refused unread.
+pub const PAYLOAD_LIMIT: usize = 64 << 20;
+
+/// How much of an oversized payload is searched for its event.
+const HEAD: usize = 64 << 10;
+
+/// One run of a hook.
+pub struct Request<'a> {
+    /// The host that really calls, which is not always the one that the hook was registered for.
+    host: Host,
+    borrowed: bool,
+    payload: Fields<'a>,
+    /// Why the payload could be read only in part.
+    fault: Option<String>,
+    approvable: bool,
+}
+
+impl<'a> Request<'a> {
+    /// Reads as much of `input` as is sound: a broken payload may still say which reply is due.
+    pub fn new(registered: Host, input: &'a [u8]) -> Self {
+        let (payload, fault) = if input.len() > PAYLOAD_LIMIT {
+            let limit = PAYLOAD_LIMIT >> 20;
+            (
+                Fields::read(&input[..HEAD]).0,
+                Some(format!("it is past the limit of {limit} MB: split the change up")),
+            )
+        } else {
+            let (payload, error) = Fields::read(input);
+            (payload, error.map(|error| error.to_string()))
+        };
+        let host =
+            if registered == Host::Claude { claude::real_caller(&payload) } else { registered };
+        Self { host, borrowed: host != registered, payload, fault, approvable: false }
+    }
+
+    /// The event to answer, if there is one.
+    pub fn event(&self) -> Option<Event> {
+        let event = self.host.protocol().event(&self.payload)?;
+        let answered_elsewhere = self.borrowed && self.has_own_hook();
+        let is_moot = event == Event::Permission && !self.may_approve();
+        (!answered_elsewhere && !is_moot).then_some(event)
+    }
+
+    /// Whether the whole payload was read. If not, a repeated stop cannot be told from a first one.
+    pub fn is_sound(&self) -> bool {
+        self.fault.is_none()
+    }
+
+    /// The call that the event is about. It has no actions where the event is about no tool.
+    pub fn call(&mut self, event: Event) -> anyhow::Result<Call> {
+        let mut read = || {
+            if let Some(fault) = &self.fault {
+                bail!("{fault}");
+            }
+            let mut call = self.host.protocol().session(&self.payload)?;
+            if !matches!(event, Event::Stop | Event::Start) {
+                self.approvable = self.host.protocol().read_tool(&self.payload, &mut call)?;
+            }
+            Ok(call)
+        };
+        read().with_context(|| format!("cannot read the payload from {}", self.host))
+    }
+
+    /// The decision, within what this host can safely be told.
+    pub fn verdict(&self, decision: &Decision) -> Answer {
+        let (verdict, advice) = match decision.verdict {
+            Verdict::Allow if !self.approvable || !self.may_approve() => (Verdict::Pass, ""),
+            Verdict::Ask if !self.host.protocol().can_ask() => (
+                Verdict::Deny,
+                " No prompt can be raised here: ask the person to run this in their own terminal.",
+            ),
+            verdict => (verdict, ""),
+        };
+        let note = (!decision.notes.is_empty()).then(|| decision.notes.join("\n"));
+        Answer::Verdict { verdict, reason: decision.reason() + advice, note }
+    }
+
+    /// Whether a note can go with the verdict. If not, it waits for the end of the call.
+    pub fn carries_notes(&self) -> bool {
+        self.host.protocol().carries_notes()
+    }
+
+    /// What to print. Every host is answered with exit code 0.
+    pub fn reply(&self, answer: Answer) -> String {
+        self.host
+            .protocol()
+            .reply(&self.payload, answer)
+            .map(|reply| format!("{reply}\n"))
+            .unwrap_or_default()
+    }
+
+    /// Where an approval lifts one of the host's own protections, the user must opt in.
+    fn may_approve(&self) -> bool {
+        let Some(risky) = self.host.protocol().risk() else { return true };
+        config::load(None, None).is_ok_and(|policy| policy.settings.hosts.approve.contains(&risky))
+    }
+
+    fn has_own_hook(&self) -> bool {
+        let session = self.host.protocol().session(&self.payload);
+        session.is_ok_and(|call| {
+            registration::is_registered(self.host, call.launch_dir.as_ref().unwrap_or(&call.cwd))
+        })
+    }
+}

@@ -1,0 +1,17 @@
+//! Many fires at once: starting them, watching them, and ordering an epic's children.
+
+mod drawing;
+mod epic;
+mod graph;
+mod list;
+mod names;
+mod next;
+mod plan;
+mod start;
+mod survey;
+
+pub use epic::Epic;
+pub use list::{List, list};
+pub use next::{Next, next};
+pub use plan::{Plan, plan};
+pub use start::start;

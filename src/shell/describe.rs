@@ -1,0 +1,75 @@
+//! Finding the description of a command: in the tables, or among those of git, `gh` and firegate.
+
+use std::path::Path;
+
+use super::command::{Command, Shell, Stream};
+use super::programs::{Invocation, call_name, entry, variables};
+use super::table::InheritedOptions;
+use super::word::Word;
+use super::{table, vcs};
+use crate::model::{Effect, RunKind};
+use crate::shell::table::lists;
+
+/// Emits the effects of `command`, its [`Effect::Run`] among them, and gives its output.
+pub fn describe(command: &Command, shell: &mut dyn Shell) -> Stream {
+    let Some((program, arguments)) = command.words.split_first() else { return Stream::Unknown };
+    let mut call = Invocation::new(command, shell);
+    let origin = origin(&mut call, program);
+    let mut is_vcs = false;
+    if origin == Origin::Foreign {
+        call.runs_file(program);
+    } else if let Some(entry) = table::program(call.name) {
+        entry::describe(
+            &mut call,
+            &entry,
+            call_name(program),
+            &InheritedOptions::default(),
+            arguments,
+        );
+    } else if let Some((kind, output)) = vcs::describe(call.name, command, call.shell) {
+        call.kind = kind;
+        call.output = output;
+        is_vcs = true;
+    } else {
+        call.kind = RunKind::Opaque;
+    }
+    if origin == Origin::Namesake {
+        call.kind = RunKind::Opaque;
+    }
+    variables::judge(&mut call, is_vcs);
+    let argv = command.words.iter().map(|word| word.text.clone()).collect();
+    call.shell.emit(Effect::Run { argv, kind: call.kind });
+    call.output
+}
+
+/// How far a program's name can be believed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Origin {
+    /// It is found through `PATH`, or lies where the system or the project keeps its tools.
+    Known,
+    /// Probably another installation of the known program: its effects count, but it is not
+    /// approved.
+    Namesake,
+    Foreign,
+}
+
+fn origin(call: &mut Invocation, program: &Word) -> Origin {
+    let Some(typed) = program.known() else { return Origin::Foreign };
+    let Some((folder, name)) = typed.rsplit_once('/') else { return Origin::Known };
+    if lists::SYSTEM_FOLDERS.holds(folder) {
+        return Origin::Known;
+    }
+    let path = call.dir.as_deref().unwrap_or(Path::new("/")).join(typed);
+    if lists::PROJECT_PROGRAMS.holds(&path.to_string_lossy())
+        && path.parent().is_some_and(|folder| call.is_in_project(folder))
+    {
+        return Origin::Known;
+    }
+    let is_installed = folder.ends_with("bin") && !call.is_in_project(&path);
+    let is_downloaded = call.shell.content(&path) == Stream::Download;
+    if (is_installed || name == "firegate") && !is_downloaded {
+        Origin::Namesake
+    } else {
+        Origin::Foreign
+    }
+}

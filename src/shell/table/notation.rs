@@ -1,0 +1,229 @@
+//! The language of `policies/programs/`, which `docs/programs.md` explains. `build.rs` reads the
+//! tables with these same types, so a mistake in one fails the build.
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde::de::value::{Error, StrDeserializer};
+
+/// A program, or a subcommand such as `cargo test`.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Program {
+    pub kind: Kind,
+    pub style: Style,
+    /// In the notation of `programs/options.rs`, with a role as each value's label.
+    pub options: String,
+    pub others: Others,
+    /// The operands' roles in order. `role*` repeats, and `role+` repeats with `.` for none.
+    pub operands: String,
+    /// `OPTIONS: ROLES`. The first line with one of its options given replaces `operands`; `-a+-b`
+    /// needs both.
+    pub when: Vec<String>,
+    /// Code that reads the operands in place of `operands`.
+    pub grammar: Option<Grammar>,
+    /// Arguments that only print a version or help when alone, beside `--version` and `--help`.
+    pub queries: String,
+    /// The names that are routine as a `task` or a `tool`.
+    pub known: String,
+    /// The names of the files that `rewrite` changes in a directory.
+    pub touches: String,
+    /// The name under which its subcommands are listed, if not its own.
+    pub family: Option<String>,
+    /// The entry that describes a subcommand that has none.
+    pub fallback: Option<String>,
+    /// It hands the words after `--` to another program, whose options are listed with its own.
+    pub forwards: bool,
+    /// No argument can make it touch a file, so one that is not known does no harm.
+    pub any_words: bool,
+    /// It searches, counts or lists, so the files that `find` hands it wholesale are not
+    /// disclosed.
+    pub sweeps: bool,
+    /// Given no file, it prints some of its input's lines, so a list of names stays one.
+    pub filters: bool,
+    /// The scripts that have entries of their own when this interpreter runs them.
+    pub scripts: String,
+    /// A line that stands for its output, where any such line would be judged the same.
+    pub prints: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Kind {
+    /// It has no effect but those of its arguments.
+    #[default]
+    Inert,
+    /// A build, test, lint or type check: approved inside the project.
+    Routine,
+    /// Its arguments' effects count, but it may have others.
+    Opaque,
+    /// Seen through, but never approved, even by a team's own list.
+    Privileged,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Style {
+    /// Short options cluster, and long ones are spelled in full.
+    #[default]
+    Exact,
+    /// Long options may be abbreviated too.
+    Gnu,
+    /// One dash begins a whole name.
+    Go,
+    /// As `Gnu`, and the first argument is a cluster even without a dash.
+    Tar,
+}
+
+/// What to make of an option that is not listed.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Others {
+    #[default]
+    Unknown,
+    /// Every option that matters is listed.
+    Harmless,
+    /// Plugins add options without end: a long one is harmless unless its name has a word of
+    /// `@wary`.
+    Wary,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Grammar {
+    ApplyPatch,
+    Awk,
+    Basename,
+    Cat,
+    Compress,
+    Copy,
+    Curl,
+    Dd,
+    Dirname,
+    Echo,
+    Find,
+    Flock,
+    Link,
+    Move,
+    Parallel,
+    Patch,
+    Perl,
+    Printf,
+    Rsync,
+    Sed,
+    Shell,
+    Sudo,
+    Tar,
+    Tee,
+    Unzip,
+    Wget,
+    Xargs,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Role {
+    /// No path: a pattern, a number, a name.
+    #[serde(alias = "")]
+    Text,
+    Read,
+    List,
+    Write,
+    /// Its mode, owner or times change.
+    Attributes,
+    /// Written with what the program would otherwise print.
+    Save,
+    /// Edited in place.
+    Edit,
+    /// The suffix of `Edit`'s backups.
+    Backup,
+    /// A file, directory or glob that a formatter or fixer rewrites.
+    Rewrite,
+    /// A directory that receives files whose names are not known.
+    Into,
+    Delete,
+    DeleteTree,
+    Mkdir,
+    /// The directory that the program moves to.
+    Dir,
+    /// Code or config that a routine tool loads, or a filter that may be a path.
+    Project,
+    /// As `Project`, but a word that is `known` is a subcommand that is not routine.
+    Filter,
+    /// `KIND[:PATH]`, a report that goes to the terminal unless it names a path.
+    Report,
+    /// Text, or after an `@` a file that is sent.
+    Data,
+    /// A script's or a target's name, routine if it is `known`.
+    Task,
+    /// A setting that is routine if it is `known`.
+    Setting,
+    /// A file of code, or without one standard input.
+    Program,
+    /// Code given as an argument.
+    Inline,
+    /// Shell code given as an argument.
+    Script,
+    Unknown,
+    /// This and the remaining roles take all the words that are left.
+    Command,
+    /// `NAME=value` words, then a command.
+    Environment,
+    /// A package that is fetched if need be and run; routine if it is `known`.
+    Tool,
+    /// A Python module and its arguments.
+    Module,
+    /// Words that a shell runs once they are joined with blanks.
+    Line,
+    Subcommand,
+}
+
+/// What an option does, written after its `!`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Mark {
+    /// It runs or writes something that is not known, so the command is not approved.
+    Unknown,
+    /// Writes and deletes cover all that a directory holds.
+    Tree,
+    /// The program prints only the names of files.
+    Names,
+    /// It ends the options, as Python's `-m` does.
+    Last,
+    /// It skips git's hooks.
+    Bypass,
+    /// Only a person gives it.
+    Person,
+}
+
+/// The role or the mark that is written as `word`.
+pub fn named<T: DeserializeOwned>(word: &str) -> Option<T> {
+    T::deserialize(StrDeserializer::<Error>::new(word)).ok()
+}
+
+/// One entry of a list of options.
+#[derive(Debug, Clone, Copy)]
+pub struct OptionSpec<'a> {
+    pub spellings: &'a str,
+    pub labels: Option<&'a str>,
+    pub is_optional: bool,
+    pub mark: Option<&'a str>,
+}
+
+impl<'a> OptionSpec<'a> {
+    pub fn parse(text: &'a str) -> Self {
+        let (text, mark) =
+            text.split_once('!').map_or((text, None), |(text, mark)| (text, Some(mark)));
+        let (spellings, labels) =
+            text.split_once('=').map_or((text, None), |(names, labels)| (names, Some(labels)));
+        let optional = labels.and_then(|labels| labels.strip_prefix('?'));
+        Self { spellings, labels: optional.or(labels), is_optional: optional.is_some(), mark }
+    }
+
+    pub fn spellings(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.spellings.split('|')
+    }
+
+    pub fn required_values(&self) -> usize {
+        self.labels.filter(|_| !self.is_optional).map_or(0, |labels| labels.split(',').count())
+    }
+}
