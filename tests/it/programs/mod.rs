@@ -60,7 +60,8 @@ fn every_subcommand_of_firegate_is_described() {
         let is_left_out = said.contains("is not a subcommand that an agent needs");
         assert_eq!(is_left_out, ["hook", "reject"].contains(&name), "{name}: {said}");
     }
-    let table: toml::Table = include_str!("../../../policies/programs/vcs.toml").parse().unwrap();
+    let table: toml::Table =
+        include_str!("../../../policies/programs/firegate.toml").parse().unwrap();
     for option in table["options"]["firegate-own"].as_str().unwrap().split_whitespace() {
         let long = option.split(['=', '!']).next().unwrap().rsplit("--").next().unwrap();
         let mut arguments = cli.get_subcommands().flat_map(clap::Command::get_arguments);
