@@ -3,7 +3,7 @@
 use super::collateral::{Owners, Travel};
 use super::{TreeView, lines};
 use crate::model::{
-    Case, ChangeKind, FileChange, Finding, Layer, RepoPath, Verdict, strictest, text,
+    Case, ChangeKind, FileChange, Finding, Layer, Pattern, RepoPath, Verdict, strictest, text,
 };
 use crate::policy::{Access, AppliesTo, Policy, Rule, RulePath, Subject, Waiver};
 use crate::scope::{Membership, Scope};
@@ -152,7 +152,8 @@ impl<'a> Judge<'a> {
             Finding::on_path(verdict, rule, path, message).from_layer(Layer::Fire)
         };
         let exceeded = |why: String| {
-            let widen = format!("firegate scope-widen --path {} --reason WHY", path.shell_word());
+            let widen =
+                format!("firegate scope-widen --path {} --reason WHY", Pattern::argument(path));
             by_fire(
                 Verdict::Deny,
                 SCOPE_EXCEEDED,

@@ -113,8 +113,10 @@ fn matching<'a>(
     case: Case,
 ) -> impl Iterator<Item = &'a RepoPath> {
     entry.globs().iter().flat_map(move |glob| {
-        let start =
-            glob.split(['*', '?']).next().filter(|_| case == Case::Sensitive).unwrap_or_default();
+        // Accents and letter case may be spelled otherwise on disk, so they narrow nothing.
+        let fixed = glob.find(|c: char| matches!(c, '*' | '?') || !c.is_ascii());
+        let start = &glob[..fixed.unwrap_or(glob.len())];
+        let start = if case == Case::Sensitive { start } else { "" };
         tracked
             .starting_with(start)
             .iter()

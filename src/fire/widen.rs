@@ -79,7 +79,7 @@ pub fn widen(workspace: &Workspace, request: WidenRequest) -> anyhow::Result<Wid
         added.iter().flat_map(|entry| fire.scope.widen(entry, workspace.case)).collect();
     for entry in &added {
         if let Membership::Excluded(exclusion) =
-            fire.scope.membership(&Pattern::sample(entry.as_str(), 'x'), workspace.case)
+            fire.scope.membership(&Pattern::sample(&entry.globs()[0], 'x'), workspace.case)
         {
             let message = format!(
                 "{entry} lies in the excluded {exclusion}: widen by single files, or by \

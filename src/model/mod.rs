@@ -22,7 +22,7 @@ pub use facts::{Facts, FileKind, RepoFacts};
 pub use issue::IssueId;
 pub(crate) use named::named_enum;
 pub use path::RepoPath;
-pub use pattern::{Case, Pattern, PatternError, Token, leading_group, name_matches};
+pub use pattern::{Case, Pattern, PatternError, Token, composed, leading_group, name_matches};
 pub use profile::Profile;
 pub use refusal::{Cause, Refusal};
 pub use time::Timestamp;

@@ -158,16 +158,13 @@ impl Epic {
         self.graph.heights(&out.iter().map(Option::is_none).collect::<Vec<_>>())
     }
 
-    /// For each of `scopes`, the others that it overlaps.
-    pub(super) fn conflicts<'a>(
+    pub(super) fn footprints<'a>(
         &self,
         workspace: &Workspace,
         scopes: impl Iterator<Item = &'a Scope>,
-    ) -> Vec<Vec<usize>> {
+    ) -> Vec<Footprint<'a>> {
         let is_file = |path: &str| matches!(self.tracked.kind(path), Ok(Some(Kind::File)));
-        let footprints: Vec<_> =
-            scopes.map(|scope| Footprint::new(scope, workspace.case, is_file)).collect();
-        Footprint::conflicts(&footprints.iter().collect::<Vec<_>>())
+        scopes.map(|scope| Footprint::new(scope, workspace.case, is_file)).collect()
     }
 }
 

@@ -3,6 +3,8 @@
 
 use std::cmp::Reverse;
 
+use crate::scope::{Footprint, Taken};
+
 /// For each issue, the issues that block it.
 pub struct Graph {
     pub blockers: Vec<Vec<usize>>,
@@ -108,29 +110,26 @@ impl Graph {
         &self,
         heights: &[usize],
         is_under_way: &[bool],
-        conflicts: &[Vec<usize>],
+        footprints: &[Footprint],
     ) -> Schedule {
         let mut waits_for: Vec<_> = self.blockers.iter().map(Vec::len).collect();
         let mut ready: Vec<_> = (0..heights.len())
             .filter(|issue| heights[*issue] > 0 && waits_for[*issue] == 0)
             .collect();
         let mut schedule = Schedule { waves: Vec::new(), gave_way_to: vec![None; heights.len()] };
-        // The wave in which each issue's paths were last taken, and by which issue.
-        let mut taken = vec![None; heights.len()];
         while !ready.is_empty() {
             ready.sort_by_key(|issue| (!is_under_way[*issue], Reverse(heights[*issue]), *issue));
-            let number = schedule.waves.len();
+            let mut taken = Taken::default();
             let mut wave = Vec::new();
-            ready.retain(|&issue| match taken[issue] {
-                Some((when, holder)) if when == number => {
-                    schedule.gave_way_to[issue] = Some(holder);
-                    true
-                }
-                _ => {
-                    conflicts[issue].iter().for_each(|other| taken[*other] = Some((number, issue)));
+            ready.retain(|&issue| {
+                let rival = taken.rivals(&footprints[issue]).next();
+                if rival.is_some() {
+                    schedule.gave_way_to[issue] = rival;
+                } else {
+                    taken.add(issue, &footprints[issue]);
                     wave.push(issue);
-                    false
                 }
+                rival.is_some()
             });
             for &dependent in wave.iter().flat_map(|issue| &self.dependents[*issue]) {
                 waits_for[dependent] -= 1;

@@ -1,6 +1,7 @@
 //! The children of an epic that may start now, all at once.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 use std::fmt;
 
 use schemars::JsonSchema;
@@ -12,6 +13,10 @@ use super::plan::cycle_findings;
 use crate::fire::{Stage, Workspace, locks};
 use crate::model::{IssueId, named_enum, text};
 use crate::report::{BAD, GOOD, Report};
+use crate::scope::Taken;
+
+/// How many of the issues that a child overlaps are named. One `**/` glob may overlap them all.
+const MAX_RIVALS: usize = 20;
 
 /// The outcome of `next`.
 #[derive(Debug, Serialize, JsonSchema)]
@@ -65,10 +70,14 @@ pub fn next(workspace: &Workspace, epic: &Epic) -> anyhow::Result<Next> {
         .iter()
         .map(|child| &child.scope)
         .chain(holders.iter().map(|fire| &fire.scope));
-    let conflicts = epic.conflicts(workspace, scopes);
+    let footprints = epic.footprints(workspace, scopes);
     // A child in review holds no lock, but work beside it would conflict at the merge.
-    let mut is_taken: Vec<_> = epic.children.iter().map(|child| child.is_under_way()).collect();
-    is_taken.resize(names.len(), true);
+    let mut taken = Taken::default();
+    for (at, footprint) in footprints.iter().enumerate() {
+        if epic.children.get(at).is_none_or(|child| child.is_under_way()) {
+            taken.add(at, footprint);
+        }
+    }
 
     let mut pending: Vec<_> =
         (0..heights.len()).filter(|at| epic.children[*at].stage == Stage::Pending).collect();
@@ -78,13 +87,12 @@ pub fn next(workspace: &Workspace, epic: &Epic) -> anyhow::Result<Next> {
     for at in pending {
         let child = &epic.children[at];
         let blockers = [epic.ids(&epic.graph.blockers[at]), child.outside.clone()].concat();
-        let mut rivals: Vec<_> = conflicts[at]
-            .iter()
-            .filter(|other| is_taken[**other])
-            .map(|other| names[*other].clone())
-            .collect();
-        rivals.sort();
-        rivals.dedup();
+        let mut rivals = BTreeSet::new();
+        for rival in taken.rivals(&footprints[at]) {
+            if rivals.insert(names[rival].clone()) && rivals.len() == MAX_RIVALS {
+                break;
+            }
+        }
         let (reason, on) = if !blockers.is_empty() {
             (WaitReason::Blocked, blockers)
         } else if child.no_scope.is_some() && child.is_tracked {
@@ -92,9 +100,9 @@ pub fn next(workspace: &Workspace, epic: &Epic) -> anyhow::Result<Next> {
         } else if workspace.halt(Some(&child.id))?.is_some() {
             (WaitReason::Halted, Vec::new())
         } else if !rivals.is_empty() {
-            (WaitReason::Overlap, rivals)
+            (WaitReason::Overlap, Vec::from_iter(rivals))
         } else {
-            is_taken[at] = true;
+            taken.add(at, &footprints[at]);
             ready.push(child.id.clone());
             continue;
         };

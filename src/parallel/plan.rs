@@ -59,9 +59,9 @@ pub struct Planned {
 pub fn plan(workspace: &Workspace, epic: &Epic) -> Plan {
     let cycles = epic.graph.cycles();
     let heights = epic.heights(&cycles);
-    let conflicts = epic.conflicts(workspace, epic.children.iter().map(|child| &child.scope));
+    let footprints = epic.footprints(workspace, epic.children.iter().map(|child| &child.scope));
     let is_under_way: Vec<_> = epic.children.iter().map(|child| child.is_under_way()).collect();
-    let schedule = epic.graph.schedule(&heights, &is_under_way, &conflicts);
+    let schedule = epic.graph.schedule(&heights, &is_under_way, &footprints);
     let mut waves = vec![None; heights.len()];
     for (number, wave) in schedule.waves.iter().enumerate() {
         wave.iter().for_each(|at| waves[*at] = Some(number + 1));

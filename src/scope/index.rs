@@ -13,19 +13,15 @@ pub struct Index {
     entries: Vec<usize>,
 }
 
-fn fold(text: &str) -> String {
-    text.chars().flat_map(char::to_lowercase).collect()
-}
-
 /// A glob for `globset` that matches at least what `glob` does, with `*` for each run of wildcards.
 /// That star may cross slashes, which keeps most globs a prefix or a suffix: far cheaper to build
 /// than a regular expression.
 fn widened(glob: &str) -> String {
     let mut wide = String::with_capacity(glob.len());
-    for token in Token::all(&fold(glob)) {
+    for token in Token::all(&Case::Insensitive.fold(glob)) {
         match token {
             Token::Char(c @ ('[' | ']' | '{' | '}' | '\\')) => wide.extend(['\\', c]),
-            Token::Char(c) => wide.push(c),
+            Token::Char(c) if !matches!(c, '*' | '?') => wide.push(c),
             _ if wide.ends_with('*') => {}
             _ => wide.push('*'),
         }
@@ -49,7 +45,7 @@ impl Index {
 
     /// The first of `list`, from which this was built, that matches.
     pub fn find<'a>(&self, list: &'a [Pattern], path: &str, case: Case) -> Option<&'a Pattern> {
-        let candidates = self.globs.matches(fold(path)).into_iter();
+        let candidates = self.globs.matches(&*Case::Insensitive.fold(path)).into_iter();
         candidates.map(|glob| &list[self.entries[glob]]).find(|entry| entry.matches(path, case))
     }
 }

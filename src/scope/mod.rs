@@ -9,7 +9,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use index::Index;
-pub use overlap::Footprint;
+pub use overlap::{Footprint, Taken};
 pub use read::{MAX_TEXT, Origin, Reading, Resolved, criteria, read, read_entry};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -75,7 +75,10 @@ impl Scope {
         };
         match find(1, &self.exclude[..]) {
             Some(entry) => {
-                let spared = self.spared.iter().find(|file| case.same(file.as_str(), path));
+                let spared = self
+                    .spared
+                    .iter()
+                    .find(|file| file.single_path().is_some_and(|file| case.same(&file, path)));
                 spared.map_or(Membership::Excluded(entry), Membership::Included)
             }
             None => find(0, &self.include[..]).map_or(Membership::Unlisted, Membership::Included),
@@ -107,7 +110,9 @@ impl Scope {
     }
 
     pub fn forbid(&mut self, entry: Pattern) {
-        self.spared.retain(|file| !entry.matches(file.as_str(), Case::Sensitive));
+        self.spared.retain(|file| {
+            !entry.matches(&file.single_path().unwrap_or_default(), Case::Sensitive)
+        });
         if !self.exclude.contains(&entry) {
             self.exclude.push(entry);
             self.cache = Cache::default();
@@ -116,11 +121,9 @@ impl Scope {
 
     /// Takes `entry` out of the exclusions that hold it, if it is a single file.
     fn spare(&mut self, entry: &Pattern, case: Case) {
-        let is_file = entry
-            .globs()
-            .first()
-            .is_some_and(|glob| glob == entry.as_str() && !glob.contains(['*', '?']));
-        if is_file && matches!(self.membership(entry.as_str(), case), Membership::Excluded(_)) {
+        let is_excluded =
+            |file: String| matches!(self.membership(&file, case), Membership::Excluded(_));
+        if entry.single_path().is_some_and(is_excluded) {
             self.spared.push(entry.clone());
         }
     }

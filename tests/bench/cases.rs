@@ -1,18 +1,19 @@
 //! What is timed, and against what.
 
 use crate::fixtures::{Repo, SMALL, Size, binary, peer, source};
-use crate::subcommands;
 use crate::timing::{Group, Job};
+use crate::{scopes, subcommands};
 
 type Section = (&'static str, fn() -> Vec<Group>);
 
-pub const SECTIONS: [Section; 8] = [
+pub const SECTIONS: [Section; 9] = [
     ("Pre-tool decisions", pre_tool),
     ("Pre-tool decisions in each host", hosts),
     ("Pre-tool decisions on large inputs", large_inputs),
     ("After a tool call", post_tool),
     ("diff-verify", diff_verify),
     ("Git hooks", git_hooks),
+    ("Reading and comparing scopes", scopes::groups),
     ("Peers", peers),
     ("Other subcommands", subcommands::groups),
 ];

@@ -5,6 +5,7 @@
 
 mod cases;
 mod fixtures;
+mod scopes;
 mod subcommands;
 mod timing;
 

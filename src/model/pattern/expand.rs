@@ -1,10 +1,13 @@
 //! Turning a pattern into plain globs, and telling when that can be put off.
 
 use super::error::{MAX_ALTERNATIVES, PatternError};
+use super::{composed, literal};
 
 pub(super) fn expand(text: &str) -> Result<Vec<String>, PatternError> {
     let mut globs = Vec::with_capacity(2);
-    expand_into(text, &mut globs, &mut { MAX_ALTERNATIVES }).map(|()| globs)
+    let text = composed(text);
+    expand_into(&literal::with_stand_ins(&text), &mut globs, &mut { MAX_ALTERNATIVES })
+        .map(|()| globs)
 }
 
 /// True only if [`expand`] will succeed, and no part of the text will be cancelled by a `..`.
@@ -115,6 +118,7 @@ fn expand_into(
     if text.rfind('{') > text.rfind('}') || text.matches('{').count() > text.matches('}').count() {
         return Err(PatternError::UnclosedBrace(text.to_owned()));
     }
+    let text = literal::with_plain_braces(text);
     *budget = budget.checked_sub(1).ok_or(PatternError::TooLarge)?;
     let mut glob = String::with_capacity(text.len() + 3);
     for segment in text.split('/').filter(|segment| !matches!(*segment, "" | ".")) {
@@ -123,7 +127,7 @@ fn expand_into(
         } else if glob.pop().is_some() && !glob.contains(['*', '?']) {
             glob.truncate(glob.rfind('/').map_or(0, |slash| slash + 1));
         } else {
-            return Err(PatternError::Outside(text.to_owned()));
+            return Err(PatternError::Outside(text));
         }
     }
     let last = text.rsplit('/').next().unwrap_or_default();

@@ -5,8 +5,10 @@
 
 mod error;
 mod expand;
+mod literal;
 mod token;
 
+use std::borrow::Cow;
 use std::fmt;
 use std::str::FromStr;
 use std::sync::OnceLock;
@@ -17,6 +19,15 @@ pub use expand::leading_group;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 pub use token::Token;
+use unicode_normalization::UnicodeNormalization;
+
+use super::{RepoPath, text};
+
+/// A name in the one form in which names are compared. macOS takes `é` as one character and as `e`
+/// with an accent after it for the same name, and people cannot tell the two apart.
+pub fn composed(name: &str) -> Cow<'_, str> {
+    if name.is_ascii() { Cow::Borrowed(name) } else { Cow::Owned(name.nfc().collect()) }
+}
 
 /// Whether two names that differ only in letter case are the same file.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -32,12 +43,21 @@ impl Case {
     }
 
     pub fn same(self, a: &str, b: &str) -> bool {
-        a == b || (self == Self::Insensitive && a.to_lowercase() == b.to_lowercase())
+        self.fold(a) == self.fold(b)
+    }
+
+    /// The form of `name` that all its spellings share.
+    pub fn fold(self, name: &str) -> Cow<'_, str> {
+        match self {
+            Self::Sensitive => composed(name),
+            Self::Insensitive => composed(name).chars().flat_map(char::to_lowercase).collect(),
+        }
     }
 }
 
 /// A file, a directory with or without its slash, or a glob: `*` and `?` stay in one directory,
-/// `**` crosses, `{a,b}` lists alternatives. Relative to the repository's root.
+/// `**` crosses, `{a,b}` lists alternatives, `[*]` is a star in a name. Relative to the
+/// repository's root.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "String", into = "String")]
 pub struct Pattern {
@@ -58,6 +78,35 @@ impl PartialEq for Pattern {
 impl Eq for Pattern {}
 
 impl Pattern {
+    /// The pattern for the one file `path`, whatever signs its name holds.
+    pub fn literal(path: &RepoPath) -> Result<Self, PatternError> {
+        String::from_utf8_lossy(&literal::spell(path.as_bytes())).parse()
+    }
+
+    /// What to type after `--path` for the one file `path`, quoted for bash.
+    pub fn argument(path: &RepoPath) -> String {
+        let name = literal::spell(path.as_bytes());
+        // A bare name may be read as a file of that name in some directory, `-x` as an option, and
+        // `~/x` as lying outside.
+        let is_clear = name.contains(&b'/') && !b"-~$%@ ".contains(&name[0]);
+        text::shell_word([if is_clear { "" } else { "/" }.as_bytes(), &name].concat())
+    }
+
+    /// Whether `text` is written as [`Self::literal`] writes a name with signs.
+    pub fn is_spelled_out(text: &str) -> bool {
+        literal::is_spelled(text)
+    }
+
+    /// The one path that the pattern names, if it is no glob and does not end in a slash.
+    pub fn single_path(&self) -> Option<String> {
+        match self.globs() {
+            [path, below] if below.strip_suffix("/**") == Some(path) => {
+                (!path.contains(['*', '?'])).then(|| Self::sample(path, 'x'))
+            }
+            _ => None,
+        }
+    }
+
     /// The pattern as it was given.
     pub fn as_str(&self) -> &str {
         &self.text
@@ -89,7 +138,7 @@ impl Pattern {
             for name in dir.split('/').filter(|name| !name.is_empty()) {
                 match segments.next() {
                     Some("**") => return true,
-                    Some(segment) if name_matches(segment, name, case) => {}
+                    Some(segment) if Self::glob_matches(segment, name, case) => {}
                     _ => return false,
                 }
             }
@@ -98,10 +147,13 @@ impl Pattern {
     }
 
     /// Matches one of [`Self::globs`].
-    ///
+    pub fn glob_matches(glob: &str, path: &str, case: Case) -> bool {
+        Self::composed_matches(&composed(glob), &composed(path), case)
+    }
+
     /// After a mismatch only the latest `*` takes one more character, or else the latest `**/` one
     /// more directory. Earlier ones need no second try, so the time never grows exponentially.
-    pub fn glob_matches(mut glob: &str, mut path: &str, case: Case) -> bool {
+    fn composed_matches(mut glob: &str, mut path: &str, case: Case) -> bool {
         if path.is_empty() {
             return false;
         }
@@ -188,7 +240,7 @@ impl TryFrom<String> for Pattern {
         if text.starts_with('/') {
             return Err(PatternError::Outside(text));
         }
-        let is_plain = expand::is_plainly_valid(&text);
+        let is_plain = expand::is_plainly_valid(&text) && !literal::is_spelled(&text);
         let globs = if is_plain { OnceLock::new() } else { expand::expand(&text)?.into() };
         Ok(Self { has_outline: is_plain && text.is_ascii(), text, globs })
     }
@@ -210,7 +262,7 @@ impl From<Pattern> for String {
 
 impl fmt::Display for Pattern {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&super::text::plain(&self.text))
+        f.pad(&text::plain(&self.text))
     }
 }
 
@@ -252,6 +304,31 @@ mod tests {
         let pattern: Pattern = "Docs/É*.md".parse().unwrap();
         assert!(pattern.matches("docs/école.MD", Case::Insensitive));
         assert!(!pattern.matches("docs/école.MD", Case::Sensitive));
+    }
+
+    #[test]
+    fn both_forms_of_an_accent_are_one_name() {
+        let forms = ["d\u{e9}/cl\u{e9}.ts", "de\u{301}/cle\u{301}.ts", "d\u{e9}/cle\u{301}.ts"];
+        for path in forms {
+            for pattern in forms.iter().chain(&["de\u{301}/", "d?/cl?.ts"]) {
+                let pattern: Pattern = pattern.parse().unwrap();
+                assert!(pattern.matches(path, Case::Sensitive), "{pattern} {path}");
+                assert!(pattern.reaches_into("de\u{301}", Case::Sensitive));
+            }
+            assert!(!"de*/**".parse::<Pattern>().unwrap().matches(path, Case::Sensitive));
+        }
+    }
+
+    #[test]
+    fn a_literal_names_one_file() {
+        let names =
+            ["*.ts", "a.ts", "?.ts", "{a,b}.ts", "{a.ts", "**", "[*].ts", "[:]", ":", "a\\b"];
+        for name in names {
+            let pattern = Pattern::literal(&RepoPath::new(name)).unwrap();
+            let matched = names.into_iter().filter(|path| pattern.matches(path, Case::Sensitive));
+            assert_eq!(matched.collect::<Vec<_>>(), [name]);
+            assert_eq!(pattern.single_path().unwrap(), name);
+        }
     }
 
     #[test]

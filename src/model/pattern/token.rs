@@ -24,7 +24,7 @@ impl Token {
             '*' if glob.starts_with("**/") => (Self::AnyDirs, &glob[3..]),
             '*' => (Self::AnyText, chars.as_str()),
             '?' => (Self::AnyChar, chars.as_str()),
-            c => (Self::Char(c), chars.as_str()),
+            c => (Self::Char(super::literal::meaning(c)), chars.as_str()),
         })
     }
 

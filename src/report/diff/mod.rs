@@ -215,8 +215,9 @@ impl Offence {
 
 /// `None` for a name that no entry can spell without also granting others.
 fn scope_line(path: &RepoPath) -> Option<String> {
-    let name = path.to_string();
-    let is_plain = name.as_bytes() == path.as_bytes() && !name.contains(['`', '*', '?', '{', '\\']);
+    let name = crate::model::Pattern::literal(path).ok()?;
+    let name = name.as_str();
+    let is_plain = path.to_string().as_bytes() == path.as_bytes() && !name.contains('`');
     // A bare name may be read as a file of that name in some directory.
     is_plain.then(|| format!("- `{}{name}`", if name.contains('/') { "" } else { "./" }))
 }

@@ -1,7 +1,7 @@
 //! Matching and overlap against definitions that are too slow to use and too plain to be wrong.
 
 use firegate::model::{Case, Pattern};
-use firegate::scope::{Footprint, Membership, Scope};
+use firegate::scope::{Footprint, Membership, Scope, Taken};
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
@@ -111,7 +111,9 @@ proptest! {
         );
         let found = one.shared_with(&other, 9);
         prop_assert!(found.iter().all(|overlap| is_shared(&overlap.path)), "{:?}", found);
-        prop_assert_eq!(Footprint::conflicts(&[&other, &one])[0].is_empty(), found.is_empty());
+        let mut taken = Taken::default();
+        taken.add(7, &one);
+        prop_assert_eq!(taken.rivals(&other).next(), found.first().map(|_| 7));
         if found.is_empty() {
             prop_assert_eq!(
                 paths(
