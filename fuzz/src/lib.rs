@@ -76,6 +76,10 @@ impl Facts for Machine<'_> {
         (name == "HOME").then(|| "/home/dev".into())
     }
 
+    fn is_scratch(&self, path: &Path) -> bool {
+        path.starts_with("/tmp")
+    }
+
     fn repo(&self, dir: &Path) -> Option<Rc<dyn RepoFacts>> {
         dir.starts_with(ROOT).then(|| Rc::new(Repository) as _)
     }

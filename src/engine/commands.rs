@@ -1,9 +1,7 @@
 //! Matching a parsed command against a team's rules and its list of routine commands.
 
-use crate::model::{Case, name_matches};
-
-/// Words that are followed by the name of what to run, rather than by its arguments.
-const RUNNERS: [&str; 8] = ["run", "run-script", "exec", "x", "-m", "compose", "pr", "issue"];
+use crate::model::{Case, Finding, name_matches};
+use crate::shell;
 
 fn word_matches(wanted: &str, word: &str) -> bool {
     name_matches(wanted, word, Case::Sensitive)
@@ -76,36 +74,19 @@ pub(super) fn starts_with(command: &str, argv: &[String]) -> bool {
         .all(|wanted| args.next().is_some_and(|arg| word_matches(&wanted, arg)))
 }
 
-/// The program and its subcommand, without any word that could be a value: safe to keep in a log.
-pub fn outline<'w>(words: impl IntoIterator<Item = &'w str>) -> String {
-    let is_plain = |word: &str| {
-        word.len() <= 24
-            && word.starts_with(|c: char| c.is_ascii_lowercase())
-            && word
-                .bytes()
-                .all(|b| b.is_ascii_lowercase() || b.is_ascii_digit() || b"-:_".contains(&b))
-            && word.bytes().filter(u8::is_ascii_digit).count() < 2
-    };
-    let is_script = |word: &str| {
-        [".sh", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb"]
-            .iter()
-            .any(|extension| word.ends_with(extension))
-            && word.bytes().all(|b| b.is_ascii_alphanumeric() || b"./-_".contains(&b))
-    };
-    let mut kept: Vec<&str> = Vec::new();
-    for word in words.into_iter().skip_while(|word| word.contains('=')) {
-        let is_wanted = match kept[..] {
-            [] => true,
-            [_] => is_plain(word) || is_script(word) || word == "-m",
-            [_, runner] => RUNNERS.contains(&runner) && (is_plain(word) || is_script(word)),
-            _ => false,
-        };
-        if !is_wanted {
-            break;
-        }
-        kept.push(word);
+/// The program and its subcommands, without any word that could be a value.
+pub(super) fn outline(words: &[impl AsRef<str>]) -> String {
+    shell::leading_names(words.iter().map(AsRef::as_ref)).join(" ")
+}
+
+/// What the log keeps of a finding: a path, or the start of a command, since its arguments may hold
+/// anything. An ellipsis stands for those.
+pub fn logged_subject(finding: &Finding) -> String {
+    if finding.path.is_some() {
+        return finding.subject.clone();
     }
-    kept.join(" ")
+    let start = outline(&finding.subject.split(' ').collect::<Vec<_>>());
+    if start == finding.subject { start } else { start + " …" }
 }
 
 #[cfg(test)]
@@ -140,8 +121,15 @@ mod tests {
             ("npm run storybook -- --ci", "npm run storybook"),
             ("node tools/gen.js hunter", "node tools/gen.js"),
             ("login Pa55word", "login"),
+            ("htpasswd swordfish", "htpasswd"),
+            ("./unlock.sh swordfish", "./unlock.sh"),
+            ("echo swordfish", "echo"),
+            ("git stash pop", "git stash"),
+            ("gh pr edit 7", "gh pr edit"),
+            ("python3 -m http.server", "python3 -m http.server"),
+            ("uv run swordfish open", "uv run swordfish"),
         ] {
-            assert_eq!(outline(line.split(' ')), expected);
+            assert_eq!(outline(&argv(line)), expected);
         }
     }
 }

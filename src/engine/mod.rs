@@ -15,8 +15,8 @@ mod refs;
 mod tree_view;
 mod world;
 
-pub use call::{Ruling, UNKNOWN_PROGRAM, judge_call, may_write};
-pub use commands::outline;
+pub use call::{LOCAL_CODE, Ruling, UNKNOWN_PROGRAM, judge_call, may_write};
+pub use commands::logged_subject;
 pub use judge::{FireTerms, IN_SCOPE, Judge, SCOPE_EXCEEDED};
 pub use lines::changed_lines;
 pub use persons_work::PERSONS_WORK;

@@ -24,9 +24,6 @@ pub trait World: Facts {
     /// `path` relative to the home directory, if it lies there.
     fn in_home(&self, path: &Path) -> Option<RepoPath>;
 
-    /// Whether `path` lies below a temp dir.
-    fn is_scratch(&self, path: &Path) -> bool;
-
     /// Whether `path` lies in a folder that the host keeps for its plans and memory.
     fn is_hosts_own(&self, path: &Path) -> bool;
 }

@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 use super::fields::{self, Fields};
 use super::mcp;
 use super::writes::{replacements, write};
-use crate::model::{Action, Call, Content, Effect, Extent};
+use crate::model::{Action, Call, Content, Doubt, Effect, Extent};
 
 /// A kind of tool, with the names of its arguments.
 #[derive(Debug, Clone, Copy)]
@@ -163,7 +163,7 @@ fn literal_start(pattern: &str) -> PathBuf {
 /// PowerShell is not parsed. A line of plain words means what it does in bash, so the ceiling can
 /// still stop `git push --force`.
 fn powershell(script: String, cwd: &Path) -> Vec<Action> {
-    let unknown = Action::Direct(Effect::Unknown("PowerShell is not read".into()));
+    let unknown = Action::Direct(Effect::Unknown(Doubt::Beyond, "PowerShell is not read".into()));
     let is_plain = script.chars().all(|c| c.is_alphanumeric() || " -_./:=+;".contains(c));
     is_plain
         .then(|| Action::Shell { script, dir: cwd.to_owned() })

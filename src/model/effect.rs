@@ -63,7 +63,19 @@ pub enum Effect {
         kind: RunKind,
     },
     /// Something that cannot be resolved, and why. Never approved.
-    Unknown(String),
+    Unknown(Doubt, String),
+    /// The command would fail if it were confined to the scope: it needs the network or a daemon,
+    /// or has git rewrite the work tree. It has no verdict of its own.
+    Unconfinable,
+}
+
+/// What may lie behind something that is not known.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Doubt {
+    /// Only what a local program does to files, which the kernel can hold to the scope.
+    Local,
+    /// Anything: the network, a daemon, another user, or code from elsewhere.
+    Beyond,
 }
 
 /// How far a write or delete reaches from its path.
@@ -125,6 +137,9 @@ pub enum RunKind {
     Inert,
     /// Everyday work that is pre-approved, but may change files or history: a build, `git commit`.
     Routine,
+    /// Local code whose effects are not known: a script, a one-liner, a formatter. It is approved
+    /// by a team's own list of routine commands, or to run confined.
+    Local,
     /// Nothing is known. Only a team's own list of routine commands approves it.
     Opaque,
 }

@@ -29,12 +29,22 @@ pub trait Facts {
     /// A regular file's content, if it exists and is not past the payload limit.
     fn read(&self, path: &Path) -> Option<Vec<u8>>;
 
+    /// The first `limit` bytes of a regular file.
+    fn read_start(&self, path: &Path, limit: usize) -> Option<Vec<u8>> {
+        let mut content = self.read(path)?;
+        content.truncate(limit);
+        Some(content)
+    }
+
     /// A variable that the agent's shell is known to share with the hook: `HOME`, `TMPDIR` and the
     /// like.
     fn var(&self, name: &str) -> Option<String>;
 
     /// The repository whose work tree holds `dir`.
     fn repo(&self, dir: &Path) -> Option<Rc<dyn RepoFacts>>;
+
+    /// Whether the real path `path` lies below a temp dir.
+    fn is_scratch(&self, path: &Path) -> bool;
 
     fn is_dir(&self, path: &Path) -> bool {
         self.kind(&self.real_path(path)) == Some(FileKind::Dir)

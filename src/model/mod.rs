@@ -17,7 +17,9 @@ mod walk;
 
 pub use call::{Action, Call};
 pub use change::{ChangeKind, FileChange};
-pub use effect::{Act, Content, Control, Effect, Extent, Push, Replacement, RunKind, Step, Writer};
+pub use effect::{
+    Act, Content, Control, Doubt, Effect, Extent, Push, Replacement, RunKind, Step, Writer,
+};
 pub use facts::{Facts, FileKind, RepoFacts};
 pub use issue::IssueId;
 pub(crate) use named::named_enum;

@@ -41,6 +41,8 @@ pub struct Command {
     /// Absolute; `None` after a `cd` that cannot be followed.
     pub dir: Option<PathBuf>,
     pub stdin: Stream,
+    /// The project's package manager starts it (`uv run X`), so it is one of the project's tools.
+    pub is_installed: bool,
 }
 
 /// What a program's description may ask of the shell around it.

@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use super::command::{Command, Shell, Stream};
-use super::programs::{Invocation, call_name, entry, variables};
+use super::programs::{Invocation, call_name, entry, local, variables};
 use super::table::InheritedOptions;
 use super::word::Word;
 use super::{table, vcs};
-use crate::model::{Effect, RunKind};
+use crate::model::{Doubt, Effect, RunKind};
 use crate::shell::table::lists;
 
 /// Emits the effects of `command`, its [`Effect::Run`] among them, and gives its output.
@@ -17,7 +17,8 @@ pub fn describe(command: &Command, shell: &mut dyn Shell) -> Stream {
     let origin = origin(&mut call, program);
     let mut is_vcs = false;
     if origin == Origin::Foreign {
-        call.runs_file(program);
+        local::file(&mut call, program);
+        local::arguments(&mut call, arguments);
     } else if let Some(entry) = table::program(call.name) {
         entry::describe(
             &mut call,
@@ -29,12 +30,20 @@ pub fn describe(command: &Command, shell: &mut dyn Shell) -> Stream {
     } else if let Some((kind, output)) = vcs::describe(call.name, command, call.shell) {
         call.kind = kind;
         call.output = output;
+        call.doubts = Doubt::Beyond;
         is_vcs = true;
+    } else if origin == Origin::Project || command.is_installed {
+        let is_far = local::is_far_name(call.name);
+        local::code(&mut call, is_far);
+        local::arguments(&mut call, arguments);
     } else {
         call.kind = RunKind::Opaque;
     }
     if origin == Origin::Namesake {
         call.kind = RunKind::Opaque;
+    }
+    if call.kind == RunKind::Local {
+        local::judge_directory(&mut call);
     }
     variables::judge(&mut call, is_vcs);
     let argv = command.words.iter().map(|word| word.text.clone()).collect();
@@ -45,8 +54,10 @@ pub fn describe(command: &Command, shell: &mut dyn Shell) -> Stream {
 /// How far a program's name can be believed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Origin {
-    /// It is found through `PATH`, or lies where the system or the project keeps its tools.
+    /// It is found through `PATH`, or lies where the system keeps its tools.
     Known,
+    /// It lies where the project keeps its tools.
+    Project,
     /// Probably another installation of the known program: its effects count, but it is not
     /// approved.
     Namesake,
@@ -63,7 +74,7 @@ fn origin(call: &mut Invocation, program: &Word) -> Origin {
     if lists::PROJECT_PROGRAMS.holds(&path.to_string_lossy())
         && path.parent().is_some_and(|folder| call.is_in_project(folder))
     {
-        return Origin::Known;
+        return Origin::Project;
     }
     let is_installed = folder.ends_with("bin") && !call.is_in_project(&path);
     let is_downloaded = call.shell.content(&path) == Stream::Download;

@@ -4,6 +4,7 @@ mod bash;
 mod command;
 mod describe;
 mod git_state;
+mod names;
 mod programs;
 mod table;
 mod vcs;
@@ -12,6 +13,7 @@ mod word;
 use std::path::Path;
 
 pub use bash::effects;
+pub use names::leading_names;
 
 use crate::model::Effect;
 

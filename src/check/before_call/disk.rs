@@ -4,7 +4,7 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs::{self, FileType};
-use std::io;
+use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{anyhow, bail};
@@ -94,6 +94,12 @@ impl Disk {
         let is_readable =
             fs::metadata(path).is_ok_and(|found| found.is_file() && found.len() <= MAX_FILE_BYTES);
         is_readable.then(|| fs::read(path)).transpose()
+    }
+
+    pub(super) fn read_start(&self, path: &Path, limit: usize) -> Option<Vec<u8>> {
+        let file = path.is_file().then(|| fs::File::open(path).ok())??;
+        let mut start = Vec::new();
+        file.take(limit as u64).read_to_end(&mut start).ok().and(Some(start))
     }
 
     /// The home directory as it is named and as it really is.

@@ -104,8 +104,16 @@ impl Facts for Machine<'_> {
         self.disk.read(path).ok().flatten()
     }
 
+    fn read_start(&self, path: &Path, limit: usize) -> Option<Vec<u8>> {
+        self.disk.read_start(path, limit)
+    }
+
     fn var(&self, name: &str) -> Option<String> {
         SHARED_VARIABLES.contains(&name).then(|| env::var(name).ok()).flatten()
+    }
+
+    fn is_scratch(&self, path: &Path) -> bool {
+        self.disk.is_scratch(path)
     }
 
     fn repo(&self, dir: &Path) -> Option<Rc<dyn RepoFacts>> {
@@ -137,10 +145,6 @@ impl World for Machine<'_> {
 
     fn in_home(&self, path: &Path) -> Option<RepoPath> {
         self.disk.homes().iter().find_map(|home| RepoPath::under(home, path))
-    }
-
-    fn is_scratch(&self, path: &Path) -> bool {
-        self.disk.is_scratch(path)
     }
 
     fn is_hosts_own(&self, path: &Path) -> bool {

@@ -127,9 +127,7 @@ fn log_entry(call: &Call, workspace: &Workspace, decision: &Decision) -> LogEntr
         tool: Some(call.tool.clone()),
         ..LogEntry::decision("pre-tool", workspace.issue(), decision.verdict, [])
     };
-    decision.deciding().fold(entry, |entry, finding| match &finding.path {
-        Some(_) => entry.because(&finding.rule, &finding.subject),
-        // A command's arguments may hold anything.
-        None => entry.because(&finding.rule, &engine::outline(finding.subject.split(' '))),
+    decision.deciding().fold(entry, |entry, finding| {
+        entry.because(&finding.rule, &engine::logged_subject(finding))
     })
 }

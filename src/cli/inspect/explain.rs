@@ -82,7 +82,7 @@ fn name(effect: &Effect) -> EffectName {
         Effect::Push(_) => EffectName::Push,
         Effect::Act(_) | Effect::Control(_) => EffectName::Act,
         Effect::Run { .. } => EffectName::Run,
-        Effect::Unknown(_) => EffectName::Unknown,
+        Effect::Unknown(..) | Effect::Unconfinable => EffectName::Unknown,
     }
 }
 

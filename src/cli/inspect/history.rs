@@ -1,13 +1,13 @@
 //! The audit log, filtered and summed up.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fmt;
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::coloured::Coloured;
-use crate::engine::UNKNOWN_PROGRAM;
+use crate::engine::{LOCAL_CODE, UNKNOWN_PROGRAM};
 use crate::model::{IssueId, Verdict, named_enum, text};
 use crate::report::{FAINT, Report, STRONG};
 use crate::store::audit::LogEntry;
@@ -109,12 +109,15 @@ fn config_lines(prompted: &[Tally], approved: &[String]) -> Option<String> {
     let is_too_wide = |command: &str| {
         RUN_ANYTHING.contains(&command.rsplit('/').next().unwrap_or(command))
             || [" run", " exec", " -m", " x"].iter().any(|runner| command.ends_with(runner))
-            || command.contains(['*', '?', '$'])
+            || command.contains(['*', '?', '$', '…'])
     };
-    let commands =
-        prompted.iter().filter(|tally| tally.rule == UNKNOWN_PROGRAM).map(|tally| &tally.subject);
+    let commands = prompted
+        .iter()
+        .filter(|tally| [UNKNOWN_PROGRAM, LOCAL_CODE].contains(&tally.rule.as_str()))
+        .map(|tally| &tally.subject);
+    let mut seen = HashSet::<&String>::from_iter(approved);
     let new: Vec<_> =
-        commands.filter(|command| !is_too_wide(command) && !approved.contains(command)).collect();
+        commands.filter(|command| !is_too_wide(command) && seen.insert(command)).collect();
     let list = toml_edit::Array::from_iter(approved.iter().chain(new.iter().copied()));
     (!new.is_empty()).then(|| format!("[routine]\ncommands = {list}\n"))
 }

@@ -8,5 +8,5 @@ mod state;
 mod steps;
 mod trees;
 
-pub use state::UNKNOWN_PROGRAM;
+pub use state::{LOCAL_CODE, UNKNOWN_PROGRAM};
 pub use steps::{Ruling, judge_call, may_write};

@@ -11,6 +11,11 @@ use crate::policy::AppliesTo;
 /// The rule of a command that a team could list under `[routine]`.
 pub const UNKNOWN_PROGRAM: &str = "unknown-program";
 
+/// The rule that stands for `unknown` and [`UNKNOWN_PROGRAM`] in a call that could run confined.
+pub const LOCAL_CODE: &str = "local-code";
+
+pub(super) const UNKNOWN: &str = "unknown";
+
 pub(super) const ROUTINE: &str = "routine";
 
 pub(super) const SUBJECT_LENGTH: usize = 80;

@@ -4,11 +4,11 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::path::PathBuf;
 
 use super::pending::Touch;
-use super::state::{CallJudge, ROUTINE, refusal};
-use super::{UNKNOWN_PROGRAM, place, repository};
+use super::state::{CallJudge, ROUTINE, UNKNOWN, refusal};
+use super::{LOCAL_CODE, UNKNOWN_PROGRAM, place, repository};
 use crate::engine::{WorkTreeFacts, World, commands};
 use crate::model::{
-    Act, Control, Effect, Finding, Profile, RepoPath, RunKind, Step, Verdict, strictest,
+    Act, Control, Doubt, Effect, Finding, Profile, RepoPath, RunKind, Step, Verdict, strictest,
 };
 use crate::policy::Subject;
 
@@ -32,6 +32,7 @@ pub fn judge_call(steps: &[Step], world: &dyn World) -> Ruling {
         walked: Cell::new(0),
     };
     let is_unattended = judge.session.as_ref().is_some_and(|site| site.is_unattended());
+    let is_confinable = steps.iter().all(|step| can_be_confined(&step.effect));
     let mut findings = Vec::with_capacity(steps.len());
     for (index, step) in steps.iter().enumerate() {
         for mut finding in judge.step(step) {
@@ -41,16 +42,30 @@ pub fn judge_call(steps: &[Step], world: &dyn World) -> Ruling {
                     .message
                     .push_str(" Nobody attends this fire, so go on without it or stop and report.");
             }
+            if is_confinable && [UNKNOWN, UNKNOWN_PROGRAM].contains(&finding.rule.as_str()) {
+                finding.rule = LOCAL_CODE.into();
+            }
             findings.push((index, finding));
         }
     }
     Ruling { findings, discards: judge.discards.into_inner() }
 }
 
+/// A call is confined as a whole, so even an approved part, such as a push, can rule that out.
+fn can_be_confined(effect: &Effect) -> bool {
+    !matches!(
+        effect,
+        Effect::Unconfinable
+            | Effect::Unknown(Doubt::Beyond, _)
+            | Effect::Run { kind: RunKind::Opaque, .. }
+    )
+}
+
 /// False only if the effect provably changes nothing.
 pub fn may_write(effect: &Effect) -> bool {
     match effect {
         Effect::Read(_) | Effect::List(_) | Effect::Run { kind: RunKind::Inert, .. } => false,
+        Effect::Unconfinable => false,
         Effect::Write { path, .. } => !place::is_device(path),
         _ => true,
     }
@@ -79,8 +94,9 @@ impl CallJudge<'_> {
             Effect::Act(act) => self.act(*act, &step.source),
             Effect::Control(control) => self.control(control, &step.source),
             Effect::Run { argv, kind } => self.run(argv, *kind),
-            Effect::Unknown(why) => {
-                Finding::new(Verdict::Pass, "unknown", self.shown(&step.source), self.shown(why))
+            Effect::Unconfinable => return Vec::new(),
+            Effect::Unknown(_, why) => {
+                Finding::new(Verdict::Pass, UNKNOWN, self.shown(&step.source), self.shown(why))
             }
         };
         let changes_work = may_write(&step.effect)
@@ -88,7 +104,7 @@ impl CallJudge<'_> {
         let closed =
             self.session.as_ref().filter(|_| changes_work).and_then(|site| site.write_block());
         let is_certain =
-            !matches!(step.effect, Effect::Run { .. } | Effect::Unknown(_) | Effect::Act(_));
+            !matches!(step.effect, Effect::Run { .. } | Effect::Unknown(..) | Effect::Act(_));
         closed
             .map(|write_block| refusal(write_block, &self.shown(&step.source), is_certain))
             .into_iter()
@@ -98,7 +114,7 @@ impl CallJudge<'_> {
 
     fn run(&self, argv: &[String], kind: RunKind) -> Finding {
         let policy = self.world.policy();
-        let outline = commands::outline(argv.iter().map(String::as_str));
+        let outline = commands::outline(argv);
         let rules = policy.rules(Subject::Command).filter(|rule| {
             rule.binds >= self.actor()
                 && rule
@@ -109,7 +125,7 @@ impl CallJudge<'_> {
         if let Some(rule) = strictest(rules, |rule| rule.verdict) {
             return rule.finding(self.shown(&argv.join(" ")));
         }
-        if kind != RunKind::Opaque {
+        if kind <= RunKind::Routine {
             return self.harmless(ROUTINE, outline, "An everyday command.");
         }
         match policy

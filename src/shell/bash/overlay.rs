@@ -235,8 +235,21 @@ impl Facts for Overlay<'_> {
         }
     }
 
+    fn read_start(&self, path: &Path, limit: usize) -> Option<Vec<u8>> {
+        let path = self.real_path(path);
+        if self.made(&path).is_some() {
+            self.read(&path)
+        } else {
+            self.disk.read_start(&path, limit)
+        }
+    }
+
     fn var(&self, name: &str) -> Option<String> {
         self.disk.var(name)
+    }
+
+    fn is_scratch(&self, path: &Path) -> bool {
+        self.disk.is_scratch(path)
     }
 
     fn repo(&self, dir: &Path) -> Option<Rc<dyn RepoFacts>> {

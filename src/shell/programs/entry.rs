@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use super::invocation::Invocation;
 use super::options::{Args, Syntax};
-use super::roles;
-use crate::model::{RunKind, text};
+use super::{local, roles};
+use crate::model::{Doubt, RunKind, text};
 use crate::shell::command::Stream;
 use crate::shell::table;
 use crate::shell::table::{
@@ -27,13 +27,19 @@ pub fn describe(
     if is_query(entry, words) {
         return;
     }
-    call.kind = call.kind.max(match entry.kind {
-        Kind::Inert => RunKind::Inert,
-        Kind::Routine => RunKind::Routine,
-        Kind::Opaque | Kind::Privileged => RunKind::Opaque,
-    });
-    if entry.kind == Kind::Privileged {
-        call.doubt(call.name, "runs as another user");
+    match entry.kind {
+        Kind::Inert => {}
+        Kind::System => call.doubts = Doubt::Beyond,
+        Kind::Routine => call.raise(RunKind::Routine),
+        Kind::Local => call.raise(RunKind::Local),
+        Kind::Opaque => call.raise(RunKind::Opaque),
+        Kind::Privileged => {
+            call.raise(RunKind::Opaque);
+            call.doubt_beyond(call.name, "runs as another user");
+        }
+    }
+    if entry.connects {
+        call.connects();
     }
     let options = inherited.under(entry);
     let syntax = Syntax {
@@ -86,8 +92,10 @@ pub fn describe(
             }
         }
     }
-    if call.kind != RunKind::Opaque {
-        judge_unlisted(call, entry, &args);
+    match call.kind {
+        RunKind::Inert | RunKind::Routine => judge_unlisted(call, entry, &args),
+        RunKind::Local => local::arguments(call, &args.unlisted),
+        RunKind::Opaque => {}
     }
     if entry.kind == Kind::Routine {
         call.loads(&Word::literal("."));
@@ -177,7 +185,7 @@ fn subcommand(
     } else if let Some(entry) = first.known().and_then(|_| table::entry(&key)) {
         describe(call, &entry, &key, options, rest);
     } else if List(&parent.known).holds(&first.text) {
-        call.run(words);
+        call.run_installed(words);
     } else if let Some(entry) = parent.fallback.as_deref().and_then(table::entry) {
         describe(call, &entry, name, options, words);
     } else {
@@ -190,7 +198,11 @@ fn module(call: &mut Invocation, python: &Program, words: &[Word]) {
     match table::entry(&format!("python -m {name}")) {
         Some(entry) => describe(call, &entry, name, &InheritedOptions::default(), &words[1..]),
         None if List(&python.known).holds(name) => call.run(words),
-        None => call.kind = RunKind::Opaque,
+        None => {
+            let is_opaque = table::program(name).is_some_and(|entry| entry.kind >= Kind::Opaque);
+            local::code(call, name.is_empty() || is_opaque || local::is_far_name(name));
+            local::arguments(call, words.get(1..).unwrap_or_default());
+        }
     }
 }
 
@@ -203,7 +215,10 @@ fn judge_unlisted(call: &mut Invocation, entry: &Program, args: &Args) {
         Others::Harmless => true,
         Others::Wary => looks_harmless(option),
     };
-    if let Some(option) = args.unlisted.iter().find(|option| !is_harmless(option)) {
+    let mut suspects = args.unlisted.iter().filter(|option| !is_harmless(option));
+    if let Some(option) = suspects.clone().find(|option| local::is_far_name(&option.text)) {
+        call.doubt_beyond(&option.text, "is an option that may reach beyond the project");
+    } else if let Some(option) = suspects.next() {
         call.doubt(&option.text, "is an option whose effect is not known");
     }
 }

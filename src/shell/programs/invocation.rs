@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::options::Args;
-use crate::model::{Act, Content, Effect, Extent, Facts, FileKind, RunKind, Writer, text};
+use crate::model::{Act, Content, Doubt, Effect, Extent, Facts, FileKind, RunKind, Writer, text};
 use crate::shell::command::{Command, Shell, Stream};
 use crate::shell::table::Mark;
 use crate::shell::word::Word;
@@ -25,6 +25,10 @@ pub struct Invocation<'a> {
     pub exports: Vec<(String, Word)>,
     /// How many subcommands deep the description is.
     pub depth: usize,
+    /// It was told to download what is missing without asking.
+    pub downloads: bool,
+    /// What this program may do where its words are in doubt.
+    pub doubts: Doubt,
 }
 
 /// Whether a file name stands for standard input.
@@ -47,6 +51,8 @@ impl<'a> Invocation<'a> {
             backup: None,
             exports: Vec::new(),
             depth: 0,
+            downloads: false,
+            doubts: Doubt::Local,
         }
     }
 
@@ -56,7 +62,24 @@ impl<'a> Invocation<'a> {
 
     /// Withholds approval because of `word`. `why` completes "`word` ...".
     pub fn doubt(&mut self, word: &str, why: &str) {
-        self.shell.emit(Effect::Unknown(format!("`{}` {why}", text::clip(word, 80))));
+        self.shell.emit(Effect::Unknown(self.doubts, format!("`{}` {why}", text::clip(word, 80))));
+    }
+
+    /// As [`Self::doubt`], where confining the command would not settle it.
+    pub fn doubt_beyond(&mut self, word: &str, why: &str) {
+        self.doubts = Doubt::Beyond;
+        self.doubt(word, why);
+    }
+
+    /// Notes that the command needs the network or a daemon.
+    pub fn connects(&mut self) {
+        self.doubts = Doubt::Beyond;
+        self.shell.emit(Effect::Unconfinable);
+    }
+
+    /// Notes that the command is at least as little known as `kind`.
+    pub fn raise(&mut self, kind: RunKind) {
+        self.kind = self.kind.max(kind);
     }
 
     pub fn act(&mut self, act: Act) {
@@ -70,6 +93,10 @@ impl<'a> Invocation<'a> {
                 Some(Mark::Unknown) => {
                     self.doubt(option.name(), "runs or writes something that is not known")
                 }
+                Some(Mark::Beyond) => {
+                    self.doubt_beyond(option.name(), "reaches beyond the project")
+                }
+                Some(Mark::Downloads) => self.downloads = true,
                 Some(Mark::Tree) => self.is_recursive = true,
                 Some(Mark::Names) if self.output == Stream::Unknown => self.output = Stream::Names,
                 // A later `--verify` takes `--no-verify` back.
@@ -127,6 +154,16 @@ impl<'a> Invocation<'a> {
                 Some(String::from_utf8_lossy(&self.facts().read(&path)?).into_owned())
             }
             _ => None,
+        }
+    }
+
+    /// As [`Self::text_of`], for the first `limit` bytes of what may be a large binary.
+    pub fn start_of(&self, stream: Stream, limit: usize) -> Option<String> {
+        match stream {
+            Stream::File(path) => {
+                Some(String::from_utf8_lossy(&self.facts().read_start(&path, limit)?).into_owned())
+            }
+            other => self.text_of(other),
         }
     }
 
@@ -229,37 +266,42 @@ impl<'a> Invocation<'a> {
         repo.is_some_and(|repo| self.facts().real_path(path).starts_with(repo.root()))
     }
 
+    /// Whether `path` is in a temp dir, where agents keep their drafts.
+    pub fn is_draft(&self, path: &Path) -> bool {
+        self.facts().is_scratch(&self.facts().real_path(path).join("*"))
+    }
+
     /// A tool runs or loads what `word` names. That is routine for the project's own files only,
     /// and so not for those in a temp dir.
     pub fn loads(&mut self, word: &Word) {
         let Some(path) = self.path(word) else { return };
-        if !self.is_in_project(&path) || word.text.contains("://") {
+        if word.text.contains("://") {
+            self.doubt_beyond(&word.text, "is outside the project");
+        } else if self.is_in_project(&path) {
+            self.shell.emit(Effect::List(path));
+        } else if self.is_draft(&path) {
             self.doubt(&word.text, "is outside the project");
-        }
-        self.shell.emit(Effect::List(path));
-    }
-
-    /// Runs a file, or standard input, as a program.
-    pub fn runs_file(&mut self, word: &Word) {
-        self.kind = RunKind::Opaque;
-        if self.content(word) == Stream::Download
-            || word.text.starts_with("https://")
-            || word.text.starts_with("http://")
-        {
-            self.act(Act::RemoteCode);
+        } else {
+            self.doubt_beyond(&word.text, "is outside the project");
         }
     }
 
     /// The command that this one would start with `words`.
     pub fn inner(&self, words: Vec<Word>) -> Command {
         let env = self.command.env.iter().chain(&self.exports).cloned().collect();
-        Command { words, env, dir: self.dir.clone(), stdin: self.command.stdin.clone() }
+        let stdin = self.command.stdin.clone();
+        Command { words, env, dir: self.dir.clone(), stdin, is_installed: false }
     }
 
     pub fn run(&mut self, words: &[Word]) {
         if !words.is_empty() {
             self.output = self.shell.run(self.inner(words.to_vec()));
         }
+    }
+
+    /// As [`Self::run`], for a program that the project's package manager provides.
+    pub fn run_installed(&mut self, words: &[Word]) {
+        self.output = self.shell.run(Command { is_installed: true, ..self.inner(words.to_vec()) });
     }
 
     /// Has a shell run `script`. One that is partly unknown is read as typed, and not approved.

@@ -7,7 +7,9 @@
 pub(super) mod entry;
 mod grammars;
 mod invocation;
+pub(super) mod local;
 pub(super) mod options;
+mod packages;
 pub(super) mod patch;
 mod rewrite;
 mod roles;

@@ -2,17 +2,17 @@
 
 use super::invocation::{Invocation, is_stdin};
 use super::options::{certain, tail};
-use super::{rewrite, variables};
+use super::{local, packages, rewrite, variables};
 use crate::model::{Act, Effect, RunKind, text};
 use crate::shell::command::Stream;
-use crate::shell::table;
 use crate::shell::table::{List, Program, Role, lists, named};
 use crate::shell::word::Word;
 
 /// Whether the operands end in a command or a program, whose own options follow it.
 pub fn takes_the_rest(roles: &str) -> bool {
     let last = roles.rsplit(' ').next().and_then(named::<Role>);
-    roles.starts_with("program") || last.is_some_and(Role::is_greedy)
+    roles.starts_with("program")
+        || last.is_some_and(|role| role.is_greedy() && role != Role::Arguments)
 }
 
 /// Gives each operand its role. Roles after a repeated one count from the end.
@@ -29,9 +29,8 @@ pub fn assign(call: &mut Invocation, entry: &Program, roles: &[&str], mut operan
         operands = rest;
         match role {
             _ if !taken.is_empty() => taken.iter().for_each(|word| role.apply(call, entry, word)),
-            Role::Rewrite => call.doubt(call.name, "rewrites files that it is not given"),
-            Role::Unknown if name.ends_with('+') => call.kind = RunKind::Opaque,
-            Role::Program => call.runs_file(&Word::literal("-")),
+            Role::Rewrite => call.raise(RunKind::Local),
+            Role::Program => local::file(call, &Word::literal("-")),
             _ if name.ends_with('+') => role.apply(call, entry, &Word::literal(".")),
             _ => {}
         }
@@ -46,6 +45,8 @@ impl Role {
         matches!(
             self,
             Self::Command
+                | Self::Installed
+                | Self::Arguments
                 | Self::Environment
                 | Self::Tool
                 | Self::Module
@@ -71,26 +72,33 @@ impl Role {
                 call.is_recursive = true;
                 call.delete(word);
             }
-            Self::Filter if List(&entry.known).holds(&word.text) => call.kind = RunKind::Opaque,
+            Self::Filter if List(&entry.known).holds(&word.text) => call.raise(RunKind::Local),
             Self::Mkdir => call.touch(word, Effect::MakeDir),
             Self::Dir => call.dir = call.path(word),
             Self::Project | Self::Filter => call.loads(word),
             Self::Report => report(call, word),
             Self::Data => data(call, word),
-            Self::Task if is_stdin(word) => call.runs_file(word),
+            Self::Task if is_stdin(word) => local::file(call, word),
             Self::Task => task(call, entry, word),
             Self::Setting if word.known().is_some_and(|text| List(&entry.known).holds(text)) => {}
+            Self::Setting if local::is_far_name(&word.text) => {
+                call.doubt_beyond(&word.text, "may reach beyond the project")
+            }
+            Self::Package if word.known().is_some_and(|text| List(&entry.known).holds(text)) => {
+                call.connects()
+            }
+            Self::Package => call.doubt_beyond(&word.text, "is a package that is downloaded"),
             // After `php --`, options are the arguments of a program on standard input.
-            Self::Program if word.text.starts_with('-') => call.runs_file(&Word::literal("-")),
-            Self::Inline if is_stdin(word) => call.runs_file(word),
+            Self::Program if word.text.starts_with('-') => local::file(call, &Word::literal("-")),
+            Self::Inline if is_stdin(word) => local::file(call, word),
             Self::Program => {
-                call.runs_file(word);
+                local::file(call, word);
                 if let Some(path) = call.locate(word).filter(|_| !is_stdin(word)) {
                     call.shell.emit(Effect::Read(path));
                 }
             }
             Self::Inline => {
-                call.kind = RunKind::Opaque;
+                local::inline(call, word);
                 if word.downloaded && certain(word).trim().is_empty() {
                     call.act(Act::RemoteCode);
                 }
@@ -101,6 +109,9 @@ impl Role {
     }
 
     fn apply_to_rest(self, call: &mut Invocation, entry: &Program, words: &[Word]) {
+        if self == Self::Arguments {
+            return local::arguments(call, words);
+        }
         let Some(first) = words.first() else {
             // With nothing to run, `env` prints secrets and `sudo -s` starts a shell.
             if matches!(self, Self::Environment) {
@@ -118,9 +129,10 @@ impl Role {
                 }
                 call.run(&words[count..]);
             }
-            Self::Tool => tool(call, entry, words),
+            Self::Tool => packages::run(call, entry, words),
             Self::Line => call.run_script(&joined(words), &[]),
-            _ if is_stdin(first) => call.runs_file(first),
+            _ if is_stdin(first) => local::file(call, first),
+            Self::Installed => call.run_installed(words),
             _ => call.run(words),
         }
     }
@@ -154,26 +166,13 @@ fn task(call: &mut Invocation, entry: &Program, word: &Word) {
         words.iter().any(|word| barred.holds(word)) && !known.items().any(|item| item == word.text);
     // `make -j 4` hands its number to `-j`.
     let is_number = word.text.parse::<u32>().is_ok();
-    if !is_number && (!is_name || !is_known || is_barred) {
-        call.kind = RunKind::Opaque;
+    if !is_name && lists::SCRIPT_NAMES.holds(&word.text) {
+        local::file(call, word);
+    } else if !is_number && (!is_name || !is_known || is_barred) {
+        // With no target, a task runner starts whichever comes first.
+        let is_unnamed = word.known().is_none_or(|name| name == ".");
+        local::code(call, is_unnamed || local::is_far_name(&word.text));
     }
-}
-
-fn tool(call: &mut Invocation, entry: &Program, words: &[Word]) {
-    let mut words = words.to_vec();
-    let is_version = |text: &str| {
-        text == "latest" || text.chars().all(|c| c.is_ascii_digit() || ".^~".contains(c))
-    };
-    if let Some((name, _)) =
-        words[0].known().and_then(|text| text.split_once('@')).filter(|(_, at)| is_version(at))
-    {
-        words[0] = Word::literal(name);
-    }
-    // A package may share the name of a harmless utility.
-    if table::program(&words[0].text).is_some() && !List(&entry.known).holds(&words[0].text) {
-        call.kind = RunKind::Opaque;
-    }
-    call.run(&words);
 }
 
 fn attributes(call: &mut Invocation, word: &Word) {

@@ -2,7 +2,8 @@
 //! runs.
 
 use super::invocation::Invocation;
-use crate::model::{Case, name_matches};
+use super::local;
+use crate::model::{Case, Doubt, name_matches};
 use crate::shell::table::{List, Program, Role, lists, named};
 use crate::shell::word::Word;
 
@@ -37,6 +38,11 @@ pub fn judge_one(call: &mut Invocation, harmless: List, name: &str, value: &Word
     if patterns.is_empty()
         || !value.known().is_some_and(|text| text.split_whitespace().all(is_listed))
     {
+        if local::has_far_address(&value.text)
+            || local::is_far_name(&value.text) && !value.text.contains('/')
+        {
+            call.doubts = Doubt::Beyond;
+        }
         call.doubt(name, "is a variable that may change what runs");
     }
 }

@@ -33,6 +33,8 @@ pub struct Program {
     pub fallback: Option<String>,
     /// It hands the words after `--` to another program, whose options are listed with its own.
     pub forwards: bool,
+    /// It needs the network or a daemon, and so do its subcommands.
+    pub connects: bool,
     /// No argument can make it touch a file, so one that is not known does no harm.
     pub any_words: bool,
     /// It searches, counts or lists, so the files that `find` hands it wholesale are not
@@ -46,7 +48,7 @@ pub struct Program {
     pub prints: Option<String>,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Kind {
     /// It has no effect but those of its arguments.
@@ -54,7 +56,11 @@ pub enum Kind {
     Inert,
     /// A build, test, lint or type check: approved inside the project.
     Routine,
-    /// Its arguments' effects count, but it may have others.
+    /// It runs the project's code, or changes its files, in ways that are not known.
+    Local,
+    /// As `Inert`, but what is not listed of it may change the machine.
+    System,
+    /// Its arguments' effects count, but it may have any others.
     Opaque,
     /// Seen through, but never approved, even by a team's own list.
     Privileged,
@@ -157,6 +163,8 @@ pub enum Role {
     Task,
     /// A setting that is routine if it is `known`.
     Setting,
+    /// A package that is downloaded, which is routine if it is `known`.
+    Package,
     /// A file of code, or without one standard input.
     Program,
     /// Code given as an argument.
@@ -166,6 +174,10 @@ pub enum Role {
     Unknown,
     /// This and the remaining roles take all the words that are left.
     Command,
+    /// A command that is looked for among the project's own tools first.
+    Installed,
+    /// The arguments of local code, which the command is even if there are none.
+    Arguments,
     /// `NAME=value` words, then a command.
     Environment,
     /// A package that is fetched if need be and run; routine if it is `known`.
@@ -183,6 +195,10 @@ pub enum Role {
 pub enum Mark {
     /// It runs or writes something that is not known, so the command is not approved.
     Unknown,
+    /// The same, and it needs the network, a daemon or a screen.
+    Beyond,
+    /// A missing package is downloaded without a question.
+    Downloads,
     /// Writes and deletes cover all that a directory holds.
     Tree,
     /// The program prints only the names of files.

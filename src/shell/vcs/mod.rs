@@ -9,7 +9,7 @@ mod options;
 
 use super::command::{Command, Shell, Stream};
 use super::programs::Invocation;
-use crate::model::{Act, RunKind};
+use crate::model::{Act, Doubt, RunKind};
 use crate::shell::word::Word;
 
 /// If `program` (a bare name) is one of these, emits its effects other than its `Run`, and gives
@@ -21,6 +21,10 @@ pub fn describe(
 ) -> Option<(RunKind, Stream)> {
     let words = command.words.get(1..)?;
     let mut call = Invocation::new(command, shell);
+    call.doubts = Doubt::Beyond;
+    if matches!(program, "gh" | "firegate") {
+        call.connects();
+    }
     call.kind = match (program, program.strip_prefix("git-")) {
         ("git", _) => git::describe(&mut call, words),
         (_, Some(subcommand)) => {

@@ -59,7 +59,7 @@ fn the_log_says_what_was_blocked_and_how_to_stop_the_prompts() {
     assert_eq!(log["summary"]["blocked"].as_array().unwrap().len(), 2);
     assert_eq!(
         log["summary"]["prompted"][0],
-        serde_json::json!({"rule": "unknown-program", "subject": "chores check", "count": 2})
+        serde_json::json!({"rule": "unknown-program", "subject": "chores", "count": 2})
     );
     for (filter, count) in [
         ("--verdict deny", 2),

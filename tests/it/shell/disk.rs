@@ -46,6 +46,10 @@ impl Facts for Disk {
         None
     }
 
+    fn is_scratch(&self, _path: &Path) -> bool {
+        false
+    }
+
     fn repo(&self, _dir: &Path) -> Option<Rc<dyn RepoFacts>> {
         None
     }

@@ -153,7 +153,9 @@ fn predicted(steps: &[Step]) -> Option<Vec<(PathBuf, bool)>> {
                 );
                 paths.push((real, *extent == Extent::Tree));
             }
-            Effect::Unknown(_) | Effect::Act(_) | Effect::Run { kind: RunKind::Opaque, .. } => {
+            Effect::Unknown(..)
+            | Effect::Act(_)
+            | Effect::Run { kind: RunKind::Local | RunKind::Opaque, .. } => {
                 return None;
             }
             _ => {}

@@ -9,6 +9,7 @@
 //! cwd = "src/loans"
 //! says = "force-push"       # every `ask` and `deny` must hold this text
 //! allow = ["npm test"]      # and likewise `pass`, `ask` and `deny`
+//! local = ["node a.js"]     # `pass`, as local code only; a `pass` case must not be that
 //! ```
 
 use std::fs;
@@ -17,7 +18,7 @@ use std::path::Path;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::Sandbox;
+use super::{BINARY, Ran, Sandbox};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -35,9 +36,21 @@ struct Group {
     cwd: String,
     says: String,
     allow: Vec<String>,
+    local: Vec<String>,
     pass: Vec<String>,
     ask: Vec<String>,
     deny: Vec<String>,
+}
+
+/// Whether local code is all that keeps the command from being approved.
+fn is_local_code(sandbox: &Sandbox, cwd: &str, command: &str) -> bool {
+    let mut explain = sandbox.command(BINARY);
+    explain.current_dir(sandbox.repo.join(cwd)).arg("explain").arg(format!("--command={command}"));
+    let explained = Ran::of(&mut explain, b"").json();
+    let effects = explained["effects"].as_array().unwrap().iter();
+    let rules: Vec<_> =
+        effects.filter(|it| it["verdict"] != "allow").map(|it| &it["rule"]).collect();
+    !rules.is_empty() && rules.iter().all(|rule| *rule == "local-code")
 }
 
 /// Checks `tests/cases/NAME.toml`, and reports every wrong verdict at once.
@@ -54,6 +67,7 @@ pub fn check_cases(name: &str) {
         sandbox.sh(&group.after);
         let lists = [
             ("allow", &group.allow),
+            ("local", &group.local),
             ("pass", &group.pass),
             ("ask", &group.ask),
             ("deny", &group.deny),
@@ -65,10 +79,13 @@ pub fn check_cases(name: &str) {
         );
         for (verdict, commands) in lists {
             for command in commands {
-                let reply =
-                    sandbox.call_in(&group.cwd, "Bash", json!({"command": sandbox.fill(command)}));
-                let is_explained =
-                    matches!(verdict, "allow" | "pass") || reply.reason.contains(&group.says);
+                let filled = sandbox.fill(command);
+                let mut reply = sandbox.call_in(&group.cwd, "Bash", json!({"command": filled}));
+                if reply.verdict == "pass" && is_local_code(&sandbox, &group.cwd, &filled) {
+                    reply.verdict = "local".into();
+                }
+                let is_explained = matches!(verdict, "allow" | "local" | "pass")
+                    || reply.reason.contains(&group.says);
                 if reply.verdict != verdict || !is_explained {
                     faults.push(format!(
                         "{}: {command:?} should be {verdict}, is {reply:?}",

@@ -2,7 +2,7 @@
 //! matter.
 
 use super::unknown_value;
-use crate::model::Effect;
+use crate::model::{Doubt, Effect};
 use crate::shell::bash::run::Interpreter;
 use crate::shell::bash::syntax::{Part, name_len};
 use crate::shell::word::Word;
@@ -24,7 +24,10 @@ impl Interpreter<'_> {
         if hides_command(expression)
             || names(expression).any(|name| hides_command(&self.scalar(name)))
         {
-            self.record(Effect::Unknown("arithmetic runs a command that a value holds".into()));
+            self.record(Effect::Unknown(
+                Doubt::Beyond,
+                "arithmetic runs a command that a value holds".into(),
+            ));
         }
     }
 

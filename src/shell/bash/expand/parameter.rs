@@ -1,7 +1,7 @@
 //! The values of parameters, and the operators on them.
 
 use super::{Pattern, join, unknown_value};
-use crate::model::Effect;
+use crate::model::{Doubt, Effect};
 use crate::shell::bash::limits::Budget;
 use crate::shell::bash::run::Interpreter;
 use crate::shell::bash::syntax::{self, Expansion, Operator, Parameter, Part};
@@ -147,7 +147,10 @@ impl Interpreter<'_> {
                 count(&values).and(slice(&values, offset, length)).map(<[Word]>::to_vec)
             }
             Operator::Prompt => {
-                self.record(Effect::Unknown("`@P` runs the commands that a value holds".into()));
+                self.record(Effect::Unknown(
+                    Doubt::Beyond,
+                    "`@P` runs the commands that a value holds".into(),
+                ));
                 None
             }
             Operator::Other(word) => {

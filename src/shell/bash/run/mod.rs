@@ -20,7 +20,7 @@ use super::limits::{Budget, Resource};
 use super::overlay::{Made, Overlay};
 use super::state::{Hidden, Outcome, Reach, ShellEnv, State, blend};
 use super::syntax::Node;
-use crate::model::{Effect, Facts, RunKind, Step};
+use crate::model::{Doubt, Effect, Facts, RunKind, Step};
 use crate::shell::command::Stream;
 use crate::shell::word::Word;
 
@@ -111,9 +111,7 @@ impl<'a> Interpreter<'a> {
             self.resume(outcome.either());
         }
         if self.has_idle_export {
-            self.record(Effect::Unknown(
-                "an exported variable may change what later commands do".into(),
-            ));
+            self.record_unknown("an exported variable may change what later commands do");
         }
         self.steps
     }
@@ -130,7 +128,12 @@ impl<'a> Interpreter<'a> {
     }
 
     fn record_unknown(&mut self, why: &str) {
-        self.record(Effect::Unknown(why.to_owned()));
+        self.record(Effect::Unknown(Doubt::Beyond, why.to_owned()));
+    }
+
+    /// Withholds approval where only the files that are touched are in doubt.
+    fn record_unresolved(&mut self, why: &str) {
+        self.record(Effect::Unknown(Doubt::Local, why.to_owned()));
     }
 
     fn record_run(&mut self, words: &[Word], kind: RunKind) {

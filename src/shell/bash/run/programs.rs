@@ -76,7 +76,7 @@ impl Interpreter<'_> {
             Some((name, path)).filter(|_| !args.uncertain && args.unlisted.is_empty())
         })();
         let Some((name, path)) = name else {
-            self.record_unknown("the file that `mktemp` makes cannot be resolved");
+            self.record_unresolved("the file that `mktemp` makes cannot be resolved");
             return Stream::Unknown;
         };
         if args.has("-d") && !args.has("-u") {
@@ -106,7 +106,7 @@ impl Interpreter<'_> {
 
     pub(super) fn report_doubt(&mut self) {
         if self.overlay.take_doubt() {
-            self.record_unknown("a path depends on what an earlier command may have made");
+            self.record_unresolved("a path depends on what an earlier command may have made");
         }
     }
 
@@ -116,7 +116,7 @@ impl Interpreter<'_> {
         let has_unseen_writes = effects().any(|effect| match effect {
             Effect::Run { kind, .. } => *kind != RunKind::Inert,
             effect => {
-                matches!(effect, Effect::Unknown(_) | Effect::Write { extent: Extent::Tree, .. })
+                matches!(effect, Effect::Unknown(..) | Effect::Write { extent: Extent::Tree, .. })
             }
         });
         let copied = effects()

@@ -130,7 +130,7 @@ impl Interpreter<'_> {
             return None;
         }
         if path.is_none() {
-            self.record_unknown(&format!(
+            self.record_unresolved(&format!(
                 "the redirection's target `{}` cannot be resolved",
                 target.text
             ));

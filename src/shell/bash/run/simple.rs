@@ -111,6 +111,7 @@ impl Interpreter<'_> {
             env: self.environment(),
             dir,
             stdin: self.take_stdin(),
+            is_installed: false,
         };
         let printed = self.program(&command);
         self.print(printed);
@@ -129,7 +130,7 @@ impl Interpreter<'_> {
     }
 
     fn is_understood(&self, since: usize) -> bool {
-        !self.steps[since..].iter().any(|step| matches!(step.effect, Effect::Unknown(_)))
+        !self.steps[since..].iter().any(|step| matches!(step.effect, Effect::Unknown(..)))
     }
 
     pub(super) fn call(&mut self, body: &Rc<Node>, arguments: Vec<Word>) -> Outcome {

@@ -125,7 +125,7 @@ pub fn perl(call: &mut Invocation, args: &Args) {
         && !args.has_any(&["-e", "-i", "-n"])
         && call.content(test) != Stream::Download
     {
-        call.kind = RunKind::Routine;
+        call.raise(RunKind::Routine);
         return call.loads(test);
     }
     let is_substitution = |code: &Word| code.known().and_then(only_substitutes).is_some();
@@ -136,8 +136,10 @@ pub fn perl(call: &mut Invocation, args: &Args) {
         "edit*"
     } else if args.has("-n") {
         "read*"
-    } else {
+    } else if call.kind == RunKind::Inert && args.has("-e") {
         "text*"
+    } else {
+        "arguments"
     };
     let roles = &["program", files][args.has("-e").into()..];
     roles::assign(call, &Program::default(), roles, &args.operands);

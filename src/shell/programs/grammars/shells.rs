@@ -4,7 +4,7 @@ use crate::model::{Act, RunKind};
 use crate::shell::command::Stream;
 use crate::shell::programs::invocation::{Invocation, is_stdin};
 use crate::shell::programs::options::{Args, Syntax, certain, tail};
-use crate::shell::programs::roles;
+use crate::shell::programs::{local, roles};
 use crate::shell::table::{Program, Role, option_lists};
 use crate::shell::word::Word;
 
@@ -53,7 +53,12 @@ fn script_file(call: &mut Invocation, file: &Word, arguments: &[Word]) {
             }
             call.output = call.shell.run_script(&script, &arguments, &outer);
         }
-        _ => Role::Program.apply(call, &Program::default(), file),
+        // What is decoded or put together on its way into a shell may be any command.
+        Stream::Unknown if is_stdin(file) => call.raise(RunKind::Opaque),
+        _ => {
+            Role::Program.apply(call, &Program::default(), file);
+            local::arguments(call, arguments);
+        }
     }
 }
 

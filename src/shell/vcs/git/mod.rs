@@ -51,6 +51,9 @@ pub fn describe(call: &mut Invocation, words: &[Word]) -> RunKind {
         git.call.touch(&Word::literal("."), Effect::List);
         if let Some(kind) = git.subcommand(name, rest) {
             git.check_hook_switches(name);
+            if kind != RunKind::Inert && !lists::GIT_CONFINABLE.holds(name) {
+                git.call.shell.emit(Effect::Unconfinable);
+            }
             return kind;
         }
         let Some(alias) = git.setting(&format!("alias.{name}")) else { return RunKind::Opaque };

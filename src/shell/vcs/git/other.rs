@@ -21,7 +21,7 @@ impl Git<'_, '_> {
             }
             ("remote", "" | "get-url") | ("worktree" | "notes", "list") | ("notes", "show") => {}
             ("submodule", "" | "status") | ("bisect", "log") => {}
-            ("remote", "show") if rest.iter().all(is_remote_name) => {}
+            ("remote", "show") if rest.iter().all(is_remote_name) => self.call.connects(),
             ("help", _)
                 if words.iter().all(|word| word.known().is_some_and(|it| !it.starts_with('-'))) => {
             }

@@ -2,7 +2,7 @@
 //! that write, run something, or take a value that could be mistaken for a path.
 
 use super::Git;
-use crate::model::{Effect, RunKind};
+use crate::model::{Doubt, Effect, RunKind};
 use crate::shell::command::Stream;
 use crate::shell::programs::options::{Args, Syntax};
 use crate::shell::table::{Options, lists, option_lists};
@@ -75,6 +75,7 @@ impl Git<'_, '_> {
 
     fn read_leniently(&mut self, options: Options<'static>, words: &[Word]) -> Args<'static> {
         let args = Syntax::gnu(options).read(words);
+        self.call.doubts = Doubt::Local;
         follow_options(self.call, &args);
         args
     }
