@@ -11,6 +11,7 @@ mod engine;
 mod fire;
 pub mod git;
 pub mod host;
+mod http;
 pub mod model;
 mod os;
 mod parallel;

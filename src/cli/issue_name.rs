@@ -5,6 +5,7 @@ use clap::builder::ValueParserFactory;
 use crate::fire::Workspace;
 use crate::model::IssueId;
 use crate::pipeline::Salvaged;
+use crate::tracker;
 
 impl ValueParserFactory for IssueId {
     type Parser = fn(&str) -> Result<Self, String>;
@@ -19,5 +20,7 @@ impl ValueParserFactory for IssueId {
 pub(super) fn read(typed: &str) -> Result<IssueId, String> {
     let id: IssueId = typed.parse()?;
     let here = id.is_number().then(|| Workspace::layout_here().map(Salvaged::open).ok()).flatten();
-    Ok(here.map(|here| here.workspace.policy().settings.tracker.full_name(&id)).unwrap_or(id))
+    Ok(here
+        .map(|here| tracker::full_name(&here.workspace.policy().settings.tracker, &id))
+        .unwrap_or(id))
 }

@@ -10,7 +10,14 @@ use crate::store::audit::LogEntry;
 use crate::store::{Record, Store};
 
 /// The keys that run commands, pre-approve commands or redirect a token.
-const SENSITIVE: [&str; 4] = ["gate", "routine.commands", "tracker.api_url", "tracker.api_key_env"];
+const SENSITIVE: &[&str] = &[
+    "gate",
+    "routine.commands",
+    "tracker.api_url",
+    "tracker.api_key_env",
+    "forge.api_url",
+    "forge.api_key_env",
+];
 
 /// The digests of the sensitive parts that a person has trusted in this repository.
 #[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]

@@ -7,13 +7,13 @@ use std::{env, fs};
 use anyhow::Context;
 
 use super::merged;
-use crate::config;
 use crate::diff::DirtyAtArming;
 use crate::engine::Judge;
 use crate::git::{Layout, Repo};
 use crate::model::{Case, Cause, IssueId, Refusal};
 use crate::policy::{Policy, Source};
 use crate::store::{ActiveRun, Fire, Halt, RecordDir, Store};
+use crate::{config, tracker};
 
 /// One work tree with its fire and its policy. Opening it never writes.
 pub struct Workspace {
@@ -161,7 +161,7 @@ impl Workspace {
 
     /// The fire armed here, which must be `issue`'s if one is named.
     pub fn armed(&self, issue: Option<&IssueId>) -> anyhow::Result<&Fire> {
-        let issue = issue.map(|issue| self.policy.settings.tracker.full_name(issue));
+        let issue = issue.map(|issue| tracker::full_name(&self.policy.settings.tracker, issue));
         let found = match (&self.fire, &issue) {
             (Some(fire), Some(issue)) if fire.issue != *issue => {
                 format!("{} is armed here, not {issue}", fire.issue)

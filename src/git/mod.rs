@@ -28,7 +28,7 @@ pub use history::Commit;
 pub use ignores::Ignores;
 pub use layout::{Layout, STATE_DIR_KEY};
 pub use oid::Oid;
-pub use remotes::RemoteUrl;
+pub use remotes::{Remote, RemoteUrl};
 pub use repo::Repo;
 pub use snapshot::MAX_UNTRACKED_SIZE;
 pub use status::{Dirty, Disk, PendingStatus};

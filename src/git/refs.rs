@@ -32,6 +32,13 @@ impl Repo {
         id.map_or(Ok(None), |id| self.peel(id))
     }
 
+    /// The one commit whose id starts with `digits`. A ref of that name is not looked at.
+    pub fn complete(&self, digits: &str) -> anyhow::Result<Option<Oid>> {
+        let Ok(prefix) = gix::hash::Prefix::from_hex(digits) else { return Ok(None) };
+        let found = self.gix.objects.lookup_prefix(prefix, None)?.and_then(Result::ok);
+        found.map_or(Ok(None), |id| self.peel(Oid(id)))
+    }
+
     /// The checked-out commit; `None` before the first one.
     pub fn head(&self) -> anyhow::Result<Option<Oid>> {
         self.resolve("HEAD")

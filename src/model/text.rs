@@ -51,6 +51,14 @@ pub fn shell_word(word: impl AsRef<[u8]>) -> String {
     format!("$'{}'", word.escape_ascii()).replace("##[", "##\\x5b")
 }
 
+/// A Markdown code span that nothing in `text` can end.
+pub fn code_span(text: &str) -> String {
+    let fence = "`".repeat(text.split(|c| c != '`').map(str::len).max().unwrap_or(0) + 1);
+    let is_padded = text.is_empty() || text.starts_with(['`', ' ']) || text.ends_with(['`', ' ']);
+    let pad = if is_padded { " " } else { "" };
+    format!("{fence}{pad}{text}{pad}{fence}")
+}
+
 /// The SHA-256 of `content`, as `sha256:` and hex digits.
 pub fn digest(content: impl AsRef<[u8]>) -> String {
     Sha256::digest(content).iter().fold(String::from("sha256:"), |mut hex, byte| {

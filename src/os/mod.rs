@@ -16,6 +16,11 @@ use crate::model::{Refusal, text};
 /// The most text that a subcommand takes from a file or from stdin.
 const MAX_INPUT: usize = 1 << 20;
 
+/// A variable's text, unless it is empty. CI services set some to nothing where they do not apply.
+pub fn variable(name: &str) -> Option<String> {
+    env::var_os(name).filter(|value| !value.is_empty()).map(|it| it.to_string_lossy().into_owned())
+}
+
 /// The absolute path in an environment variable.
 pub fn dir_from_env(variable: &str) -> Option<PathBuf> {
     env::var_os(variable).map(PathBuf::from).filter(|dir| dir.is_absolute())

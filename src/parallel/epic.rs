@@ -204,8 +204,9 @@ fn from_map(
     let shape =
         || format!(r#"{origin} must map each issue to its blockers, as in {{"102": ["101"]}}"#);
     let map: Map<String, Value> = serde_json::from_str(&text).with_context(shape)?;
-    let named =
-        |typed: &str| typed.parse().map(|id| settings.full_name(&id)).map_err(anyhow::Error::msg);
+    let named = |typed: &str| {
+        typed.parse().map(|id| tracker::full_name(settings, &id)).map_err(anyhow::Error::msg)
+    };
     let id = |value: &Value| match value {
         Value::String(text) => named(text),
         Value::Number(number) if number.is_u64() => named(&number.to_string()),

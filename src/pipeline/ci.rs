@@ -9,10 +9,9 @@ use serde::Serialize;
 use super::poll::Round;
 use super::{Run, Schedule};
 use crate::fire::{WaitsFor, lifecycle};
-use crate::git::Oid;
 use crate::model::{Cause, IssueId, Refusal, named_enum};
 use crate::store::Ending;
-use crate::tracker::github::{Checks, CiState, Connection, GitHub, PullRequest, PullState};
+use crate::tracker::{self, Checks, CiState, Forge, PullRequest, PullState};
 
 /// After a push the quick checks report before the others exist, so a result is looked at twice.
 const SECOND_LOOK: Duration = Duration::from_secs(10);
@@ -23,7 +22,7 @@ named_enum! {
     pub enum Outcome {
         Green,
         Red,
-        /// It conflicts with its base, so GitHub starts no check.
+        /// It conflicts with its base, so no check starts.
         Conflict,
         Merged,
     }
@@ -48,24 +47,24 @@ pub struct Settled {
 
 impl Run<'_> {
     pub fn poll_ci(&self, number: u64, schedule: &Schedule) -> anyhow::Result<Settled> {
-        let github = self.github()?;
+        let forge = self.forge()?;
         let start = Instant::now();
         let round = || -> Round<Settled> {
-            let pull = self.live_pull(&github, number)?;
+            let pull = self.live_pull(&*forge, number)?;
             if pull.state == PullState::Merged {
                 return self.settle(Outcome::Merged, pull, Checks::default()).map(Break);
             }
             if self.has_pushed_past(&pull)? {
                 return Ok(Continue(format!("#{number} to show the last push")));
             }
-            let checks = github.checks(&pull)?;
+            let checks = forge.checks(&pull)?;
             let outcome = match checks.state() {
                 CiState::Green => Outcome::Green,
                 CiState::Red => Outcome::Red,
-                CiState::None if pull.has_conflicts() => Outcome::Conflict,
+                CiState::None if forge.has_conflicts(&pull)? => Outcome::Conflict,
                 CiState::None if start.elapsed() > FIRST_CHECK_WITHIN => {
                     let message = format!(
-                        "no check has reported on #{number}: a person looks at its workflows"
+                        "no check has reported on #{number}: a person looks at its CI set-up"
                     );
                     return Err(Refusal::error(Cause::NoChecks, message));
                 }
@@ -73,8 +72,8 @@ impl Run<'_> {
                 CiState::Running => return Ok(Continue(describe_pending(&checks))),
             };
             self.sleep(schedule.interval.min(SECOND_LOOK))?;
-            let again = self.live_pull(&github, number)?;
-            if again.head != pull.head || github.checks(&again)? != checks {
+            let again = self.live_pull(&*forge, number)?;
+            if again.head != pull.head || forge.checks(&again)? != checks {
                 return Ok(Continue(format!("the checks on #{number} to settle")));
             }
             self.settle(outcome, again, checks).map(Break)
@@ -83,8 +82,8 @@ impl Run<'_> {
     }
 
     pub fn merge_gate(&self, number: u64, schedule: &Schedule) -> anyhow::Result<Settled> {
-        let github = self.github()?;
-        self.poll(WaitsFor::Merge, schedule, || match self.live_pull(&github, number)? {
+        let forge = self.forge()?;
+        self.poll(WaitsFor::Merge, schedule, || match self.live_pull(&*forge, number)? {
             pull if pull.state == PullState::Merged => {
                 self.settle(Outcome::Merged, pull, Checks::default()).map(Break)
             }
@@ -92,15 +91,15 @@ impl Run<'_> {
         })
     }
 
-    fn github(&self) -> anyhow::Result<GitHub> {
+    fn forge(&self) -> anyhow::Result<Box<dyn Forge>> {
         self.stop_if_halted_here()?;
-        Connection::open(&self.workspace.layout, self.workspace.policy())?.required()
+        tracker::open_forge(&self.workspace.layout, self.workspace.policy())
     }
 
     /// The pull request, unless work is halted or it was closed unmerged.
-    fn live_pull(&self, github: &GitHub, number: u64) -> anyhow::Result<PullRequest> {
+    fn live_pull(&self, forge: &dyn Forge, number: u64) -> anyhow::Result<PullRequest> {
         self.labels_unless_halted()?;
-        let pull = github.pull_request(number)?;
+        let pull = forge.pull_request(number)?;
         if pull.state == PullState::Closed {
             return Err(Refusal::error(
                 Cause::Closed,
@@ -113,8 +112,7 @@ impl Run<'_> {
     /// Whether `rev` holds the pull request's head and more.
     fn is_past(&self, rev: &str, pull: &PullRequest) -> anyhow::Result<bool> {
         let repo = self.workspace.repo()?;
-        let head = pull.head.parse::<Oid>().ok();
-        match (head.filter(|head| repo.has(*head)), repo.resolve(rev)?) {
+        match (repo.complete(&pull.head)?, repo.resolve(rev)?) {
             (Some(head), Some(tip)) if head != tip => repo.is_ancestor(head, tip),
             _ => Ok(false),
         }
@@ -156,7 +154,7 @@ impl Run<'_> {
             kind,
             issue: self.issue.clone(),
             pr_number: pull.number,
-            merged_by: pull.merged_by(),
+            merged_by: pull.merged_by.map(|account| account.name),
             pr_url: pull.url,
             head: pull.head,
             checks,

@@ -137,10 +137,8 @@ impl Salvaged {
     ) -> anyhow::Result<Vec<String>> {
         let layout = &self.workspace.layout;
         let policy = self.workspace.policy();
-        if let Some(fault) = self
-            .config_fault
-            .as_ref()
-            .filter(|_| used.is_some_and(|kind| kind != TrackerKind::Files))
+        if let Some(fault) =
+            self.config_fault.as_ref().filter(|_| used.is_some_and(|kind| !tracker::is_local(kind)))
         {
             bail!("the tracker cannot be reached: {fault}");
         }

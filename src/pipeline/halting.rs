@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::{Salvaged, issue_here};
 use crate::fire::Progress;
 use crate::model::{IssueId, Timestamp, named_enum};
-use crate::policy::settings::{PipelineSettings, TrackerKind};
+use crate::policy::settings::PipelineSettings;
 use crate::store::Halt;
 use crate::tracker::files::Files;
 use crate::tracker::{self, Tracker};
@@ -66,9 +66,9 @@ impl Salvaged {
         tell: impl FnOnce(&dyn Tracker) -> anyhow::Result<()>,
     ) -> Option<String> {
         let policy = self.workspace.policy();
-        let fault = match policy.settings.tracker.kind {
-            TrackerKind::Files => self.config_fault.clone(),
-            _ => tracker::open(&self.workspace.layout, policy)
+        let fault = match tracker::is_local(policy.settings.tracker.kind) {
+            true => self.config_fault.clone(),
+            false => tracker::open(&self.workspace.layout, policy)
                 .and_then(|to| tell(&*to))
                 .err()
                 .map(|error| format!("{error:#}")),
@@ -87,7 +87,7 @@ impl Salvaged {
             .and_then(|issue| self.tell_tracker(|tracker| tracker.add_label(issue, label)));
         let is_unknown = |issue: &&IssueId| {
             let has_run = store.issue(issue).path::<Progress>().exists();
-            let is_files = self.workspace.policy().settings.tracker.kind == TrackerKind::Files;
+            let is_files = tracker::is_local(self.workspace.policy().settings.tracker.kind);
             is_files
                 && !has_run
                 && matches!(Files::new(&self.workspace.layout, store.clone()).find(issue), Ok(None))

@@ -1,50 +1,41 @@
-//! What `doctor` asks of the tracker and of GitHub.
+//! What `doctor` asks of the tracker and of the forge.
 
 use anyhow::ensure;
 
 use super::labels;
 use crate::fire::Workspace;
-use crate::policy::settings::TrackerKind;
-use crate::tracker::github::Connection;
-use crate::tracker::{self, Tracker};
+use crate::tracker::{self, NoRemote, NoToken};
 
 pub struct Checkup {
     pub name: &'static str,
-    pub ok: bool,
     /// What was found, or the cause and the repair.
-    pub detail: String,
+    pub found: anyhow::Result<String>,
+    /// The user has not asked for this service, so its failure is only a warning.
+    pub is_optional: bool,
 }
 
-impl Checkup {
-    fn of(name: &'static str, outcome: anyhow::Result<String>) -> Self {
-        Self {
-            name,
-            ok: outcome.is_ok(),
-            detail: outcome.unwrap_or_else(|error| format!("{error:#}")),
-        }
-    }
-}
-
-/// With the files tracker it uses no network.
 pub fn health(workspace: &Workspace) -> Vec<Checkup> {
     let layout = &workspace.layout;
     let policy = workspace.policy();
-    let mut checkups = vec![Checkup::of(
-        "tracker",
-        tracker::open(layout, policy).and_then(|tracker| tracker.describe()),
-    )];
-    if policy.settings.tracker.kind != TrackerKind::Files && checkups[0].ok {
-        checkups.push(Checkup::of("labels", all_labels(workspace)));
-    }
-    if policy.settings.tracker.kind == TrackerKind::Linear {
-        let login = Connection::open(layout, policy).and_then(|connection| match connection {
-            Connection::NoRemote => {
-                Ok("no remote points to GitHub, so there is no pull request to poll".into())
-            }
-            connection => connection.required()?.describe(),
-        });
-        checkups.push(Checkup::of("github", login));
-    }
+    let is_local = tracker::is_local(policy.settings.tracker.kind);
+    let required = |name, found| Checkup { name, found, is_optional: false };
+    let access = tracker::open(layout, policy).and_then(|tracker| tracker.check_access());
+    let has_labels = access.is_ok() && !is_local;
+    let mut checkups = vec![required("tracker", access)];
+    checkups.extend(has_labels.then(|| required("labels", all_labels(workspace))));
+
+    let is_named = policy.settings.forge.kind.is_some();
+    let is_optional = is_local && !is_named;
+    let found = match tracker::open_forge(layout, policy) {
+        Err(error) if is_optional && (error.is::<NoRemote>() || error.is::<NoToken>()) => {
+            return checkups;
+        }
+        Err(error) if !is_named && error.is::<NoRemote>() => {
+            Ok("no remote points to a known forge, so there is no pull request to poll".into())
+        }
+        forge => forge.and_then(|forge| forge.check_access()),
+    };
+    checkups.push(Checkup { name: "forge", found, is_optional });
     checkups
 }
 

@@ -6,8 +6,8 @@ use std::{fs, thread};
 
 use super::Run;
 use crate::fire::{Progress, Wait, WaitsFor};
+use crate::http::TransientError;
 use crate::model::{Cause, Refusal, Timestamp};
-use crate::tracker::TransientError;
 use crate::tracker::files::Labels;
 
 /// How soon a sleeping poll notices what happens on this machine.

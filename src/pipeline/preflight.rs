@@ -9,11 +9,13 @@ use super::{Lock, Run};
 use crate::diff::default_base;
 use crate::fire;
 use crate::fire::lifecycle;
+use crate::http::Forbidden;
 use crate::model::{Cause, IssueId, Profile, Refusal, named_enum};
-use crate::policy::settings::TrackerKind;
+use crate::policy::settings::{ForgeKind, TrackerKind};
 use crate::store::ActiveRun;
-use crate::tracker::github::{CiState, Connection, GitHub, PullRequest};
-use crate::tracker::{Issue, IssueState, mentions};
+use crate::tracker::{
+    self, CiState, Forge, Issue, IssueState, NoRemote, NoToken, PullRequest, loom, mentions,
+};
 
 named_enum! {
     pub enum State {
@@ -76,7 +78,9 @@ pub struct Work {
     pub state: State,
     /// The branch that exists, or the one to create.
     pub branch_name: String,
-    /// The GitHub repository; null if there is none to ask about pull requests.
+    /// Null if there is no forge to ask about pull requests.
+    pub forge: Option<ForgeKind>,
+    /// The repository on that forge.
     pub repository: Option<String>,
     pub pr_number: Option<u64>,
     pub pr_url: Option<String>,
@@ -88,17 +92,14 @@ pub struct Work {
 
 impl Work {
     fn on_branch(state: State, branch_name: String) -> Self {
-        let repository = None;
-        let pr_number = None;
-        let pr_url = None;
-        let author = None;
         Self {
             state,
             branch_name,
-            repository,
-            pr_number,
-            pr_url,
-            author,
+            forge: None,
+            repository: None,
+            pr_number: None,
+            pr_url: None,
+            author: None,
             ci: None,
             failed_checks: Vec::new(),
         }
@@ -106,7 +107,7 @@ impl Work {
 
     fn in_pull(state: State, pull: PullRequest) -> Self {
         let pr_number = Some(pull.number);
-        let author = pull.author();
+        let author = pull.author.map(|account| account.name);
         Self { pr_number, author, pr_url: Some(pull.url), ..Self::on_branch(state, pull.branch) }
     }
 }
@@ -127,6 +128,13 @@ impl Run<'_> {
             warnings.push(format!("its blockers are unknown: {error:#}"));
             Vec::new()
         });
+        warnings.extend(
+            workspace
+                .policy()
+                .require_trusted("gate")
+                .err()
+                .map(|error| format!("`verify` and `done` will fail, since {error}")),
+        );
         if issue.state != IssueState::Open {
             warnings.push(format!("{} is closed", self.issue));
         }
@@ -217,17 +225,20 @@ impl Run<'_> {
         base: &str,
         warnings: &mut Vec<String>,
     ) -> anyhow::Result<Work> {
-        let github = match Connection::open(&self.workspace.layout, self.workspace.policy())? {
-            Connection::Ready(github) => github,
-            Connection::NoRemote => return self.work_in_git(issue, base),
-            Connection::NoToken(repair) => {
-                warnings.push(format!("pull requests were not looked at, since {repair}"));
+        let layout = &self.workspace.layout;
+        let policy = self.workspace.policy();
+        let kind = tracker::forge_kind(layout, policy)?;
+        let forge = match tracker::open_forge_at(layout, policy, kind, None) {
+            Err(error) if error.is::<NoRemote>() => return self.work_in_git(issue, base),
+            Err(error) if error.is::<NoToken>() => {
+                warnings.push(format!("pull requests were not looked at, since {error}"));
                 return self.work_in_git(issue, base);
             }
+            forge => forge?,
         };
-        let work =
-            self.work_on_github(&github)?.map_or_else(|| self.work_in_git(issue, base), Ok)?;
-        Ok(Work { repository: Some(github.repository()), ..work })
+        let found = or_warn(self.work_on_forge(&*forge, warnings), "pull requests", warnings)?;
+        let work = found.flatten().map_or_else(|| self.work_in_git(issue, base), Ok)?;
+        Ok(Work { forge: Some(kind), repository: Some(forge.repository().to_owned()), ..work })
     }
 
     pub(super) fn is_named_by(&self, pull: &PullRequest) -> bool {
@@ -238,29 +249,34 @@ impl Run<'_> {
         let policy = self.workspace.policy();
         // Only files can have slugs as their names, so no service is asked.
         let is_issue = |other: &IssueId| {
-            policy.settings.tracker.kind == TrackerKind::Files
+            tracker::is_local(policy.settings.tracker.kind)
                 && !matches!(self.tracker.find(other), Ok(None))
         };
         mentions::names_branch(&self.issue, branch, &policy.settings.git.branch_prefix, is_issue)
     }
 
-    fn work_on_github(&self, github: &GitHub) -> anyhow::Result<Option<Work>> {
-        let closing = match self.workspace.policy().settings.tracker.kind {
-            TrackerKind::GitHub => github.pull_requests_closing(&self.issue)?,
-            TrackerKind::Files | TrackerKind::Linear => Vec::new(),
-        };
-        let pulls = github.open_pull_requests()?.into_iter();
-        let pulls = pulls.filter(|pull| closing.contains(&pull.url) || self.is_named_by(pull));
-        let Some(pull) = pulls.max_by_key(|pull| (pull.is_ours, pull.number)) else {
+    fn work_on_forge(
+        &self,
+        forge: &dyn Forge,
+        warnings: &mut Vec<String>,
+    ) -> anyhow::Result<Option<Work>> {
+        let closing = self.tracker.closing_pull_requests(&self.issue)?;
+        let mut pulls = forge.open_pull_requests()?;
+        pulls.retain(|pull| closing.contains(&pull.url) || self.is_named_by(pull));
+        let own_id = if pulls.is_empty() { String::new() } else { forge.own_id()? };
+        let is_ours = |pull: &PullRequest| pull.author.as_ref().is_some_and(|it| it.id == own_id);
+        let Some(pull) = pulls.into_iter().max_by_key(|pull| (is_ours(pull), pull.number)) else {
             return Ok(None);
         };
-        if !pull.is_ours {
+        if !is_ours(&pull) {
             return Ok(Some(Work::in_pull(State::AbortNotOurs, pull)));
         }
-        let pull = github.pull_request(pull.number)?;
-        let checks = github.checks(&pull)?;
+        let pull = forge.pull_request(pull.number)?;
+        let Some(checks) = or_warn(forge.checks(&pull), "checks", warnings)? else {
+            return Ok(Some(Work::in_pull(State::ContinuePr, pull)));
+        };
         let state = match checks.state() {
-            _ if pull.has_conflicts() => State::ContinuePr,
+            _ if forge.has_conflicts(&pull)? => State::ContinuePr,
             CiState::Running => State::AbortCiRunning,
             CiState::Green if !pull.is_draft => State::MergeReady,
             CiState::Green | CiState::Red | CiState::None => State::ContinuePr,
@@ -308,10 +324,23 @@ impl Run<'_> {
     }
 }
 
+/// What a narrow token may not read becomes a warning, and the run goes on without it.
+fn or_warn<T>(
+    outcome: anyhow::Result<T>,
+    what: &str,
+    warnings: &mut Vec<String>,
+) -> anyhow::Result<Option<T>> {
+    match outcome {
+        Err(error) if error.is::<Forbidden>() => {
+            warnings.push(format!("{what} were not looked at, since {error}"));
+            Ok(None)
+        }
+        outcome => outcome.map(Some),
+    }
+}
+
 fn pr_title(template: &str, issue: &Issue) -> String {
-    // The other spellings are there for templates that come from loom.
-    let names = ["{issue}", "{issueId}", "{id}", "{ticket}", "{ticketId}"];
-    let template = template.replace("{{", "{").replace("}}", "}");
-    let named = names.iter().fold(template, |title, name| title.replace(name, issue.id.as_str()));
-    named.replace("{title}", &issue.title).trim_end_matches([':', ' ']).to_owned()
+    // The released `init` copied loom's template as it was, so its spellings stay in use.
+    let title = loom::title_template(template).replace("{issue}", issue.id.as_str());
+    title.replace("{title}", &issue.title).trim_end_matches([':', ' ']).to_owned()
 }

@@ -30,7 +30,7 @@ pub enum IssueState {
 /// An issue that must be finished before another may start.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Blocker {
-    /// One in another GitHub repository is spelled `owner.repository.7`.
+    /// One in another repository is spelled `owner.repository.7`.
     pub id: IssueId,
     /// One that the tracker does not have counts as open.
     pub state: IssueState,
@@ -97,8 +97,13 @@ pub trait Tracker {
     /// Posts a comment unless one with this key is there already, and returns a link to it.
     fn comment(&self, id: &IssueId, key: Uuid, body: &str) -> anyhow::Result<String>;
 
-    /// Proves that the tracker answers, and says which it is and as whom.
-    fn describe(&self) -> anyhow::Result<String>;
+    /// The addresses of the pull requests that will close the issue, where the tracker knows them.
+    fn closing_pull_requests(&self, _: &IssueId) -> anyhow::Result<Vec<String>> {
+        Ok(Vec::new())
+    }
+
+    /// Fails if the token lacks what the pipeline needs. Says which tracker this is, and as whom.
+    fn check_access(&self) -> anyhow::Result<String>;
 
     fn find(&self, id: &IssueId) -> anyhow::Result<Option<Issue>> {
         match self.issue(id) {

@@ -9,8 +9,8 @@ use crate::policy::settings::LabelSettings;
 
 pub const FILE: &str = ".loom.json";
 
-/// loom's keys whose values carry over as they are, with the table and key that each becomes.
-const RENAMED: [(&str, &str, &str); 8] = [
+/// loom's keys that carry over, with the table and key that each becomes.
+const RENAMED: [(&str, &str, &str); 9] = [
     ("linear.teamKey", "tracker", "team"),
     ("linear.apiKeyEnv", "tracker", "api_key_env"),
     ("git.mainBranch", "git", "base"),
@@ -19,6 +19,29 @@ const RENAMED: [(&str, &str, &str); 8] = [
     ("pipeline.profile", "pipeline", "profile"),
     ("pipeline.prTitleTemplate", "pipeline", "pr_title_template"),
     ("storage.haltFile", "pipeline", "halt_file"),
+    ("skills.teamSkillName", "pipeline", "personas_dir"),
+];
+
+/// What loom does where its file is silent, and firegate would do otherwise.
+const DEFAULTS: [(&str, &str); 3] = [
+    ("pipeline.profile", "balanced+paranoid-step-3"),
+    ("pipeline.prTitleTemplate", "${summary} (${issueKey})"),
+    ("storage.haltFile", ".loom-halt"),
+];
+
+/// The entries of loom's default list that the ceiling covers. A rule of the project's would also
+/// stop what loom lets through, such as `rm -rf dist`, and no person's yes could lift it.
+const IN_CEILING: [&str; 10] = [
+    ".github/workflows/",
+    ".claude/skills/",
+    "CLAUDE.md",
+    "package-lock.json",
+    ".env",
+    ".pem",
+    ".key",
+    "build/",
+    "dist/",
+    "node_modules/",
 ];
 
 pub struct Imported {
@@ -38,9 +61,13 @@ pub fn import(bytes: &[u8]) -> anyhow::Result<Imported> {
     if loom["linear"].is_object() {
         config["tracker"]["kind"] = "linear".into();
     }
+    for (key, value) in DEFAULTS {
+        carry(key, value, &mut config);
+    }
     for (key, value) in leaves("", &loom) {
         match (key.as_str(), value) {
             ("$schema", _) | (_, Value::Null) => {}
+            ("git.signoffEmail", address) if address == "" => {}
             // Saying so would change nothing, and would need `firegate trust`.
             ("linear.apiKeyEnv", name) if name == KEY_VARIABLE => {}
             ("tier1.blockedPaths", Value::Array(entries)) => {
@@ -67,7 +94,6 @@ fn leaves<'a>(prefix: &str, value: &'a Value) -> Vec<(String, &'a Value)> {
 fn carry(key: &str, value: &str, config: &mut Value) -> Option<()> {
     let slot = match key.split_once('.')? {
         ("pipeline", "profile") if value.parse::<Profile>().is_err() => return None,
-        ("skills", step) => &mut config["pipeline"]["skills"][step],
         ("labels", name) => {
             let known = serde_json::to_value(LabelSettings::default()).ok()?;
             let is_same = |known: &&String| {
@@ -80,15 +106,26 @@ fn carry(key: &str, value: &str, config: &mut Value) -> Option<()> {
             .find(|(old, ..)| *old == key)
             .map(|(_, table, name)| &mut config[table][name])?,
     };
-    *slot = value.into();
+    *slot = match key {
+        "pipeline.prTitleTemplate" => title_template(value),
+        "git.authorBranchPrefix" if value.ends_with(char::is_alphanumeric) => format!("{value}/"),
+        "skills.teamSkillName" => format!(".claude/skills/{value}/agents"),
+        _ => value.to_owned(),
+    }
+    .into();
     Some(())
+}
+
+/// A title's template, with loom's placeholders spelled as firegate's.
+pub fn title_template(template: &str) -> String {
+    template.replace("${issueKey}", "{issue}").replace("${summary}", "{title}")
 }
 
 fn block(entries: &[Value], config: &mut Value, dropped: &mut Vec<String>) {
     let mut paths = Vec::new();
-    for entry in entries {
-        match entry.as_str().and_then(glob_of) {
-            Some(glob) => paths.push(glob),
+    for entry in entries.iter().filter(|entry| !IN_CEILING.iter().any(|known| *entry == known)) {
+        match entry.as_str().and_then(globs_of) {
+            Some(globs) => paths.extend(globs),
             None => dropped.push(format!("tier1.blockedPaths: {entry}")),
         }
     }
@@ -99,19 +136,24 @@ fn block(entries: &[Value], config: &mut Value, dropped: &mut Vec<String>) {
     }
 }
 
-/// A trailing slash is a directory, `.pem` a suffix and a plain name a base name, each at any
-/// depth.
-fn glob_of(entry: &str) -> Option<String> {
+/// In loom, an entry with a slash is the start of a path from the root, `.pfx` is a suffix, and any
+/// other is a file's name at any depth. It has no wildcards, so one that is typed keeps its usual
+/// meaning here.
+fn globs_of(entry: &str) -> Option<Vec<String>> {
     let name = entry.trim_start_matches("./").trim_start_matches('/');
-    let glob = match name.strip_suffix('/') {
-        _ if name.is_empty() => return None,
-        Some(dir) if name.len() < entry.len() || dir.starts_with('~') => format!("{dir}/"),
-        Some(dir) => format!("**/{dir}/**"),
-        None if entry.contains('/') => name.to_owned(),
-        None if name.starts_with('.') => format!("**/*{name}"),
-        None => format!("**/{name}"),
+    let globs = match name {
+        "" => return None,
+        "credentials" => vec!["**/credentials.*".to_owned()],
+        _ if name.ends_with('/') => vec![name.to_owned()],
+        _ if entry.contains('/') && !name.ends_with('*') => {
+            vec![format!("{name}*"), format!("{name}*/**")]
+        }
+        _ if entry.contains('/') => vec![name.to_owned()],
+        _ if name.rfind('.') == Some(0) => vec![format!("**/*{name}")],
+        _ => vec![format!("**/{name}")],
     };
-    serde_json::from_value::<Pattern>(glob.as_str().into()).ok().map(|_| glob)
+    let is_valid = |glob: &String| serde_json::from_value::<Pattern>(glob.as_str().into()).is_ok();
+    globs.iter().all(is_valid).then_some(globs)
 }
 
 #[cfg(test)]
@@ -133,17 +175,17 @@ mod tests {
             "$schema": "v1.json",
             "linear": {"teamKey": "ACME", "apiKeyEnv": "ACME_KEY", "workspace": "acme"},
             "git": {
-                "mainBranch": "trunk", "authorBranchPrefix": "bot/",
+                "mainBranch": "trunk", "authorBranchPrefix": "bot",
                 "signoffEmail": "bot@example.com"
             },
-            "pipeline": {"profile": "paranoid", "prTitleTemplate": "[{issue}] \"{title}\""},
+            "pipeline": {"profile": "paranoid", "prTitleTemplate": "[${issueKey}] \"${summary}\""},
             "labels": {"haltAll": "stop", "colour": "red"},
-            "skills": {"review": "house-review", "depth": 2},
-            "storage": {"haltFile": ".loom-halt", "lockDir": "/var/loom"},
+            "skills": {"teamSkillName": "crew", "workSkillName": "work"},
+            "storage": {"lockDir": "/var/loom"},
         }));
         assert_eq!(
             dropped,
-            ["linear.workspace", "labels.colour", "skills.depth", "storage.lockDir"]
+            ["linear.workspace", "labels.colour", "skills.workSkillName", "storage.lockDir"]
         );
         let Settings { tracker, git, pipeline, labels, .. } = settings;
         assert_eq!(tracker.kind, TrackerKind::Linear);
@@ -157,33 +199,56 @@ mod tests {
             (Profile::Paranoid, "[{issue}] \"{title}\"")
         );
         assert_eq!(
-            [&pipeline.halt_file, &pipeline.skills["review"], &labels.halt_all],
-            [".loom-halt", "house-review", "stop"]
+            [&pipeline.halt_file, &pipeline.personas_dir, &labels.halt_all],
+            [".loom-halt", ".claude/skills/crew/agents", "stop"]
         );
     }
 
     #[test]
     fn blocked_paths_keep_their_meaning() {
-        let (settings, dropped) = imported(
-            &json!({"tier1": {"blockedPaths": ["infra/", ".pem", "secrets.yml", "a/b.txt", 7]}}),
-        );
+        let (settings, dropped) = imported(&json!({
+            "tier1": {
+                "blockedPaths": [
+                    "infra/", ".pfx", "secrets.yml", "tf/prod", "credentials", "dist/", 7
+                ]
+            }
+        }));
         let blocks = |path| {
             settings.rule[0].paths.iter().any(|pattern| pattern.matches(path, Case::Sensitive))
         };
         for path in [
             "infra/a/main.tf",
-            "app/infra/x",
-            "tls/site.pem",
+            "tls/site.pfx",
+            "conf/credentials.yml",
             "secrets.yml",
             "conf/secrets.yml",
-            "a/b.txt",
+            "tf/prod.tfvars",
+            "tf/prod/main.tf",
         ] {
             assert!(blocks(path), "{path}");
         }
-        for path in ["infrastructure/x", "site.pem.md", "my-secrets.yml", "b.txt"] {
+        for path in [
+            "infrastructure/x",
+            "app/infra/x",
+            "site.pfx.md",
+            "my-secrets.yml",
+            "app/tf/prod",
+            "src/credentials/store.ts",
+            "dist/a.js",
+        ] {
             assert!(!blocks(path), "{path}");
         }
         assert_eq!(dropped, ["tier1.blockedPaths: 7"]);
+    }
+
+    #[test]
+    fn looms_defaults_are_written_out() {
+        let pipeline = imported(&json!({})).0.pipeline;
+        assert!(pipeline.profile.needs_approval());
+        assert_eq!(
+            [pipeline.halt_file, pipeline.pr_title_template],
+            [".loom-halt", "{title} ({issue})"]
+        );
     }
 
     #[test]

@@ -5,22 +5,13 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
+use super::service::is_among;
 use crate::model::IssueId;
 
-const CLOSING_KEYWORDS: [&str; 12] = [
-    "close",
-    "closes",
-    "closed",
-    "closing",
-    "fix",
-    "fixes",
-    "fixed",
-    "fixing",
-    "resolve",
-    "resolves",
-    "resolved",
-    "resolving",
-];
+/// Those of GitHub, GitLab and Linear together.
+const CLOSING_KEYWORDS: &str = "close closes closed closing fix fixes fixed fixing resolve \
+                                resolves resolved resolving complete completes completed \
+                                completing implement implements implemented implementing";
 /// The words after which a number in a branch name is an issue's. After others it is more often a
 /// version.
 const BEFORE_NUMBER: [&str; 7] = ["issue", "issues", "gh", "gl", "fix", "bug", "feat"];
@@ -35,13 +26,13 @@ pub fn in_branch(branch: &str, prefix: &str) -> Vec<IssueId> {
         let words = words(part);
         names.extend(words.iter().map(|word| &part[..word.end]));
         names.extend(keys(part));
-        let is_lead_in = |word: &Range<usize>| is_among(&BEFORE_NUMBER, &part[word.clone()]);
+        let is_lead_in = |word: &Range<usize>| is_among(&part[word.clone()], &BEFORE_NUMBER);
         let led =
             words.windows(2).filter(|pair| is_lead_in(&pair[0])).map(|pair| &part[pair[1].clone()]);
         let joined = words.iter().filter_map(|word| {
             let word = &part[word.clone()];
             let (lead_in, number) = word.split_at(word.find(|c: char| c.is_ascii_digit())?);
-            is_among(&BEFORE_NUMBER, lead_in).then_some(number)
+            is_among(lead_in, &BEFORE_NUMBER).then_some(number)
         });
         names.extend(led.chain(joined).filter(|word| is_number(word)));
     }
@@ -110,14 +101,18 @@ pub fn in_body(body: &str, repository: Option<&str>) -> Vec<IssueId> {
         let mut is_first = false;
         for word in line.split([' ', '\t', ',']).map(bare).filter(|word| !word.is_empty()) {
             let key = || {
-                keys(word)
-                    .into_iter()
-                    .find(|key| *key == word || word.contains(&format!("/issue/{key}")))
+                // Linear's address of an issue, and Jira's.
+                let is_in_address = |key| {
+                    ["/issue/", "/browse/"]
+                        .iter()
+                        .any(|page| word.contains(&format!("{page}{key}")))
+                };
+                keys(word).into_iter().find(|key| *key == word || is_in_address(*key))
             };
-            if is_among(&CLOSING_KEYWORDS, word) {
+            if CLOSING_KEYWORDS.split(' ').any(|keyword| keyword.eq_ignore_ascii_case(word)) {
                 is_closing = true;
                 is_first = true;
-            } else if is_closing && !is_among(&["and", "issue", "issues"], word) {
+            } else if is_closing && !is_among(word, &["and", "issue", "issues"]) {
                 let id = number(word, repository).or_else(key);
                 names.extend(id.or(Some(word).filter(|word| is_first && !is_number(word))));
                 is_closing = id.is_some();
@@ -174,7 +169,8 @@ fn keys(text: &str) -> Vec<&str> {
 
 /// The number of `#42`, and of `owner/name#42` or an issue's address in this very repository.
 fn number<'a>(word: &'a str, repository: Option<&str>) -> Option<&'a str> {
-    let (place, number) = word.rsplit_once("/issues/").or_else(|| word.rsplit_once('#'))?;
+    let (place, number) =
+        ["/issues/", "/work_items/", "#"].iter().find_map(|mark| word.rsplit_once(mark))?;
     let path = place
         .split_once("://")
         .and_then(|(_, rest)| rest.split_once('/'))
@@ -191,10 +187,6 @@ fn bare(word: &str) -> &str {
 
 fn is_number(word: &str) -> bool {
     !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_digit())
-}
-
-fn is_among(words: &[&str], word: &str) -> bool {
-    words.iter().any(|known| known.eq_ignore_ascii_case(word))
 }
 
 #[cfg(test)]
@@ -251,6 +243,8 @@ mod tests {
             ("Closes https://gitlab.com/acme/library/-/issues/42", "42"),
             ("Resolves [LIB-7](https://linear.app/acme/issue/LIB-7/renew)", "LIB-7"),
             ("Fixes https://linear.app/acme/issue/LIB-7/renew-2", "LIB-7"),
+            ("Completes LIB-7\nImplemented https://acme.atlassian.net/browse/LIB-8", "LIB-7 LIB-8"),
+            ("Closes https://gitlab.com/acme/library/-/work_items/42", "42"),
             ("Fixes other/library#42, and fixes 3 bugs; prefixes #4", ""),
             ("<!-- Closes #1 -->\n\n`Closes #2`\n```\nCloses #3\n```", ""),
         ] {

@@ -1,27 +1,23 @@
-//! Issues, labels and comments behind one interface, and pull requests from GitHub.
+//! The services that a team works with. A *tracker* holds issues, labels and comments; a *forge*
+//! holds pull requests and their checks. Any tracker works with any forge.
 
+mod bitbucket;
+mod choice;
 pub mod files;
-pub mod github;
+#[expect(dead_code)]
+mod forge;
+mod github;
+mod gitlab;
 mod graphql;
+mod hosting;
 mod interface;
+mod jira;
 mod linear;
 pub mod loom;
 pub mod mentions;
 mod service;
 
-pub use graphql::TransientError;
+pub use choice::{forge_kind, full_name, is_local, may_have, open, open_forge, open_forge_at};
+pub use forge::{Checks, CiState, Forge, PullRequest, PullState};
 pub use interface::{Blocker, Child, Comment, Issue, IssueState, NoSuchIssue, Tracker};
-
-use crate::git::Layout;
-use crate::policy::Policy;
-use crate::policy::settings::TrackerKind;
-use crate::store::Store;
-
-/// The tracker that `policy` chooses. Nothing is sent yet.
-pub fn open(layout: &Layout, policy: &Policy) -> anyhow::Result<Box<dyn Tracker>> {
-    Ok(match policy.settings.tracker.kind {
-        TrackerKind::Files => Box::new(files::Files::new(layout, Store::of(layout)?)),
-        TrackerKind::GitHub => Box::new(github::Connection::open(layout, policy)?.required()?),
-        TrackerKind::Linear => Box::new(linear::Linear::new(policy)?),
-    })
-}
+pub use service::{NoRemote, NoToken};

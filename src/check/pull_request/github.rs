@@ -5,11 +5,11 @@ use std::fs;
 use anyhow::Context;
 use serde::Deserialize;
 
-use super::job::{Job, Proposal, required, variable};
-use crate::check::Basis;
+use super::job::{Job, Lacking, Proposal, required};
 use crate::git::Oid;
 use crate::model::{Timestamp, text};
-use crate::tracker::github::Connection;
+use crate::os::variable;
+use crate::policy::settings::ForgeKind;
 
 const FULL_CLONE: &str = "fetch-depth: 0";
 
@@ -95,6 +95,7 @@ pub(super) fn job() -> anyhow::Result<Option<Job>> {
 impl PullRequest {
     fn job(self, default_branch: Option<String>) -> Job {
         Job {
+            forge: ForgeKind::GitHub,
             number: self.number,
             target_branch: self.base.name,
             default_branch,
@@ -111,7 +112,7 @@ impl PullRequest {
                 opened_at: self.created_at,
                 repository: variable("GITHUB_REPOSITORY"),
             },
-            is_queued: false,
+            lacking: Lacking::Nothing,
             full_clone: FULL_CLONE,
         }
     }
@@ -126,6 +127,7 @@ impl MergeGroup {
         let number =
             number.with_context(|| format!("{:?} names no pull request", self.head_ref))?;
         Ok(Job {
+            forge: ForgeKind::GitHub,
             number,
             target_branch: self
                 .base_ref
@@ -141,7 +143,7 @@ impl MergeGroup {
                 number,
                 &self.head_commit.map(|commit| commit.message).unwrap_or_default(),
             ),
-            is_queued: true,
+            lacking: Lacking::Most,
             full_clone: FULL_CLONE,
         })
     }
@@ -161,34 +163,4 @@ fn from_message(number: u64, message: &str) -> Proposal {
         repository: variable("GITHUB_REPOSITORY"),
         ..Proposal::default()
     }
-}
-
-/// Asks GitHub for a queued pull request. With no token, `known` must do: it can name an issue, but
-/// never exempt.
-pub(super) fn queued(
-    basis: &Basis,
-    number: u64,
-    known: Proposal,
-    notes: &mut Vec<String>,
-) -> anyhow::Result<Proposal> {
-    let Connection::Ready(github) = Connection::open(&basis.workspace().layout, basis.policy())?
-    else {
-        notes.push(
-            "the pull request's labels and author are not known in a merge queue: set GITHUB_TOKEN"
-                .into(),
-        );
-        return Ok(known);
-    };
-    let pull = github
-        .proposal(number)
-        .context("cannot read the queued pull request, which takes `pull-requests: read`")?;
-    Ok(Proposal {
-        labels: pull.labels(),
-        author: pull.author(),
-        opened_at: Some(pull.created_at),
-        branch: pull.head_ref_name,
-        title: pull.title,
-        body: pull.body,
-        ..known
-    })
 }

@@ -2,7 +2,9 @@
 
 use anyhow::Context;
 
-use super::job::{Job, Proposal, required, variable};
+use super::job::{Job, Lacking, Proposal, required};
+use crate::os::variable;
+use crate::policy::settings::ForgeKind;
 
 pub(super) fn job() -> anyhow::Result<Option<Job>> {
     let of_request = |name: &str| variable(&format!("CI_MERGE_REQUEST_{name}"));
@@ -23,6 +25,7 @@ pub(super) fn job() -> anyhow::Result<Option<Job>> {
         body.truncate(body.rfind(char::is_whitespace).unwrap_or(0));
     }
     Ok(Some(Job {
+        forge: ForgeKind::GitLab,
         number: number.parse().context("CI_MERGE_REQUEST_IID holds no number")?,
         target_branch: of_request("TARGET_BRANCH_NAME").unwrap_or("the target branch".into()),
         default_branch: variable("CI_DEFAULT_BRANCH"),
@@ -48,7 +51,7 @@ pub(super) fn job() -> anyhow::Result<Option<Job>> {
             opened_at: None,
             repository: of_request("PROJECT_PATH"),
         },
-        is_queued: false,
+        lacking: Lacking::Opening,
         full_clone: "GIT_DEPTH: 0",
     }))
 }

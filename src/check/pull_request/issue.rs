@@ -10,7 +10,6 @@ use crate::diff::Base;
 use crate::git::{Layout, Oid, Repo};
 use crate::model::{IssueId, RepoPath, Timestamp};
 use crate::policy::Policy;
-use crate::policy::settings::{TrackerKind, TrackerSettings};
 use crate::tracker::{self, Issue, IssueState, files, mentions};
 
 /// Bounds the requests that one title or description can cause.
@@ -43,7 +42,7 @@ struct Committed<'a> {
 impl<'a> Issues<'a> {
     pub(super) fn at(basis: &'a Basis) -> anyhow::Result<Self> {
         let workspace = basis.workspace();
-        let is_files = basis.policy().settings.tracker.kind == TrackerKind::Files;
+        let is_files = tracker::is_local(basis.policy().settings.tracker.kind);
         let committed =
             is_files.then(|| Committed::at(workspace.repo()?, basis.base()?)).transpose()?;
         Ok(Self { layout: &workspace.layout, policy: basis.policy(), committed })
@@ -70,7 +69,9 @@ impl<'a> Issues<'a> {
         };
         let mut unknown = Vec::new();
         for (place, mut ids) in places {
-            ids.retain(|id| given.is_some() || self.may_have(id));
+            ids.retain(|id| {
+                given.is_some() || tracker::may_have(&self.policy.settings.tracker, id)
+            });
             if ids.len() > MAX_NAMES && self.committed.is_none() {
                 return Ok(Choice::Unusable(format!(
                     "the {place} names more than {MAX_NAMES} issues: name one"
@@ -103,18 +104,6 @@ impl<'a> Issues<'a> {
             .find_all(std::slice::from_ref(id))?
             .pop()
             .map(|issue| only_open_one("command line", &[], issue)))
-    }
-
-    fn may_have(&self, id: &IssueId) -> bool {
-        let TrackerSettings { kind, team, .. } = &self.policy.settings.tracker;
-        match kind {
-            TrackerKind::Files => true,
-            TrackerKind::GitHub => id.as_str().parse::<i32>().is_ok(),
-            // A bare `#42` is the forge's own number, not Linear's.
-            TrackerKind::Linear => id.team().is_some_and(|named| {
-                team.as_ref().is_none_or(|team| team.eq_ignore_ascii_case(named))
-            }),
-        }
     }
 
     /// Where `fix-login` and `fix-login-page` are both found, the first was only a part of the

@@ -1,16 +1,18 @@
 //! A CI job for a pull request, whichever service runs it.
 
-use std::env;
-
 use anyhow::{Context, anyhow};
 
-use crate::check::Request;
+use crate::check::{Basis, Request};
 use crate::diff::{Base, Target};
 use crate::git::{Oid, Repo};
 use crate::model::Timestamp;
+use crate::os::variable;
 use crate::policy::Policy;
+use crate::policy::settings::ForgeKind;
+use crate::tracker::{self, Forge, NoRemote, NoToken};
 
 pub(super) struct Job {
+    pub(super) forge: ForgeKind,
     pub(super) number: u64,
     /// The branch that the change will land on.
     pub(super) target_branch: String,
@@ -23,10 +25,19 @@ pub(super) struct Job {
     /// merge.
     pub(super) trial_merge: Option<(String, Oid)>,
     pub(super) proposal: Proposal,
-    /// The job is a merge queue's, so `proposal` holds only what a commit message tells.
-    pub(super) is_queued: bool,
+    pub(super) lacking: Lacking,
     /// The setting that makes the service clone the whole history.
     pub(super) full_clone: &'static str,
+}
+
+/// What a job is not told about its pull request, and must ask the forge for.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Lacking {
+    Nothing,
+    /// Who opened it, and when.
+    Opening,
+    /// Also its labels, and some of the places that may name its issue.
+    Most,
 }
 
 /// What a pull request says about itself.
@@ -42,13 +53,6 @@ pub(super) struct Proposal {
     pub(super) repository: Option<String>,
 }
 
-/// A variable of the job. The services set some to nothing where they do not apply.
-pub(super) fn variable(name: &str) -> Option<String> {
-    env::var_os(name)
-        .filter(|value| !value.is_empty())
-        .map(|value| value.to_string_lossy().into_owned())
-}
-
 pub(super) fn required(name: &str) -> anyhow::Result<String> {
     variable(name).with_context(|| {
         format!("this job lacks {name}: pass it on, or give --base and --from-description")
@@ -56,6 +60,49 @@ pub(super) fn required(name: &str) -> anyhow::Result<String> {
 }
 
 impl Job {
+    pub(super) fn open_forge(&self, basis: &Basis) -> anyhow::Result<Box<dyn Forge>> {
+        let repository = self.proposal.repository.as_deref();
+        tracker::open_forge_at(&basis.workspace().layout, basis.policy(), self.forge, repository)
+    }
+
+    /// The pull request, with what the forge can add. What the job knows by itself can name an
+    /// issue, but never exempts an author.
+    pub(super) fn full_proposal(
+        &self,
+        basis: &Basis,
+        notes: &mut Vec<String>,
+    ) -> anyhow::Result<Proposal> {
+        let unknown = match self.lacking {
+            Lacking::Nothing => return Ok(self.proposal.clone()),
+            Lacking::Opening => "author and age",
+            Lacking::Most => "title, description, labels and author",
+        };
+        let pull = match self.open_forge(basis).and_then(|forge| forge.pull_request(self.number)) {
+            Ok(pull) => pull,
+            // Under `--optional`, an outage that hid the issue's name would pass the change.
+            Err(error)
+                if self.lacking == Lacking::Most
+                    && !error.is::<NoToken>()
+                    && !error.is::<NoRemote>() =>
+            {
+                return Err(error.context("cannot read the pull request"));
+            }
+            Err(error) => {
+                notes.push(format!("the pull request's {unknown} are not known, since {error:#}"));
+                return Ok(self.proposal.clone());
+            }
+        };
+        Ok(Proposal {
+            branch: pull.branch,
+            title: pull.title,
+            body: pull.body,
+            labels: pull.labels,
+            author: pull.author.map(|account| account.login),
+            opened_at: Some(pull.opened_at),
+            repository: self.proposal.repository.clone(),
+        })
+    }
+
     /// Whether `repo` is a clone of the job's repository.
     pub(super) fn is_about(&self, repo: &Repo) -> bool {
         let merge = self.trial_merge.as_ref().and_then(|(merge, _)| merge.parse().ok());

@@ -5,6 +5,7 @@
 //! commit.
 
 mod anchors;
+mod bitbucket;
 mod github;
 mod gitlab;
 mod issue;
@@ -13,7 +14,7 @@ mod job;
 pub use anchors::first_changed_lines;
 use anyhow::bail;
 use issue::{Choice, Issues};
-use job::{Job, Proposal};
+use job::Job;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -23,6 +24,7 @@ use crate::config;
 use crate::diff::{Base, Target};
 use crate::fire::Workspace;
 use crate::model::{IssueId, Timestamp};
+use crate::os::variable;
 use crate::policy::Policy;
 use crate::tracker::Issue;
 
@@ -92,7 +94,7 @@ fn find_scope<'a>(
     if let Some(description) = &request.description {
         return basis.described(description, request);
     }
-    let proposal = proposal_of(job, &basis, &mut pull.notes)?;
+    let proposal = job.full_proposal(&basis, &mut pull.notes)?;
     if let Some(why) = proposal.exemption(basis.policy()).filter(|_| request.issue.is_none()) {
         pull.notes.push(why);
         return Ok(basis.on(request.target.clone()));
@@ -101,11 +103,13 @@ fn find_scope<'a>(
     let issue = match issues.choose(request.issue.as_ref(), &proposal)? {
         Choice::One(issue) => issue,
         Choice::None(_) if request.optional => return Ok(basis.on(request.target.clone())),
-        Choice::None(why) | Choice::Unusable(why) => {
-            let label = &basis.policy().settings.labels.no_scope;
-            let why =
-                format!("{why}\nFor a change with no scope, a person adds the label `{label}`.");
-            return Ok(Resolution::NoScope(why));
+        Choice::None(why) => {
+            let start = "While a team is starting out, `--optional` (the Action's input \
+                         `optional`) passes pull requests that name no issue.";
+            return Ok(Resolution::NoScope(format!("{why}\n{}\n{start}", way_out(&basis))));
+        }
+        Choice::Unusable(why) => {
+            return Ok(Resolution::NoScope(format!("{why}\n{}", way_out(&basis))));
         }
     };
     if let Some(opened_at) = proposal.opened_at
@@ -122,6 +126,11 @@ fn find_scope<'a>(
     held_to(basis, issue, request)
 }
 
+fn way_out(basis: &Basis) -> String {
+    let label = &basis.policy().settings.labels.no_scope;
+    format!("For a change with no scope, a person adds the label `{label}`.")
+}
+
 /// A broken config on the base fails every pull request but the one that mends it, which a person
 /// labels.
 fn allow_repair<'a>(
@@ -135,7 +144,7 @@ fn allow_repair<'a>(
     let head =
         if let Target::Commit(revision) = &target { repo.resolve(revision)? } else { repo.head()? };
     let is_mended = head.is_some() && config_at(repo, head, "the head").is_ok();
-    if !is_mended || proposal_of(job, &basis, &mut pull.notes)?.exemption(basis.policy()).is_none()
+    if !is_mended || job.full_proposal(&basis, &mut pull.notes)?.exemption(basis.policy()).is_none()
     {
         let label = &basis.policy().settings.labels.no_scope;
         bail!("{fault:#}\nA person mends it in a pull request with the label `{label}`.");
@@ -145,19 +154,12 @@ fn allow_repair<'a>(
     Ok(basis.on(target))
 }
 
-/// A merge queue's job is told little about its pull request, so GitHub is asked for the rest.
-fn proposal_of(job: Job, basis: &Basis, notes: &mut Vec<String>) -> anyhow::Result<Proposal> {
-    if job.is_queued {
-        github::queued(basis, job.number, job.proposal, notes)
-    } else {
-        Ok(job.proposal)
-    }
-}
-
 /// The job whose pull request is meant. A job's variables also reach calls that mean something
 /// else: those of an agent at work in it, or of a test on a repository of its own.
 fn job_for(workspace: &Workspace, request: &Request) -> anyhow::Result<Option<Job>> {
-    let detected = github::job().transpose().or_else(|| gitlab::job().transpose());
+    let on_bitbucket = || variable("BITBUCKET_PR_ID").map(|_| bitbucket::job(workspace.repo()?));
+    let detected =
+        github::job().transpose().or_else(|| gitlab::job().transpose()).or_else(on_bitbucket);
     let Some(job) = detected else { return Ok(None) };
     let is_armed = workspace.fire.is_some();
     let has_base = request.base.is_some();
@@ -187,7 +189,10 @@ fn base_policy(
 ) -> anyhow::Result<Policy> {
     let project = config_at(workspace.repo()?, base.commit(), &base.name)?;
     let mut policy = config::merge(config::user_source()?.as_ref(), project.as_ref(), is_default)?;
-    let ignored = policy.untrusted.drain(..).filter(|key| key.starts_with("tracker"));
+    let ignored = policy
+        .untrusted
+        .drain(..)
+        .filter(|key| key.starts_with("tracker") || key.starts_with("forge"));
     pull.notes.extend(
         ignored.map(|key| format!("`{key}` is ignored, since the base is not the default branch")),
     );

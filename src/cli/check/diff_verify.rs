@@ -6,7 +6,7 @@ use crate::cli::Exit;
 use crate::diff::Target;
 use crate::fire::{IssueText, Workspace};
 use crate::model::IssueId;
-use crate::report::diff::{DiffReport, failure_annotation};
+use crate::report::diff::{DiffReport, failure_annotation, failure_code_quality};
 use crate::report::{self, Report};
 
 /// Check the changes since the base against the scope
@@ -14,8 +14,8 @@ use crate::report::{self, Report};
 /// It judges the net change from the merge base, and searches every new commit for secrets. It
 /// exits 6 if a change is not allowed, and 3 if there is no scope. It never changes the repository.
 ///
-/// In a pull-request job of GitHub Actions or GitLab it needs no arguments: it finds the base, the
-/// head and the issue, and reads the policy from the base commit.
+/// In a pull-request job of GitHub, GitLab or Bitbucket it needs no arguments: it finds the base,
+/// the head and the issue, and reads the policy from the base commit.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  firegate diff-verify ACME-42 --base origin/main \
                         --from-description issue.md")]
@@ -54,6 +54,8 @@ enum Format {
     Json,
     /// Annotations for GitHub Actions, and the job's summary
     Github,
+    /// GitLab's Code Quality report, with the text on stderr
+    Gitlab,
     /// SARIF 2.1.0
     Sarif,
     Markdown,
@@ -66,6 +68,9 @@ impl DiffVerify {
             Ok((report, exit)) => print(&report, format).map(|()| exit),
             Err(error) if format == Some(Format::Github) => {
                 report::print(failure_annotation(&error)).and(Err(error))
+            }
+            Err(error) if format == Some(Format::Gitlab) => {
+                report::print(failure_code_quality(&error)).and(Err(error))
             }
             Err(error) => Err(error),
         }
@@ -95,7 +100,8 @@ impl DiffVerify {
             return Ok((DiffReport::new(outcome, pull, None), Exit::Stopped));
         };
         let exit = if verified.is_clean() { Exit::Ok } else { Exit::Exceeded };
-        let has_places = matches!(self.format, Some(Format::Github | Format::Sarif));
+        let has_places =
+            matches!(self.format, Some(Format::Github | Format::Gitlab | Format::Sarif));
         let lines = has_places
             .then(|| pull_request::first_changed_lines(&layout, verified))
             .transpose()?
@@ -112,6 +118,10 @@ fn print(diff: &DiffReport, format: Option<Format>) -> anyhow::Result<()> {
         Some(Format::Text) => report::emit(report::Format::Text, diff),
         Some(Format::Json) => report::emit(report::Format::Json, diff),
         Some(Format::Markdown) => report::print(diff.markdown()),
+        Some(Format::Gitlab) => {
+            report::warn(diff);
+            report::print(diff.code_quality())
+        }
         Some(Format::Sarif) => {
             report::warn(diff.findings().join("\n"));
             report::print(diff.sarif())

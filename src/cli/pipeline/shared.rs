@@ -50,7 +50,7 @@ impl Polling {
 
 #[derive(clap::Args)]
 pub struct Pull {
-    /// The pull request: 7, #7 or its address
+    /// The pull request or merge request: 7, #7 or its address
     #[arg(value_name = "PR", value_parser = pull_number)]
     pub number: u64,
     /// Its issue [default: the one running here]
@@ -59,12 +59,13 @@ pub struct Pull {
 }
 
 fn pull_number(typed: &str) -> Result<u64, String> {
-    let number = typed
-        .split_once("/pull/")
+    let number = ["/pull/", "/merge_requests/", "/pull-requests/"]
+        .iter()
+        .find_map(|page| typed.split_once(page))
         .and_then(|(_, rest)| rest.split(['/', '#', '?']).next())
         .unwrap_or(typed);
     number
-        .trim_start_matches('#')
+        .trim_start_matches(['#', '!'])
         .parse()
         .map_err(|_| "write 7, #7 or the pull request's address".into())
 }

@@ -62,9 +62,12 @@ impl Arguments {
 
 /// The tracker, and what runs have left behind.
 fn check_pipeline(workspace: &Workspace) -> Vec<Check> {
-    let tracker = pipeline::health(workspace).into_iter().map(|found| match found.ok {
-        true => Check::ok(found.name, found.detail),
-        false => Check::of_error(found.name, &found.detail),
+    let tracker = pipeline::health(workspace).into_iter().map(|checkup| match checkup.found {
+        Ok(detail) => Check::ok(checkup.name, detail),
+        Err(error) => {
+            let failed = Check::of_error(checkup.name, &format!("{error:#}"));
+            if checkup.is_optional { Check { status: Status::Warn, ..failed } } else { failed }
+        }
     });
     let locks = workspace.store.issues().unwrap_or_default().into_iter().filter_map(|issue| {
         match pipeline::Lock::live(workspace, &issue) {

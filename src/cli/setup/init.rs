@@ -75,13 +75,14 @@ impl Arguments {
 fn ask_about_the_pipeline() -> anyhow::Result<Vec<Choice>> {
     let tracker = loop {
         let answer =
-            report::ask("Where are your issues: files, github or linear? [files]")?.to_lowercase();
-        if ["", "files", "github", "linear"].contains(&answer.as_str()) {
+            report::ask("Where are your issues: files, github, gitlab, jira or linear? [files]")?
+                .to_lowercase();
+        if ["", "files", "github", "gitlab", "jira", "linear"].contains(&answer.as_str()) {
             break answer;
         }
     };
-    let team = if tracker == "linear" {
-        report::ask("The key of your Linear team, as in ACME-42:")?
+    let team = if ["linear", "jira"].contains(&tracker.as_str()) {
+        report::ask("The key of your team or project, as in ACME-42:")?
     } else {
         String::new()
     };

@@ -24,6 +24,7 @@ pub struct Settings {
     pub ci: CiSettings,
     pub pipeline: PipelineSettings,
     pub tracker: TrackerSettings,
+    pub forge: ForgeSettings,
     pub labels: LabelSettings,
     pub proof: ProofSettings,
     /// Rules of your own.

@@ -1,4 +1,4 @@
-//! Settings of the issue-to-merge pipeline and its tracker.
+//! Settings of the issue-to-merge pipeline, with its tracker and its forge.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -6,7 +6,7 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::model::{IssueId, Profile};
+use crate::model::Profile;
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -86,24 +86,16 @@ impl Default for PipelineSettings {
 #[serde(default, deny_unknown_fields)]
 pub struct TrackerSettings {
     pub kind: TrackerKind,
-    /// The key of the Linear team: the `ACME` of `ACME-42`.
+    /// The key of the Linear team or the Jira project: the `ACME` of `ACME-42`.
     pub team: Option<String>,
-    /// The GitHub repository, as `owner/name`. The default is the one that the `origin` remote
-    /// points to.
+    /// The GitHub or GitLab repository, as `owner/name`. The default is the one that the remotes
+    /// point to.
     pub repository: Option<String>,
-    /// Another address for the tracker's API. A project's needs `firegate trust`.
+    /// The Jira site, or another address for the tracker's API. A project's needs `firegate
+    /// trust`.
     pub api_url: Option<String>,
     /// The variable that holds the tracker's token. A project's needs `firegate trust`.
     pub api_key_env: Option<String>,
-}
-
-impl TrackerSettings {
-    /// The one name that an issue's state goes under: on Linear, `42` is the team's `ACME-42`.
-    pub fn full_name(&self, id: &IssueId) -> IssueId {
-        let team =
-            self.team.as_ref().filter(|_| self.kind == TrackerKind::Linear && id.is_number());
-        team.and_then(|team| format!("{team}-{id}").parse().ok()).unwrap_or_else(|| id.clone())
-    }
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -114,6 +106,32 @@ pub enum TrackerKind {
     Files,
     GitHub,
     Linear,
+    GitLab,
+    /// Jira Cloud.
+    Jira,
+}
+
+/// Where the pull requests are.
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct ForgeSettings {
+    /// The default is the service that `origin` points to.
+    pub kind: Option<ForgeKind>,
+    /// As `owner/name`. The default is the one that the remotes point to.
+    pub repository: Option<String>,
+    /// Another address for the forge's API. A project's needs `firegate trust`.
+    pub api_url: Option<String>,
+    /// The variable that holds the forge's token. A project's needs `firegate trust`.
+    pub api_key_env: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum ForgeKind {
+    GitHub,
+    GitLab,
+    /// Bitbucket Cloud.
+    Bitbucket,
 }
 
 /// The names of the labels that steer the pipeline.

@@ -97,16 +97,8 @@ fn section(
         .chain(items)
 }
 
-/// A code span that nothing in `text` can end.
 fn code(text: &str) -> String {
-    let text = text::clip(&text::plain(text), MAX_SPAN_CHARS).into_owned();
-    let fence = "`".repeat(text.split(|c| c != '`').map(str::len).max().unwrap_or(0) + 1);
-    let pad = if text.is_empty() || text.starts_with(['`', ' ']) || text.ends_with(['`', ' ']) {
-        " "
-    } else {
-        ""
-    };
-    inert::lines(&format!("{fence}{pad}{text}{pad}{fence}"))
+    inert::lines(&text::code_span(&text::clip(&text::plain(text), MAX_SPAN_CHARS)))
 }
 
 /// A message for the middle of a line. What it quotes, and every word that is not a plain one,

@@ -1,6 +1,7 @@
 //! The report of `diff-verify`.
 
 mod annotations;
+mod code_quality;
 mod markdown;
 mod sarif;
 mod text;
@@ -9,6 +10,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 pub use annotations::failure_annotation;
+pub use code_quality::failure_code_quality;
 use schemars::JsonSchema;
 use serde::Serialize;
 

@@ -324,7 +324,7 @@ impl Tracker for Files {
         Ok(format!("comment {} of `firegate issue {id}`", position + 1))
     }
 
-    fn describe(&self) -> anyhow::Result<String> {
+    fn check_access(&self) -> anyhow::Result<String> {
         Ok(format!("{} in {DIR}/", text::counted(self.graph()?.issues.len(), "issue")))
     }
 }

@@ -2,44 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::Value;
 
-use super::{GitHub, PullRequest};
+use super::GitHub;
+use crate::http::TransientError;
 use crate::model::Timestamp;
-use crate::tracker::TransientError;
-
-const FAILED: [&str; 7] =
-    ["FAILURE", "ERROR", "TIMED_OUT", "ACTION_REQUIRED", "CANCELLED", "STARTUP_FAILURE", "STALE"];
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum CiState {
-    /// No check has reported.
-    None,
-    Running,
-    Red,
-    Green,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
-pub struct Check {
-    pub name: String,
-    /// GitHub's word for it, such as `TIMED_OUT`.
-    pub result: String,
-    pub url: Option<String>,
-}
-
-/// The latest run of each check.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, JsonSchema)]
-pub struct Checks {
-    pub failed: Vec<Check>,
-    /// Those that are running, and required ones that have not reported.
-    pub pending: Vec<String>,
-    pub passed: Vec<String>,
-    pub skipped: Vec<String>,
-}
+use crate::tracker::forge::{Check, Checks, CiState, PullRequest};
 
 #[derive(Deserialize)]
 #[serde(tag = "__typename", rename_all_fields = "camelCase")]
@@ -69,11 +38,17 @@ struct Suite {
     workflow_run: Value,
 }
 
+/// Runs of one name are the same check only if this is the same too.
+#[derive(Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Source {
+    app: Option<String>,
+    workflow: Option<String>,
+    event: Option<String>,
+}
+
 struct Run {
     check: Check,
-    /// The app, workflow and event. Runs of one name are the same check only if this is the same
-    /// too.
-    source: [Option<String>; 3],
+    source: Source,
     suite_at: Timestamp,
     /// One that still waits for its start is the newest.
     recency: (bool, Timestamp),
@@ -97,18 +72,19 @@ impl From<Node> for Run {
                 check_suite: suite,
             } => {
                 let is_over = status == "COMPLETED";
-                let source = [
-                    &suite.app["slug"],
-                    &suite.workflow_run["workflow"]["id"],
-                    &suite.workflow_run["event"],
-                ];
+                let text = |value: &Value| value.as_str().map(str::to_owned);
+                let source = Source {
+                    app: text(&suite.app["slug"]),
+                    workflow: text(&suite.workflow_run["workflow"]["id"]),
+                    event: text(&suite.workflow_run["event"]),
+                };
                 Self {
                     check: Check {
                         name,
                         result: conclusion.filter(|_| is_over).unwrap_or(status),
                         url: details_url,
                     },
-                    source: source.map(|part| part.as_str().map(str::to_owned)),
+                    source,
                     suite_at: suite.created_at,
                     recency: (
                         !is_over && started_at.is_none(),
@@ -120,57 +96,40 @@ impl From<Node> for Run {
     }
 }
 
-impl Checks {
-    fn fold(mut runs: Vec<Run>) -> Self {
-        runs.sort_by_key(|run| (run.recency, run.check.result != "CANCELLED"));
-        let mut newest_suites = BTreeMap::new();
-        for run in runs.iter().filter(|run| run.source[1].is_some()) {
-            let newest = newest_suites.entry(&run.source[1]).or_insert(run.suite_at);
-            *newest = run.suite_at.max(*newest);
-        }
-        // A later run of the workflow cancels this one, whose jobs need not have the same names or
-        // event.
-        let is_superseded = |run: &&Run| {
-            run.check.result == "CANCELLED"
-                && newest_suites.get(&run.source[1]).is_some_and(|at| *at > run.suite_at)
-        };
-        let latest: BTreeMap<_, _> = runs
-            .iter()
-            .filter(|run| !is_superseded(run))
-            .map(|run| ((&run.check.name, &run.source), &run.check))
-            .collect();
-        let mut checks = Self::default();
-        for check in latest.into_values().cloned() {
-            match check.result.as_str() {
-                "SUCCESS" | "NEUTRAL" => checks.passed.push(check.name),
-                "SKIPPED" => checks.skipped.push(check.name),
-                result if FAILED.contains(&result) => checks.failed.push(check),
-                _ => checks.pending.push(check.name),
-            }
-        }
-        checks
+/// Keeps the latest run of each check.
+fn fold(mut runs: Vec<Run>) -> Checks {
+    runs.sort_by_key(|run| (run.recency, run.check.result != "CANCELLED"));
+    let mut newest_suites = BTreeMap::new();
+    for run in runs.iter().filter(|run| run.source.workflow.is_some()) {
+        let newest = newest_suites.entry(&run.source.workflow).or_insert(run.suite_at);
+        *newest = run.suite_at.max(*newest);
     }
-
-    pub fn state(&self) -> CiState {
-        if !self.pending.is_empty() {
-            CiState::Running
-        } else if !self.failed.is_empty() {
-            CiState::Red
-        } else if self.passed.is_empty() && self.skipped.is_empty() {
-            CiState::None
-        } else {
-            CiState::Green
-        }
-    }
+    // A later run of the workflow cancels this one, whose jobs need not have the same names or
+    // event.
+    let is_superseded = |run: &&Run| {
+        run.check.result == "CANCELLED"
+            && newest_suites.get(&run.source.workflow).is_some_and(|at| *at > run.suite_at)
+    };
+    let latest: BTreeMap<_, _> = runs
+        .iter()
+        .filter(|run| !is_superseded(run))
+        .map(|run| ((&run.check.name, &run.source), &run.check))
+        .collect();
+    let mut checks = Checks::default();
+    latest.into_values().for_each(|check| checks.add(check.clone()));
+    checks
 }
 
 impl GitHub {
-    /// The checks on the very commit that `pull` had as its head when it was read.
-    pub fn checks(&self, pull: &PullRequest) -> anyhow::Result<Checks> {
+    pub(super) fn checks_on(&self, commit: &str) -> anyhow::Result<Checks> {
         let pointer = "/repository/object/statusCheckRollup/contexts";
-        let nodes: Vec<Node> =
-            self.client.list("Checks", self.about("commit", pull.head.as_str()), pointer)?;
-        let mut checks = Checks::fold(nodes.into_iter().map(Run::from).collect());
+        let nodes: Vec<Node> = self.client.list("Checks", self.about("commit", commit), pointer)?;
+        Ok(fold(nodes.into_iter().map(Run::from).collect()))
+    }
+
+    /// A required check that has not reported is pending.
+    pub(super) fn checks_with_required(&self, pull: &PullRequest) -> anyhow::Result<Checks> {
+        let mut checks = self.checks_on(&pull.head)?;
         if checks.state() == CiState::Green {
             let required = self.required_checks(pull.number)?.into_iter();
             checks.pending = required

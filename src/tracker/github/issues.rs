@@ -1,21 +1,28 @@
 //! GitHub Issues as a tracker.
 
-use anyhow::{Context, anyhow, ensure};
+use anyhow::{anyhow, ensure};
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Value, json};
 use uuid::Uuid;
 
-use super::{Actor, GitHub};
+use super::{Actor, GitHub, variables_of};
+use crate::http::send_once;
 use crate::model::text::tidy;
 use crate::model::{IssueId, Timestamp};
-use crate::tracker::graphql::{Page, send_once};
+use crate::tracker::graphql::{NoSuchField, Page};
 use crate::tracker::interface::{Blocker, Child, Comment, Issue, IssueState, Tracker};
-use crate::tracker::service::{LABEL_COLOR, Label, or_no_such_issue};
+use crate::tracker::service::{
+    LABEL_COLOR, is_among, number_of, numbered_id, or_no_such_issue, split_key, with_key,
+};
 
-/// Ends a comment of ours, before its key. GitHub does not show it.
-const KEY_MARK: &str = "\n\n<!-- firegate ";
 const MAX_COMMENT_LENGTH: usize = 65_000;
+
+#[derive(Deserialize)]
+struct Label {
+    id: String,
+    name: String,
+}
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -64,30 +71,21 @@ struct CommentNode {
 }
 
 impl CommentNode {
-    /// Anyone can copy a key, so it counts only in the token's own comments.
     fn body_and_key(&self) -> (&str, Option<&str>) {
-        let marked = self.body.rsplit_once(KEY_MARK).filter(|_| self.viewer_did_author);
-        marked
-            .and_then(|(body, key)| Some((body, Some(key.strip_suffix(" -->")?))))
-            .unwrap_or((&self.body, None))
+        split_key(&self.body, self.viewer_did_author)
     }
 }
 
 impl Brief {
     /// Its number, with its repository's name where that is not `home`.
     fn blocker(&self, home: &str) -> anyhow::Result<Blocker> {
-        let repository = &self.repository.name_with_owner;
-        let id = if repository.eq_ignore_ascii_case(home) {
-            self.number.to_string()
-        } else {
-            format!("{}.{}", repository.replace("/.", "/").replace('/', "."), self.number)
-        };
+        let id = numbered_id(&self.number.to_string(), &self.repository.name_with_owner, home)?;
         let state = match (self.state.as_str(), self.state_reason.as_deref()) {
             ("CLOSED", Some("NOT_PLANNED" | "DUPLICATE")) => IssueState::Cancelled,
             ("CLOSED", _) => IssueState::Done,
             _ => IssueState::Open,
         };
-        Ok(Blocker { id: id.parse().map_err(|error: String| anyhow!(error))?, state })
+        Ok(Blocker { id, state })
     }
 }
 
@@ -99,12 +97,18 @@ impl IssueNode {
 }
 
 impl GitHub {
-    pub(super) fn about_issue(&self, id: &IssueId) -> anyhow::Result<Value> {
-        let number = id.as_str().parse::<i32>().ok();
-        Ok(self.about(
-            "number",
-            number.with_context(|| format!("{id} is no GitHub issue: name it by its number"))?,
-        ))
+    fn about_issue(&self, id: &IssueId) -> anyhow::Result<Value> {
+        Ok(self.about("number", number_of(id, "GitHub")?))
+    }
+
+    /// Enterprise Server before 3.19 has no such relation, so nothing is blocked there.
+    fn blockers_of(&self, issue: &Brief) -> anyhow::Result<Vec<Brief>> {
+        let mut variables = variables_of(&issue.repository.name_with_owner);
+        variables["number"] = issue.number.into();
+        match self.client.list("Blockers", variables, "/repository/issue/blockedBy") {
+            Err(error) if error.is::<NoSuchField>() => Ok(Vec::new()),
+            outcome => outcome,
+        }
     }
 
     fn node(&self, id: &IssueId) -> anyhow::Result<IssueNode> {
@@ -153,29 +157,27 @@ impl Tracker for GitHub {
     fn children(&self, epic: &IssueId) -> anyhow::Result<Vec<Child>> {
         let home = self.node(epic)?.brief.repository.name_with_owner;
         let child = |mut node: IssueNode| {
-            let blockers = match node.blocked_by.take().and_then(Page::whole) {
-                Some(blockers) => blockers,
-                None => {
-                    let (owner, name) =
-                        node.brief.repository.name_with_owner.split_once('/').unwrap_or_default();
-                    let variables =
-                        json!({"owner": owner, "name": name, "number": node.brief.number});
-                    self.client.list("Blockers", variables, "/repository/issue/blockedBy")?
-                }
+            let blockers = match node.blocked_by.take().map(Page::whole) {
+                Some(None) => self.blockers_of(&node.brief)?,
+                whole => whole.flatten().unwrap_or_default(),
             };
             let blockers =
                 blockers.iter().map(|blocker| blocker.blocker(&home)).collect::<Result<_, _>>()?;
             Ok(Child { issue: node.into_issue(&home)?, blockers })
         };
-        self.list_of(epic, "Children", "subIssues")?.into_iter().map(child).collect()
+        let nodes = match self.list_of(epic, "Children", "subIssues") {
+            Err(error) if error.is::<NoSuchField>() => {
+                self.list_of(epic, "ChildrenAlone", "subIssues")
+            }
+            outcome => outcome,
+        };
+        nodes?.into_iter().map(child).collect()
     }
 
     fn blockers(&self, id: &IssueId) -> anyhow::Result<Vec<Blocker>> {
-        let home = self.node(id)?.brief.repository.name_with_owner;
-        self.list_of::<Brief>(id, "Blockers", "blockedBy")?
-            .iter()
-            .map(|blocker| blocker.blocker(&home))
-            .collect()
+        let issue = self.node(id)?.brief;
+        let home = &issue.repository.name_with_owner;
+        self.blockers_of(&issue)?.iter().map(|blocker| blocker.blocker(home)).collect()
     }
 
     fn edited_at(&self, id: &IssueId) -> anyhow::Result<Option<Timestamp>> {
@@ -194,7 +196,7 @@ impl Tracker for GitHub {
         let events = self.list_of::<Labelling>(id, "Labellings", "timelineItems")?;
         Ok(events
             .iter()
-            .filter(|event| event.label.is_among(&[label]))
+            .filter(|event| is_among(&event.label.name, &[label]))
             .map(|event| event.created_at)
             .max())
     }
@@ -219,7 +221,7 @@ impl Tracker for GitHub {
         let carried = self
             .list_of::<Label>(id, "Labels", "labels")?
             .into_iter()
-            .filter(|label| label.is_among(labels));
+            .filter(|label| is_among(&label.name, labels));
         let (ids, names): (Vec<_>, Vec<_>) = carried.map(|label| (label.id, label.name)).unzip();
         if !ids.is_empty() {
             self.client.ask::<IgnoredAny>(
@@ -258,9 +260,8 @@ impl Tracker for GitHub {
             body.chars().count() <= MAX_COMMENT_LENGTH,
             "GitHub takes {MAX_COMMENT_LENGTH} characters a comment: shorten it"
         );
+        let variables = json!({"issue": self.node(id)?.id, "body": with_key(body, key)});
         let key = key.to_string();
-        let variables =
-            json!({"issue": self.node(id)?.id, "body": format!("{body}{KEY_MARK}{key} -->")});
         let find = || {
             let comments = self.list_of::<CommentNode>(id, "Comments", "comments")?;
             Ok(comments
@@ -273,8 +274,24 @@ impl Tracker for GitHub {
         })
     }
 
-    fn describe(&self) -> anyhow::Result<String> {
-        let login: String = self.client.ask("Whoami", &self.here(), "/viewer/login")?;
-        Ok(format!("GitHub repository {}, as {login}", self.repository()))
+    fn closing_pull_requests(&self, id: &IssueId) -> anyhow::Result<Vec<String>> {
+        let pulls: Vec<Value> =
+            self.list_of(id, "ClosingPulls", "closedByPullRequestsReferences")?;
+        Ok(pulls.iter().filter_map(|pull| pull["url"].as_str()).map(str::to_owned).collect())
+    }
+
+    fn check_access(&self) -> anyhow::Result<String> {
+        let found: Value = self.client.ask("IssueAccess", &self.here(), "")?;
+        let login = found["viewer"]["login"].as_str().unwrap_or_default();
+        let repository = &self.repository;
+        ensure!(
+            found["repository"]["hasIssuesEnabled"] != false,
+            "{repository} has its issues switched off: set `[tracker] repository`"
+        );
+        ensure!(
+            found["repository"]["viewerPermission"] != "READ",
+            "{login} may not change labels in {repository}: that needs the role Triage"
+        );
+        Ok(format!("GitHub repository {repository}, as {login}"))
     }
 }

@@ -6,19 +6,32 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use uuid::Uuid;
 
-use super::graphql::{Client, Page, Token, send_once};
+use super::graphql::{GraphQl, Page};
+use super::hosting::Access;
 use super::interface::{Blocker, Child, Comment, Issue, IssueState, Tracker};
-use super::service::{LABEL_COLOR, Label, or_no_such_issue};
+use super::service::{LABEL_COLOR, NoToken, is_among, or_no_such_issue};
+use crate::http::{Client, Token, send_once};
 use crate::model::text::tidy;
 use crate::model::{IssueId, Timestamp};
-use crate::policy::Policy;
+use crate::policy::settings::LabelSettings;
 
 pub const KEY_VARIABLE: &str = "LINEAR_API_KEY";
 const API_URL: &str = "https://api.linear.app/graphql";
 
 pub struct Linear {
-    client: Client,
+    client: GraphQl,
     team_key: Option<String>,
+    /// The labels that steer the pipeline.
+    steering: LabelSettings,
+}
+
+#[derive(Deserialize)]
+struct Label {
+    id: String,
+    name: String,
+    /// Its group.
+    #[serde(default)]
+    parent: Value,
 }
 
 #[derive(Deserialize)]
@@ -114,21 +127,24 @@ fn blockers_in(relations: Vec<Relation>) -> Vec<Blocker> {
 }
 
 impl Linear {
-    pub fn new(policy: &Policy) -> anyhow::Result<Self> {
-        policy.require_trusted("tracker")?;
-        let settings = &policy.settings.tracker;
-        let variable = settings.api_key_env.as_deref().unwrap_or(KEY_VARIABLE);
-        // The setting is not quoted back: people paste the key itself there.
-        let token = Token::from_variable(variable).with_context(|| {
-            format!(
-                "there is no Linear key: set {KEY_VARIABLE}, or the variable that `[tracker] \
-                 api_key_env` names"
-            )
+    pub fn open(
+        access: Access,
+        team_key: Option<String>,
+        steering: &LabelSettings,
+    ) -> anyhow::Result<Self> {
+        let token = Token::from_variable(access.api_key_env.unwrap_or(KEY_VARIABLE));
+        let token = token.ok_or_else(|| {
+            NoToken(format!("there is no Linear key: set {}", access.variable_or(KEY_VARIABLE)))
         })?;
-        let scheme = if token.secret.starts_with("lin_oauth_") { "Bearer " } else { "" };
-        let url = settings.api_url.as_deref().unwrap_or(API_URL);
-        let client = Client::new("Linear", include_str!("operations.graphql"), url, scheme, token)?;
-        Ok(Self { client, team_key: settings.team.clone() })
+        let scheme = if token.starts_with("lin_oauth_") { "Bearer " } else { "" };
+        let url = access.api_url.unwrap_or(API_URL);
+        let client = GraphQl {
+            http: Client::new("Linear", url, Some(token.sent_as("Authorization", scheme)))?,
+            url: url.to_owned(),
+            document: include_str!("operations.graphql"),
+            optional: &[],
+        };
+        Ok(Self { client, team_key, steering: steering.clone() })
     }
 
     /// A bare number is an issue of the configured team.
@@ -155,12 +171,22 @@ impl Linear {
         )
     }
 
+    /// Typed into Linear's picker, `automation:halt` makes a label `halt` in a group `automation`.
+    /// Such a label gets its whole name back.
+    fn labels_on(&self, id: &IssueId) -> anyhow::Result<Vec<Label>> {
+        let mut labels: Vec<Label> = self.list_of(id, "Labels", "labels")?;
+        for label in &mut labels {
+            let whole =
+                label.parent["name"].as_str().map(|group| format!("{group}:{}", label.name));
+            if let Some(whole) = whole.filter(|whole| is_among(whole, &self.steering.all())) {
+                label.name = whole;
+            }
+        }
+        Ok(labels)
+    }
+
     fn carried(&self, id: &IssueId, names: &[&str]) -> anyhow::Result<Vec<Label>> {
-        Ok(self
-            .list_of::<Label>(id, "Labels", "labels")?
-            .into_iter()
-            .filter(|label| label.is_among(names))
-            .collect())
+        Ok(self.labels_on(id)?.into_iter().filter(|label| is_among(&label.name, names)).collect())
     }
 
     /// Linear can refuse a mutation with no error, by `success: false` alone.
@@ -248,11 +274,7 @@ impl Tracker for Linear {
     }
 
     fn labels(&self, id: &IssueId) -> anyhow::Result<Vec<String>> {
-        Ok(self
-            .list_of::<Label>(id, "Labels", "labels")?
-            .into_iter()
-            .map(|label| label.name)
-            .collect())
+        Ok(self.labels_on(id)?.into_iter().map(|label| label.name).collect())
     }
 
     fn labelled_at(&self, id: &IssueId, label: &str) -> anyhow::Result<Option<Timestamp>> {
@@ -265,7 +287,12 @@ impl Tracker for Linear {
     }
 
     fn labelled(&self, label: &str) -> anyhow::Result<Vec<IssueId>> {
-        let mut filter = json!({"labels": {"some": {"name": {"eqIgnoreCase": label}}}});
+        let named = |name: &str| json!({"name": {"eqIgnoreCase": name}});
+        let grouped = label
+            .split_once(':')
+            .map(|(group, name)| json!({"and": [named(name), {"parent": named(group)}]}));
+        let forms: Vec<_> = [named(label)].into_iter().chain(grouped).collect();
+        let mut filter = json!({"labels": {"some": {"or": forms}}});
         if let Some(key) = &self.team_key {
             filter["team"] = json!({"key": {"eqIgnoreCase": key}});
         }
@@ -332,7 +359,7 @@ impl Tracker for Linear {
         })
     }
 
-    fn describe(&self) -> anyhow::Result<String> {
+    fn check_access(&self) -> anyhow::Result<String> {
         let name: String = self.client.ask("Whoami", &json!({}), "/viewer/name")?;
         self.team_id()?;
         let team = self.team_key.as_ref().map(|key| format!(" team {key}")).unwrap_or_default();

@@ -121,7 +121,7 @@ fn a_merge_queue_entry_is_judged_apart_from_those_ahead() {
         .json();
     assert_eq!(report["checked"], json!(["src/fines/rate.ts"]));
     pull.in_queue("LIB-8: fines (#5)").verify().exits(0);
-    pull.in_queue(&format!("{LABEL} (#5)")).verify().exits(3).complains("GITHUB_TOKEN");
+    pull.in_queue(&format!("{LABEL} (#5)")).verify().exits(3).complains("author are not known");
 }
 
 #[test]

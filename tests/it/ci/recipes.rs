@@ -1,4 +1,4 @@
-//! The Action, the GitLab job and the pre-commit hooks, run from their own files.
+//! The Action, the GitLab and Bitbucket jobs and the pre-commit hooks, run from their own files.
 
 use std::env;
 use std::process::Command;
@@ -7,6 +7,8 @@ use regex::{Captures, Regex};
 use serde_json::{Value, json};
 
 use super::{DRIFT, IN_SCOPE, Pull, SECRET, land};
+use crate::pipeline::checks;
+use crate::pipeline::fake::{Fake, Service, TOKEN};
 use crate::support::{BINARY, BRANCH, Ran, Sandbox};
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
@@ -127,13 +129,32 @@ fn the_gitlab_job_applies_the_target_branchs_newest_policy() {
     let lines: Vec<String> =
         serde_json::from_value(yaml("hooks/ci/gitlab.yml")["firegate"]["script"].take()).unwrap();
     pull.check_out("", BRANCH);
-    pull.on_gitlab("").run(&lines.join("\n")).exits(0);
+    pull.on_gitlab("CI_PROJECT_ID=1 CI_MERGE_REQUEST_PROJECT_ID=1").run(&lines.join("\n")).exits(0);
     land(
         &pull.sandbox,
         "printf \"[[rule]]\\nid = 'frozen'\\npaths = ['src']\\nmessage = 'No.'\\n\" > \
          .firegate.toml",
     );
-    pull.run(&lines.join("\n")).exits(6).says("frozen:src/loans/renew.ts");
+    pull.run(&lines.join("\n")).exits(6).complains("frozen:src/loans/renew.ts");
+    let report = pull.sandbox.read("../runner/gl-code-quality-report.json");
+    assert!(report.contains(r#""check_name":"firegate/frozen""#), "{report}");
+
+    pull.on_gitlab("CI_PROJECT_ID=2 CI_MERGE_REQUEST_TARGET_BRANCH_NAME=only-upstream");
+    pull.run(&format!("CI_MERGE_REQUEST_PROJECT_ID=1\n{}", lines.join("\n"))).exits(0);
+}
+
+#[test]
+#[ignore = "needs PyYAML: run .ci/steps/recipes"]
+fn the_bitbucket_step_trusts_the_default_branchs_config() {
+    let services = Fake::of(Service::Jira);
+    services.world().pulls.push(checks::pull(5, BRANCH, false));
+    let config = format!("kind = 'jira'\napi_url = '{}/jira'", services.url);
+    let step = &yaml("hooks/ci/bitbucket.yml")["pipelines"]["pull-requests"]["**"][0]["step"];
+    let lines: Vec<String> = serde_json::from_value(step["script"].clone()).unwrap();
+    // The first line installs firegate.
+    let script = format!("export JIRA_API_TOKEN={TOKEN}\n{}", lines[1..].join("\n"));
+    let mut pull = Pull::with_tracker(&config, DRIFT);
+    pull.served_by_bitbucket(&services).run(&script).exits(6).says("src/fines/rate.ts");
 }
 
 #[test]

@@ -2,18 +2,51 @@
 
 use serde_json::{Value, json};
 
-use super::{DRIFT, IN_SCOPE, LABEL, Pull, land, project};
-use crate::pipeline::fake::{Fake, Service, TOKEN};
+use super::{DRIFT, IN_SCOPE, LABEL, Pull, commit_of, land, project};
+use crate::pipeline::checks;
+use crate::pipeline::fake::{Fake, Fault, Service, TOKEN};
+use crate::support::BRANCH;
 
 impl Pull {
-    fn with_tracker(config: &str, change: &str) -> Self {
+    pub(super) fn with_tracker(config: &str, change: &str) -> Self {
         let sandbox = project();
         sandbox.write(".firegate.toml", format!("[tracker]\n{config}\n"));
         land(&sandbox, "");
         Self::open(sandbox, change)
     }
 
-    fn served_by(&mut self, github: &Fake) -> &mut Self {
+    /// Turns the job into a GitLab pipeline that has only its own token.
+    pub(super) fn served_by_gitlab(&mut self, gitlab: &Fake) -> &mut Self {
+        self.check_out("", BRANCH);
+        self.on_gitlab(&format!(
+            "CI_API_V4_URL={}/gitlab/api/v4 CI_JOB_TOKEN={TOKEN} \
+             CI_MERGE_REQUEST_PROJECT_PATH=acme/books/library",
+            gitlab.url
+        ))
+    }
+
+    /// Turns the job into a Bitbucket pipeline, whose checkout has the target merged in.
+    pub(super) fn served_by_bitbucket(&mut self, bitbucket: &Fake) -> &mut Self {
+        let config = format!("[forge]\napi_url = '{}/bitbucket'\n", bitbucket.url);
+        self.sandbox.write("../.config/firegate/config.toml", config);
+        self.sandbox.sh(&format!(
+            r#"rm -rf ~/runner
+               git clone -q --single-branch --branch {BRANCH} "file://$ORIGIN" ~/runner
+               cd ~/runner
+               git fetch -q origin main
+               git merge -q --no-edit FETCH_HEAD"#
+        ));
+        self.variables = format!(
+            "BITBUCKET_PR_ID=5 BITBUCKET_BRANCH={BRANCH} BITBUCKET_PR_DESTINATION_BRANCH=main \
+             BITBUCKET_REPO_FULL_NAME=acme/library BITBUCKET_TOKEN={TOKEN} \
+             BITBUCKET_COMMIT={:.12} BITBUCKET_PR_DESTINATION_COMMIT={:.12}",
+            commit_of(&self.sandbox, BRANCH),
+            commit_of(&self.sandbox, "main"),
+        );
+        self
+    }
+
+    pub(super) fn served_by(&mut self, github: &Fake) -> &mut Self {
         self.variables +=
             &format!(" GITHUB_GRAPHQL_URL={}/github GITHUB_TOKEN={TOKEN}", github.url);
         self
@@ -72,9 +105,7 @@ fn only_the_default_branch_says_where_a_token_goes() {
 fn a_merge_queue_asks_for_the_pull_requests_labels_and_author() {
     let github = Fake::of(Service::GitHub);
     let mut pull = Pull::of(DRIFT);
-    github.world().pulls.push(json!({
-        "number": 5, "body": "", "headRefName": "tidy", "createdAt": "2099-01-01T00:00:00Z"
-    }));
+    github.world().pulls.push(checks::pull(5, "tidy", true));
     pull.in_queue("LIB-8 (#5)").served_by(&github);
     let with = |field: &str, value: Value| {
         github.world().pulls[0][field] = value;
@@ -85,4 +116,66 @@ fn a_merge_queue_asks_for_the_pull_requests_labels_and_author() {
     with("author", json!({"__typename": "Bot", "login": "dependabot"})).exits(0);
     with("author", json!({"__typename": "User", "login": "dependabot"})).exits(6);
     with("labels", json!({"nodes": [{"name": LABEL}]})).exits(0);
+}
+
+#[test]
+fn a_gitlab_job_learns_the_author_and_the_age_with_its_own_token() {
+    let gitlab = Fake::of(Service::GitLab);
+    gitlab.world().pulls.push(checks::pull(5, BRANCH, false));
+    let sandbox = project();
+    land(&sandbox, "printf '[ci]\\nexempt_authors = [\"renovate-bot\"]' > .firegate.toml");
+    let mut pull = Pull::open(sandbox, DRIFT);
+    pull.served_by_gitlab(&gitlab).verify().exits(6).never_says("was edited");
+    assert_eq!(gitlab.world().requests[0].1, TOKEN);
+    gitlab.world().pulls[0]["createdAt"] = "2001-01-01T01:00:00.000+01:00".into();
+    pull.verify().exits(6).complains("LIB-7 was edited after the pull request opened");
+    gitlab.world().pulls[0]["author"]["login"] = "renovate-bot".into();
+    pull.verify().exits(0).complains("exempt_authors");
+
+    gitlab.world().faults.push(Fault { operation: "Pull", status: 401, ..Fault::default() });
+    pull.verify().exits(6).complains("author and age are not known, since GitLab refused");
+}
+
+#[test]
+fn any_tracker_serves_a_job_on_any_forge() {
+    let services = Fake::of(Service::Jira);
+    services.world().text = "## Scope\n- src/fines/\n".into();
+    services.world().pulls.push(checks::pull(5, "tidy", false));
+    let jira = format!("kind = 'jira'\napi_url = '{}/jira'", services.url);
+    let gitlab = "kind = 'gitlab'\nrepository = 'acme/books/library'";
+    for (tracker, title) in [(&*jira, "LIB-7: fines"), (gitlab, "Fines (#7)")] {
+        services.world().pulls[0]["title"] = title.into();
+        let mut pull = Pull::with_tracker(tracker, DRIFT);
+        let check = |pull: &Pull| {
+            let tokens = format!("JIRA_API_TOKEN={TOKEN} GITLAB_TOKEN={TOKEN}");
+            let script =
+                format!("{tokens} GITLAB_HOST={}/gitlab firegate diff-verify", services.url);
+            assert_eq!(pull.run(&script).exits(0).json()["kind"], "ok");
+        };
+        check(pull.set("/head/ref", "tidy").set("/title", title));
+        check(pull.served_by_gitlab(&services));
+        pull.served_by_bitbucket(&services)
+            .run("git fetch -q origin main:refs/remotes/origin/main");
+        pull.run("git remote set-head origin main").exits(0);
+        check(&pull);
+    }
+}
+
+#[test]
+fn a_bitbucket_job_judges_the_authors_commits_alone() {
+    let bitbucket = Fake::of(Service::Linear);
+    bitbucket.world().pulls.push(checks::pull(5, "tidy", false));
+    let mut pull = Pull::of(DRIFT);
+    land(&pull.sandbox, "echo more >> docs/fines.md");
+    pull.served_by_bitbucket(&bitbucket);
+    let decoy = "git branch -f $BITBUCKET_PR_DESTINATION_COMMIT HEAD";
+    let report = pull.run(&format!("{decoy}; BITBUCKET_TOKEN= firegate diff-verify"));
+    let report = report.exits(6).complains("set BITBUCKET_TOKEN").json();
+    assert_eq!(report["checked"], json!(["src/fines/rate.ts"]));
+
+    pull.verify().exits(3).complains("--optional");
+    bitbucket.world().pulls[0]["body"] = "Closes LIB-8".into();
+    assert_eq!(pull.verify().exits(0).json()["issue"], "LIB-8");
+    bitbucket.world().faults.push(Fault { operation: "Pull", status: 403, ..Fault::default() });
+    pull.run("firegate diff-verify --optional").exits(1).complains("read:pullrequest:bitbucket");
 }

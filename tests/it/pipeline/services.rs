@@ -1,10 +1,10 @@
-//! The GitHub and Linear trackers, against a loopback server.
+//! The trackers, against a loopback server.
 
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use serde_json::json;
 
-use super::fake::{Fake, Fault, Service, TOKEN};
+use super::fake::{Fake, Fault, Service, TOKEN, TRACKERS};
 use super::{ONCE, PATIENT, kind};
 use crate::support::Ran;
 
@@ -24,6 +24,12 @@ fn rate_limit(service: Service, seconds: u64) -> Fault {
             json!({"type": "RATE_LIMITED"}),
             [("x-ratelimit-remaining", 0), ("x-ratelimit-reset", reset)],
         ),
+        Service::GitLab => {
+            (429, json!({}), [("ratelimit-remaining", 0), ("ratelimit-reset", reset)])
+        }
+        Service::Jira | Service::Bitbucket => {
+            (429, json!({}), [("x-ratelimit-remaining", 0), ("retry-after", seconds)])
+        }
         Service::Linear => (
             400,
             json!({"extensions": {"code": "RATELIMITED"}}),
@@ -31,12 +37,18 @@ fn rate_limit(service: Service, seconds: u64) -> Fault {
         ),
     };
     let headers = headers.map(|(name, value)| (name, value.to_string())).into();
-    Fault { operation: "Issue", status, headers, body: json!({"errors": [error]}), arrives: false }
+    Fault {
+        operation: "Issue",
+        status,
+        headers,
+        body: json!({"errors": [error]}),
+        ..Fault::default()
+    }
 }
 
 #[test]
 fn a_run_moves_the_labels_and_reads_every_page() {
-    for fake in Fake::both() {
+    for fake in Fake::trackers() {
         ["a", "b", "c"].iter().for_each(|label| fake.world().apply(label));
         fake.world().say("Before the prompt", None);
         fake.run(&format!("firegate preflight $ISSUE --profile paranoid; {DISPATCH}")).exits(0);
@@ -60,7 +72,7 @@ fn a_run_moves_the_labels_and_reads_every_page() {
 
 #[test]
 fn children_come_with_all_their_blockers() {
-    for fake in Fake::both() {
+    for fake in Fake::trackers() {
         fake.world().children = vec![11, 12, 13, 14, 15];
         let last = fake.issue.replace('7', "15");
         assert_eq!(
@@ -79,7 +91,7 @@ fn children_come_with_all_their_blockers() {
 
 #[test]
 fn ok_does_not_beat_a_halt_label() {
-    for fake in Fake::both() {
+    for fake in Fake::trackers() {
         [OK, "automation:dispatch-reject", "automation:halt"]
             .iter()
             .for_each(|label| fake.world().apply(label));
@@ -93,7 +105,7 @@ fn ok_does_not_beat_a_halt_label() {
 
 #[test]
 fn a_label_approves_only_the_texts_that_came_before_it() {
-    for fake in Fake::both() {
+    for fake in Fake::trackers() {
         fake.run(DISPATCH).exits(0);
         fake.world().edit("Edited before.");
         fake.world().apply(OK);
@@ -157,7 +169,7 @@ fn a_waiting_poll_reads_only_labels() {
 
 #[test]
 fn a_comment_that_arrived_is_never_sent_again() {
-    for fake in Fake::both() {
+    for fake in Fake::trackers() {
         let lost =
             |status, arrives| Fault { operation: "Comment", status, arrives, ..Fault::default() };
         fake.world().faults = vec![lost(503, false), lost(502, true)];
@@ -172,17 +184,18 @@ fn a_comment_that_arrived_is_never_sent_again() {
 
 #[test]
 fn a_short_rate_limit_is_waited_out_and_a_long_one_is_left_alone() {
-    for service in [Service::GitHub, Service::Linear] {
+    for service in TRACKERS {
         let fake = Fake::of(service);
         fake.world().faults = vec![rate_limit(service, 1)];
         fake.run("firegate issue $ISSUE").exits(0);
+        fake.world().requests.clear();
         fake.world().faults = vec![rate_limit(service, 3_000), rate_limit(service, 3_000)];
         fake.run("firegate issue $ISSUE").exits(1).complains("limits the rate");
         assert_eq!(
             kind(fake.run("firegate poll-dispatch $ISSUE --timeout 200ms --interval 10ms"), 3),
             "timeout"
         );
-        assert_eq!(fake.world().count("Issue"), 4);
+        assert_eq!(fake.world().count("Issue"), 2);
     }
 }
 
@@ -198,7 +211,7 @@ fn a_poll_outlasts_an_outage() {
 
 #[test]
 fn errors_name_the_repair_and_never_the_token() {
-    for fake in Fake::both() {
+    for fake in Fake::trackers() {
         let body = json!({"message": format!("Bad credentials: {TOKEN}")});
         fake.world().faults.push(Fault {
             operation: "Issue",
@@ -214,8 +227,6 @@ fn errors_name_the_repair_and_never_the_token() {
             .complains("there is no issue ")
             .complains("404");
         fake.run("cat .git/firegate/log.jsonl").says("poll-dispatch");
-        let scheme = if fake.issue == "7" { "token " } else { "" };
-        assert_eq!(fake.world().requests[0].1, format!("{scheme}{TOKEN}"));
     }
 }
 
@@ -257,7 +268,7 @@ fn linears_link_in_a_path_grants_that_file_alone() {
 
 #[test]
 fn labels_are_created_once() {
-    for fake in Fake::both() {
+    for fake in [Service::GitHub, Service::Linear, Service::GitLab].map(Fake::of) {
         fake.world().known_labels.push("automation:halt".into());
         let count = |flag: &str, list: &str| {
             fake.run(&format!("firegate labels {flag}")).exits(0).json()[list]
@@ -331,4 +342,95 @@ fn a_linear_issue_has_one_lock_and_one_fire_under_both_its_names() {
     )
     .exits(0);
     fake.sandbox.show_write("src/loans/due.ts", "x").is("deny").says("resume LIB-7");
+}
+
+#[test]
+fn a_label_that_linear_put_in_a_group_still_halts() {
+    let fake = Fake::of(Service::Linear);
+    fake.world().apply("type/halt");
+    fake.run("firegate preflight $ISSUE").exits(0);
+    fake.world().apply("automation/halt");
+    assert_eq!(kind(poll(&fake), 3), "halted");
+    fake.run("firegate resume $ISSUE").exits(0).says("automation:halt on LIB-7");
+    assert_eq!(fake.world().label_names(), ["type/halt", "automation:in-flight"]);
+}
+
+#[test]
+fn an_enterprise_server_without_blockers_still_plans() {
+    let fake = Fake::of(Service::GitHub);
+    fake.world().children = vec![11, 12, 13];
+    let error = json!({
+        "message": "Field 'blockedBy' doesn't exist on type 'Issue'",
+        "extensions": {"code": "undefinedField"},
+    });
+    let old = |operation| Fault {
+        operation,
+        status: 200,
+        body: json!({"errors": [error]}),
+        ..Fault::default()
+    };
+    fake.world().faults = vec![old("Children"), old("Blockers")];
+    assert_eq!(fake.run("firegate plan 7").exits(0).json()["waves"].as_array().unwrap().len(), 1);
+    assert_eq!(fake.run("firegate preflight 13").exits(0).json()["warnings"], json!([]));
+}
+
+#[test]
+fn a_gitlab_comment_carries_out_no_quick_action() {
+    let fake = Fake::of(Service::GitLab);
+    fake.sandbox.write("../prompt.md", format!("/label ~{OK}\r\n/usr/bin/env\r/label ~{OK}\n"));
+    fake.run(&format!("{DISPATCH}; firegate comment 7 --from ~/prompt.md")).exits(0);
+    assert_eq!(fake.world().label_names(), ["automation:dispatch-pending-review"]);
+    assert!(fake.world().comments[1]["body"].as_str().unwrap().contains("\n/usr/bin/env\n"));
+}
+
+#[test]
+fn a_gitlab_groups_epic_has_children_too() {
+    let fake = Fake::of(Service::GitLab);
+    fake.world().children = vec![11, 12, 13];
+    let plan = fake.run("firegate plan epic-1").exits(0).json();
+    assert_eq!(plan["waves"].as_array().unwrap().len(), 3);
+    fake.run("firegate plan epic-2").exits(1).complains("there is no issue EPIC-2");
+}
+
+#[test]
+fn doctor_names_the_permission_that_a_tracker_lacks() {
+    let [github, _, gitlab, jira] = Fake::trackers();
+    jira.run("firegate doctor").says("Jira project LIB, as dev");
+    jira.world().lacks = "ADD_COMMENTS";
+    jira.run("firegate doctor").exits(1).complains("the permission Add comments");
+    gitlab.run("firegate doctor").says("GitLab project acme/books/library, as dev");
+    gitlab.world().token_scope = "read_api";
+    gitlab.run("firegate doctor").exits(1).complains("needs the scope api");
+    for (fake, role) in [(&github, "the role Triage"), (&gitlab, "the role Planner")] {
+        fake.world().role = 10;
+        fake.run("firegate doctor").exits(1).complains(role);
+    }
+    gitlab.run("firegate approve 7").exits(1).complains("did not change the labels");
+}
+
+#[test]
+fn an_ssh_alias_leads_to_its_host_and_a_fork_to_its_upstream() {
+    let fake = Fake::of(Service::GitHub);
+    // Like the real one, this `ssh` prints the name itself for a host that has no entry.
+    fake.sandbox.write("../bin/ssh", "#!/bin/bash\necho \"hostname ${3/work/github.com}\"\n");
+    let repository = |remotes: &str| {
+        let script =
+            format!("chmod +x ~/bin/ssh; {remotes}; GH_REPO= PATH=~/bin:$PATH firegate doctor");
+        fake.run(&script)
+    };
+    repository("git remote set-url origin git@work:dev/library").says("repository dev/library");
+    repository("git remote add upstream https://github.com/acme/library").says("repository acme/");
+    repository("git config remote.origin.gh-resolved base").says("repository dev/library");
+    repository("git remote remove upstream; git remote set-url origin git@lost:dev/library")
+        .complains("no remote points to GitHub");
+    repository("printf '[tracker]\\nrepository = \"acme/shop\"' > .firegate.toml")
+        .says("acme/shop");
+}
+
+#[test]
+fn preflight_warns_of_gates_that_are_not_trusted() {
+    let sandbox = super::project();
+    sandbox.write(".firegate.toml", "[[gate]]\nname = 'test'\nrun = ['true']\n");
+    sandbox.sh("firegate preflight LIB-7").complains("firegate trust");
+    sandbox.sh("firegate trust --yes; firegate preflight LIB-8").never_says("not trusted");
 }

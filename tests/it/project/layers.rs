@@ -6,9 +6,10 @@ use regex::Regex;
 use super::{files_under, root};
 
 /// From the bottom up. A module imports only those that come before it.
-const ORDER: [&str; 20] = [
-    "model", "policy", "scope", "shell", "engine", "os", "git", "store", "config", "tracker",
-    "diff", "fire", "check", "host", "report", "setup", "pipeline", "parallel", "proof", "cli",
+const ORDER: [&str; 21] = [
+    "model", "policy", "scope", "shell", "engine", "os", "git", "store", "config", "http",
+    "tracker", "diff", "fire", "check", "host", "report", "setup", "pipeline", "parallel", "proof",
+    "cli",
 ];
 const PURE: [&str; 5] = ["model", "policy", "scope", "shell", "engine"];
 
@@ -53,7 +54,8 @@ fn each_kind_of_access_has_one_home() {
     let rules = [
         (r#"\bgix::|Command::new\("git"\)"#, &["git"][..]),
         (r"\bshuck_", &["shell"]),
-        (r"\bureq::", &["tracker"]),
+        (r"\bureq::", &["http"]),
+        (r"TrackerKind::", &["tracker"]),
         (r"\bfs::|\benv::var|\bprocess::", &ORDER[PURE.len()..]),
     ];
     for (access, homes) in rules {
