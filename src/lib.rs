@@ -8,7 +8,7 @@ pub mod cli;
 mod config;
 mod diff;
 mod engine;
-mod fire;
+pub mod fire;
 pub mod git;
 pub mod host;
 mod http;

@@ -6,10 +6,9 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Checkout, Workspace};
-use crate::engine::Judge;
+use crate::engine::{FireTerms, Judge};
 use crate::model::{Case, Pattern, RepoPath, text};
-use crate::scope::{Listing, Membership, Resolved, Tree};
-use crate::store::Fire;
+use crate::scope::{Listing, Membership, Reading, Resolved, Skipped, Tree};
 
 /// Looking for a near miss reads the whole tree, so only the first few entries get one.
 const MAX_SUGGESTIONS: usize = 20;
@@ -18,13 +17,15 @@ const MAX_SLIPS: usize = 2;
 /// Entries that may not do what their author meant.
 #[derive(Debug, Default, Serialize, JsonSchema)]
 pub struct Advice {
-    /// Bare names that were taken to mean a path elsewhere.
+    /// Short names that were taken to mean a path elsewhere.
     pub resolved: Vec<Resolved>,
     pub unmatched: Vec<Unmatched>,
     pub overruled: Vec<Overruled>,
     /// Paths that stand in the scope as remarks, or in a less specific source, and are not
     /// granted.
     pub mentioned: Vec<String>,
+    /// Paths that may have been meant as entries and are not granted, each with the reason.
+    pub skipped: Vec<Skipped>,
 }
 
 /// An entry that matches no file yet.
@@ -44,16 +45,26 @@ pub struct Overruled {
 }
 
 impl Advice {
+    /// The notes that reading a text left.
+    pub(super) fn of(reading: &Reading) -> Self {
+        Self {
+            resolved: reading.resolved.clone(),
+            mentioned: reading.mentioned.clone(),
+            skipped: reading.skipped.clone(),
+            ..Self::default()
+        }
+    }
+
     /// Looks at some of the entries of `fire`.
     pub(super) fn check(
         &mut self,
         workspace: &Workspace,
-        fire: &Fire,
+        fire: FireTerms,
         tree: &Checkout,
         granted: &[Pattern],
         excluded: &[Pattern],
     ) {
-        let judge = Judge::new(workspace.policy(), Some(fire.terms()), workspace.case);
+        let judge = Judge::new(workspace.policy(), Some(fire), workspace.case);
         let overruling =
             |path: &RepoPath| match fire.scope.membership(&path.to_str(), workspace.case) {
                 Membership::Excluded(_) => Some("excluded".to_owned()),
@@ -98,10 +109,12 @@ impl Advice {
         let mentioned = Some(&self.mentioned).filter(|paths| !paths.is_empty());
         let mentioned =
             mentioned.map(|paths| format!("only mentioned, so not granted: {}", paths.join(", ")));
+        let skipped = self.skipped.iter().map(Skipped::to_string);
         resolved
             .chain(unmatched)
             .chain(overruled)
             .chain(mentioned)
+            .chain(skipped)
             .map(|line| text::plain(&line).into_owned())
             .collect()
     }
@@ -124,7 +137,8 @@ fn matching<'a>(
     })
 }
 
-/// The real path that a few slips of the finger away, or else the same name in another directory.
+/// The real path that is a few slips of the finger away, or else the same name in another
+/// directory.
 fn nearest(entry: &str, tracked: &Listing) -> Option<String> {
     let fixed = entry
         .find(['*', '?', '{'])

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::baseline::Baseline;
 use super::{Advice, Checkout, IssueText, Workspace, baseline, lifecycle, locks, merged};
 use crate::git::Layout;
-use crate::model::{Cause, IssueId, Pattern, Refusal, Timestamp, named_enum, text};
+use crate::model::{Cause, IssueId, Pattern, Refusal, RepoPath, Timestamp, named_enum, text};
 use crate::policy::Source;
 use crate::scope::{self, Origin, Reading, Scope, Tree};
 use crate::store::audit::LogEntry;
@@ -21,9 +21,13 @@ use crate::{config, tracker};
 pub struct Request {
     pub issue: IssueId,
     pub text: Option<IssueText>,
+    /// The text is a plan, whose steps grant too.
+    pub is_plan: bool,
     /// Entries beside those of the text, as typed.
     pub paths: Vec<String>,
     pub excludes: Vec<String>,
+    /// The directory that they were typed in.
+    pub typed_in: RepoPath,
     pub base: Option<String>,
     pub read_only: bool,
     pub unattended: bool,
@@ -63,13 +67,13 @@ named_enum! {
 
 impl Request {
     pub fn new(issue: IssueId) -> Self {
-        let paths = Vec::new();
-        let excludes = Vec::new();
         Self {
             issue,
             text: None,
-            paths,
-            excludes,
+            is_plan: false,
+            paths: Vec::new(),
+            excludes: Vec::new(),
+            typed_in: RepoPath::default(),
             base: None,
             read_only: false,
             unattended: false,
@@ -103,10 +107,11 @@ impl Request {
             return Ok(Reading::default());
         }
         let text = self.text.as_ref().map_or("", |issue| &issue.text);
-        let mut reading = scope::read(text, &workspace.policy().settings.scope, tree)?;
+        let read = if self.is_plan { scope::read_plan } else { scope::read };
+        let mut reading = read(text, &workspace.policy().settings.scope, tree)?;
         for (entries, grants) in [(&self.paths, true), (&self.excludes, false)] {
             for typed in entries {
-                let (pattern, resolved) = scope::read_entry(typed, tree)?;
+                let (pattern, resolved) = scope::read_entry(typed, &self.typed_in.to_str(), tree)?;
                 reading.resolved.extend(resolved);
                 if grants { reading.scope.add(pattern) } else { reading.scope.forbid(pattern) }
             }
@@ -149,7 +154,9 @@ pub fn arm_under(
     let workspace = Workspace::without_fire(layout.clone(), policy);
     let request = request.with_text(&workspace)?;
     let tree = Checkout::of(&workspace, &layout.root)?;
-    let Reading { scope, origin, resolved, mentioned } = request.read(&workspace, &tree)?;
+    let reading = request.read(&workspace, &tree)?;
+    let advice = Advice::of(&reading);
+    let Reading { scope, origin, .. } = reading;
 
     let held = workspace.store.lock("fires")?;
     let earlier = earlier_fire(&workspace, &request.issue)?;
@@ -195,10 +202,10 @@ pub fn arm_under(
         read_only: fire.read_only,
         unattended: fire.unattended,
         rearmed,
-        advice: Advice { resolved, mentioned, ..Advice::default() },
+        advice,
         warnings: dropped.into_iter().collect(),
     };
-    armed.advice.check(&workspace, &fire, &tree, &armed.include, &armed.exclude);
+    armed.advice.check(&workspace, fire.terms(), &tree, &armed.include, &armed.exclude);
     Ok(armed)
 }
 

@@ -1,7 +1,7 @@
 //! A work tree, as the reader of scopes asks about it.
 
-use std::fs;
 use std::path::Path;
+use std::{env, fs};
 
 use super::Workspace;
 use crate::model::RepoPath;
@@ -17,6 +17,12 @@ impl<'a> Checkout<'a> {
     pub fn of(workspace: &Workspace, root: &'a Path) -> anyhow::Result<Self> {
         let tracked = Listing::new(workspace.repo()?.tracked_files(&RepoPath::default())?);
         Ok(Self { root, tracked })
+    }
+
+    /// Where the current directory lies in its work tree.
+    pub fn current_dir() -> anyhow::Result<RepoPath> {
+        let root = Workspace::layout_here()?.root;
+        Ok(RepoPath::under(&root, &env::current_dir()?).unwrap_or_default())
     }
 }
 

@@ -9,6 +9,7 @@ mod issue_text;
 pub mod lifecycle;
 pub mod locks;
 pub mod merged;
+mod plan;
 mod widen;
 mod workspace;
 
@@ -18,5 +19,6 @@ pub use branch::branch_name;
 pub use checkout::Checkout;
 pub use issue_text::IssueText;
 pub use lifecycle::{Progress, Stage, Wait, WaitsFor};
+pub use plan::{PlanScope, read_plan};
 pub use widen::{WidenRequest, Widened, widen};
 pub use workspace::{Unreadable, Workspace};

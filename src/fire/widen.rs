@@ -52,10 +52,11 @@ pub fn widen(workspace: &Workspace, request: WidenRequest) -> anyhow::Result<Wid
     workspace.armed(request.issue.as_ref())?;
     let root = workspace.layout.root.clone();
     let tree = Checkout::of(workspace, &root)?;
+    let here = Checkout::current_dir()?;
     let mut added = Vec::new();
     let mut advice = Advice::default();
     for typed in &request.paths {
-        let (pattern, resolved) = scope::read_entry(typed, &tree)?;
+        let (pattern, resolved) = scope::read_entry(typed, &here.to_str(), &tree)?;
         added.push(pattern);
         advice.resolved.extend(resolved);
     }
@@ -115,7 +116,7 @@ pub fn widen(workspace: &Workspace, request: WidenRequest) -> anyhow::Result<Wid
         .store
         .log(&added.iter().fold(entry, |entry, path| entry.because("scope", path.as_str())));
     let issue = fire.issue.clone();
-    advice.check(workspace, &fire, &tree, &added, &[]);
+    advice.check(workspace, fire.terms(), &tree, &added, &[]);
     Ok(Widened {
         kind: WidenedKind::Widened,
         issue,

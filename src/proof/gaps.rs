@@ -184,7 +184,10 @@ impl Proof {
 
 /// The issue's acceptance criteria, as they were at arming.
 pub(super) fn criteria(workspace: &Workspace) -> anyhow::Result<Vec<String>> {
-    Ok(IssueText::load(workspace)?.map(|issue| scope::criteria(&issue.text)).unwrap_or_default())
+    let settings = &workspace.policy().settings.scope;
+    Ok(IssueText::load(workspace)?
+        .map(|issue| scope::criteria(&issue.text, settings))
+        .unwrap_or_default())
 }
 
 /// A line for each part that applies, in plain text.

@@ -10,7 +10,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use index::Index;
 pub use overlap::{Footprint, Taken};
-pub use read::{MAX_TEXT, Origin, Reading, Resolved, criteria, read, read_entry};
+pub use read::{
+    MAX_TEXT, Origin, Reading, Resolved, Skipped, criteria, read, read_entry, read_plan,
+};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 pub use tree::{Kind, Listing, Tree};

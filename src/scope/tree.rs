@@ -1,12 +1,14 @@
 //! What reading a scope needs to know about the repository.
 
+use std::borrow::Cow;
 use std::cell::{OnceCell, RefCell};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use bstr::ByteSlice;
+use unicode_normalization::UnicodeNormalization;
 
-use crate::model::RepoPath;
+use crate::model::text::name_words;
+use crate::model::{RepoPath, composed};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -19,7 +21,7 @@ pub trait Tree {
     /// What lies at `path`, which is relative to the root and has no `.`, `..` or empty segment.
     fn kind(&self, path: &str) -> anyhow::Result<Option<Kind>>;
 
-    /// Every tracked file. It is asked only for a bare name that is not at the root.
+    /// Every tracked file. It is asked only for a name that does not start at the root.
     fn files(&self) -> anyhow::Result<&[RepoPath]>;
 
     /// Where the tree is checked out, so that an absolute path into it can be read.
@@ -63,13 +65,15 @@ impl Tree for Listing {
 /// Asks a tree on behalf of code that only weighs words. A failure is kept for [`Self::checked`].
 pub(super) struct Lookup<'a> {
     tree: &'a dyn Tree,
-    by_name: OnceCell<HashMap<&'a [u8], Vec<&'a RepoPath>>>,
+    /// The tracked files and their directories, which end in a slash, by their last name.
+    by_name: OnceCell<HashMap<Cow<'a, str>, Vec<&'a str>>>,
+    stems: OnceCell<HashSet<String>>,
     failure: RefCell<Option<anyhow::Error>>,
 }
 
 impl<'a> Lookup<'a> {
     pub fn new(tree: &'a dyn Tree) -> Self {
-        Self { tree, by_name: OnceCell::new(), failure: RefCell::default() }
+        Self { tree, by_name: OnceCell::new(), stems: OnceCell::new(), failure: RefCell::default() }
     }
 
     pub fn root(&self) -> Option<&str> {
@@ -79,7 +83,12 @@ impl<'a> Lookup<'a> {
     pub fn kind(&self, path: &str) -> Option<Kind> {
         let path = path.trim_start_matches("./").trim_end_matches('/');
         let is_plain = path.split('/').all(|name| !matches!(name, "" | "." | ".."));
-        if is_plain { self.keep_failure(self.tree.kind(path)) } else { None }
+        let ask = |path: &str| self.keep_failure(self.tree.kind(path));
+        match is_plain {
+            true if path.is_ascii() => ask(path),
+            true => ask(&composed(path)).or_else(|| ask(&path.nfd().collect::<String>())),
+            false => None,
+        }
     }
 
     pub fn exists(&self, path: &str) -> bool {
@@ -90,19 +99,35 @@ impl<'a> Lookup<'a> {
         self.kind(path) == Some(Kind::Directory)
     }
 
-    /// The tracked files called `name`.
-    pub fn named(&self, name: &str) -> Vec<&'a RepoPath> {
-        let by_name = self.by_name.get_or_init(|| {
+    /// The tracked files that `end` is the last part of. For `util/` they are directories.
+    pub fn ending_in(&self, end: &str) -> Vec<Cow<'a, str>> {
+        let end = composed(end);
+        let namesakes = self.by_name().get(last_name(&end)).into_iter().flatten();
+        namesakes.map(|path| composed(path)).filter(|path| ends_in(path, &end)).collect()
+    }
+
+    /// Whether the lower-case `word` is in the name of a directory or a file.
+    pub fn has_name(&self, word: &str) -> bool {
+        let stems = self.stems.get_or_init(|| {
+            let names = self.by_name().keys();
+            names.flat_map(|name| name_words(name.split('.').next().unwrap_or_default())).collect()
+        });
+        stems.contains(word)
+    }
+
+    fn by_name(&self) -> &HashMap<Cow<'a, str>, Vec<&'a str>> {
+        self.by_name.get_or_init(|| {
             let mut by_name = HashMap::<_, Vec<_>>::new();
-            for file in self.keep_failure(self.tree.files()) {
-                by_name
-                    .entry(file.as_bytes().rsplit_str("/").next().unwrap_or_default())
-                    .or_default()
-                    .push(file);
+            let mut directories = HashSet::new();
+            let files = self.keep_failure(self.tree.files()).iter();
+            for file in files.filter_map(|file| str::from_utf8(file.as_bytes()).ok()) {
+                let above = file.rmatch_indices('/').map(|(at, _)| &file[..=at]);
+                for path in above.take_while(|dir| directories.insert(*dir)).chain([file]) {
+                    by_name.entry(composed(last_name(path))).or_default().push(path);
+                }
             }
             by_name
-        });
-        by_name.get(name.as_bytes()).cloned().unwrap_or_default()
+        })
     }
 
     /// `outcome`, unless it rests on a question that the tree failed to answer.
@@ -116,4 +141,14 @@ impl<'a> Lookup<'a> {
             T::default()
         })
     }
+}
+
+/// `b.ts` of `a/b.ts`, and `b/` of `a/b/`.
+pub(super) fn last_name(path: &str) -> &str {
+    &path[path.trim_end_matches('/').rfind('/').map_or(0, |slash| slash + 1)..]
+}
+
+/// Whether `end` is the last names of `path`.
+pub(super) fn ends_in(path: &str, end: &str) -> bool {
+    path.strip_suffix(end).is_some_and(|start| start.is_empty() || start.ends_with('/'))
 }

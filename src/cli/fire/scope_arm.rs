@@ -1,13 +1,13 @@
 use std::path::PathBuf;
 
 use crate::cli::{Exit, Output};
-use crate::fire::{self, IssueText, Request, Workspace};
+use crate::fire::{self, Checkout, IssueText, Request, Workspace};
 use crate::model::IssueId;
 use crate::setup;
 
 /// Arm this work tree with an issue's scope
 ///
-/// With neither --from-description nor --path, the issue is read from the tracker.
+/// With no --from-description, --from-plan or --path, the issue is read from the tracker.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  firegate scope-arm ACME-42 --path src/auth/ --exclude \
                         src/auth/legacy.ts")]
@@ -26,7 +26,10 @@ pub struct Arming {
     /// Read the scope from this Markdown file, or from stdin for -
     #[arg(long, value_name = "FILE")]
     from_description: Option<PathBuf>,
-    /// Add a file, directory or glob, relative to the repository's root
+    /// Read it from a plan, whose steps grant the paths that they write too
+    #[arg(long, value_name = "FILE", conflicts_with = "from_description")]
+    from_plan: Option<PathBuf>,
+    /// Add a file, directory or glob; ./ is the current directory and / the repository's root
     #[arg(long = "path", value_name = "GLOB")]
     paths: Vec<String>,
     /// Take a file, directory or glob out of the scope
@@ -48,18 +51,19 @@ pub struct Arming {
 
 impl Arming {
     pub fn request(self) -> anyhow::Result<Request> {
-        let Self {
-            issue,
-            from_description,
-            paths,
-            excludes,
-            base,
-            read_only,
-            unattended,
-            allow_overlap,
-        } = self;
-        let text = from_description.as_deref().map(IssueText::from_file).transpose()?;
-        Ok(Request { issue, text, paths, excludes, base, read_only, unattended, allow_overlap })
+        let file = self.from_description.as_deref().or(self.from_plan.as_deref());
+        Ok(Request {
+            issue: self.issue,
+            text: file.map(IssueText::from_file).transpose()?,
+            is_plan: self.from_plan.is_some(),
+            paths: self.paths,
+            excludes: self.excludes,
+            typed_in: Checkout::current_dir()?,
+            base: self.base,
+            read_only: self.read_only,
+            unattended: self.unattended,
+            allow_overlap: self.allow_overlap,
+        })
     }
 }
 

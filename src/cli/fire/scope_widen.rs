@@ -13,7 +13,7 @@ use crate::model::IssueId;
 pub struct ScopeWiden {
     /// Refuse if another issue is armed [default: the fire armed here]
     issue: Option<IssueId>,
-    /// A file, directory or glob, relative to the repository's root
+    /// A file, directory or glob; ./ is the current directory and / the repository's root
     #[arg(long = "path", value_name = "GLOB", required = true)]
     paths: Vec<OsString>,
     /// Why, for `status` and the log

@@ -72,10 +72,13 @@ impl Default for GitSettings {
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct ScopeSettings {
-    /// The headings under which an issue lists its scope, in any letter case.
+    /// The headings under which an issue lists its scope, in any letter case. With `Files` come
+    /// its everyday variants, such as "New files" and "Critical files".
     pub headings: Vec<String>,
     /// The headings under which it lists what to leave alone.
     pub exclude_headings: Vec<String>,
+    /// More headings for acceptance criteria, beside "Done when" and the other built-in ones.
+    pub criteria_headings: Vec<String>,
 }
 
 impl Default for ScopeSettings {
@@ -92,6 +95,7 @@ impl Default for ScopeSettings {
                 "Files to touch",
             ]),
             exclude_headings: strings(&["Out of scope", "Non-goals", "Do not touch"]),
+            criteria_headings: Vec::new(),
         }
     }
 }

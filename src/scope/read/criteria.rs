@@ -1,23 +1,46 @@
 //! An issue's acceptance criteria.
 
-use super::document::{self, CODE, Shape};
-use super::titles::{BOLD_LEVEL, FOLD_LEVEL, LABEL_LEVEL, Title};
-use super::vocabulary::CRITERIA_TITLES;
-
-/// What an unfilled field of an issue form, or of a template, holds.
-const BLANKS: [&str; 5] = ["no response", "none", "n/a", "tbd", "todo"];
+use super::document::{self, Block, CODE, Shape};
+use super::titles::{BOLD_LEVEL, FOLD_LEVEL, LABEL_LEVEL, Title, Titles, Topic};
+use super::words::{WORDS, borrowed, plain_words};
+use crate::policy::settings::ScopeSettings;
 
 /// The criteria under "Acceptance criteria", "Done when" and the like, each on one line. A list
 /// item takes in those nested under it. Paragraphs count only in a section that has no list.
-pub fn criteria(text: &str) -> Vec<String> {
+///
+/// An issue with no such title may have one in a language that the reader lacks. Its criteria are
+/// then the empty check boxes under a title of which no word is known.
+pub fn criteria(text: &str, settings: &ScopeSettings) -> Vec<String> {
+    let blocks = document::blocks(text, false);
+    let own: Vec<_> = settings.criteria_headings.iter().map(|title| plain_words(title)).collect();
+    let titled = under(&blocks, |title, _| {
+        let words = title.words();
+        WORDS.criteria_titles.is(&borrowed(&words)) || own.contains(&words)
+    });
+    if !titled.is_empty() {
+        return titled;
+    }
+    let titles = Titles::new(settings, true);
+    under(&blocks, |title, below| {
+        let words = title.words();
+        let known = [&WORDS.checklists, &WORDS.parts, &WORDS.fillers, &WORDS.talk_titles];
+        !words.is_empty()
+            && title.level <= BOLD_LEVEL
+            && titles.topic(title) == Topic::Other
+            && !known.iter().any(|list| list.is_in(&borrowed(&words)))
+            && below.iter().take(2).any(|block| block.ticked == Some(false))
+    })
+}
+
+/// The criteria under the titles that `is_theirs` picks, given each title and the blocks below it.
+fn under(blocks: &[Block], is_theirs: impl Fn(&Title, &[Block]) -> bool) -> Vec<String> {
     let mut sections: Vec<Section> = Vec::new();
     let mut is_open = false;
-    for block in document::blocks(text) {
-        let title = Title::of(&block);
+    for (index, block) in blocks.iter().enumerate() {
+        let title = Title::of(block);
         let is_start = |title: &&Title| {
-            let words = title.words();
             let is_set_off = title.level < LABEL_LEVEL || title.has_colon || block.depth == 0;
-            is_set_off && CRITERIA_TITLES.is(&words.iter().map(String::as_str).collect::<Vec<_>>())
+            is_set_off && is_theirs(title, &blocks[index + 1..])
         };
         if let Some(title) = title.as_ref().filter(is_start) {
             let prose =
@@ -44,7 +67,7 @@ pub fn criteria(text: &str) -> Vec<String> {
         }
         let list =
             if block.depth > section.depth { &mut section.items } else { &mut section.prose };
-        match (block.shape, list.last_mut()) {
+        match (&block.shape, list.last_mut()) {
             (Shape::Row { cells, is_header: false }, _) => section.items.push(cells.join(" | ")),
             (Shape::Row { .. } | Shape::Rule | Shape::Code(_), _) => {}
             (Shape::Item, Some(last)) if block.depth > section.depth + 1 => {
@@ -54,7 +77,7 @@ pub fn criteria(text: &str) -> Vec<String> {
             (Shape::Paragraph, Some(last)) if block.depth > section.depth => {
                 last.extend([" ", &block.text])
             }
-            _ => list.push(block.text),
+            _ => list.push(block.text.clone()),
         }
     }
     let found = sections
@@ -63,8 +86,7 @@ pub fn criteria(text: &str) -> Vec<String> {
     let on_one_line =
         |text: String| text.replace(CODE, "`").split_whitespace().collect::<Vec<_>>().join(" ");
     let says_something = |text: &String| {
-        text.contains(char::is_alphanumeric)
-            && !BLANKS.contains(&text.trim_end_matches('.').to_lowercase().as_str())
+        text.contains(char::is_alphanumeric) && !WORDS.blanks.is(&borrowed(&plain_words(text)))
     };
     found.map(on_one_line).filter(says_something).collect()
 }

@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
-use super::{html, vocabulary};
+use super::words::NAMES;
+use super::{html, planner};
 use crate::model::text;
 
 /// Stands on both sides of a code span in a line's text.
@@ -25,6 +26,8 @@ pub struct Block {
     pub quoted: bool,
     /// The length of the bold text that it starts with.
     pub bold: usize,
+    /// For an item with a check box, whether that is ticked.
+    pub ticked: Option<bool>,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -45,25 +48,33 @@ pub enum Shape {
     Rule,
 }
 
-pub fn blocks(markdown: &str) -> Vec<Block> {
+pub fn blocks(markdown: &str, is_plan: bool) -> Vec<Block> {
     let clean = text::tidy(markdown).replace('\u{a0}', " ");
     // Text that was pasted from a terminal brings its colours along.
     let clean = anstream::adapter::strip_str(&clean)
         .to_string()
         .replace([CODE, '\0', '\u{200b}', '\u{feff}'], "");
+    let (matter, body) = split_front_matter(&clean).unwrap_or(("", &clean));
     let mut reader = Reader::default();
-    reader.read(without_front_matter(&clean));
+    if is_plan {
+        reader.read(&planner::from_front_matter(matter));
+        reader.read(&planner::with_headings(body));
+    } else {
+        reader.read(body);
+    }
     reader.blocks
 }
 
-fn without_front_matter(text: &str) -> &str {
-    let body = |fence: &str, sign: char| {
-        let (matter, body) =
-            text.strip_prefix(fence)?.strip_prefix('\n')?.split_once(&format!("\n{fence}"))?;
-        let (key, _) = matter.lines().find(|line| !line.starts_with('#'))?.split_once(sign)?;
-        key.trim_end().chars().all(|c| c.is_ascii_lowercase() || "_-".contains(c)).then_some(body)
-    };
-    body("---", ':').or_else(|| body("+++", '=')).unwrap_or(text)
+fn split_front_matter(text: &str) -> Option<(&str, &str)> {
+    [("---", ':'), ("+++", '=')].into_iter().find_map(|(fence, sign)| {
+        let inside =
+            text.trim_start().strip_prefix(fence)?.trim_start_matches(' ').strip_prefix('\n')?;
+        let (matter, body) = inside.split_once(&format!("\n{fence}"))?;
+        let first =
+            matter.lines().find(|line| !line.starts_with('#') && !line.trim().is_empty())?;
+        let key = first.split_once(sign)?.0.trim_end();
+        key.chars().all(|c| c.is_ascii_lowercase() || "_-".contains(c)).then_some((matter, body))
+    })
 }
 
 #[derive(Default)]
@@ -72,6 +83,7 @@ struct Reader {
     shape: Option<Shape>,
     text: String,
     bold: usize,
+    ticked: Option<bool>,
     depth: usize,
     quotes: usize,
     cells: Option<Vec<String>>,
@@ -122,6 +134,7 @@ impl Reader {
                 Event::Code(code) => {
                     self.text.extend([CODE].into_iter().chain(code.chars()).chain([CODE]))
                 }
+                Event::TaskListMarker(ticked) => self.ticked = Some(ticked),
                 Event::Html(html) => html_block.push_str(&html),
                 Event::InlineHtml(html) => self.inline_html(&html),
                 Event::SoftBreak | Event::HardBreak => {
@@ -279,7 +292,8 @@ impl Reader {
         if !text.trim().is_empty() || matches!(shape, Shape::Row { .. } | Shape::Rule | Shape::Item)
         {
             let bold = if text.is_char_boundary(bold) { bold } else { 0 };
-            self.blocks.push(Block { shape, text, depth, quoted: self.quotes > 0, bold });
+            let ticked = self.ticked.take();
+            self.blocks.push(Block { shape, text, depth, quoted: self.quotes > 0, bold, ticked });
         }
     }
 }
@@ -324,7 +338,7 @@ fn literal_delimiter(source: &str, range: Range<usize>, strong: bool) -> Option<
         after.strip_prefix(['.', '-', '_']).unwrap_or(after).starts_with(is_path_char);
     if strong && inside.chars().all(char::is_alphanumeric) {
         // A tracker writes `__init__.py` back as `**init**.py`.
-        let is_dunder = vocabulary::DUNDERS.has(inside) || after.starts_with(".py");
+        let is_dunder = NAMES.dunders.has(inside) || after.starts_with(".py");
         let is_name = glued_before || glued_after;
         return (is_dunder && (is_name || delimiter == "__") || is_name && delimiter == "__")
             .then_some("__");
@@ -336,13 +350,16 @@ fn literal_delimiter(source: &str, range: Range<usize>, strong: bool) -> Option<
 }
 
 /// The path that a link leads to, where that says more than its text does.
-fn linked_path(text: &str, address: &str) -> Option<String> {
+pub fn linked_path(text: &str, address: &str) -> Option<String> {
     let address = percent_encoding::percent_decode_str(address.split(['#', '?']).next()?)
         .decode_utf8()
         .ok()?;
     let is_bare = !text.contains('/');
-    let Some((_, hosted)) = address.split_once(':') else {
-        let path = address.trim_start_matches("../");
+    let address = address.trim_start_matches("file://");
+    // A colon that no slash follows starts a line's number.
+    let Some((_, hosted)) = address.split_once(":/") else {
+        let path = address.split(':').next()?.trim_start_matches("../");
+        let text = text.split(':').next()?;
         let is_other_file = text.contains('.') && !text.contains(' ') && !path.ends_with(text);
         return (is_bare && !is_other_file && path.contains(['/', '.'])).then(|| path.to_owned());
     };

@@ -1,219 +1,187 @@
-//! The words between one path and the next, and what they make of the next.
+//! What the words before a path make of it.
+//!
+//! A path's *lead* runs back to the path before it, or to the start of the line. Each lead is one
+//! [`Cue`], and `sentence` then weighs the cue by where the line stands. This line has three:
+//!
+//! ```text
+//! Update `a.ts` to use the helper from `b.ts`, but do not touch `c.ts`
+//! ^^^^^^        ^^^^^^^^^^^^^^^^^^^^^^       ^^^^^^^^^^^^^^^^^^
+//! Order         Cite                         Ban
+//! ```
 
-use super::phrases::{Stance, forbidden, is_aside, is_ban, only_fillers, writes};
-use super::spelling::is_file_like;
-use super::tokens::{Token, words_of};
-use super::vocabulary::*;
+use super::phrases::{
+    Age, forbidden, from_opening, is_aside, is_ban, only_fillers, orders, writes,
+};
+use super::token::{Token, words_of};
+use super::words::WORDS;
 
-/// Where a line stands, which decides how plainly it must declare a path.
+/// The most words between a verb and its object: "create a new migration file `x`".
+const OBJECT_REACH: usize = 5;
+
+/// The kinds of lead, in the order in which they are tried.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Voice {
-    /// An item of a scope, or prose where the scope has nothing else.
-    ScopeEntry,
-    /// Prose beside a list of entries.
-    Prose,
-    /// A line under an entry.
-    Remark,
-    /// A line of a section that excludes.
-    Exclusion,
+pub enum Cue {
+    /// "Do not touch anything outside `x`"
+    Only,
+    /// "except `x`"
+    Except,
+    /// "Do not touch `x`", "read-only: `x`", "not `x`"
+    Ban,
+    /// "Do not change the retries in `x`"
+    PartBan,
+    /// "Anything outside `x`", "do not touch the other files in `x`": the ban is not on `x`.
+    Spares,
+    /// "See `x`", "use the helper from `x`", "do not break `x`"
+    Cite,
+    /// "Update `x`", "add a retry to `x`", "Modified: `x`"
+    Order,
+    /// "and a test in `x`", ", docs: `x`": more of what went before.
+    More,
+    /// "`x`", "all of `x`"
+    Bare,
+    /// "The bug shows in `x`"
+    Other,
 }
 
-/// The words that lead up to a path.
 pub struct Lead<'a> {
-    /// Since the last path.
-    gap: &'a [Token],
-    /// Since the sentence began.
-    sentence: Vec<&'a str>,
-    /// Since the last punctuation that has words after it.
-    clause: Vec<&'a str>,
-    is_first: bool,
+    tokens: &'a [Token],
+    /// Its words since the last full stop.
+    pub sentence: Vec<&'a str>,
+    /// Its words since the last punctuation that has words after it.
+    pub clause: Vec<&'a str>,
 }
 
 impl<'a> Lead<'a> {
-    pub fn new(gap: &'a [Token], is_first: bool) -> Self {
-        let sentence = gap.rsplit(|token| *token == Token::Stop).next().unwrap_or_default();
-        let clauses =
-            sentence.rsplit(|token| token.ends_clause() || *token == Token::Comma).map(words_of);
-        let clause = clauses.into_iter().find(|words| !words.is_empty()).unwrap_or_default();
-        Self { gap, sentence: words_of(sentence), clause, is_first }
+    pub fn new(tokens: &'a [Token]) -> Self {
+        let clause = clauses(last_sentence(tokens)).last().unwrap_or_default();
+        Self { tokens, sentence: words_of(last_sentence(tokens)), clause }
     }
 
-    /// The stance of words that forbid the path, or that spare it from a ban.
-    pub fn ban(&self, voice: Voice) -> Option<Stance> {
-        let words = &self.clause[..];
-        let excepts = EXCEPTIONS.after_last(words).filter(|rest| rest.len() <= 5);
-        let is_spared =
-            BEYOND.after_last(words).is_some_and(only_fillers) && !words.contains(&"scope");
-        if voice == Voice::Exclusion {
-            return (is_spared || (excepts.is_some() && !(self.is_first && is_ban(words))))
-                .then_some(Stance::Mentions);
+    pub fn cue(&self) -> Cue {
+        match self.forbidding() {
+            Some(cue) => cue,
+            None if self.cites() => Cue::Cite,
+            None if self.orders() => Cue::Order,
+            None if self.adds_more() => Cue::More,
+            None if from_opening(&self.sentence).is_empty() => Cue::Bare,
+            None => Cue::Other,
         }
-        if (is_spared || excepts.is_some())
-            && (forbidden(&self.sentence).is_some() || words.contains(&"nothing"))
-        {
-            let spares_from_everything = self.is_first && voice != Voice::Remark;
-            return Some(if spares_from_everything { Stance::Grants } else { Stance::Mentions });
-        }
-        if excepts.is_some_and(only_fillers) || is_ban(words) {
-            return Some(Stance::Excludes);
-        }
-        if let Some(rest) = excepts
-            .or_else(|| forbidden(words))
-            .or_else(|| forbidden(&self.sentence).filter(|rest| only_fillers(rest)))
-        {
-            return Some(match rest {
-                _ if only_fillers(rest) => Stance::Excludes,
-                _ if ASPECTS.is_in(rest) || REMAINDERS.is_in(rest) => Stance::Mentions,
-                _ => Stance::Restricts,
-            });
-        }
-        if is_spared {
-            return Some(Stance::Mentions);
-        }
-        let rest = BANS_BEFORE.after_last(words).filter(|rest| only_fillers(rest))?;
-        let is_negated_use = words.len() > rest.len() + 1 && USES.is_in(words);
-        Some(if is_negated_use { Stance::Mentions } else { Stance::Excludes })
     }
 
-    pub fn is_reference(&self) -> bool {
-        let is_labelled = self.gap.last() == Some(&Token::Dash);
+    /// Whether it ends in a colon, a dash or a parenthesis: "The form: `x`", "the form (`x`)".
+    pub fn is_label(&self) -> bool {
+        matches!(self.tokens.last(), Some(Token::Dash | Token::Open))
+    }
+
+    /// Whether it ends in "in", "to the new file" or the like.
+    pub fn is_place(&self) -> bool {
+        let is_article = |word: &str| matches!(word, "a" | "the" | "new" | "existing" | "file");
+        self.clause.iter().rfind(|word| !is_article(word)).is_some_and(|w| WORDS.places.has(w))
+    }
+
+    /// "Create `x`" tells whether `x` exists. "Create a table in `x`" does not.
+    pub fn age(&self) -> Option<Age> {
+        Age::of(&self.clause).filter(|age| *age == Age::Existing || !self.is_place())
+    }
+
+    fn forbidding(&self) -> Option<Cue> {
+        let Self { sentence, clause, .. } = self;
+        let excepted =
+            WORDS.exceptions.after_last(clause).filter(|rest| rest.len() <= OBJECT_REACH);
+        let is_beyond =
+            WORDS.beyond.after_last(clause).is_some_and(only_fillers) && !clause.contains(&"scope");
+        let bans_all = forbidden(sentence).is_some() || clause.contains(&"nothing");
+        if (is_beyond || excepted.is_some()) && bans_all {
+            return Some(Cue::Only);
+        }
+        if excepted.is_some_and(only_fillers) && !WORDS.filters.is_in(clause) {
+            return Some(if clause.contains(&"not") { Cue::Ban } else { Cue::Except });
+        }
+        // What stands between the ban and the path says how much of the path is banned.
+        let between = excepted
+            .or_else(|| forbidden(clause))
+            .or_else(|| forbidden(sentence).filter(|rest| only_fillers(rest)));
+        let is_other_thing = |rest| WORDS.aspects.is_in(rest) || WORDS.remainders.is_in(rest);
+        let is_right_before = WORDS.bans_before.after_last(clause).is_some_and(only_fillers);
+        match between {
+            _ if is_ban(clause) => Some(Cue::Ban),
+            Some(rest) if only_fillers(rest) => Some(Cue::Ban),
+            Some(rest) if is_other_thing(rest) => Some(Cue::Spares),
+            Some(_) => Some(Cue::PartBan),
+            None if is_beyond => Some(Cue::Spares),
+            // "Use `a` and not `x`" chooses what to use.
+            None => (is_right_before && !WORDS.uses.is_in(clause)).then_some(Cue::Ban),
+        }
+    }
+
+    fn cites(&self) -> bool {
+        let is_labelled = self.tokens.last() == Some(&Token::Dash);
         let words = if is_labelled { &self.clause } else { &self.sentence };
-        let is_used = |rest: &[&str]| {
-            let is_place = matches!(rest.last(), Some(&"in" | &"to"))
-                || (is_labelled && !matches!(rest, [] | [_]));
+        // A verb of editing right before the path outweighs what went before: "see it, then edit".
+        if WORDS.edits.ends(words) {
+            return false;
+        }
+        // "Add a limit, as described above, to the parser in `x`" has left its citation behind.
+        let is_left_behind = |rest: &[&str]| {
+            rest.len() > 2 && self.is_place() && !WORDS.models.is_in(rest) && self.orders()
+        };
+        // "Retry failed calls in `x`" is work in `x`. "Use the helper in `x`" and "used in `x`" are
+        // not.
+        let is_work_there = |rest: &[&str]| {
             let is_passive = words[words.len() - rest.len() - 1].ends_with("ed");
-            !is_place
-                || is_passive
-                || MODELS.is_in(rest)
-                || !(self.is_first || self.adds_work(false))
+            let is_place = self.is_place() || (is_labelled && rest.len() > 1);
+            is_place && !is_passive && !WORDS.models.is_in(rest)
         };
-        let is_edited = |rest: &[&str]| rest.last().is_some_and(|word| EDITS.has(word));
-        CITATIONS.after_last(words).is_some_and(|rest| !is_edited(rest))
-            || USES.after_last(words).is_some_and(|rest| is_used(rest) && !is_edited(rest))
-            || (is_labelled && is_aside(&self.clause))
-            || self.is_denied()
+        // "Do not break `x`" is no work, while "do not log tokens in `x`" is.
+        let is_denied = |rest: &[&str]| rest.len() < 3 || !self.is_place();
+        WORDS.citations.after_last(words).is_some_and(|rest| !is_left_behind(rest))
+            || WORDS.uses.after_last(words).is_some_and(|rest| !is_work_there(rest))
+            || WORDS.negations.after_last(&self.clause).is_some_and(is_denied)
+            || (is_labelled && (is_aside(words) || WORDS.looks.is(words)))
     }
 
-    /// Whether the path is one more of the list that the last one belongs to.
-    pub fn carries_list(&self, in_remark: bool, in_parentheses: bool, after: &[Token]) -> bool {
-        let joins = |token: &Token| {
-            token.joins() || (*token == Token::Stop && !in_remark && stands_alone(after))
-        };
-        let ends_item = self.gap.last().is_some_and(|token| token.joins() || *token == Token::Stop);
-        let is_plain = || self.ban(Voice::ScopeEntry).is_none() && !self.is_reference();
-        match self.gap {
-            gap if gap.iter().all(joins) => true,
-            // "the form (`a.ts`) and its test (`b.ts`)"
-            [first, .., Token::Open] if first.joins() => in_parentheses && is_plain(),
-            // "`a.ts`: retry; `b.ts`: log"
-            [Token::Dash, ..] => ends_item && after.first() == Some(&Token::Dash),
-            // "`a.ts` for the fix and `b.ts` for the test"
-            [Token::Word(word), ..] => {
-                ends_item && !in_remark && matches!(word.as_str(), "for" | "to") && is_plain()
-            }
-            _ => false,
-        }
+    /// Whether a clause opens with a verb of writing, and the path is its object or its place.
+    fn orders(&self) -> bool {
+        let clauses: Vec<_> = clauses(last_sentence(self.tokens)).collect();
+        let is_ordered = clauses.iter().any(|words| {
+            orders(from_opening(words))
+                || words.windows(2).any(|w| w[0] == "and" && orders(&w[1..]))
+        });
+        let opening = from_opening(self.clause.rsplit(|word| *word == "and").next().unwrap_or(&[]));
+        let is_object = WORDS.file_verbs.starts(opening)
+            && opening.len() <= 1 + OBJECT_REACH
+            && !WORDS.links.is_in(opening);
+        let is_taken_from = (WORDS.removes.starts(opening) || WORDS.moves.starts(opening))
+            && self.clause.last() == Some(&"from");
+        let is_labelled = self.is_label() && opening.first().is_some_and(|word| writes(word));
+        is_object
+            || is_taken_from
+            || is_labelled
+            || (is_ordered && (self.is_place() || self.is_label()))
     }
 
-    /// Whether the words say that `name` lies in the directory `path`, or is written into the file
-    /// `path`.
-    pub fn places(&self, name: &str, path: &str) -> bool {
-        let is_bare = |path: &str| !path.contains('/');
-        self.is_container() && (is_file_like(path) || (is_bare(name) && !is_bare(path)))
+    fn adds_more(&self) -> bool {
+        let Some(first) = self.clause.first() else { return false };
+        let follows_mark = matches!(self.tokens.first(), Some(Token::Comma | Token::Stop));
+        let is_part = follows_mark && WORDS.parts.has(first) && self.clause.len() <= 2;
+        let is_joined = (WORDS.joiners.has(first) || matches!(*first, "including" | "incl"))
+            && !self.tokens.contains(&Token::Stop)
+            && (self.is_place() || from_opening(&self.clause).len() <= 2);
+        (is_part || is_joined) && !WORDS.relatives.is_in(&self.clause)
     }
 
-    pub fn excepts(&self) -> bool {
-        EXCEPTIONS.after_last(&self.clause).is_some_and(only_fillers)
-            && !self.filters()
-            && !self.clause.contains(&"not")
-    }
-
-    pub fn filters(&self) -> bool {
-        FILTERS.after_last(&self.clause).is_some_and(only_fillers)
-    }
-
-    /// "Do not break `x`" neither grants nor forbids the file, while "do not log tokens in `x`" is
-    /// work in it.
-    fn is_denied(&self) -> bool {
-        NEGATIONS
-            .after_last(&self.clause)
-            .is_some_and(|rest| rest.len() < 3 || rest.last() != Some(&"in"))
-    }
-
-    /// The stance on the path that a line is about.
-    pub fn first(&self, voice: Voice, after: &[Token]) -> Stance {
-        let is_bare = self.sentence.iter().all(|word| FILLERS.has(word) || JOINERS.has(word));
-        let is_work = self.sentence.iter().any(|word| writes(word));
-        let said_after = words_of(after.split(Token::ends_clause).next().unwrap_or_default());
-        let grants = match voice {
-            Voice::Exclusion if REMAINDERS.is_in(&self.sentence) => false,
-            // "Rewriting `x`" rules out less than "changing `x`" does.
-            Voice::Exclusion
-                if self
-                    .sentence
-                    .iter()
-                    .all(|w| FILLERS.has(w) || EDITS.has(w) && !w.starts_with("re")) =>
-            {
-                return Stance::Excludes;
-            }
-            Voice::Exclusion => return Stance::Restricts,
-            Voice::ScopeEntry if self.is_first => true,
-            Voice::ScopeEntry => is_work || self.is_container(),
-            Voice::Prose => {
-                is_work
-                    || (is_bare
-                        && (stands_alone(after) || said_after.iter().take(4).any(|w| writes(w))))
-            }
-            Voice::Remark => (self.gap.is_empty() && stands_alone(after)) || self.adds_work(true),
-        };
-        if grants { Stance::Grants } else { Stance::Mentions }
-    }
-
+    /// Whether it leads to the other end of a move: "to", "into", "(moved from".
     pub fn ends_move(&self) -> bool {
-        (1..=2).any(|length| {
-            self.clause.len() >= length && MOVE_ENDS.is(&self.clause[self.clause.len() - length..])
-        }) && (self.clause.len() <= 2
-            || (MOVES.is_in(&self.clause) && self.clause.last() != Some(&"from")))
-    }
-
-    /// Whether the words go on to more work: "and a test in", "also update".
-    pub fn adds_work(&self, in_remark: bool) -> bool {
-        let object: Vec<_> =
-            self.clause.iter().filter(|word| !FILLERS.has(word) && !JOINERS.has(word)).collect();
-        let is_edit = matches!(object[..], [verb] if EDITS.has(verb));
-        let is_labelled = matches!(
-            self.gap,
-            [Token::Comma | Token::Stop, Token::Word(word), Token::Dash] if PARTS.has(word)
-        );
-        if in_remark || is_labelled {
-            return is_labelled || (is_edit && self.clause.contains(&"also"));
-        }
-        let opens_with_work = object.first().is_some_and(|verb| writes(verb));
-        let names_a_place =
-            object.len() <= 2 || self.clause.last().is_some_and(|word| CONTAINERS.has(word));
-        let is_relative = self
-            .clause
-            .iter()
-            .any(|word| matches!(*word, "which" | "that" | "where" | "so" | "whose"));
-        let goes_on = match self.clause.first() {
-            _ if self.gap.contains(&Token::Stop) => opens_with_work,
-            Some(first) => {
-                JOINERS.has(first) || matches!(*first, "including" | "incl") || opens_with_work
-            }
-            None => false,
-        };
-        // "`a.ts`, tests in `b.ts`".
-        let is_part = self.clause.first().is_some_and(|word| PARTS.has(word))
-            && self.clause.len() <= 2
-            && matches!(self.gap.first(), Some(Token::Comma | Token::Stop));
-        (goes_on || is_part) && names_a_place && !is_relative
-    }
-
-    fn is_container(&self) -> bool {
-        matches!(self.gap, [Token::Word(word)] if CONTAINERS.has(word))
+        let moves_there = WORDS.moves.is_in(&self.clause) && self.clause.last() != Some(&"from");
+        WORDS.move_ends.ends(&self.clause) && (self.clause.len() <= 2 || moves_there)
     }
 }
 
-fn stands_alone(after: &[Token]) -> bool {
-    after.first().is_none_or(|token| token.ends_clause() || token.joins())
+fn last_sentence(tokens: &[Token]) -> &[Token] {
+    tokens.rsplit(|token| *token == Token::Stop).next().unwrap_or_default()
+}
+
+fn clauses(sentence: &[Token]) -> impl Iterator<Item = Vec<&str>> {
+    let parts = sentence.split(|token| token.ends_clause() || *token == Token::Comma);
+    parts.map(words_of).filter(|words| !words.is_empty())
 }

@@ -1,11 +1,12 @@
-//! The phrases that forbid a path or only cite it.
+//! The phrases that write a path, forbid it or only cite it, wherever they stand.
 
-use super::tokens::{Token, words_of};
-use super::vocabulary::*;
+use super::token::{Token, words_of};
+use super::words::{FOREIGN_NOT, WORDS};
 
 /// The most tokens on either side of a path that bear on it.
-pub const REACH: usize = 40;
+pub const REACH: usize = 60;
 
+/// What a text does with a path.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Stance {
     Grants,
@@ -15,114 +16,140 @@ pub enum Stance {
     Mentions,
 }
 
+/// Whether a text takes a file to be there already.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Age {
+    New,
+    Existing,
+}
+
+impl Age {
+    /// "Create" gives one and "modify" the other. "Create or modify" gives neither.
+    pub fn of(words: &[&str]) -> Option<Self> {
+        let is_there = WORDS.edits.is_in(words) || WORDS.removes.is_in(words);
+        let is_new = WORDS.creates.is_in(words);
+        (is_new != is_there).then_some(if is_new { Self::New } else { Self::Existing })
+    }
+}
+
+/// Whether `word` is any form of a verb that writes a file.
 pub fn writes(word: &str) -> bool {
-    EDITS.has(word) || WRITES.has(word) || MOVES.has(word)
+    [&WORDS.edits, &WORDS.creates, &WORDS.removes, &WORDS.moves].iter().any(|list| list.has(word))
+}
+
+/// Whether `words` start with an order to write: "update", "wire".
+pub fn orders(words: &[&str]) -> bool {
+    WORDS.file_verbs.starts(words) || WORDS.place_verbs.starts(words)
 }
 
 pub fn only_fillers(words: &[&str]) -> bool {
-    words.iter().all(|word| FILLERS.has(word))
+    words.iter().all(|word| WORDS.fillers.has(word))
 }
 
-/// What follows "do not touch", "no changes" and their like.
+/// `words` from the first that says something: "create it" of "T012 [P] then we create it".
+pub fn from_opening<'a, 'w>(words: &'a [&'w str]) -> &'a [&'w str] {
+    let is_preamble = |word: &&&str| {
+        let is_tag = word.len() == 1 || word.contains(|c: char| c.is_ascii_digit());
+        let is_small = [&WORDS.fillers, &WORDS.joiners, &WORDS.steps].iter().any(|w| w.has(word));
+        (is_tag || is_small) && !orders(&[word])
+    };
+    &words[words.iter().take_while(is_preamble).count()..]
+}
+
+/// What follows "do not touch", "no changes" and their like. "Do not delete `x`" leaves `x` open to
+/// edits, so there the verb stays in what follows.
 pub fn forbidden<'a, 'w>(words: &'a [&'w str]) -> Option<&'a [&'w str]> {
-    (0..words.len()).filter(|at| NEGATIONS.has(words[*at])).find_map(|at| {
-        let rest = &words[at + 1..];
-        let is_removal =
-            |word: &str| matches!(word, "delete" | "remove" | "add" | "write") || MOVES.has(word);
-        let is_verb = |word: &str| EDITS.has(word) || is_removal(word);
-        let verb =
-            rest.iter().position(|word| !FILLERS.has(word)).filter(|at| is_verb(rest[*at]))?;
-        // "Do not delete `x`" leaves it open to edits, so the verb stays in what follows.
-        let verbs = rest[verb..].iter().take_while(|word| is_verb(word) || **word == "or").count();
-        let edits = rest[verb..verb + verbs].iter().any(|word| EDITS.has(word));
-        Some(&rest[if edits { verb + verbs } else { verb }..])
+    (0..words.len()).filter(|at| WORDS.negations.has(words[*at])).find_map(|at| {
+        let fillers = words[at + 1..].iter().take_while(|word| WORDS.fillers.has(word)).count();
+        let rest = &words[at + 1 + fillers..];
+        let verbs = rest.iter().take_while(|word| writes(word) || **word == "or").count();
+        let edits = WORDS.edits.is_in(&rest[..verbs]);
+        (verbs > 0).then_some(if edits { &rest[verbs..] } else { rest })
     })
 }
 
 /// Whether `words` forbid changes and say nothing else, so that they can only be about the path
-/// beside them.
+/// beside them: "must stay untouched", but not "behaviour unchanged".
 pub fn is_ban(words: &[&str]) -> bool {
-    let Some(start) = (0..words.len().min(REACH))
-        .find(|at| BANS.leading(&words[*at..]).is_some() || !FILLERS.has(words[*at]))
-    else {
-        return false;
-    };
+    let says_something =
+        |at: &usize| WORDS.bans.starts(&words[*at..]) || !only_fillers(&[words[*at]]);
+    let Some(start) = (0..words.len().min(REACH)).find(says_something) else { return false };
     let words = &words[start..];
-    match BANS.leading(words) {
-        Some(length) => only_fillers(&words[length..]) || is_ban(&words[length..]),
-        None if matches!(words, ["not", "this" | "these" | "here" | "needed", ..]) => {
+    match (WORDS.bans.leading(words), words) {
+        (Some(length), _) => only_fillers(&words[length..]) || is_ban(&words[length..]),
+        (_, ["not", "this" | "these" | "here" | "needed", ..] | [FOREIGN_NOT]) => {
             only_fillers(&words[1..])
         }
-        None => NEGATIONS.has(words[0]) && forbidden(words).is_some_and(only_fillers),
+        _ => WORDS.negations.has(words[0]) && forbidden(words).is_some_and(only_fillers),
     }
 }
 
 /// Whether a title or a label announces talk about files, not work on them.
 pub fn is_aside(words: &[&str]) -> bool {
-    let kept: Vec<_> = words.iter().copied().filter(|word| !FILLERS.has(word)).collect();
-    let is_marked =
-        [kept.first(), kept.last()].into_iter().flatten().any(|word| ASIDE_MARKS.has(word));
-    ASIDES.is(words)
-        || ASIDES.is(&kept)
-        || (is_marked && !words.iter().any(|word| EDITS.has(word) || *word == "release"))
+    let kept: Vec<_> = words.iter().copied().filter(|word| !WORDS.fillers.has(word)).collect();
+    let is_marked = WORDS.aside_marks.starts(&kept) || WORDS.aside_marks.ends(&kept);
+    let is_work = WORDS.edits.is_in(words) || WORDS.file_verbs.starts(from_opening(words));
+    WORDS.asides.is(words) || WORDS.asides.is(&kept) || (is_marked && !is_work)
+}
+
+/// The clauses after a path that are about it, and not about the next path.
+fn remarks(after: &[Token]) -> Vec<Vec<&str>> {
+    let own = after.split(Token::is_path).next().unwrap_or_default();
+    let clauses = own.split(|token| token.ends_clause() || *token == Token::Comma);
+    let mut clauses: Vec<_> = clauses.map(words_of).filter(|words| !words.is_empty()).collect();
+    let is_closed =
+        |token: &Token| token.joins() || matches!(token, Token::Open | Token::Close | Token::Stop);
+    // In "`a.ts`: do not touch `b.ts`" the last words lead up to the next path.
+    if own.len() < after.len() && !own.last().is_none_or(is_closed) {
+        clauses.pop();
+    }
+    clauses
 }
 
 /// What the words after a path say of it, if they take back its grant.
+///
+/// | After the path | Result |
+/// |---|---|
+/// | (read-only); must not be changed in any way | excluded |
+/// | (for reference); shows how it is done | mentioned |
+/// | : do not change the API; make it read-only | neither: that is work on the file |
+/// | : Logik nicht ändern | mentioned: a ban, but on what? |
 pub fn remark_on(after: &[Token]) -> Option<Stance> {
-    let own = after.split(Token::is_path).next().unwrap_or_default();
-    let mut clauses: Vec<_> =
-        own.split(|token| token.ends_clause() || *token == Token::Comma).map(words_of).collect();
-    if own.len() < after.len() {
-        // The last words lead up to the next path, unless they follow this one at once and end in
-        // "and".
-        clauses.retain(|words| !words.is_empty());
-        let is_closed = own
-            .last()
-            .is_some_and(|token| token.joins() || matches!(token, Token::Close | Token::Stop));
-        let leads_on = own.last().is_some_and(|token| *token != Token::Open) && !is_closed;
-        clauses.truncate(clauses.len().saturating_sub(usize::from(leads_on)));
-    }
-    let is_attached = own.first().is_some_and(|token| token.word().is_some());
-    clauses.iter().enumerate().find_map(|(index, words)| {
-        let ends = |word: &&str| {
-            matches!(*word, "in" | "by" | "for" | "during" | "without" | "as" | "and" | "when")
+    let is_attached = after.first().is_some_and(|token| token.word().is_some());
+    remarks(after).iter().enumerate().find_map(|(index, words)| {
+        // A sentence that goes on from the path may have a tail: "stays as it is during the move".
+        let is_tail = |word: &&str| WORDS.links.has(word) || matches!(*word, "during" | "without");
+        let mut tails =
+            (2..words.len()).filter(|at| index == 0 && is_attached && is_tail(&words[*at]));
+        let bans = is_ban(words) || tails.any(|at| is_ban(&words[..at]));
+        let is_work = words[0] == "make" || (words.contains(&"now") && !words.contains(&"for"));
+        // "Except these files" takes something out of the path, not the path out of the scope.
+        let takes_object = |word: &&str| match WORDS.filters.has(word) {
+            true => words.len() > 1,
+            false => WORDS.exceptions.has(word),
         };
-        let cut = words.iter().skip(2).position(ends).filter(|_| index == 0 && is_attached);
-        // "Make it read-only" is work on the file.
-        let is_work =
-            words.first() == Some(&"make") || words.contains(&"now") && !words.contains(&"for");
-        // "except these files" takes something out of the path, not the path out of the scope.
-        let takes_object = |word: &&str| {
-            (EXCEPTIONS.has(word) && !FILTERS.has(word)) || (FILTERS.has(word) && words.len() > 1)
-        };
-        let is_open = words.iter().any(takes_object);
-        if !is_work
-            && !is_open
-            && (is_ban(words) || cut.is_some_and(|cut| is_ban(&words[..cut + 2])))
-        {
+        if bans && !is_work && !words.iter().any(takes_object) {
             return Some(Stance::Excludes);
         }
-        let mut starts = (0..words.len()).take_while(|at| *at == 0 || is_hedge(words[at - 1]));
-        let is_cited = starts.any(|at| REFERENCE_REMARKS.leading(&words[at..]).is_some())
-            || matches!(words[..], ["reference" | "context" | "read" | "example" | "background"]);
-        is_cited.then_some(Stance::Mentions)
+        let hedges =
+            words.iter().take_while(|w| WORDS.fillers.has(w) || WORDS.hedges.has(w)).count();
+        let is_cited = (0..=hedges).any(|at| {
+            WORDS.reference_remarks.starts(&words[at..]) || WORDS.reference_words.is(&words[at..])
+        });
+        let may_ban = words.contains(&FOREIGN_NOT)
+            && (words.len() <= 3 || forbidden(words).is_some())
+            && !WORDS.aspects.is_in(words);
+        (is_cited || may_ban).then_some(Stance::Mentions)
     })
 }
 
-fn is_hedge(word: &str) -> bool {
-    FILLERS.has(word)
-        || matches!(
-            word,
-            "only"
-                | "just"
-                | "listed"
-                | "see"
-                | "read"
-                | "use"
-                | "included"
-                | "shown"
-                | "mentioned"
-                | "useful"
-                | "helpful"
-        )
+/// The words with which the remarks after a path say that it is written: "(new)", ": add a field",
+/// "will be updated".
+pub fn mark_on(after: &[Token]) -> Option<Vec<&str>> {
+    remarks(after).into_iter().take(3).find(|words| {
+        let opening = from_opening(words);
+        let is_passive =
+            words.len() <= 2 || words[..words.len() - opening.len()].ends_with(&["be"]);
+        orders(opening) || (WORDS.marks.starts(opening) && is_passive)
+    })
 }

@@ -1,41 +1,48 @@
-//! Which lines of an issue belong to a source of its scope, and which to its exclusions.
+//! Which part of an issue or a plan each line stands in.
+//!
+//! Every title opens a [`Part`] inside the parts above it. A heading's part lasts until a heading
+//! as high, a bold line's until the next bold line, and a label's to the end of its paragraph or
+//! list.
 
-use super::Origin;
 use super::document::{Block, CODE, Shape};
-use super::phrases::writes;
+use super::drawing::Unmarked;
+use super::phrases::{Age, from_opening, only_fillers, writes};
+use super::reading::Origin;
+use super::spelling::is_plainly_a_path;
 use super::titles::{BOLD_LEVEL, FOLD_LEVEL, LABEL_LEVEL, Title, Titles, Topic};
-use super::tokens::{Token, plain_words, tokens};
-use super::vocabulary::{CITATIONS, EDITS, FILLERS, JOINERS, NEGATIONS, PARTS, USES};
+use super::token::Token;
+use super::tokens::tokens;
+use super::words::{WORDS, borrowed, plain_words};
 use crate::scope::tree::Lookup;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Role {
-    Declares(Origin),
+    /// A list of files to write.
+    Lists(Origin),
     Excludes,
-    /// The rest of the issue, where only a plain order not to touch a path counts.
+    /// A part of a list whose title may mean anything. It grants nothing, and arming says so.
+    Unread,
+    /// Background and references, where only a plain order not to touch a path counts.
+    Aside,
+    /// The changes and steps of a plan.
+    Work,
+    /// The rest. In an issue it is as an aside.
     Talks,
 }
 
-/// A line that bears on the scope.
-#[derive(Debug)]
-pub struct Line<'a> {
-    pub role: Role,
-    /// Lines of one section share a number.
-    pub section: usize,
-    pub block: &'a Block,
-    /// Empty for a table's row.
-    pub tokens: Vec<Token>,
-    /// It carries on from a title, so it is an entry whatever its block is.
-    pub is_titled: bool,
-}
-
 #[derive(Debug, Clone, Copy)]
-struct Frame {
+pub struct Part<'a> {
+    pub role: Role,
+    /// Parts that carry on one list share a number.
+    pub section: usize,
+    pub title: &'a str,
+    /// What the title says of its files: "New files".
+    pub age: Option<Age>,
+    /// It is one of several lists that belong together, such as "New files" beside "Files:".
+    pub is_sibling: bool,
+    pub unmarked: Unmarked,
     level: usize,
-    role: Role,
-    section: usize,
-    /// Its title is a configured one.
-    is_named: bool,
+    topic: Topic,
     /// For a label: whether it has had its entries, so that only more of the same can follow.
     filled: Filled,
 }
@@ -47,12 +54,36 @@ enum Filled {
     ByList,
 }
 
+const WHOLE_TEXT: Part = Part {
+    role: Role::Talks,
+    section: 0,
+    title: "",
+    age: None,
+    is_sibling: false,
+    unmarked: Unmarked::None,
+    level: 0,
+    topic: Topic::Other,
+    filled: Filled::No,
+};
+
+/// A line that bears on the scope.
+#[derive(Debug)]
+pub struct Line<'a> {
+    pub part: Part<'a>,
+    pub block: &'a Block,
+    /// Empty for a table's row and a drawn tree.
+    pub tokens: Vec<Token>,
+    /// It carries on from a title, so it is an entry whatever its block is.
+    pub is_titled: bool,
+}
+
 struct Walker<'a, 'w> {
     titles: &'w Titles,
     lookup: &'w Lookup<'w>,
-    frames: Vec<Frame>,
-    /// The frames that were open where each open fold began.
-    folds: Vec<Vec<Frame>>,
+    /// The open parts, outermost first.
+    parts: Vec<Part<'a>>,
+    /// The parts that were open where each open fold began.
+    folds: Vec<Vec<Part<'a>>>,
     sections: usize,
     lines: Vec<Line<'a>>,
 }
@@ -65,7 +96,7 @@ pub fn lines<'a, 'w>(
     let mut walker = Walker {
         titles,
         lookup,
-        frames: Vec::new(),
+        parts: Vec::new(),
         folds: Vec::new(),
         sections: 0,
         lines: Vec::new(),
@@ -74,19 +105,16 @@ pub fn lines<'a, 'w>(
     let mut outside_quote = None;
     for (index, block) in blocks.iter().enumerate() {
         if block.quoted {
-            outside_quote.get_or_insert_with(|| walker.frames.clone());
-        } else if let Some(frames) = outside_quote.take() {
-            let awaits_list = walker
-                .frames
-                .last()
-                .is_some_and(|f| f.level == LABEL_LEVEL && f.filled == Filled::No);
-            if !awaits_list {
-                walker.frames = frames;
+            outside_quote.get_or_insert_with(|| walker.parts.clone());
+        } else if let Some(parts) = outside_quote.take() {
+            let part = walker.part();
+            if part.level != LABEL_LEVEL || part.filled != Filled::No {
+                walker.parts = parts;
             }
         }
         walker.close_labels(block);
-        if !Title::of(block).is_some_and(|title| walker.open(&title, block, blocks.get(index + 1)))
-        {
+        let leads_list = blocks.get(index + 1).is_some_and(|next| next.depth > block.depth);
+        if !Title::of(block).is_some_and(|title| walker.open(&title, block, leads_list)) {
             walker.add(block);
         }
     }
@@ -94,226 +122,306 @@ pub fn lines<'a, 'w>(
 }
 
 impl<'a> Walker<'a, '_> {
-    fn role(&self) -> Role {
-        self.frames.last().map_or(Role::Talks, |frame| frame.role)
+    fn part(&self) -> Part<'a> {
+        self.parts.last().copied().unwrap_or(WHOLE_TEXT)
     }
 
-    /// Even a note counts for its bans there.
-    fn is_in_scope(&self) -> bool {
-        self.frames.iter().any(|frame| matches!(frame.role, Role::Declares(_)))
+    /// Whether every line here is read. Inside a scope even a note counts, for its bans.
+    fn reads_all(&self) -> bool {
+        let is_idle = |role| role == Role::Aside || (role == Role::Talks && !self.titles.is_plan);
+        !is_idle(self.part().role)
+            || self.parts.iter().any(|part| matches!(part.role, Role::Lists(_)))
     }
 
     fn close_from(&mut self, level: usize) {
-        while self.frames.pop_if(|frame| frame.level >= level).is_some() {}
+        while self.parts.pop_if(|part| part.level >= level).is_some() {}
     }
 
-    /// A label governs its own line, or else the list, table or lines of paths right after it.
+    fn tokens(&self, text: &str) -> Vec<Token> {
+        let is_step = self.titles.is_plan
+            && matches!(self.part().role, Role::Work | Role::Talks | Role::Aside);
+        let sure = |token| match token {
+            Token::Path(path) if is_step && !is_plainly_a_path(&path, self.lookup) => Token::code(),
+            token => token,
+        };
+        tokens(text, false, self.lookup).into_iter().map(sure).collect()
+    }
+
+    /// A label governs its own paragraph, or else the list, table or lines of paths right after it.
     fn close_labels(&mut self, block: &Block) {
-        while let Some(label) = self.frames.last_mut().filter(|frame| frame.level >= LABEL_LEVEL) {
+        while let Some(label) = self.parts.last_mut().filter(|part| part.level >= LABEL_LEVEL) {
             let depth = label.level - LABEL_LEVEL;
             let is_led_by_path =
                 || tokens(&block.text, false, self.lookup).first().is_some_and(Token::is_path);
             let is_list =
                 block.depth > depth || matches!(block.shape, Shape::Row { .. } | Shape::Code(_));
+            let is_callout = label.role == Role::Lists(Origin::Callout);
             let goes_on = match (&block.shape, label.filled) {
                 (Shape::Heading(_), _) => false,
                 (_, Filled::ByText) if is_list => depth > 0,
                 _ if is_list => true,
                 (Shape::Item | Shape::Rule, _) | (_, Filled::ByList) => false,
                 _ if block.depth < depth => false,
-                (_, Filled::No) if !matches!(label.role, Role::Declares(Origin::Callout)) => {
-                    block.bold == 0
-                }
-                (Shape::Continuation, _) | (_, Filled::No) => is_led_by_path(),
+                (_, Filled::No) if is_callout => is_led_by_path(),
+                (Shape::Continuation, _) | (_, Filled::No) => block.bold == 0 || is_led_by_path(),
                 _ => false,
             };
             if goes_on {
                 label.filled = if is_list { Filled::ByList } else { Filled::ByText };
                 return;
             }
-            self.frames.pop();
+            self.parts.pop();
         }
         if block.shape == Shape::Rule {
             self.close_from(BOLD_LEVEL);
         }
     }
 
-    /// Opens the part that `title` starts. Returns whether that was all there is to its line.
-    fn open(&mut self, title: &Title, block: &'a Block, next: Option<&Block>) -> bool {
+    /// Opens the part that `title` starts. Returns false if its line is an ordinary one after all.
+    fn open(&mut self, title: &Title<'a>, block: &'a Block, leads_list: bool) -> bool {
         let topic = self.titles.topic(title);
         let words = title.words();
-        let words: Vec<_> = words.iter().map(String::as_str).collect();
-        let leads_list = title.rest.is_empty() && next.is_some_and(|next| next.depth > block.depth);
-        let is_order = || {
-            plain_words(title.rest).first().is_some_and(|word| NEGATIONS.has(word) || word == "do")
-        };
+        let words = borrowed(&words);
+        let leads_list = leads_list && title.rest.is_empty();
+        let is_named = is_named(topic);
         // `examples/: add one` starts with a path, and "Note: do not touch `x`" is an order.
-        let is_entry = matches!(topic, Topic::Aside | Topic::Ban | Topic::Other)
-            && self.role() != Role::Talks
-            && ((title.text.contains(['/', '.', CODE]) && self.holds_path(title.text))
-                || is_order());
-        let is_plain_line = title.level >= LABEL_LEVEL && !title.has_colon && !leads_list;
-        let is_named = matches!(topic, Topic::Scope | Topic::Files | Topic::OutOfScope);
-        if is_plain_line && !(is_named && block.depth == 0) && block.bold == 0 {
+        let is_entry = !is_named
+            && self.reads_all()
+            && (self.tokens(title.text).iter().any(Token::is_path) || is_order(title.rest));
+        let is_plain =
+            title.level >= LABEL_LEVEL && !title.has_colon && !leads_list && block.bold == 0;
+        if (is_plain && !(is_named && block.depth == 0)) || (is_entry && title.level >= BOLD_LEVEL)
+        {
             return false;
         }
         match title.level {
             FOLD_LEVEL if title.text.trim().is_empty() => {
-                self.frames = self.folds.pop().unwrap_or_else(|| self.frames.clone());
+                self.parts = self.folds.pop().unwrap_or_else(|| self.parts.clone());
                 return true;
             }
-            FOLD_LEVEL if self.folds.len() < LABEL_LEVEL => self.folds.push(self.frames.clone()),
-            BOLD_LEVEL if is_entry => return false,
+            FOLD_LEVEL if self.folds.len() < LABEL_LEVEL => self.folds.push(self.parts.clone()),
             BOLD_LEVEL if !is_named => self.divide(topic, &words),
             LABEL_LEVEL if is_named => self.close_from(LABEL_LEVEL),
             level if level <= BOLD_LEVEL => self.close_from(level),
             _ => {}
         }
-        let around = self.role();
-        let is_callout = words == ["files"] && title.has_colon && title.level >= BOLD_LEVEL;
+        let around = self.part();
+        let role = match is_entry {
+            true if topic == Topic::Work && around.role == Role::Talks => Role::Work,
+            true if topic != Topic::Aside => around.role,
+            _ => self.role(title, topic, &words, leads_list || title.level < LABEL_LEVEL),
+        };
+        let continues = role == around.role && !is_named;
+        if continues && title.level >= LABEL_LEVEL {
+            return false;
+        }
+        self.sections += 1;
+        let age = Age::of(&words).filter(|_| matches!(role, Role::Lists(_)));
+        let is_sibling = topic == Topic::Files
+            && (title.level >= BOLD_LEVEL || !WORDS.edits.is_in(&words) && age.is_some());
+        let unmarked = match role {
+            Role::Lists(_) if words.iter().any(|word| writes(word)) || words == ["files"] => {
+                Unmarked::All
+            }
+            _ if WORDS.tree_titles.is_in(&words) || is_named => Unmarked::New,
+            _ if continues && title.level > 1 => around.unmarked,
+            _ => Unmarked::None,
+        };
+        self.parts.push(Part {
+            role,
+            section: if continues { around.section } else { self.sections },
+            title: title.text,
+            age: age.or(around.age.filter(|_| continues)),
+            is_sibling: is_sibling || (continues && around.is_sibling),
+            unmarked,
+            level: title.level,
+            topic,
+            filled: Filled::No,
+        });
+        self.add_title(title, block, continues || matches!(role, Role::Work | Role::Unread));
+        true
+    }
+
+    /// Reads a title's line: all of it, or only what follows the title.
+    fn add_title(&mut self, title: &Title, block: &'a Block, is_whole: bool) {
+        let role = self.part().role;
+        let text = if is_whole { &block.text } else { title.rest };
+        let tokens = if self.reads_all() { self.tokens(text) } else { Vec::new() };
+        let has_rest = !title.rest.is_empty()
+            && (!matches!(role, Role::Lists(_) | Role::Excludes)
+                || tokens.iter().any(Token::is_path));
+        if let Some(part) = self.parts.last_mut() {
+            part.filled = if has_rest { Filled::ByText } else { Filled::No };
+            // "**Files:** `x`" is a label, and governs less than a bold line does.
+            if part.level == BOLD_LEVEL && (has_rest || role == Role::Lists(Origin::Callout)) {
+                part.level = LABEL_LEVEL;
+            }
+        }
+        self.push(block, tokens, true);
+    }
+
+    /// The role of the part that a title opens. `is_over_lines` says that it is no mere label of
+    /// its own line.
+    fn role(&self, title: &Title, topic: Topic, words: &[&str], is_over_lines: bool) -> Role {
+        let around = self.part();
+        let is_plan = self.titles.is_plan;
+        let is_label = title.has_colon && title.level >= BOLD_LEVEL;
+        let is_in_list = matches!(around.role, Role::Lists(_) | Role::Unread);
+        // "These call it:", "Read these first:"
         let only_cites = title.rest.is_empty()
-            && title.level >= BOLD_LEVEL
-            && (USES.is_in(&words) || CITATIONS.is_in(&words));
-        let role = match topic {
-            _ if is_entry && title.level < BOLD_LEVEL && around != Role::Talks => around,
-            _ if is_entry && title.level >= BOLD_LEVEL => return false,
+            && (title.level >= BOLD_LEVEL || words.contains(&"files"))
+            && (WORDS.uses.is_in(words)
+                || WORDS.citations.is_in(words)
+                || WORDS.looks.is_in(words))
+            && !WORDS.file_verbs.starts(from_opening(words))
+            && !WORDS.edits.is_in(words);
+        match topic {
             Topic::OutOfScope => Role::Excludes,
-            Topic::Scope => Role::Declares(Origin::Section),
-            _ if around == Role::Excludes
-                && self.frames.last().is_some_and(|frame| frame.level < title.level) =>
+            Topic::Scope => Role::Lists(Origin::Section),
+            Topic::Aside | Topic::Talk
+                if around.role == Role::Excludes && title.level < LABEL_LEVEL =>
             {
-                if topic == Topic::Aside && title.level < LABEL_LEVEL {
-                    Role::Talks
+                Role::Aside
+            }
+            _ if around.role == Role::Excludes => around.role,
+            Topic::Files if is_label && words == ["files"] => Role::Lists(Origin::Callout),
+            Topic::Files => Role::Lists(Origin::Section),
+            Topic::KeyFiles if title.level < BOLD_LEVEL => Role::Lists(Origin::Section),
+            _ if around.role == Role::Aside => around.role,
+            Topic::KeyFiles => Role::Lists(Origin::Section),
+            Topic::Ban if is_in_list || (is_plan && is_over_lines) => Role::Excludes,
+            // The first heading of a plan is its name, and says nothing of what follows.
+            _ if title.level == 1 && self.sections == 0 && words.len() > 2 => Role::Talks,
+            Topic::Aside | Topic::Ban => Role::Aside,
+            Topic::Talk => {
+                if is_in_list {
+                    Role::Aside
                 } else {
-                    around
+                    Role::Talks
                 }
             }
-            _ if is_callout && topic != Topic::Aside && topic != Topic::Ban => {
-                Role::Declares(Origin::Callout)
+            _ if only_cites => Role::Aside,
+            _ if is_in_list
+                && is_over_lines
+                && title.rest.is_empty()
+                && !self.names_a_part(words) =>
+            {
+                if is_plan && words.iter().all(|word| word.is_ascii()) {
+                    Role::Work
+                } else {
+                    Role::Unread
+                }
             }
-            Topic::Files => Role::Declares(Origin::Section),
-            Topic::Ban if around != Role::Talks => Role::Excludes,
-            Topic::Aside => Role::Talks,
-            Topic::Other if only_cites && !words.iter().any(|word| writes(word)) => Role::Talks,
-
-            _ if title.level >= LABEL_LEVEL => return false,
-            _ => around,
-        };
-        let is_read = role != Role::Talks || self.is_in_scope();
-        let rest = if is_read { tokens(title.rest, false, self.lookup) } else { Vec::new() };
-        let has_rest =
-            rest.iter().any(Token::is_path) || (role == Role::Talks && !title.rest.is_empty());
-        let is_label =
-            title.level == BOLD_LEVEL && (role == Role::Declares(Origin::Callout) || has_rest);
-        let level = if is_label { LABEL_LEVEL } else { title.level };
-        let continues = role == around && !is_named;
-        let section = self
-            .frames
-            .last()
-            .filter(|_| continues)
-            .map_or(self.sections + 1, |frame| frame.section);
-        self.sections += 1;
-        self.frames.push(Frame {
-            level,
-            role,
-            section,
-            is_named,
-            filled: if has_rest { Filled::ByText } else { Filled::No },
-        });
-        if continues && role != Role::Talks {
-            self.push(block, tokens(&block.text, false, self.lookup), true);
-        } else if is_read {
-            self.push(block, rest, true);
+            Topic::Work if !is_in_list && title.level > 1 => Role::Work,
+            _ => around.role,
         }
-        true
+    }
+
+    /// Whether a title inside a scope plainly carries it on: "Backend", "Add the route", or a name
+    /// that the repository's paths hold, such as "Billing".
+    fn names_a_part(&self, words: &[&str]) -> bool {
+        let is_known = |word: &&str| {
+            only_fillers(&[word])
+                || WORDS.parts.has(word)
+                || WORDS.steps.has(word)
+                || word.chars().all(char::is_numeric)
+                || self.lookup.has_name(word)
+        };
+        let is_work = words.iter().any(|word| writes(word) || WORDS.file_verbs.has(word));
+        let is_doubtful =
+            WORDS.negations.is_in(words) || WORDS.bans.is_in(words) || WORDS.asides.is_in(words);
+        !is_doubtful && (is_work || words.iter().all(is_known))
     }
 
     /// A bold line ends the bold section before it, unless it names a part of that section. Inside
     /// a scope, only a line that speaks of work ends the exclusions.
     fn divide(&mut self, topic: Topic, words: &[&str]) {
-        let Some(at) = self.frames.iter().position(|frame| frame.level == BOLD_LEVEL) else {
+        let Some(at) = self.parts.iter().position(|part| part.level == BOLD_LEVEL) else {
             return self.close_from(BOLD_LEVEL);
         };
-        let is_part = topic == Topic::Ban || words.first().is_some_and(|word| PARTS.has(word));
+        let is_part = topic == Topic::Ban || WORDS.parts.starts(words);
         let is_in_scope =
-            self.frames[..at].last().is_some_and(|frame| matches!(frame.role, Role::Declares(_)));
-        let stays = match self.frames[at].role {
-            Role::Excludes => {
-                (is_part || is_in_scope) && !words.iter().any(|word| writes(word) || *word == "in")
-            }
+            self.parts[..at].last().is_some_and(|part| matches!(part.role, Role::Lists(_)));
+        let speaks_of_work = words.iter().any(|word| writes(word) || *word == "in");
+        let stays = match self.parts[at].role {
+            Role::Excludes => (is_part || is_in_scope) && !speaks_of_work,
             _ => is_part,
         };
-        self.frames.truncate(at + usize::from(stays && self.frames[at].is_named));
-    }
-
-    fn holds_path(&self, text: &str) -> bool {
-        tokens(text, false, self.lookup).iter().any(Token::is_path)
+        self.parts.truncate(at + usize::from(stays && is_named(self.parts[at].topic)));
     }
 
     fn add(&mut self, block: &'a Block) {
-        let role = self.role();
+        let part = self.part();
         match &block.shape {
-            Shape::Code(info) if info == "files" || role == Role::Excludes => {
-                let role =
-                    if role == Role::Excludes { role } else { Role::Declares(Origin::Block) };
-                for line in block
-                    .text
-                    .lines()
-                    .map(str::trim)
-                    .filter(|line| !line.starts_with(['#', '<']) && !line.starts_with("//"))
-                {
-                    let (role, line) =
-                        line.strip_prefix('!').map_or((role, line), |line| (Role::Excludes, line));
-                    let tokens = tokens(&listed(line), info == "files", self.lookup);
-                    if info == "files" || tokens.first().is_some_and(Token::is_path) {
-                        self.lines.push(Line { role, section: 0, block, tokens, is_titled: true });
-                    }
+            Shape::Code(info) if info == "files" || part.role == Role::Excludes => {
+                self.add_listing(block, info == "files")
+            }
+            Shape::Code(_) if !self.titles.is_plan => {}
+            Shape::Code(_) | Shape::Row { .. } if self.reads_all() => {
+                self.push(block, Vec::new(), true)
+            }
+            Shape::Code(_) | Shape::Row { .. } | Shape::Rule => {}
+            _ if self.reads_all() => self.push(block, self.tokens(&block.text), false),
+            _ if block.quoted || !block.text.contains(['/', '.', CODE]) => {}
+            _ => {
+                for sentence in block.text.split(". ").filter(|sentence| is_order(sentence)) {
+                    self.push(block, self.tokens(sentence), true);
                 }
             }
-            Shape::Code(_) | Shape::Rule => {}
-            _ if role == Role::Talks && !block.text.contains(['/', '.', CODE]) => {}
-            _ if role == Role::Talks && !self.is_in_scope() => {
-                for sentence in
-                    block.text.split(". ").filter(|sentence| !block.quoted && is_order(sentence))
-                {
-                    self.push(block, tokens(sentence, false, self.lookup), true);
-                }
+        }
+    }
+
+    /// Reads a code block with one entry a line.
+    fn add_listing(&mut self, block: &'a Block, is_files: bool) {
+        let is_comment = |line: &str| line.starts_with(['#', '<']) || line.starts_with("//");
+        for line in block.text.lines().map(str::trim).filter(|line| !is_comment(line)) {
+            let is_out = line.starts_with('!') || self.part().role == Role::Excludes;
+            let role = if is_out { Role::Excludes } else { Role::Lists(Origin::Block) };
+            let tokens = tokens(&listed(line.trim_start_matches('!')), is_files, self.lookup);
+            if tokens.first().is_some_and(|first| is_files || first.is_path()) {
+                self.lines.push(Line {
+                    part: Part { role, ..WHOLE_TEXT },
+                    block,
+                    tokens,
+                    is_titled: true,
+                });
             }
-            _ => self.push(block, tokens(&block.text, false, self.lookup), false),
         }
     }
 
     fn push(&mut self, block: &'a Block, tokens: Vec<Token>, is_titled: bool) {
-        let role = self.role();
-        let section = self.frames.last().map_or(0, |frame| frame.section);
-        match self.lines.last_mut() {
-            Some(last)
-                if !is_titled
-                    && (last.role, last.section) == (role, section)
-                    && wraps(last, block, &tokens) =>
-            {
-                last.tokens.extend(tokens);
-            }
-            _ => self.lines.push(Line { role, section, block, tokens, is_titled }),
+        let part = self.part();
+        let is_further = !is_titled && block.shape == Shape::Continuation;
+        let above =
+            self.lines.last_mut().filter(|above| is_further && above.part.section == part.section);
+        match above.and_then(|above| Some((joint(above, block, &tokens)?, above))) {
+            Some((joint, above)) => above.tokens.extend(joint.into_iter().chain(tokens)),
+            None => self.lines.push(Line { part, block, tokens, is_titled }),
         }
     }
 }
 
-/// Whether a further line of a paragraph carries on the sentence above, and is no entry of its own.
-fn wraps(above: &Line, block: &Block, tokens: &[Token]) -> bool {
-    let dangles = |word: &str| {
-        [&FILLERS, &JOINERS, &CITATIONS, &USES, &EDITS].iter().any(|words| words.has(word))
-    };
-    let is_open = match above.tokens.last() {
-        Some(Token::Word(word)) => {
-            dangles(word) || !above.tokens.first().is_some_and(Token::is_path)
+/// Whether a title is one of a list of files, be they in or out.
+fn is_named(topic: Topic) -> bool {
+    matches!(topic, Topic::Scope | Topic::Files | Topic::KeyFiles | Topic::OutOfScope)
+}
+
+/// What joins a further line of a paragraph to the line above. `None` if it is an entry of its own.
+fn joint(above: &Line, block: &Block, tokens: &[Token]) -> Option<Vec<Token>> {
+    let dangling = [&WORDS.fillers, &WORDS.joiners, &WORDS.citations, &WORDS.uses];
+    let is_unfinished = match above.tokens.last()? {
+        Token::Word(word) => {
+            writes(word) || dangling.iter().any(|list| list.has(word)) || !above.tokens[0].is_path()
         }
-        Some(Token::Comma | Token::Arrow) => true,
-        _ => false,
+        last => matches!(last, Token::Comma | Token::Arrow | Token::Open),
     };
-    let starts_lower = block.text.starts_with(|c: char| c.is_lowercase() || c == '(');
-    let is_entry = tokens.first().is_some_and(Token::is_path);
-    block.shape == Shape::Continuation && if is_entry { is_open } else { starts_lower }
+    let goes_on = match tokens.first()? {
+        Token::Path(_) => return is_unfinished.then(Vec::new),
+        _ => block.text.starts_with(|c: char| c.is_lowercase() || c == '(' || c == CODE),
+    };
+    // A label's paragraph is one entry, however many sentences it has.
+    let is_labelled = above.is_titled && above.part.level >= LABEL_LEVEL && block.bold == 0;
+    if goes_on { Some(Vec::new()) } else { is_labelled.then(|| vec![Token::Stop]) }
 }
 
 /// A line of a `files` block without its bullet, and with its back-ticks as a code span's.
@@ -329,9 +437,7 @@ fn listed(line: &str) -> String {
 
 /// "Do not touch ...", as opposed to "we did not touch ...".
 fn is_order(sentence: &str) -> bool {
-    let start: String = sentence.chars().take(24).collect();
-    let words = plain_words(&start);
-    let mut words =
-        words.iter().skip_while(|word| matches!(word.as_str(), "please" | "but" | "do"));
-    words.next().is_some_and(|word| matches!(word.as_str(), "not" | "never"))
+    let words = plain_words(&sentence.chars().take(24).collect::<String>());
+    let first = words.iter().find(|word| !matches!(word.as_str(), "please" | "but" | "do"));
+    first.is_some_and(|word| WORDS.negations.has(word))
 }

@@ -1,9 +1,8 @@
 //! Whether a word is a path, and its clean form.
 
-use super::vocabulary::{
-    CAPITAL_FILES, DOMAINS, EXTENSIONS, LOOK_ALIKES, MEDIA, PLAIN_FILES, SYSTEM_FOLDERS,
-};
-use crate::scope::tree::Lookup;
+use super::words::NAMES;
+use crate::model::Pattern;
+use crate::scope::tree::{Kind, Lookup, last_name};
 
 /// How much a word looks like a path.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -21,7 +20,7 @@ pub enum Likeness {
 /// `word` with slashes for back-slashes, and without a line number, an anchor or the repository's
 /// root.
 pub fn clean(word: &str, lookup: &Lookup) -> String {
-    if lookup.exists(word) && !word.starts_with("./") {
+    if (lookup.exists(word) && !word.starts_with("./")) || Pattern::is_spelled_out(word) {
         return word.to_owned();
     }
     // Agent hosts write a reference to a file as `@src/app.ts`.
@@ -38,6 +37,7 @@ pub fn clean(word: &str, lookup: &Lookup) -> String {
     if let Some(dir) = ["/...", "/…"].iter().find_map(|rest| path.strip_suffix(rest)) {
         path.truncate(dir.len() + 1);
     }
+    path = path.replace("/.../", "/**/").replace("/…/", "/**/");
     let inside =
         lookup.root().and_then(|root| path.strip_prefix(root)).filter(|rest| rest.starts_with('/'));
     match inside.or(Some(path.as_str()).filter(|path| starts_at_root(path, lookup))) {
@@ -70,10 +70,17 @@ fn starts_at_root(path: &str, lookup: &Lookup) -> bool {
     match rest.split_once('/') {
         _ if lookup.exists(rest) => true,
         Some((first, _)) => {
-            lookup.is_directory(first) && !SYSTEM_FOLDERS.has(&first.to_lowercase())
+            is_glob(first)
+                || (lookup.is_directory(first) && !NAMES.system_folders.has(&first.to_lowercase()))
         }
-        None => has_known_extension(rest),
+        None => has_known_extension(rest) || is_glob(rest),
     }
+}
+
+/// Whether an absolute path starts in one of the machine's own folders.
+pub fn is_system(path: &str) -> bool {
+    let top = path.split('/').nth(1).unwrap_or_default();
+    top == "Users" || (top != "users" && NAMES.system_folders.has(&top.to_lowercase()))
 }
 
 fn has_drive(path: &str) -> bool {
@@ -92,7 +99,7 @@ pub fn is_elsewhere(path: &str) -> bool {
         || (first.starts_with(['$', '%']) && is_variable(first))
 }
 
-fn extension(path: &str) -> Option<&str> {
+pub fn extension(path: &str) -> Option<&str> {
     let (stem, extension) = path.rsplit('/').next()?.rsplit_once('.')?;
     let is_extension =
         extension.chars().all(char::is_alphanumeric) && extension.contains(char::is_alphabetic);
@@ -100,7 +107,7 @@ fn extension(path: &str) -> Option<&str> {
 }
 
 pub fn has_known_extension(path: &str) -> bool {
-    extension(path).is_some_and(|extension| EXTENSIONS.has(&extension.to_lowercase()))
+    extension(path).is_some_and(|extension| NAMES.extensions.has(&extension.to_lowercase()))
 }
 
 pub fn is_file_like(path: &str) -> bool {
@@ -111,17 +118,30 @@ pub fn is_glob(path: &str) -> bool {
     path.contains(['*', '?']) || path.split_once('{').is_some_and(|(_, rest)| rest.contains(','))
 }
 
+pub fn join(dir: &str, name: &str) -> String {
+    format!("{}/{name}", dir.trim_end_matches('*').trim_end_matches('/'))
+}
+
+/// Whether `path` could as well be an ordinary word, as `docs` could.
+pub fn is_word(path: &str) -> bool {
+    !path.contains(['/', '.']) && !is_glob(path)
+}
+
 /// Weighs a clean word. `in_code` says that it stood between back-ticks.
 pub fn likeness(path: &str, in_code: bool, lookup: &Lookup) -> Likeness {
     let lower = path.to_lowercase();
     if !path.contains(char::is_alphanumeric) {
-        return match path {
-            "**" | "**/*" | "*" | "." | "./" | ".." | "../" | "/" | "~" | "~/" if in_code => {
-                Likeness::Alone
-            }
-            "**" | "**/*" | "../" | "~/" => Likeness::Alone,
-            "*" | "." | "./" | ".." | "/" => Likeness::Listed,
-            _ => Likeness::None,
+        let is_path = path.chars().all(|c| "*./~".contains(c)) && !path.is_empty();
+        // Outside back-ticks, "*", "." and "/" are punctuation.
+        let is_plain = path.contains('*') && path != "*" || matches!(path, "../" | "~/");
+        return match is_path
+            && !path.contains("...")
+            && !path.contains("//")
+            && !path.contains("***")
+        {
+            true if in_code || is_plain => Likeness::Alone,
+            true => Likeness::Listed,
+            false => Likeness::None,
         };
     }
     if lookup.exists(path) {
@@ -135,7 +155,7 @@ pub fn likeness(path: &str, in_code: bool, lookup: &Lookup) -> Likeness {
     let is_code =
         path.contains(['=', '"', '|', ';', '`']) || (path.ends_with(')') && !path.contains("/("));
     if is_code
-        || LOOK_ALIKES.has(&lower)
+        || NAMES.look_alikes.has(&lower)
         || path.starts_with('-')
         || (path.contains("://") && !is_elsewhere(path))
     {
@@ -149,8 +169,8 @@ pub fn likeness(path: &str, in_code: bool, lookup: &Lookup) -> Likeness {
 }
 
 fn is_plain_file(name: &str, lower: &str) -> bool {
-    PLAIN_FILES.has(lower.split('.').next().unwrap_or_default())
-        || (CAPITAL_FILES.has(lower) && !name.contains(char::is_lowercase))
+    NAMES.plain_files.has(lower.split('.').next().unwrap_or_default())
+        || (NAMES.capital_files.has(lower) && !name.contains(char::is_lowercase))
 }
 
 /// `docs/User Guide.md` is a path and `cat docs/guide.md` is a command.
@@ -158,7 +178,7 @@ fn likeness_with_spaces(path: &str, lookup: &Lookup) -> Likeness {
     let first = path.split(' ').next().unwrap_or_default();
     let starts_well = match path.split_once('/') {
         Some((dir, _)) => !dir.contains(' ') || lookup.is_directory(dir),
-        None => path.starts_with(char::is_uppercase) || !lookup.named(path).is_empty(),
+        None => path.starts_with(char::is_uppercase) || !lookup.ending_in(path).is_empty(),
     };
     let ends_well = has_known_extension(path) || path.ends_with(['/', '*']);
     let is_command = extension(first).is_some() || path.contains(" --") || lookup.exists(first);
@@ -175,21 +195,18 @@ fn likeness_with_slash(path: &str, first: &str, in_code: bool, lookup: &Lookup) 
     let is_marked = has_known_extension(path) || path.ends_with('/') || is_glob(path);
     if is_elsewhere(path) {
         // `/api/login` and `/users/:id` are routes far more often than files.
-        let top = path.split('/').nth(1).unwrap_or_default();
-        let is_system =
-            top == "Users" || (top != "users" && SYSTEM_FOLDERS.has(&top.to_lowercase()));
-        let is_route = path.starts_with('/') && !is_system && !has_known_extension(path);
+        let is_route = path.starts_with('/') && !is_system(path) && !has_known_extension(path);
         return if is_route { Likeness::Alone } else { Likeness::Sure };
     }
     if matches!(first, "." | "..") || lookup.is_directory(first) {
         return Likeness::Sure;
     }
-    let is_host =
-        first.starts_with("www.") || extension(first).is_some_and(|ending| DOMAINS.has(ending));
+    let is_host = first.starts_with("www.")
+        || extension(first).is_some_and(|ending| NAMES.domains.has(ending));
     if is_host
         || first.contains('@')
         || !path.contains(char::is_alphabetic)
-        || (MEDIA.has(first) && !is_marked)
+        || (NAMES.media.has(first) && !is_marked)
     {
         Likeness::Listed
     } else if is_marked || (in_code && extension(path).is_some()) || first.starts_with('.') {
@@ -209,11 +226,11 @@ fn likeness_of_name(name: &str, lower: &str, in_code: bool, lookup: &Lookup) -> 
     if name.contains('@') && !has_known_extension(name) {
         Likeness::None
     } else if is_dotfile {
-        if EXTENSIONS.has(&lower[1..]) { Likeness::Listed } else { Likeness::Sure }
+        if NAMES.extensions.has(&lower[1..]) { Likeness::Listed } else { Likeness::Sure }
     } else if has_known_extension(name)
         || is_plain_file(name, lower)
         || (is_glob(name) && name.contains('.'))
-        || (extension(name).is_some() && name.len() > 3 && !lookup.named(name).is_empty())
+        || (extension(name).is_some() && name.len() > 3 && !lookup.ending_in(name).is_empty())
     {
         Likeness::Sure
     } else if is_glob(name) || (in_code && lower == name && !name.contains(['_', '.'])) {
@@ -221,4 +238,42 @@ fn likeness_of_name(name: &str, lower: &str, in_code: bool, lookup: &Lookup) -> 
     } else {
         Likeness::Listed
     }
+}
+
+/// Whether a path is one beyond doubt. In the steps of a plan, `api/users` is more often a route
+/// and `tests` a word.
+pub fn is_plainly_a_path(path: &str, lookup: &Lookup) -> bool {
+    let first = path.split('/').next().unwrap_or_default();
+    match lookup.kind(path) {
+        Some(kind) => kind == Kind::File || path.contains('/'),
+        None if !path.contains(char::is_alphanumeric) => false,
+        None if is_glob(path) => {
+            path.contains('/') && (lookup.is_directory(first) || is_file_like(path))
+        }
+        None if path.contains('/') => {
+            is_file_like(path)
+                || path.ends_with('/')
+                || lookup.is_directory(first)
+                || is_plain_file(last_name(path), &last_name(path).to_lowercase())
+        }
+        None => likeness(path, false, lookup) == Likeness::Sure,
+    }
+}
+
+/// `path` with a star for each part that is yet to be filled in: `db/YYYYMMDD_<name>.sql`.
+pub fn with_stars(path: &str) -> String {
+    let mut starred = String::new();
+    let mut rest = path;
+    while let Some(c) = rest.chars().next() {
+        let capitals =
+            rest.len() - rest.trim_start_matches(['Y', 'M', 'D', 'H', 'S', 'X', 'N']).len();
+        let blank = match rest.find('>').filter(|_| c == '<') {
+            Some(end) => end + 1,
+            None if ["YYYY", "XXX", "NNN"].iter().any(|blank| rest.starts_with(blank)) => capitals,
+            None => 0,
+        };
+        starred.push(if blank > 0 { '*' } else { c });
+        rest = &rest[blank.max(c.len_utf8())..];
+    }
+    starred.replace("*-MM-DD", "*")
 }

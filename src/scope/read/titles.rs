@@ -2,9 +2,8 @@
 
 use super::document::{Block, CODE, Shape};
 use super::html::FOLD;
-use super::phrases::{is_aside, is_ban};
-use super::tokens::plain_words;
-use super::vocabulary::{FILLERS, NEGATIONS, OUT_TITLES};
+use super::phrases::{from_opening, is_aside, is_ban, only_fillers, orders, writes};
+use super::words::{WORDS, borrowed, plain_words};
 use crate::policy::settings::ScopeSettings;
 
 const MAX_TITLE: usize = 120;
@@ -73,16 +72,24 @@ impl<'a> Title<'a> {
     }
 }
 
+/// What a title announces.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Topic {
     /// "Scope" and "In scope", which mean the same even under "Out of scope".
     Scope,
-    /// The other names of a scope, which under "Out of scope" list what is out.
+    /// "Files to change", "New files". Under "Out of scope" they list what is out.
     Files,
+    /// "Key files": files to write, unless it is a label under "Background" or the like.
+    KeyFiles,
     OutOfScope,
     /// A ban that only counts as one inside a scope: "Read-only", "Exceptions".
     Ban,
+    /// "Background", "Related code"
     Aside,
+    /// "Notes", "Summary": no list of files, though a plan may give orders there.
+    Talk,
+    /// In a plan: "Changes", "Step 2", "Add the route"
+    Work,
     Other,
 }
 
@@ -90,59 +97,95 @@ pub enum Topic {
 pub struct Titles {
     include: Vec<Vec<String>>,
     exclude: Vec<Vec<String>>,
+    pub is_plan: bool,
 }
 
 impl Titles {
-    pub fn new(settings: &ScopeSettings) -> Self {
+    pub fn new(settings: &ScopeSettings, is_plan: bool) -> Self {
         let as_words = |titles: &[String]| {
-            titles
-                .iter()
-                .map(|title| plain_words(title))
-                .filter(|words| !words.is_empty())
-                .collect()
+            titles.iter().map(|title| plain_words(title)).filter(|w| !w.is_empty()).collect()
         };
         Self {
             include: as_words(&settings.headings),
             exclude: as_words(&settings.exclude_headings),
+            is_plan,
         }
     }
 
     pub fn topic(&self, title: &Title) -> Topic {
-        let owned = title.words();
-        if owned.is_empty() {
-            return Topic::Other;
-        }
-        let words: Vec<_> = owned.iter().map(String::as_str).collect();
-        let names = title.text.split(['/', '&', ',']).flat_map(|part| part.split(" and "));
+        let whole = title.words();
+        let words = borrowed(&whole);
+        // "Out of scope / Non-goals" has two names.
+        let names = title.text.split(['/', '&', ',', '・']).flat_map(|part| part.split(" and "));
         let names: Vec<_> = names.map(|text| Title { text, ..*title }.words()).collect();
         let remark = plain_words(title.text.split_once('(').map_or("", |(_, remark)| remark));
-        let remark: Vec<_> = remark.iter().map(String::as_str).collect();
-        let includes =
-            self.include.contains(&owned) || names.iter().any(|name| self.include.contains(name));
-        let is_explicit = words.contains(&"scope") || words.iter().any(|word| NEGATIONS.has(word));
-        let excludes = names.iter().chain([&owned]).any(|name| self.excludes(name))
-            || (is_explicit && is_ban(&words));
-        match (includes, excludes) {
+        let remark = borrowed(&remark);
+        let is_named = names.iter().chain([&whole]).any(|name| self.include.contains(name));
+        let is_explicit = words.contains(&"scope") || WORDS.negations.is_in(&words);
+        let is_out = names.iter().chain([&whole]).any(|name| self.excludes(name))
+            || (is_ban(&words) && (is_explicit || words.contains(&"files")));
+        let lists = is_named || self.lists_files(&words);
+        let bans = |words| is_ban(words) || WORDS.out_titles.is(words);
+        let is_label = title.level >= BOLD_LEVEL && title.has_colon;
+        match words[..] {
+            [] => Topic::Other,
             // Which of the items are in and which are out is for the labels below to say.
-            (true, true) => Topic::Aside,
-            (_, true) => Topic::OutOfScope,
-            (true, _) if is_ban(&remark) || OUT_TITLES.is(&remark) => Topic::OutOfScope,
-            (true, _) if is_aside(&remark) => Topic::Aside,
-            (true, _) if matches!(words[..], ["scope"] | ["in", "scope"]) => Topic::Scope,
-            (true, _) => Topic::Files,
-            _ if is_ban(&words) || OUT_TITLES.is(&words) || is_ban(&remark) => Topic::Ban,
+            _ if is_named && is_out => Topic::Aside,
+            _ if is_out || (lists && bans(&remark)) => Topic::OutOfScope,
+            _ if lists && (is_aside(&remark) || WORDS.uses.is_in(&remark)) => Topic::Aside,
+            ["scope"] | ["in", "scope"] if is_named => Topic::Scope,
+            _ if lists && (is_named || words.iter().any(|word| writes(word))) => Topic::Files,
+            _ if lists => Topic::KeyFiles,
+            _ if self.is_plan && is_label && WORDS.file_labels.is(&words) => Topic::KeyFiles,
+            _ if bans(&words) || is_ban(&remark) => Topic::Ban,
             _ if is_aside(&words) || is_aside(&remark) => Topic::Aside,
+            _ if WORDS.talk_titles.ends(&words)
+                && !WORDS.edits.is_in(&words)
+                && !words.contains(&"release") =>
+            {
+                Topic::Talk
+            }
+            _ if self.is_plan && is_work(&words) => Topic::Work,
             _ => Topic::Other,
         }
     }
 
-    /// "Out of scope for this change" is as good as "Out of scope".
-    fn excludes(&self, words: &[String]) -> bool {
-        self.exclude.iter().any(|title| {
-            words.windows(title.len()).position(|window| window == title).is_some_and(|at| {
-                let is_tail = words.get(at + title.len()).is_none_or(|word| FILLERS.has(word));
-                words[..at].iter().all(|word| FILLERS.has(word)) && is_tail
-            })
-        })
+    /// Whether `words` are one of the everyday names for a list of files to write. They are
+    /// variants of "Files", so they count while the configured titles hold that.
+    fn lists_files(&self, words: &[&str]) -> bool {
+        let says_which = |word: &&str| {
+            writes(word) || WORDS.list_words.has(word) || (self.is_plan && WORDS.parts.has(word))
+        };
+        let fits = |word: &&str| {
+            says_which(word)
+                || WORDS.file_nouns.has(word)
+                || only_fillers(&[word])
+                || WORDS.parts.has(word)
+        };
+        let is_written = words.iter().any(|word| writes(word));
+        // "Source code" and "Existing files" list what there is.
+        let has_noun = WORDS.file_nouns.is_in(words) && is_written
+            || (words.contains(&"files") || words.starts_with(&["file"]))
+                && !words.contains(&"existing");
+        has_noun
+            && words.iter().all(fits)
+            && words.iter().any(says_which)
+            && self.include.iter().any(|title| title == &["files"])
     }
+
+    /// "Out of scope until Q3" and "Things that are out of scope" are as good as "Out of scope".
+    fn excludes(&self, words: &[String]) -> bool {
+        let words = borrowed(words);
+        let starts = (0..words.len()).take_while(|at| {
+            *at == 0 || only_fillers(&words[at - 1..*at]) || WORDS.parts.has(words[at - 1])
+        });
+        let holds =
+            |at: usize| self.exclude.iter().any(|title| words[at..].starts_with(&borrowed(title)));
+        starts.into_iter().any(holds)
+            || self.exclude.iter().any(|title| words.ends_with(&borrowed(title)))
+    }
+}
+
+fn is_work(words: &[&str]) -> bool {
+    WORDS.steps.starts(words) || WORDS.work_titles.is_in(words) || orders(from_opening(words))
 }

@@ -1,88 +1,18 @@
-//! A line as words, paths and the punctuation between them.
+//! Which pieces of a line are paths.
 
-use super::document::CODE;
+use super::phrases::writes;
+use super::pieces::{Piece, pieces};
 use super::spelling::{self, Likeness};
-use super::vocabulary::{
-    BANS_BEFORE, CLAUSE_STARTS, CONTAINERS, EDITS, EXCEPTIONS, FILLERS, FOLDER_NOUNS, JOINERS,
-    LOOK_ALIKES, MOVES, NEGATIONS, WRITES,
-};
+use super::token::{Token, words_of};
+use super::words::{self, NAMES, WORDS};
 use crate::scope::tree::Lookup;
 
 /// The most words in a path that stands outside back-ticks.
 const MAX_WORDS_IN_PATH: usize = 5;
-/// No file system takes a longer path.
-const MAX_PATH: usize = 4096;
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Token {
-    Word(String),
-    Path(String),
-    Comma,
-    Arrow,
-    /// A dash or a colon, after which a remark starts.
-    Dash,
-    /// The end of a sentence.
-    Stop,
-    Open,
-    Close,
-}
-
-impl Token {
-    pub fn word(&self) -> Option<&str> {
-        if let Self::Word(word) = self { Some(word) } else { None }
-    }
-
-    pub fn is_path(&self) -> bool {
-        matches!(self, Self::Path(_))
-    }
-
-    pub fn ends_clause(&self) -> bool {
-        matches!(self, Self::Dash | Self::Stop | Self::Open | Self::Close)
-    }
-
-    /// Whether it can stand between two paths of one list.
-    pub fn joins(&self) -> bool {
-        matches!(self, Self::Comma | Self::Arrow)
-            || self.word().is_some_and(|word| JOINERS.has(word))
-    }
-}
-
-pub fn words_of(tokens: &[Token]) -> Vec<&str> {
-    tokens.iter().filter_map(Token::word).collect()
-}
-
-/// Text as the vocabulary spells it.
-pub fn plain_words(text: &str) -> Vec<String> {
-    let text = text
-        .to_lowercase()
-        .replace('’', "'")
-        .replace("won't", "will not")
-        .replace("can't", "can not");
-    let text = text.replace("n't", " not").replace("'s", "");
-    let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    let spelled_out = words.flat_map(|word| match word {
-        "dont" => vec!["do", "not"],
-        "cannot" => vec!["can", "not"],
-        word => vec![word],
-    });
-    spelled_out.map(str::to_owned).collect()
-}
-
-enum Piece {
-    Mark(Token),
-    Text { text: String, in_code: bool },
-}
 
 /// Reads a line. `is_listed` says that it starts with a path, whatever that looks like.
 pub fn tokens(line: &str, is_listed: bool, lookup: &Lookup) -> Vec<Token> {
-    let mut pieces = Vec::new();
-    for (index, part) in line.split(CODE).enumerate() {
-        if index % 2 == 1 {
-            split_code(part.trim(), lookup, &mut pieces)
-        } else {
-            split_text(part, &mut pieces)
-        }
-    }
+    let pieces = pieces(line, lookup);
     let mut tokens = Vec::new();
     let mut doubtful = Vec::new();
     let mut at = 0;
@@ -93,7 +23,6 @@ pub fn tokens(line: &str, is_listed: bool, lookup: &Lookup) -> Vec<Token> {
                 tokens.push(mark.clone());
                 continue;
             }
-            Piece::Text { text, .. } if text.len() > MAX_PATH => continue,
             Piece::Text { text, in_code } => (text, *in_code),
         };
         if let Some((path, more)) = path_with_spaces(&pieces[at - 1..], lookup) {
@@ -109,24 +38,34 @@ pub fn tokens(line: &str, is_listed: bool, lookup: &Lookup) -> Vec<Token> {
             Likeness::Sure => tokens.push(Token::Path(path)),
             likeness => {
                 let start = tokens.len();
-                // Code is never part of the sentence around it.
-                let words = if in_code { Vec::new() } else { plain_words(text) };
+                let words = if in_code { Vec::new() } else { words::split(text) };
                 if words.is_empty() && (in_code || likeness > Likeness::None) {
-                    tokens.push(Token::Word("`".into()));
+                    tokens.push(Token::code());
                 }
                 tokens.extend(words.into_iter().map(Token::Word));
                 let is_new = matches!(
                     &pieces[at..], [Piece::Mark(_), Piece::Text { text, .. }, ..] if text == "new"
                 );
                 let may_be_listed = is_listed
-                    || (is_new && path.contains('.') && !LOOK_ALIKES.has(&path.to_lowercase()));
+                    || (is_new
+                        && path.contains('.')
+                        && !NAMES.look_alikes.has(&path.to_lowercase()));
                 if likeness > Likeness::Listed || (may_be_listed && likeness == Likeness::Listed) {
                     doubtful.push(Doubtful { start, end: tokens.len(), path, likeness, in_code });
                 }
             }
         }
     }
-    settle(tokens, &doubtful, is_listed)
+    in_english(&settle(tokens, &doubtful, is_listed))
+}
+
+fn in_english(tokens: &[Token]) -> Vec<Token> {
+    let runs = tokens.chunk_by(|a, b| a.word().is_some() && b.word().is_some());
+    let translate = |run: &[Token]| match run[0] {
+        Token::Word(_) => words::translated(&words_of(run)).into_iter().map(Token::Word).collect(),
+        _ => run.to_vec(),
+    };
+    runs.flat_map(translate).collect()
 }
 
 /// Tokens that are a path or ordinary words, depending on what stands around them.
@@ -138,6 +77,8 @@ struct Doubtful {
     in_code: bool,
 }
 
+/// Takes a doubtful word for a path where it is an item of its own ("docs, scripts"), or where the
+/// words around it show that it is one ("the docs folder", "do not touch docs").
 fn settle(tokens: Vec<Token>, doubtful: &[Doubtful], is_listed: bool) -> Vec<Token> {
     let last_sure = tokens.iter().rposition(Token::is_path);
     let mut settled = Vec::with_capacity(tokens.len());
@@ -163,12 +104,12 @@ fn settle(tokens: Vec<Token>, doubtful: &[Doubtful], is_listed: bool) -> Vec<Tok
             }
             Likeness::Named => {
                 let next_word = next.and_then(Token::word).unwrap_or_default();
-                FOLDER_NOUNS.has(next_word)
+                WORDS.folder_nouns.has(next_word)
                     || (word.in_code && word.path.contains('/'))
                     || (word.in_code
                         && starts
-                        && (FILLERS.has(next_word) || EXCEPTIONS.has(next_word)))
-                    || (starts && EXCEPTIONS.has(next_word))
+                        && (WORDS.fillers.has(next_word) || WORDS.exceptions.has(next_word)))
+                    || (starts && WORDS.exceptions.has(next_word))
                     || ((ends || next_word == "alone") && follows_verb(before, word.in_code))
             }
             _ => {
@@ -178,7 +119,7 @@ fn settle(tokens: Vec<Token>, doubtful: &[Doubtful], is_listed: bool) -> Vec<Tok
                             && before
                                 .last()
                                 .and_then(Token::word)
-                                .is_some_and(|word| EXCEPTIONS.has(word))))
+                                .is_some_and(|word| WORDS.exceptions.has(word))))
             }
         };
         if is_path {
@@ -196,9 +137,9 @@ fn follows_verb(before: &[Token], in_code: bool) -> bool {
     let Some(last) = before.last().and_then(Token::word) else {
         return in_code && before.last() == Some(&Token::Dash);
     };
-    let is_ban = EXCEPTIONS.is_in(&words) || (NEGATIONS.is_in(&words) && EDITS.is_in(&words));
-    let is_verb =
-        [&EDITS, &WRITES, &MOVES, &CONTAINERS, &BANS_BEFORE].iter().any(|verbs| verbs.has(last));
+    let is_ban = WORDS.exceptions.is_in(&words)
+        || (WORDS.negations.is_in(&words) && WORDS.edits.is_in(&words));
+    let is_verb = writes(last) || WORDS.places.has(last) || WORDS.bans_before.has(last);
     is_ban || (in_code && is_verb)
 }
 
@@ -214,7 +155,9 @@ fn path_with_spaces(pieces: &[Piece], lookup: &Lookup) -> Option<(String, usize)
         joined.extend([" ", word]);
         let lower = word.to_lowercase();
         may_be_new &= !word.contains('/')
-            && ![&JOINERS, &FILLERS, &EXCEPTIONS, &BANS_BEFORE].iter().any(|w| w.has(&lower));
+            && ![&WORDS.joiners, &WORDS.fillers, &WORDS.exceptions, &WORDS.bans_before]
+                .iter()
+                .any(|w| w.has(&lower));
         if word.contains(['.', '/']) {
             let path = spelling::clean(&joined, lookup);
             let is_new = || {
@@ -227,134 +170,4 @@ fn path_with_spaces(pieces: &[Piece], lookup: &Lookup) -> Option<(String, usize)
         }
     }
     None
-}
-
-/// A code span is one piece, unless it lists several paths.
-fn split_code(code: &str, lookup: &Lookup, pieces: &mut Vec<Piece>) {
-    if code.contains([' ', ',']) && !lookup.exists(code) {
-        let mut parts = Vec::new();
-        split_text(code, &mut parts);
-        let is_path = |text: &str| {
-            spelling::likeness(&spelling::clean(text, lookup), true, lookup) >= Likeness::Named
-        };
-        let is_list = parts
-            .iter()
-            .any(|part| matches!(part, Piece::Mark(Token::Comma | Token::Arrow | Token::Open)));
-        let is_led_by_path =
-            matches!(&parts[..], [Piece::Text { text, .. }, Piece::Mark(_), ..] if is_path(text));
-        if is_list && is_led_by_path && code.contains(['/', '.']) && !code.contains("/(") {
-            return pieces.append(&mut parts);
-        }
-    }
-    pieces.push(Piece::Text { text: code.to_owned(), in_code: true });
-}
-
-fn split_text(text: &str, pieces: &mut Vec<Piece>) {
-    let text = text.replace("-->", "→").replace("->", "→").replace("=>", "→");
-    let mut word = String::new();
-    let mut braces = 0usize;
-    let last_brace = text.rfind('}');
-    for (at, c) in text.char_indices() {
-        let mark = match c {
-            _ if braces > 0 && last_brace >= Some(at) => None,
-            ',' | '，' | '、' | '·' | '|' => Some(Some(Token::Comma)),
-            '→' | '⇒' | '➜' | '⟶' | '➡' => Some(Some(Token::Arrow)),
-            '—' | '–' | '：' => Some(Some(Token::Dash)),
-            ';' | '；' | '。' => Some(Some(Token::Stop)),
-            '（' => Some(Some(Token::Open)),
-            '）' => Some(Some(Token::Close)),
-            '❌' | '🚫' | '⛔' | '✗' | '✘' | '🔒' => {
-                Some(Some(Token::Word("excluded".into())))
-            }
-            '"' | '“' | '”' | '‘' | '«' | '»' | '•' => Some(None),
-            // Emoji and other pictures.
-            '\u{2190}'..='\u{2bff}' | '\u{fe0f}' | '\u{1f000}'..='\u{1faff}' => Some(None),
-            _ => c.is_whitespace().then_some(None),
-        };
-        let Some(mark) = mark else {
-            braces = (braces + usize::from(c == '{')).saturating_sub(usize::from(c == '}'));
-            word.push(c);
-            continue;
-        };
-        split_word(&std::mem::take(&mut word), pieces);
-        pieces.extend(mark.map(Piece::Mark));
-    }
-    split_word(&word, pieces);
-}
-
-/// Takes the sentence's punctuation off a word, and leaves that of `app/(shop)`.
-fn split_word(mut word: &str, pieces: &mut Vec<Piece>) {
-    let mark = match word {
-        "" => return,
-        "-" | "--" | "#" | "//" | "<-" => Some(Token::Dash),
-        "&" | "+" | "/" if !pieces.is_empty() => Some(Token::Comma),
-        _ if word.len() > MAX_PATH => return,
-        _ => None,
-    };
-    if let Some(mark) = mark {
-        return pieces.push(Piece::Mark(mark));
-    }
-    if pieces.is_empty() && word.contains('/') {
-        // A bullet that lacks its space.
-        word = word.strip_prefix('-').filter(|rest| !rest.starts_with('-')).unwrap_or(word);
-    }
-    let mut after = Vec::new();
-    let is_wrapped =
-        |word: &str, open, close| word.starts_with(open) && !word.contains(&format!("{close}/"));
-    let mut unmatched = word.matches(')').count().saturating_sub(word.matches('(').count());
-    while let Some(first) = word.chars().next().filter(|c| *c == '\'' || is_wrapped(word, '(', ')'))
-    {
-        pieces.extend((first == '(').then_some(Piece::Mark(Token::Open)));
-        word = &word[1..];
-        unmatched = word.matches(')').count().saturating_sub(word.matches('(').count());
-    }
-    let is_abbreviation =
-        |word: &str| matches!(word, "e.g." | "i.e." | "cf." | "incl." | "excl." | "vs.");
-    while let Some(last) = word.chars().next_back() {
-        match last {
-            '.' if word.ends_with("/...")
-                || word.ends_with("/..")
-                || word == ".."
-                || is_abbreviation(word) =>
-            {
-                break;
-            }
-            '.' if word == "." && pieces.is_empty() && after.is_empty() => break,
-            '.' | '!' | '?' => after.push(Token::Stop),
-            ':' => after.push(Token::Dash),
-            ')' if unmatched > 0 => {
-                unmatched -= 1;
-                after.push(Token::Close);
-            }
-            '\'' => {}
-            _ => break,
-        }
-        word = &word[..word.len() - 1];
-    }
-    let word = word.strip_suffix("'s").or(word.strip_suffix("’s")).unwrap_or(word);
-    let unwrapped = word.strip_prefix(['[', '<']).and_then(|word| word.strip_suffix([']', '>']));
-    let word = unwrapped
-        .filter(|inside| inside.contains(['/', '.']) && !inside.contains(['[', '<']))
-        .unwrap_or(word);
-    let is_line_number =
-        word.starts_with([':', '#']) && !word.contains(|c: char| c.is_alphabetic() && c != 'L');
-    match word.split_once('(') {
-        Some((path, remark))
-            if spelling::has_known_extension(path) && remark != ")" && path.contains('/') =>
-        {
-            pieces.extend([
-                Piece::Text { text: path.to_owned(), in_code: false },
-                Piece::Mark(Token::Open),
-            ]);
-            split_word(&remark.replace('(', ""), pieces);
-        }
-        _ if word.is_empty() || is_line_number => {}
-        _ => {
-            if CLAUSE_STARTS.has(word) {
-                pieces.push(Piece::Mark(Token::Comma));
-            }
-            pieces.push(Piece::Text { text: word.to_owned(), in_code: false });
-        }
-    }
-    pieces.extend(after.into_iter().rev().map(Piece::Mark));
 }

@@ -47,7 +47,7 @@ fn kind(call: &mut Invocation, subcommand: &str, args: &Args) -> RunKind {
         "labels" if args.has("--dry-run") || !args.has("--ensure") => return RunKind::Inert,
         "finish" if args.has("--dry-run") => {}
         "finish" if args.has("--merge") => control(call, Control::MergeIntoBase),
-        "scope-arm" | "start" if args.has_any(&["--from-description", "--path"]) => {
+        "scope-arm" | "start" if args.has_any(&["--from-description", "--from-plan", "--path"]) => {
             call.act(Act::PersonsDecision)
         }
         "scope-arm" => {

@@ -75,6 +75,7 @@ fn the_titles_are_configurable() {
     let settings = ScopeSettings {
         headings: vec!["Änderungen".into()],
         exclude_headings: vec!["Tabu".into()],
+        ..ScopeSettings::default()
     };
     let text = "## ÄNDERUNGEN\n- src/\n## Scope\n- docs/\n## Tabu\n- src/auth\n";
     assert_eq!(outcome(read_with(text, &settings)), "src/ !src/auth/");
@@ -118,7 +119,7 @@ fn criteria_are_the_items_under_their_title() {
         ("### Acceptance criteria\n\n_No response_\n", &[]),
         ("```\n## Done when\n- a\n```", &[]),
     ] {
-        assert_eq!(scope::criteria(text), expected, "{text}");
+        assert_eq!(scope::criteria(text, &ScopeSettings::default()), expected, "{text}");
     }
 }
 
@@ -140,6 +141,10 @@ proptest! {
                 &text, &ScopeSettings::default()
             ).err().is_none_or(|error| error.is::<Refusal>())
         );
-        prop_assert!(scope::criteria(&text).iter().all(|criterion| !criterion.contains('\n')));
+        prop_assert!(
+            scope::criteria(&text, &ScopeSettings::default()).iter().all(
+                |criterion| !criterion.contains('\n')
+            )
+        );
     }
 }

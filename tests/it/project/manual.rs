@@ -27,7 +27,7 @@ fn bash_completes_a_subcommand_and_its_options() {
         COMP_CWORD=2
         _firegate firegate --from scope-arm
         echo \"${COMPREPLY[@]}\"";
-    assert_eq!(Sandbox::empty().sh(complete).stdout, "--from-description\n");
+    assert_eq!(Sandbox::empty().sh(complete).stdout, "--from-description --from-plan\n");
 }
 
 #[test]

@@ -1,0 +1,173 @@
+//! From what a text says of each path to one scope.
+
+use std::collections::HashSet;
+
+use super::claims::Claim;
+use super::entry::Resolver;
+use super::phrases::Stance;
+use super::reading::{Origin, Reading, Skipped, too_large};
+use super::sections::Role;
+use super::sentence::Statement;
+use super::spelling;
+use crate::model::{Case, Cause, Pattern, Refusal};
+use crate::scope::tree::{Lookup, last_name};
+use crate::scope::{Membership, Scope};
+
+const MAX_ENTRIES: usize = 10_000;
+const MAX_NOTES: usize = 20;
+
+pub fn gather(claims: &[Claim], is_plan: bool, lookup: &Lookup) -> anyhow::Result<Reading> {
+    let with = |stance| claims.iter().filter(move |claim| claim.statement.stance == stance);
+    if claims.len() - with(Stance::Mentions).count() > MAX_ENTRIES {
+        return Err(too_large(&format!(
+            "has more than the limit of {MAX_ENTRIES} entries: use directories or globs"
+        )));
+    }
+    let chosen = with(Stance::Grants).filter_map(source).min();
+    let counts = |claim: &&Claim| match (source(claim), chosen) {
+        (Some((_, false)), Some((Origin::Callout, _))) if claim.part.is_sibling => true,
+        (own, chosen) => is_plan || own == chosen,
+    };
+    let mut entries = Entries {
+        resolver: Resolver::new(claims.iter().map(|claim| &claim.statement), is_plan, lookup),
+        is_plan,
+        reading: Reading::default(),
+    };
+    let mut include = entries.of(with(Stance::Grants).filter(counts))?;
+    if is_plan {
+        drop_groups(&mut include, lookup);
+    }
+    let include: Vec<_> = include.into_iter().map(|(pattern, _)| pattern).collect();
+    // What lies outside the repository needs no excluding.
+    let is_inside = |claim: &&Claim| {
+        !spelling::is_elsewhere(&claim.statement.path) && !claim.statement.path.starts_with("..")
+    };
+    let mut patterns = |stance| -> anyhow::Result<Vec<_>> {
+        let found = entries.of(with(stance).filter(is_inside))?;
+        Ok(found.into_iter().map(|(pattern, _)| pattern).collect())
+    };
+    let scope = scope(include, patterns(Stance::Excludes)?, patterns(Stance::Restricts)?);
+
+    let mut reading = Reading { scope, is_plan, ..entries.reading };
+    let origin = if is_plan { Some(Origin::Plan) } else { chosen.map(|(origin, _)| origin) };
+    reading.origin = origin.filter(|_| !reading.scope.include().is_empty());
+    let mut seen = HashSet::new();
+    let passed_over = claims.iter().filter(|claim| match claim.statement.stance {
+        Stance::Grants => !counts(claim),
+        stance => stance == Stance::Mentions,
+    });
+    for Claim { statement: Statement { path, .. }, part, .. } in passed_over {
+        let is_noted = matches!(part.role, Role::Lists(_) | Role::Unread) && seen.insert(path);
+        if !is_noted || seen.len() > MAX_ENTRIES || !is_unlisted(path, &reading) {
+            continue;
+        }
+        if part.role == Role::Unread {
+            let why =
+                format!("{:?} does not say that the paths under it may change", part.title.trim());
+            reading.skipped.push(Skipped { name: path.clone(), why });
+        } else if reading.mentioned.len() < MAX_NOTES {
+            reading.mentioned.push(path.clone());
+        }
+    }
+    // Each of the files that a short name could mean may be granted by its whole path.
+    let names: HashSet<_> =
+        reading.scope.include().iter().map(|entry| last_name(entry.as_str())).collect();
+    reading.skipped.retain(|skipped| !is_plan || !names.contains(&*skipped.name));
+    reading.skipped.truncate(MAX_NOTES);
+    Ok(reading)
+}
+
+/// The list that a claim stands in. The least of an issue's is its scope: a quoted one may be
+/// another issue's, so it gives way to one of the same kind in the author's own words.
+fn source(claim: &Claim) -> Option<(Origin, bool)> {
+    let Role::Lists(origin) = claim.part.role else { return None };
+    Some((origin, claim.quoted))
+}
+
+struct Entries<'a, 't> {
+    resolver: Resolver<'a, 't>,
+    is_plan: bool,
+    /// Takes the notes.
+    reading: Reading,
+}
+
+impl Entries<'_, '_> {
+    /// Each pattern once, and whether a list of files names it. A bad entry stops the reading of an
+    /// issue. A plan was not written to be read so, and only loses that entry.
+    fn of<'c>(
+        &mut self,
+        claims: impl Iterator<Item = &'c Claim<'c>>,
+    ) -> anyhow::Result<Vec<(Pattern, bool)>> {
+        let mut seen = HashSet::new();
+        let mut patterns = Vec::new();
+        let Reading { resolved, skipped, .. } = &mut self.reading;
+        for claim @ Claim { statement, .. } in claims {
+            let is_listed = source(claim).is_some();
+            match self.resolver.entry(statement) {
+                Ok(entry) if seen.insert(entry.pattern.as_str().to_owned()) => {
+                    patterns.push((entry.pattern, is_listed));
+                    resolved.extend(entry.resolved);
+                }
+                Ok(_) => {}
+                Err(_) if statement.stance == Stance::Restricts => {}
+                Err(error) if !self.is_plan => return Err(error),
+                Err(error)
+                    if statement.stance == Stance::Grants
+                        && seen.insert(statement.path.clone()) =>
+                {
+                    let why = match Refusal::cause_of(&error) {
+                        Cause::SpecOutside => "it lies outside the repository".to_owned(),
+                        _ => error.to_string().lines().next().unwrap_or_default().to_owned(),
+                    };
+                    skipped.push(Skipped { name: statement.path.clone(), why });
+                }
+                Err(_) => {}
+            }
+        }
+        Ok(patterns)
+    }
+}
+
+/// Drops the directories that only say where a plan's files lie, as "Backend (`api/`)" does above
+/// files in `api/`.
+fn drop_groups(include: &mut Vec<(Pattern, bool)>, lookup: &Lookup) {
+    let above = |(pattern, _): &(Pattern, bool)| {
+        let path = pattern.as_str().trim_end_matches('/').to_owned();
+        path.match_indices('/').map(|(at, _)| path[..=at].to_owned()).collect::<Vec<_>>()
+    };
+    let groups: HashSet<_> = include.iter().flat_map(above).collect();
+    include.retain(|(dir, is_listed)| {
+        *is_listed || !groups.contains(dir.as_str()) || !lookup.is_directory(dir.as_str())
+    });
+}
+
+/// A restriction gives way to what the scope lists: "reworking `src/auth/` is out" takes back
+/// neither that directory nor a file in it.
+fn scope(include: Vec<Pattern>, bans: Vec<Pattern>, mut restrictions: Vec<Pattern>) -> Scope {
+    let listed: HashSet<_> = include.iter().chain(&bans).map(Pattern::as_str).collect();
+    // A single file can be spared, but a directory or a glob inside it would be lost.
+    let wide: Vec<_> = include.iter().filter(|entry| entry.single_path().is_none()).collect();
+    restrictions.retain(|entry| {
+        let holds = |wide: &&Pattern| {
+            entry.as_str().ends_with('/') && wide.as_str().starts_with(entry.as_str())
+        };
+        !listed.contains(entry.as_str()) && !wide.iter().any(holds)
+    });
+    let banned = Scope::new(Vec::new(), bans.clone());
+    let may_be_spared = |entry: &&Pattern| {
+        !restrictions.is_empty()
+            && banned.membership(entry.as_str(), Case::Sensitive) == Membership::Unlisted
+    };
+    let spared: Vec<_> = include.iter().filter(may_be_spared).cloned().collect();
+    let mut scope = Scope::new(include, [bans, restrictions].concat());
+    spared.iter().for_each(|entry| scope.spare(entry, Case::Sensitive));
+    scope
+}
+
+fn is_unlisted(path: &str, reading: &Reading) -> bool {
+    let resolved = reading.resolved.iter().take(MAX_NOTES * 10).any(|short| short.name == path);
+    let file = if path.ends_with('/') { format!("{path}*") } else { path.to_owned() };
+    !resolved
+        && reading.scope.membership(file.trim_start_matches("./"), Case::Sensitive)
+            == Membership::Unlisted
+}
