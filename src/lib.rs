@@ -24,3 +24,4 @@ pub mod setup;
 pub mod shell;
 pub mod store;
 mod tracker;
+mod webhook;

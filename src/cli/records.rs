@@ -23,6 +23,8 @@ pub(super) const ALL: &[RecordKind] = &[
     RecordKind::of::<files::Comments>(),
     RecordKind::of::<files::Labels>(),
     RecordKind::of::<fire::IssueText>(),
+    RecordKind::of::<fire::Journal>(),
+    RecordKind::of::<crate::webhook::Outbox>(),
     RecordKind::of::<pipeline::Lock>(),
     RecordKind::of::<pipeline::dispatch::Review>(),
     RecordKind::of::<proof::snapshots::Checkpoints>(),

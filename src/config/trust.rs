@@ -9,7 +9,7 @@ use crate::policy::Source;
 use crate::store::audit::LogEntry;
 use crate::store::{Record, Store};
 
-/// The keys that run commands, pre-approve commands or redirect a token.
+/// The keys that run commands, pre-approve commands, or say where a token or an event goes.
 const SENSITIVE: &[&str] = &[
     "gate",
     "routine.commands",
@@ -17,6 +17,10 @@ const SENSITIVE: &[&str] = &[
     "tracker.api_key_env",
     "forge.api_url",
     "forge.api_key_env",
+    "webhook.url",
+    "webhook.url_env",
+    "webhook.secret_env",
+    "webhook.mute",
 ];
 
 /// The digests of the sensitive parts that a person has trusted in this repository.

@@ -16,6 +16,7 @@ use crate::model::{Cause, IssueId, Refusal, Timestamp, named_enum};
 use crate::scope::Scope;
 use crate::store::audit::LogEntry;
 use crate::store::{Ending, Fire, Record, Store};
+use crate::webhook::{Event, EventKind};
 
 /// How far an issue has come. It outlasts the fire, the lock and the work tree.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
@@ -26,6 +27,9 @@ pub struct Progress {
     pub reason: Option<String>,
     /// What it waits for, until that comes or the run ends.
     pub waiting: Option<Wait>,
+    /// Why its agent cannot go on, until its next note, stage or run.
+    #[serde(default)]
+    pub blocked: Option<String>,
     pub branch: Option<String>,
     /// The branch that the work lands on, once its fire is gone.
     pub base: Option<String>,
@@ -83,6 +87,7 @@ impl Progress {
             stage: Stage::Pending,
             reason: None,
             waiting: None,
+            blocked: None,
             branch: None,
             base: None,
             pull_request: None,
@@ -104,6 +109,7 @@ fn reach(store: &Store, issue: &IssueId, stage: Stage) -> anyhow::Result<()> {
     Progress::update(store, issue, |progress| {
         progress.stage = stage;
         progress.reason = None;
+        progress.blocked = None;
         progress.waiting = None;
     })
 }
@@ -122,6 +128,7 @@ pub fn open_run(store: &Store, issue: &IssueId, pull_request: Option<u64>) -> an
                 if pull_request.is_some() { Stage::CodeReview } else { Stage::InProgress };
         }
         progress.reason = None;
+        progress.blocked = None;
         progress.waiting = None;
         progress.pull_request = pull_request.or(progress.pull_request);
     })
@@ -199,8 +206,18 @@ pub fn end(workspace: &Workspace, ending: Ending) -> anyhow::Result<()> {
     })?;
     let Some(Fire { issue, ended: Some(ending), .. }) = ended else { return Ok(()) };
     workspace.store.log(&LogEntry::outcome("fire-end", Some(&issue), ending));
+    workspace.raise(done_event(&issue, ending));
     let stage = if ending == Ending::Merged { Stage::Done } else { Stage::CodeReview };
     reach(&workspace.store, &issue, stage)
+}
+
+pub fn done_event(issue: &IssueId, ending: Ending) -> Event {
+    let detail = match ending {
+        Ending::CiGreen => "CI is green",
+        Ending::Merged => "the work is merged",
+        Ending::Done => "`firegate done` has passed",
+    };
+    Event::new(EventKind::Done, Some(issue), detail).once()
 }
 
 /// Takes an ending back. The scope will lock again, so `require_free` gets the chance to refuse it.

@@ -13,6 +13,7 @@ use crate::git::{Layout, Repo};
 use crate::model::{Case, Cause, IssueId, Refusal};
 use crate::policy::{Policy, Source};
 use crate::store::{ActiveRun, Fire, Halt, RecordDir, Store};
+use crate::webhook::{self, Event};
 use crate::{config, tracker};
 
 /// One work tree with its fire and its policy. Opening it never writes.
@@ -192,6 +193,11 @@ impl Workspace {
     /// The engine, set up with this work tree's policy and fire.
     pub fn judge(&self) -> Judge<'_> {
         Judge::new(&self.policy, self.fire.as_ref().map(Fire::terms), self.case)
+    }
+
+    /// Tells the webhook, if one is set. It neither waits nor fails.
+    pub fn raise(&self, event: Event) {
+        webhook::raise(&self.layout, &self.store, &self.policy, event);
     }
 
     pub fn active_run(&self) -> anyhow::Result<Option<ActiveRun>> {

@@ -159,9 +159,8 @@ impl Client {
     }
 
     /// The same, with `secret` kept out of every message.
-    #[expect(dead_code)]
-    pub fn hiding(mut self, secret: &str, stand_in: &'static str) -> Self {
-        self.secrets.push((secret.to_owned(), stand_in));
+    pub fn hiding(mut self, secret: &str) -> Self {
+        self.secrets.push((secret.to_owned(), "[hidden]"));
         self
     }
 

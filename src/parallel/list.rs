@@ -13,7 +13,7 @@ use super::survey::Survey;
 use crate::check;
 use crate::check::Basis;
 use crate::diff::Target;
-use crate::fire::{Progress, Stage, WaitsFor, Workspace, lifecycle};
+use crate::fire::{Journal, Note, Progress, Stage, WaitsFor, Workspace, lifecycle};
 use crate::git::Layout;
 use crate::model::{IssueId, RepoPath, Timestamp, named_enum, text};
 use crate::report::{BAD, Report, STRONG};
@@ -52,12 +52,14 @@ pub struct Row {
     pub hold: Option<Hold>,
     /// Why it failed.
     pub reason: Option<String>,
+    /// Its agent's latest note.
+    pub note: Option<Note>,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Hold {
-    /// `waiting` for a gate or a person, `blocked` by a halt or another issue, or `stalled` with
-    /// no sign of life.
+    /// `waiting` for a gate or a person, `blocked` by a halt, another issue or what its agent
+    /// noted, or `stalled` with no sign of life.
     pub kind: HoldKind,
     pub on: String,
 }
@@ -157,6 +159,7 @@ impl Row {
             last_active,
             hold: None,
             reason: None,
+            note: None,
         }
     }
 
@@ -185,6 +188,8 @@ impl Row {
 
     fn take_in(&mut self, workspace: &Workspace, progress: Option<Progress>) -> anyhow::Result<()> {
         let waits_for = progress.as_ref().and_then(|progress| progress.waiting).map(|wait| wait.on);
+        let blocked = progress.as_ref().and_then(|progress| progress.blocked.clone());
+        self.note = Journal::load(&workspace.store, &self.issue)?.notes.pop();
         if let Some(progress) = progress {
             self.last_active = self.last_active.max(Some(progress.heartbeat));
             self.branch = self.branch.take().or(progress.branch);
@@ -195,6 +200,9 @@ impl Row {
         self.hold = match (self.state, workspace.halt(Some(&self.issue))?, waits_for) {
             (Stage::Done | Stage::Failed, ..) => None,
             (_, Some(halt), _) => hold(HoldKind::Blocked, &format!("a halt: {halt}")),
+            _ if let Some(why) = blocked => {
+                hold(HoldKind::Blocked, &format!("its agent's note: {why}"))
+            }
             (_, _, Some(WaitsFor::Approval)) => hold(HoldKind::Waiting, "approval"),
             (_, _, Some(WaitsFor::Ci)) => hold(HoldKind::Waiting, "CI"),
             (_, _, Some(WaitsFor::Merge)) | (Stage::CodeReview, ..) => {
@@ -224,7 +232,8 @@ impl fmt::Display for List {
                 .hold
                 .as_ref()
                 .map(|Hold { kind, on }| format!("{kind} on {on}"))
-                .or(row.reason.clone());
+                .or(row.reason.clone())
+                .or(row.note.as_ref().map(|note| text::clip(&note.to_string(), 80).into_owned()));
             let worktree =
                 row.worktree.as_ref().map_or("-".into(), |root| root.display().to_string());
             let changes = row.changes.to_string();

@@ -12,6 +12,7 @@ use crate::fire::{WaitsFor, lifecycle};
 use crate::model::{Cause, IssueId, Refusal, named_enum};
 use crate::store::Ending;
 use crate::tracker::{self, Checks, CiState, Forge, PullRequest, PullState};
+use crate::webhook::EventKind;
 
 /// After a push the quick checks report before the others exist, so a result is looked at twice.
 const SECOND_LOOK: Duration = Duration::from_secs(10);
@@ -87,7 +88,11 @@ impl Run<'_> {
             pull if pull.state == PullState::Merged => {
                 self.settle(Outcome::Merged, pull, Checks::default()).map(Break)
             }
-            pull => Ok(Continue(format!("a person to merge {}", pull.url))),
+            pull => {
+                let event = self.event(EventKind::Waiting, &format!("merge #{number}"));
+                self.workspace.raise(event.at(&pull.url).once());
+                Ok(Continue(format!("a person to merge {}", pull.url)))
+            }
         })
     }
 
@@ -136,6 +141,18 @@ impl Run<'_> {
             }
             _ => None,
         };
+        // Before the fire ends, which would tell the same with no link.
+        let red = |what: String| {
+            self.event(EventKind::Red, &format!("#{} at {:.8} {what}", pull.number, pull.head))
+        };
+        let event = match kind {
+            Outcome::Red => Some(red(format!("failed {}", failed_names(&checks)))),
+            Outcome::Conflict => Some(red("conflicts with its base".into())),
+            _ => ending.map(|ending| lifecycle::done_event(&self.issue, ending)),
+        };
+        if let Some(event) = event {
+            workspace.raise(event.at(&pull.url).once());
+        }
         let ending = ending.filter(|_| is_the_fires);
         if let Some(ending) = ending {
             lifecycle::end(workspace, ending)?;
@@ -163,12 +180,14 @@ impl Run<'_> {
     }
 }
 
+fn failed_names(checks: &Checks) -> String {
+    checks.failed.iter().map(|check| check.name.as_str()).collect::<Vec<_>>().join(", ")
+}
+
 fn describe_pending(checks: &Checks) -> String {
-    let failed: Vec<_> = checks.failed.iter().map(|check| check.name.as_str()).collect();
-    let failed = if failed.is_empty() {
-        String::new()
-    } else {
-        format!(" (failed so far: {})", failed.join(", "))
-    };
-    format!("{}{failed}", checks.pending.join(", "))
+    let pending = checks.pending.join(", ");
+    match checks.failed.is_empty() {
+        true => pending,
+        false => format!("{pending} (failed so far: {})", failed_names(checks)),
+    }
 }

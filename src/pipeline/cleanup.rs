@@ -14,6 +14,7 @@ use crate::policy::settings::TrackerKind;
 use crate::store::ActiveRun;
 use crate::tracker;
 use crate::tracker::mentions;
+use crate::webhook::{Event, EventKind};
 
 pub struct Request {
     pub issue: Option<IssueId>,
@@ -109,6 +110,10 @@ impl Salvaged {
             cleaned.disarmed |= matches!(disarmed, Ok(true));
             cleaned.still_armed |= matches!(disarmed, Ok(false));
             cleaned.note("the fire", disarmed);
+        }
+        if request.failed {
+            let why = format!("the run was given up. {}", request.reason.as_deref().unwrap_or(""));
+            self.workspace.raise(Event::new(EventKind::Red, Some(issue), why.trim_end()));
         }
         let recorded = match request.failed {
             true => lifecycle::fail(store, issue, request.reason),

@@ -19,6 +19,7 @@ use crate::model::{Cause, IssueId, Refusal, Timestamp, named_enum, text};
 use crate::report::Report;
 use crate::store::{ActiveRun, Record};
 use crate::tracker::{Comment, Issue};
+use crate::webhook::{Event, EventKind};
 
 const HEADING: &str = "## Dispatch prompt";
 /// Is held while a review's record and its labels are changed together.
@@ -155,7 +156,7 @@ impl Run<'_> {
         }
 
         self.tracker.remove_labels(&self.issue, &[&names.dispatch_ok, &names.dispatch_reject])?;
-        let (issue, Self { tracker, .. }) = (&self.issue, self);
+        let Self { issue, tracker, .. } = self;
         let how = format!(
             "Decide with the label `{}` or `{}`, or with `firegate approve {issue}` or `firegate \
              reject {issue}`.",
@@ -170,7 +171,13 @@ impl Run<'_> {
         review.shown = Some(self.shown(&self.texts(&review)?)?);
         review.sending = None;
         self.records().save(&review)?;
+        self.workspace.raise(self.waits_for_decision().at(&link));
         Ok(Dispatched { kind: DispatchedKind::Dispatched, issue: issue.clone(), link })
+    }
+
+    fn waits_for_decision(&self) -> Event {
+        let detail = format!("read `firegate issue {}`, then approve or reject it", self.issue);
+        self.event(EventKind::Waiting, &detail)
     }
 
     /// A rejection beats this approval, unless `overrule` withdraws it.
@@ -225,6 +232,7 @@ impl Run<'_> {
     fn look_for_decision(&self, watch: &mut Watch) -> Round<Decided> {
         let names = self.names();
         let labels = self.labels_unless_halted()?;
+        let had_lapsed = watch.has_lapsed;
         let is_decided = labels.has(&names.dispatch_ok) || labels.has(&names.dispatch_reject);
         if (is_decided || !watch.has_read_texts)
             && let Some(decided) = self.weigh(watch)?
@@ -234,6 +242,9 @@ impl Run<'_> {
         if !labels.has(&names.dispatch_pending_review) {
             self.tracker.add_label(&self.issue, &names.dispatch_pending_review)?;
         }
+        // After a lapse the person must hear again, though the words are the same.
+        let event = self.waits_for_decision();
+        self.workspace.raise(if watch.has_lapsed && !had_lapsed { event } else { event.once() });
         let why = if watch.has_lapsed {
             "; an approval lapsed, since the issue or the prompt changed after it"
         } else {

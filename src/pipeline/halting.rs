@@ -14,6 +14,7 @@ use crate::policy::settings::PipelineSettings;
 use crate::store::Halt;
 use crate::tracker::files::Files;
 use crate::tracker::{self, Tracker};
+use crate::webhook::{Event, EventKind};
 
 /// A halt that is in force.
 #[derive(Serialize, JsonSchema)]
@@ -81,6 +82,9 @@ impl Salvaged {
         let issue = self.issue_in(reach);
         let records = issue.as_ref().map_or_else(|| store.shared(), |issue| store.issue(issue));
         records.save(&Halt { at: Timestamp::now(), reason })?;
+        // In the words that the hook and the polls will find, so that they do not tell it again.
+        let words = self.workspace.halt(issue.as_ref()).ok().flatten().unwrap_or_default();
+        self.workspace.raise(Event::new(EventKind::Halted, issue.as_ref(), words));
         let label = &self.workspace.policy().settings.labels.halt;
         let warning = issue
             .as_ref()

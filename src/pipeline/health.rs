@@ -1,16 +1,18 @@
-//! What `doctor` asks of the tracker and of the forge.
+//! What `doctor` asks of the tracker, the forge and the webhook.
 
 use anyhow::ensure;
 
 use super::labels;
 use crate::fire::Workspace;
+use crate::model::text::counted;
 use crate::tracker::{self, NoRemote, NoToken};
+use crate::webhook::{DeliveryState, Outbox, Sender};
 
 pub struct Checkup {
     pub name: &'static str,
     /// What was found, or the cause and the repair.
     pub found: anyhow::Result<String>,
-    /// The user has not asked for this service, so its failure is only a warning.
+    /// No run depends on it, so its failure is only a warning.
     pub is_optional: bool,
 }
 
@@ -23,6 +25,9 @@ pub fn health(workspace: &Workspace) -> Vec<Checkup> {
     let has_labels = access.is_ok() && !is_local;
     let mut checkups = vec![required("tracker", access)];
     checkups.extend(has_labels.then(|| required("labels", all_labels(workspace))));
+    if policy.settings.webhook.is_set() {
+        checkups.push(Checkup { name: "webhook", found: webhook(workspace), is_optional: true });
+    }
 
     let is_named = policy.settings.forge.kind.is_some();
     let is_optional = is_local && !is_named;
@@ -47,4 +52,17 @@ fn all_labels(workspace: &Workspace) -> anyhow::Result<String> {
         missing.join(", ")
     );
     Ok("the tracker has them all".into())
+}
+
+/// Sends nothing: `webhook test` does that.
+fn webhook(workspace: &Workspace) -> anyhow::Result<String> {
+    let sender = Sender::new(&workspace.store, &workspace.policy().settings.webhook)?;
+    let deliveries = Outbox::load(&workspace.store)?.deliveries;
+    let failed = deliveries.iter().filter(|it| it.state == DeliveryState::Failed).count();
+    ensure!(
+        failed == 0,
+        "{} did not arrive: run `firegate webhook replay`",
+        counted(failed, "event")
+    );
+    Ok(sender.describe())
 }

@@ -15,5 +15,5 @@ mod salvage;
 pub use health::health;
 pub use lock::Lock;
 pub use poll::Schedule;
-pub use run::{Run, issue_here};
+pub use run::{Run, issue_here, named_or_here};
 pub use salvage::Salvaged;

@@ -7,6 +7,7 @@ use crate::model::{Cause, IssueId, Refusal};
 use crate::policy::settings::LabelSettings;
 use crate::store::{ActiveRun, RecordDir};
 use crate::tracker::{self, Tracker};
+use crate::webhook::{Event, EventKind};
 
 pub struct Run<'a> {
     pub workspace: &'a Workspace,
@@ -24,11 +25,14 @@ pub fn issue_here(workspace: &Workspace) -> Option<IssueId> {
         .or_else(|| workspace.issue().cloned())
 }
 
+pub fn named_or_here(workspace: &Workspace, named: Option<IssueId>) -> anyhow::Result<IssueId> {
+    let issue = named.or_else(|| issue_here(workspace));
+    issue.ok_or_else(|| Refusal::usage("no issue is running in this work tree: name one"))
+}
+
 impl<'a> Run<'a> {
     pub fn new(workspace: &'a Workspace, issue: Option<IssueId>) -> anyhow::Result<Self> {
-        let issue = issue.or_else(|| issue_here(workspace));
-        let issue = issue
-            .ok_or_else(|| Refusal::usage("no issue is running in this work tree: name one"))?;
+        let issue = named_or_here(workspace, issue)?;
         Ok(Self {
             workspace,
             issue,
@@ -63,9 +67,16 @@ impl<'a> Run<'a> {
     }
 
     pub(super) fn stop_if_halted_here(&self) -> anyhow::Result<()> {
-        self.workspace
-            .halt(Some(&self.issue))?
-            .map_or(Ok(()), |halt| Err(Refusal::error(Cause::Halted, halt)))
+        self.workspace.halt(Some(&self.issue))?.map_or(Ok(()), |halt| Err(self.halted(halt)))
+    }
+
+    fn halted(&self, why: String) -> anyhow::Error {
+        self.workspace.raise(self.event(EventKind::Halted, &why).once());
+        Refusal::error(Cause::Halted, why)
+    }
+
+    pub(super) fn event(&self, kind: EventKind, detail: &str) -> Event {
+        Event::new(kind, Some(&self.issue), detail)
     }
 
     /// The issue's labels, unless anything halts it. A decision is read from the same list, so a
@@ -81,10 +92,7 @@ impl<'a> Run<'a> {
             }
         };
         let Some((name, issue)) = halt else { return Ok(labels) };
-        Err(Refusal::error(
-            Cause::Halted,
-            format!("work is halted until a person removes {name} from {issue}"),
-        ))
+        Err(self.halted(format!("work is halted until a person removes {name} from {issue}")))
     }
 }
 

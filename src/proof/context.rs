@@ -12,13 +12,15 @@ use super::{Proof, finish};
 use crate::check;
 use crate::check::Basis;
 use crate::diff::Target;
-use crate::fire::{IssueText, Workspace, baseline};
+use crate::fire::{IssueText, Journal, Note, Progress, Workspace, baseline};
 use crate::model::{IssueId, Pattern, RepoPath, named_enum, text};
 use crate::report::Report;
 use crate::store::{Ending, Fire};
 
 /// The drifted files that the text explains one by one.
 const DRIFT_SHOWN: usize = 5;
+/// The latest notes that the text repeats.
+const NOTES_SHOWN: usize = 10;
 
 /// A fire as it stands.
 #[derive(Serialize, JsonSchema)]
@@ -43,6 +45,10 @@ pub struct Context {
     pub proof: Proof,
     /// What keeps `done` from passing.
     pub missing: Vec<Gap>,
+    /// What the agent has noted on the issue, oldest first.
+    pub notes: Vec<Note>,
+    /// Why the agent cannot go on, if it has noted that.
+    pub blocked: Option<String>,
     /// The one thing to do now.
     pub next: String,
 }
@@ -69,10 +75,16 @@ pub fn context(workspace: &Workspace) -> anyhow::Result<Context> {
         changes: changes.files.iter().map(|file| file.path.clone()).collect(),
         drift: changes.offending().map(|file| file.path.clone()).collect(),
         persons_changes: baseline::persons_changes(workspace)?,
+        notes: Journal::load(&workspace.store, &fire.issue)?.notes,
+        blocked: blocked(workspace, fire),
         next: next_step(workspace, fire, &proof, &missing)?,
         proof,
         missing,
     })
+}
+
+fn blocked(workspace: &Workspace, fire: &Fire) -> Option<String> {
+    Progress::load(&workspace.store, &fire.issue).ok()??.blocked
 }
 
 fn next_step(
@@ -87,6 +99,11 @@ fn next_step(
     if finish::is_under_way(workspace)? {
         return Ok("A `firegate finish` is running or was cut short: run it again before \
                    anything else."
+            .into());
+    }
+    if blocked(workspace, fire).is_some() {
+        return Ok("You noted that the work is blocked. If it still is, stop and report; if not, \
+                   say so with `firegate note`."
             .into());
     }
     Ok(match missing.first() {
@@ -150,6 +167,9 @@ impl fmt::Display for Context {
         }
         for gap in self.missing.iter().filter(|gap| gap.kind == GapKind::Scope).take(DRIFT_SHOWN) {
             writeln!(f, "  {}", gap.message)?;
+        }
+        for note in &self.notes[self.notes.len().saturating_sub(NOTES_SHOWN)..] {
+            writeln!(f, "Your note, {note}")?;
         }
         write!(f, "{}Next: {}", self.proof, self.next)
     }

@@ -16,6 +16,7 @@ use crate::model::{RepoPath, Timestamp, named_enum, text};
 use crate::policy::settings::Gate;
 use crate::report::{BAD, GOOD, Report, Spinner, WARN};
 use crate::store::Record;
+use crate::webhook::{Event, EventKind};
 
 /// The last lines of a failed gate's output that a report shows.
 const LINES_SHOWN: usize = 60;
@@ -268,5 +269,10 @@ pub fn verify(workspace: &Workspace) -> anyhow::Result<Verification> {
     };
     results.save(workspace)?;
     log(workspace, "verify", kind);
+    let failed: Vec<_> = runs.iter().filter(|run| !run.is_green()).map(|run| &*run.name).collect();
+    if !failed.is_empty() && workspace.fire.is_some() {
+        let detail = format!("`firegate verify` failed {}", failed.join(", "));
+        workspace.raise(Event::new(EventKind::Red, workspace.issue(), detail).once());
+    }
     Ok(Verification { kind, tree, gates: runs })
 }

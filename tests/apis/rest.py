@@ -95,6 +95,9 @@ def documents(value: Json) -> Iterator[Json]:
 
 def check(service: str, calls: list[Json]) -> bool:
     description = load(f"{service.upper()}_API")
+    if service == "jira":
+        # The JavaScript that packed the copy on npm lost this property, for its name.
+        description["components"]["schemas"]["ChangeDetails"]["properties"].setdefault("toString", {})
     faults: set[str] = set()
     routes: dict[str, str | None] = {}
     for call in calls:

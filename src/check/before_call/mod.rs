@@ -3,6 +3,7 @@
 mod disk;
 mod faults;
 mod machine;
+mod news;
 mod work_tree;
 
 use std::path::PathBuf;
@@ -36,6 +37,7 @@ pub fn decide(call: &Call) -> Decision {
     if let Some(session) = &machine.session {
         lifecycle::remove_merged(&session.workspace);
         session.workspace.store.log(&log_entry(call, &session.workspace, &decision));
+        news::tell(&session.workspace, &decision);
     }
     decision
 }

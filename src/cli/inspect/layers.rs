@@ -84,7 +84,7 @@ pub fn show(workspace: Option<&Workspace>) -> anyhow::Result<EffectiveConfig> {
             if !config::is_additive(&key) || layers.is_empty() {
                 layers = vec![layers.pop().unwrap_or_default()];
             }
-            settings.push(Setting { key, value: value.clone(), layers });
+            settings.push(Setting { value: shown(&key, value), key, layers });
         }
     }
     let mut sources: Vec<_> =
@@ -120,10 +120,16 @@ pub fn sensitive(source: &Source) -> Vec<Setting> {
     parts
         .map(|(key, value)| Setting {
             key: key.into(),
-            value: value.clone(),
+            value: shown(key, value),
             layers: vec![source.layer],
         })
         .collect()
+}
+
+/// The webhook's address is a secret.
+fn shown(key: &str, value: &Value) -> Value {
+    let secret = value.as_str().filter(|_| key == "webhook.url");
+    secret.map_or_else(|| value.clone(), |url| crate::webhook::redacted(url).into())
 }
 
 impl fmt::Display for Setting {

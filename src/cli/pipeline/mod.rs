@@ -8,12 +8,14 @@ mod halt;
 mod issue;
 mod labels;
 mod merge_gate;
+mod note;
 mod poll_ci;
 mod poll_dispatch;
 mod preflight;
 mod reject;
 mod resume;
 mod shared;
+mod webhook;
 
 use super::Exit;
 use crate::pipeline;
@@ -33,7 +35,9 @@ pub(super) enum Command {
     Resume(resume::Args),
     Issue(issue::Args),
     Comment(comment::Args),
+    Note(note::Args),
     Labels(labels::Args),
+    Webhook(webhook::Args),
 }
 
 impl Command {
@@ -51,7 +55,9 @@ impl Command {
             Self::Resume(args) => args.run(),
             Self::Issue(args) => args.run(),
             Self::Comment(args) => args.run(),
+            Self::Note(args) => args.run(),
             Self::Labels(args) => args.run(),
+            Self::Webhook(args) => args.run(),
         }
     }
 }
@@ -70,6 +76,11 @@ pub(super) fn schemas() -> Vec<(&'static str, schemars::Schema)> {
         ("resume", schema::<pipeline::halting::Resumed>()),
         ("issue", schema::<issue::Shown>()),
         ("comment", schema::<comment::Commented>()),
+        ("note", schema::<note::Noted>()),
+        ("webhook-test", schema::<webhook::Tested>()),
+        ("webhook-list", schema::<webhook::Deliveries>()),
+        ("webhook-replay", schema::<webhook::Deliveries>()),
+        ("webhook-event", schemars::schema_for!(crate::webhook::Message)),
         ("labels", schema::<pipeline::labels::LabelSet>()),
     ]
 }

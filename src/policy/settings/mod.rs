@@ -3,12 +3,14 @@
 mod ci;
 mod pipeline;
 mod proof;
+mod webhook;
 
 pub use ci::*;
 pub use pipeline::*;
 pub use proof::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+pub use webhook::*;
 
 use super::{Collateral, Rule, Waiver};
 
@@ -26,6 +28,7 @@ pub struct Settings {
     pub tracker: TrackerSettings,
     pub forge: ForgeSettings,
     pub labels: LabelSettings,
+    pub webhook: WebhookSettings,
     pub proof: ProofSettings,
     /// Rules of your own.
     pub rule: Vec<Rule>,

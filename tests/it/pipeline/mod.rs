@@ -8,8 +8,10 @@ mod failures;
 pub mod fake;
 mod jira;
 mod locks;
+mod notes;
 mod services;
 mod skills;
+pub mod webhook;
 
 use serde_json::Value;
 

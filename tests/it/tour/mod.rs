@@ -85,6 +85,8 @@ fn every_report_is_on_a_tour() {
     let shown: BTreeSet<_> =
         names.map(|name| name.split(['+', '.']).next().unwrap().to_owned()).collect();
     let schemas = firegate::cli::schemas().into_iter().map(|(name, _)| name);
-    let reports = schemas.filter(|name| name != "config" && !name.starts_with("state-"));
+    let reports = schemas.filter(|name| {
+        !["config", "webhook-event"].contains(&name.as_str()) && !name.starts_with("state-")
+    });
     assert_eq!(shown, reports.collect());
 }

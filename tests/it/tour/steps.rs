@@ -1,5 +1,6 @@
 use super::Tour;
 use crate::pipeline::checks::{passed, with_pull};
+use crate::pipeline::webhook::{Listener, settled};
 use crate::support::{DESCRIPTION, Sandbox};
 
 const CONFIG: &str = "[[gate]]\nname = 'test'\nrun = ['true']\n";
@@ -92,6 +93,18 @@ fn a_pull_request() {
         fake.world().pulls[0]["state"] = "MERGED".into();
     }
     tour.show("merge-gate", "merge-gate 3 --issue LIB-7 --timeout 0");
+}
+
+#[test]
+fn a_person_who_is_away() {
+    tour(|tour| {
+        let _listeners = tour.sandboxes.map(Listener::of);
+        tour.show("webhook-test", "webhook test");
+        tour.show("note", "note --issue LIB-7 --blocked 'The staging database is down'");
+        tour.sandboxes.iter().for_each(|sandbox| drop(settled(sandbox)));
+        tour.show("webhook-list", "webhook list");
+        tour.show("webhook-replay", "webhook replay");
+    });
 }
 
 #[test]

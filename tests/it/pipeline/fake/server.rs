@@ -24,7 +24,6 @@ pub struct Call {
     pub query: BTreeMap<String, String>,
     /// By their names in lower case.
     pub headers: BTreeMap<String, String>,
-    #[expect(dead_code)]
     pub text: String,
     pub body: Value,
 }
