@@ -30,7 +30,7 @@ firegate halt LIB-8 --reason 'Not yet'
 # A note whose event fails at once, since the webhook's variable is not set.
 mkdir -p ~/away/firegate
 printf '[webhook]\nurl_env = "UNSET"\n' >~/away/firegate/config.toml
-XDG_CONFIG_HOME=~/away firegate note --issue LIB-8 --blocked 'The rate is not decided'
+XDG_CONFIG_HOME=~/away firegate note --blocked 'The limit is not decided'
 until firegate webhook list | grep -q failed; do sleep 0.05; done
 
 echo 2 >loans/limit
