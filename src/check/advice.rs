@@ -4,7 +4,9 @@ use std::path::Path;
 
 use super::Judged;
 use crate::diff::Undo;
-use crate::model::{Finding, RepoPath};
+use crate::engine::SCOPE_EXCEEDED;
+use crate::fire::Workspace;
+use crate::model::{Finding, Pattern, RepoPath};
 
 /// Findings that come with their reason. The rest of the same rule are only named.
 const EXPLAINED: usize = 3;
@@ -50,4 +52,29 @@ pub fn advise(files: &[&Judged], others: &[&Finding], root: Option<&Path>) -> Ve
         ));
     }
     lines
+}
+
+/// How to have the scope widened by the paths among `findings` that exceed it.
+pub fn on_widening<'f>(
+    workspace: &Workspace,
+    findings: impl IntoIterator<Item = &'f Finding>,
+) -> Option<String> {
+    let fire = workspace.fire.as_ref().filter(|fire| !fire.read_only)?;
+    let exceeding = findings.into_iter().filter(|finding| finding.rule == SCOPE_EXCEEDED);
+    let mut paths: Vec<_> = exceeding
+        .flat_map(|finding| &finding.path)
+        .filter(|path| !path.is_root())
+        .take(EXPLAINED)
+        .collect();
+    paths.dedup();
+    let options: String =
+        paths.iter().map(|path| format!(" --path {}", Pattern::argument(path))).collect();
+    let way = match fire.unattended {
+        true => "Nobody attends this fire to widen it, so go on without that and say so.".into(),
+        false => format!(
+            "If the task needs that, run `firegate scope-widen{options} --reason WHY`, which a \
+             person confirms."
+        ),
+    };
+    (!paths.is_empty()).then(|| format!("{way} Scratch files can go in a temp dir."))
 }

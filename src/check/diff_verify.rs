@@ -10,7 +10,7 @@ use crate::config::PROJECT_FILE;
 use crate::diff::{Base, Target};
 use crate::fire::{Unreadable, Workspace};
 use crate::git::Layout;
-use crate::model::RepoPath;
+use crate::model::{RepoPath, text};
 
 const NO_FIRE: &str = "no fire is armed here: run `firegate scope-arm ISSUE`, give the issue's \
                        text with --from-description, or check secrets alone with --optional";
@@ -41,7 +41,10 @@ pub fn diff_verify(
     };
     let outcome = match resolution {
         Resolution::Judge(basis, target) => {
-            Outcome::Judged(basis.scope(), verify(&basis, target)?.into())
+            let is_plain = target == Target::Head && basis.fire().is_some();
+            let mut verified = verify(&basis, target)?;
+            verified.notes.extend(left_out(&basis, &verified, is_plain));
+            Outcome::Judged(basis.scope(), verified.into())
         }
         Resolution::NoScope(why) => Outcome::NoScope(why),
     };
@@ -119,4 +122,26 @@ fn has_own_config(workspace: &Workspace, request: &Request) -> anyhow::Result<bo
 
 fn no_fire<'a>() -> Resolution<'a> {
     Resolution::NoScope(NO_FIRE.into())
+}
+
+/// A word on what lies on disk and was not judged. `is_plain` says that only commits were.
+fn left_out(basis: &Basis, verified: &Verified, is_plain: bool) -> Option<String> {
+    // Past about 10,000 files, looking at the disk would take many times as long as the check.
+    const LARGE_INDEX: u64 = 1 << 20;
+    if !is_plain {
+        let persons = text::listed(verified.persons.iter().map(|file| &file.path));
+        return (!persons.is_empty())
+            .then(|| format!("a person's changes are left out: {persons}"));
+    }
+    let index = fs::metadata(basis.workspace().layout.git_dir.join("index"));
+    let on_disk = index
+        .is_ok_and(|index| index.len() < LARGE_INDEX)
+        .then(|| verify(basis, Target::SinceArming).ok());
+    let Some(on_disk) = on_disk.flatten() else {
+        return Some("only commits were judged: --worktree adds what is uncommitted".into());
+    };
+    let is_new = |path: &&RepoPath| verified.offending().all(|file| file.path != **path);
+    let drift = text::listed(on_disk.offending().map(|file| &file.path).filter(is_new));
+    (!drift.is_empty())
+        .then(|| format!("there is uncommitted drift, which --worktree shows: {drift}"))
 }

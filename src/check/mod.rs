@@ -2,11 +2,15 @@
 
 mod advice;
 pub mod after_call;
+mod attribution;
 mod basis;
 pub mod before_call;
 mod diff_verify;
 pub mod git_hooks;
+mod machine;
+mod news;
 pub mod pull_request;
+mod repairs;
 mod request;
 mod secrets;
 mod verified;
@@ -14,6 +18,7 @@ mod verify;
 
 pub use basis::{Basis, CheckedScope};
 pub use diff_verify::{Outcome, diff_verify};
+pub use repairs::repairs;
 pub use request::{Description, Request};
 pub use verified::{Judged, Verified};
 pub use verify::verify;

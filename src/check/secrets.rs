@@ -4,32 +4,37 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::{Basis, Judged};
-use crate::diff::{ChangedFile, Undo};
+use crate::diff::{ChangedFile, Repair};
 use crate::engine::Judge;
 use crate::git::{Commit, Delta, Disk, Oid, Repo};
-use crate::model::{FileChange, RepoPath};
+use crate::model::{FileChange, Finding, RepoPath};
 
 /// Bounds the memory that a long history takes.
 const COMMITS_AT_ONCE: usize = 1024;
 
-/// The secrets in the commits that `tips` hold and `hidden` do not, by path.
+/// The secrets in the commits that `tips` hold and `hidden` do not: by path, and in messages.
 pub(super) fn secrets_in(
     basis: &Basis,
     tips: &[Oid],
     hidden: &[Oid],
-) -> anyhow::Result<Vec<Judged>> {
+) -> anyhow::Result<(Vec<Judged>, Vec<Finding>)> {
     let repo = basis.workspace().repo()?;
-    search(repo, &basis.judge(), &repo.commits(tips, hidden)?, |_| false)
+    let judge = basis.judge();
+    let commits = repo.commits(tips, hidden)?;
+    Ok((search(repo, &judge, &commits, |_| false)?, in_messages(repo, &judge, &commits)?))
 }
 
-/// Takes a secret out of the checked-out branch's history, unless a remote has it already.
-pub(super) fn uncommit(repo: &Repo, secret: &Judged) -> anyhow::Result<Option<Undo>> {
-    let Some((commit, head)) = secret.commit.zip(repo.head()?) else { return Ok(None) };
+/// Takes a secret out of the checked-out branch's history, unless a remote has it already. The file
+/// stays on disk, and the later commits' other changes stay staged.
+pub(super) fn with_repair(repo: &Repo, secret: Judged) -> anyhow::Result<Judged> {
+    let Some((commit, head)) = secret.commit.zip(repo.head()?) else { return Ok(secret) };
     if !repo.is_ancestor(commit, head)? || repo.is_published(&commit.to_string())? {
-        return Ok(None);
+        return Ok(secret);
     }
-    let is_in_head = repo.entry_at(head, &secret.path)?.is_some();
-    Ok(repo.resolve(&format!("{commit}^"))?.map(|parent| Undo::uncommit(parent, is_in_head)))
+    let Some(parent) = repo.resolve(&format!("{commit}^"))? else { return Ok(secret) };
+    let repair =
+        Repair { reset_to: Some(parent), ..Repair::unstage(repo.entry_at(parent, &secret.path)?) };
+    Ok(secret.repaired_by(Some(repair)))
 }
 
 /// For each path, the oldest of `commits` that brings a secret into it. `is_clean` spares a second
@@ -95,14 +100,7 @@ fn secret(
             return Ok(None);
         }
     }
-    Ok(Some(Judged {
-        path: path.clone(),
-        kind: file.kind(),
-        finding,
-        commit: None,
-        is_persons: false,
-        undo: None,
-    }))
+    Ok(Some(Judged::new(path, file.kind(), finding)))
 }
 
 /// The secrets that committing the index would add.
@@ -112,10 +110,25 @@ pub(super) fn staged_secrets(basis: &Basis) -> anyhow::Result<Vec<Judged>> {
     let head = repo.head()?;
     let merging = repo.merge_heads()?;
     let staged = repo.diff_index(head.map(|head| repo.tree_of(head)).transpose()?)?;
-    let found = repo.map_parallel(&staged, |repo, delta| secret(repo, &judge, delta, &merging))?;
-    let unstage = |file: Judged| Judged {
-        undo: file.finding.line.is_none().then(|| Undo::unstage(head)),
-        ..file
-    };
-    Ok(found.into_iter().flatten().map(unstage).collect())
+    let found = repo.map_parallel(&staged, |repo, delta| {
+        let file = secret(repo, &judge, delta, &merging)?;
+        Ok(file.map(|file| file.repaired_by(Some(Repair::unstage(delta.old)))))
+    })?;
+    Ok(found.into_iter().flatten().collect())
+}
+
+/// The secrets in the messages of `commits`.
+pub(super) fn in_messages(
+    repo: &Repo,
+    judge: &Judge,
+    commits: &[Commit],
+) -> anyhow::Result<Vec<Finding>> {
+    let found = repo.map_parallel(commits, |repo, commit| {
+        let finding = judge.secret_in_text("", &repo.message(commit.id)?)?;
+        Ok(finding.map(|finding| Finding {
+            subject: format!("the message of {}", commit.id.short()),
+            ..finding
+        }))
+    })?;
+    Ok(found.into_iter().flatten().collect())
 }

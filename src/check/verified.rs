@@ -1,8 +1,8 @@
 //! The verdicts on the files of a diff.
 
-use crate::diff::Undo;
+use crate::diff::{Repair, Undo};
 use crate::git::Oid;
-use crate::model::{ChangeKind, Finding, RepoPath};
+use crate::model::{Author, ChangeKind, Finding, RepoPath};
 
 /// One changed file and the verdict on it.
 #[derive(Debug, Clone)]
@@ -16,6 +16,33 @@ pub struct Judged {
     pub is_persons: bool,
     /// How to take back a change that is denied, where a command can.
     pub undo: Option<Undo>,
+    /// What that command does.
+    pub repair: Option<Repair>,
+    /// Who made a denied change on disk.
+    pub author: Author,
+}
+
+impl Judged {
+    pub(super) fn new(path: &RepoPath, kind: ChangeKind, finding: Finding) -> Self {
+        Self {
+            path: path.clone(),
+            kind,
+            finding,
+            commit: None,
+            is_persons: false,
+            undo: None,
+            repair: None,
+            author: Author::Unknown,
+        }
+    }
+
+    pub(super) fn repaired_by(self, repair: Option<Repair>) -> Self {
+        // Where one line is at fault, the rest of the file's work must stay, so nothing is
+        // suggested.
+        let is_whole = self.finding.line.is_none()
+            || repair.as_ref().is_some_and(|repair| repair.reset_to.is_some());
+        Self { undo: (is_whole && repair.is_some()).then(Undo::default), repair, ..self }
+    }
 }
 
 /// The verdicts on a diff.
@@ -28,11 +55,12 @@ pub struct Verified {
     pub head: Option<Oid>,
     /// By path.
     pub files: Vec<Judged>,
-    /// The denials of the whole change's size.
+    /// What a person has changed outside the scope since arming, and left on disk.
+    pub persons: Vec<Judged>,
+    /// What was not judged, and that a reader could take to have passed.
+    pub notes: Vec<String>,
+    /// The denials that are on no file: of the whole change's size, or of a commit's message.
     pub budget: Vec<Finding>,
-    /// Some of the new commits are missing from this shallow clone, so only their net change was
-    /// searched.
-    pub is_history_cut: bool,
 }
 
 impl Verified {

@@ -2,12 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::{Basis, Judged, Verified, secrets};
-use crate::diff::base::kept;
-use crate::diff::{Change, ChangeSet, Target, Undo};
+use super::{Basis, Judged, Verified, attribution, secrets};
+use crate::diff::{Change, ChangeSet, Repair, Target, Undo, base};
 use crate::engine::{Judge, PERSONS_WORK, SCOPE_EXCEEDED, TreeView, changed_lines};
-use crate::git::{Commit, Delta, Disk, Oid, Repo};
-use crate::model::{FileChange, RepoPath};
+use crate::git::{Commit, Delta, Disk, FileVersion, Repo};
+use crate::model::{Author, ChangeKind, FileChange, RepoPath};
 
 /// Judges what differs between the base and `target`. It changes nothing.
 pub fn verify(basis: &Basis, target: Target) -> anyhow::Result<Verified> {
@@ -85,18 +84,20 @@ fn judge_set(basis: &Basis, set: &ChangeSet) -> anyhow::Result<Verified> {
     let judge = &basis.judge();
     let all = set.changes(repo)?;
     let deleted = deletions(&all);
-    let is_judged = |change: &&Change| {
-        set.target != Target::NewCommit || change.versions.index != change.versions.head
+    let is_judged = |change: &&Change| match &set.target {
+        Target::NewCommit => change.versions.index != change.versions.head,
+        Target::Files(files) => files.contains(change.path),
+        _ => true,
     };
     let changes: Vec<_> = all.iter().filter(is_judged).collect();
-    let snapshot = kept(repo, basis.fire().and_then(|fire| fire.snapshot.as_ref()))?;
+
     repo.prefetch(
         changes
             .iter()
             .filter_map(|change| if let Disk::Known(new) = change.new { new } else { None }),
     );
     let files = repo.map_parallel(&changes, |repo, change| {
-        judge_file(judge, &DiffTree { repo, set, deleted: &deleted }, snapshot, change)
+        judge_file(judge, &DiffTree { repo, set, deleted: &deleted }, change)
     })?;
 
     // A commit that only takes changes back is never over budget.
@@ -114,7 +115,8 @@ fn judge_set(basis: &Basis, set: &ChangeSet) -> anyhow::Result<Verified> {
         head: set.head,
         files,
         budget,
-        is_history_cut: false,
+        persons: Vec::new(),
+        notes: Vec::new(),
     };
     if let Target::Commit(rev) | Target::Pushed(rev) = &set.target
         && !verified.is_clean()
@@ -123,23 +125,42 @@ fn judge_set(basis: &Basis, set: &ChangeSet) -> anyhow::Result<Verified> {
         let full_ref = repo.full_ref(rev)?;
         let branch = full_ref.as_ref().and_then(|full_ref| full_ref.strip_prefix("refs/heads/"));
         for file in &mut verified.files {
-            file.undo = file.undo.take().zip(branch).map(|(undo, branch)| undo.on_branch(branch));
+            file.undo = file
+                .undo
+                .take()
+                .zip(branch)
+                .map(|(undo, branch)| Undo { branch: Some(branch.into()), ..undo });
         }
     }
-    if !matches!(set.target, Target::NewCommit | Target::Pushed(_)) {
+    attribution::attribute(basis, set, &changes, &mut verified.files)?;
+    if !matches!(set.target, Target::NewCommit | Target::Pushed(_) | Target::Files(_)) {
         add_secrets_in_commits(repo, judge, set, &changes, &mut verified)?;
     }
+    if basis.fire().is_none() {
+        // With no fire to say so, the command must name the commit to go back to.
+        let on_files = verified.files.iter_mut().filter(|file| file.commit.is_none());
+        for undo in on_files.filter_map(|file| file.undo.as_mut()) {
+            undo.base = Some(verified.base.clone());
+        }
+    }
+    let has_vanished = |file: &Judged| {
+        file.kind == ChangeKind::Added
+            && set.paths.get(&file.path).is_some_and(|versions| {
+                matches!(versions.disk, Disk::Unhashed(_)) && versions.index.is_none()
+            })
+            && repo.layout().mode_on_disk(&file.path).is_none()
+    };
+    verified.files.retain(|file| !file.finding.verdict.stops() || !has_vanished(file));
+    let is_left_alone = |file: &mut Judged| file.author == Author::Person && file.repair.is_none();
+    verified.persons = verified.files.extract_if(.., is_left_alone).collect();
     Ok(verified)
 }
 
-fn judge_file(
-    judge: &Judge,
-    after: &DiffTree,
-    snapshot: Option<Oid>,
-    change: &Change,
-) -> anyhow::Result<Judged> {
+fn judge_file(judge: &Judge, after: &DiffTree, change: &Change) -> anyhow::Result<Judged> {
     let DiffTree { repo, set, .. } = *after;
-    let file = change.file(repo);
+    let file = change
+        .file(repo)
+        .unread_if(matches!(change.new, Disk::Known(new) if is_left_to_git_hooks(repo, set, new)));
     let mut finding = judge.change(&file, after)?;
     let is_persons = change
         .earlier
@@ -151,28 +172,19 @@ fn judge_file(
     {
         finding = judge.persons_change(change.path).unwrap_or(finding);
     }
-    let mut judged = Judged {
-        path: change.path.clone(),
-        kind: file.kind(),
-        finding,
-        commit: None,
-        is_persons,
-        undo: None,
-    };
+    let judged = Judged { is_persons, ..Judged::new(change.path, file.kind(), finding) };
     if !judged.finding.verdict.stops() {
         return Ok(judged);
     }
-    let is_secret = judged.finding.rule != SCOPE_EXCEEDED && judge.secret(&file)?.is_some();
-    judged.undo = if judged.finding.line.is_some() {
-        // One line is at fault, and the rest of the file's work must stay.
-        None
-    } else if is_secret {
+    let is_staged_secret = judged.finding.rule != SCOPE_EXCEEDED
+        && judged.finding.line.is_none()
+        && change.versions.index != change.versions.head
+        && judge.secret(&file)?.is_some();
+    Ok(judged.repaired_by(match is_staged_secret {
         // It may be the only copy, so it stays on disk.
-        (change.versions.index != change.versions.head).then(|| Undo::unstage(set.head))
-    } else {
-        Undo::plan(repo, set, snapshot, change)?
-    };
-    Ok(judged)
+        true => Some(Repair::unstage(change.versions.head)),
+        false => Repair::plan(repo, set, change, false)?,
+    }))
 }
 
 /// `changes` are those of `verified.files`.
@@ -188,7 +200,14 @@ fn add_secrets_in_commits(
     let hidden: Vec<_> = set.fork.commits.iter().copied().chain(start).collect();
     let new = repo.commits(set.head.as_slice(), &hidden)?;
     let cut = repo.shallow_commits()?;
-    verified.is_history_cut = new.iter().any(|commit| cut.contains(&commit.id));
+    // The hooks after a call judge only what the agent did here, which no cut can hide.
+    if set.target != Target::SinceArming && new.iter().any(|commit| cut.contains(&commit.id)) {
+        return Err(base::too_shallow(
+            repo,
+            "all of the new commits, which must be searched for secrets",
+        ));
+    }
+    verified.budget.extend(secrets::in_messages(repo, judge, &new)?);
     let position =
         |files: &[Judged], path: &RepoPath| files.binary_search_by(|file| file.path.cmp(path));
     let holds_no_secret = |file: &Judged| {
@@ -204,16 +223,23 @@ fn add_secrets_in_commits(
     }
     // A version that adds no secret to the base's adds none to an earlier commit's either.
     let is_clean = |delta: &Delta| {
-        position(&verified.files, &delta.path).is_ok_and(|at| {
-            changes[at].new == Disk::Known(delta.new) && holds_no_secret(&verified.files[at])
-        })
+        is_left_to_git_hooks(repo, set, delta.new)
+            || position(&verified.files, &delta.path).is_ok_and(|at| {
+                changes[at].new == Disk::Known(delta.new) && holds_no_secret(&verified.files[at])
+            })
     };
-    for mut secret in secrets::search(repo, judge, &new, is_clean)? {
-        secret.undo = secrets::uncommit(repo, &secret)?;
+    for secret in secrets::search(repo, judge, &new, is_clean)? {
+        let secret = secrets::with_repair(repo, secret)?;
         match position(&verified.files, &secret.path) {
             Ok(at) => verified.files[at] = secret,
             Err(at) => verified.files.insert(at, secret),
         }
     }
     Ok(())
+}
+
+/// Whether a staged or committed file is too large to read again after every call. Its lines were
+/// judged on disk, and are again at the commit and the push.
+fn is_left_to_git_hooks(repo: &Repo, set: &ChangeSet, version: Option<FileVersion>) -> bool {
+    set.target == Target::SinceArming && version.is_some_and(|version| repo.size(version) > 1 << 20)
 }

@@ -245,12 +245,16 @@ impl Base {
                  with --base"
             );
         }
-        let remote = text::shell_word(repo.remotes().first().map_or("origin", String::as_str));
-        anyhow!(
-            "this clone is too shallow to hold the merge base with {name}: run `git fetch \
-             --unshallow {remote}` (`fetch-depth: 0` in GitHub Actions, `GIT_DEPTH: 0` in GitLab)"
-        )
+        too_shallow(repo, &format!("the merge base with {name}"))
     }
+}
+
+pub fn too_shallow(repo: &Repo, for_what: &str) -> anyhow::Error {
+    let remote = text::shell_word(repo.remotes().first().map_or("origin", String::as_str));
+    anyhow!(
+        "this clone is too shallow to hold {for_what}: run `git fetch --unshallow {remote}` \
+         (`fetch-depth: 0` in GitHub Actions, `GIT_DEPTH: 0` in GitLab)"
+    )
 }
 
 fn is_checked_out_elsewhere(repo: &Repo, branch: &str) -> anyhow::Result<bool> {

@@ -30,6 +30,8 @@ pub enum Target {
     Pushed(String),
     /// All that has happened since arming: on disk, in the index and in commits.
     SinceArming,
+    /// What lies on disk at these files. It asks git for no status, and does not read the index.
+    Files(Vec<RepoPath>),
 }
 
 /// Every version of a path that differs somewhere. One that the target does not look at repeats the
@@ -41,8 +43,6 @@ pub struct Versions {
     pub head: Option<FileVersion>,
     pub index: Option<FileVersion>,
     pub disk: Disk,
-    /// `base` is the version at arming, which earlier commits on the branch made.
-    pub is_from_start: bool,
 }
 
 /// A change that the fire answers for.
@@ -88,7 +88,7 @@ impl Change<'_> {
 
 impl Versions {
     fn committed(base: Option<FileVersion>, head: Option<FileVersion>) -> Self {
-        Self { base, head, index: head, disk: Disk::Known(head), is_from_start: false }
+        Self { base, head, index: head, disk: Disk::Known(head) }
     }
 }
 
@@ -103,7 +103,7 @@ impl<'a> ChangeSet<'a> {
         start: Option<Oid>,
         earlier: &'a DirtyAtArming,
     ) -> anyhow::Result<Self> {
-        let is_on_disk = status.is_some();
+        let is_on_disk = status.is_some() || matches!(target, Target::Files(_));
         let is_staged = matches!(target, Target::Staged | Target::NewCommit);
         let head = match &target {
             Target::Commit(rev) | Target::Pushed(rev) => {
@@ -116,7 +116,8 @@ impl<'a> ChangeSet<'a> {
         let merging = if is_on_disk || is_staged { repo.merge_heads()? } else { Vec::new() };
 
         // These two judge only what is new, which takes no merge base.
-        let is_new_work = matches!(target, Target::NewCommit | Target::SinceArming);
+        let is_new_work =
+            matches!(target, Target::NewCommit | Target::SinceArming | Target::Files(_));
         let heads: Vec<_> = head.iter().chain(&merging).copied().collect();
         let fork = base.fork(repo, &heads, start.filter(|_| is_new_work))?;
 
@@ -129,7 +130,10 @@ impl<'a> ChangeSet<'a> {
         let branch_work =
             if is_new_work { set.work_before_arming(repo, base)? } else { Vec::new() };
         if let Some(status) = status {
-            set.overlay(status.finish()?);
+            set.overlay(repo.finish_status(status)?);
+        } else if let Target::Files(files) = &set.target {
+            let dirty = files.iter().filter_map(|path| repo.dirty_file(head, path).transpose());
+            set.overlay(dirty.collect::<anyhow::Result<Vec<_>>>()?);
         } else if is_staged {
             let staged = repo.diff_index(head_tree)?.into_iter();
             set.overlay(staged.map(|to| Dirty {
@@ -181,7 +185,6 @@ impl<'a> ChangeSet<'a> {
             versions.index == versions.base && versions.disk == Disk::Known(versions.base);
         if !is_put_back && (versions.base == forked || versions.head == at_start) {
             versions.base = at_start;
-            versions.is_from_start = true;
         } else if !is_put_back
             && versions.head != versions.base
             && versions.disk == Disk::Known(versions.head)
@@ -197,12 +200,12 @@ impl<'a> ChangeSet<'a> {
             return Ok(());
         }
         for (path, file) in self.earlier.iter() {
-            if !self.paths.contains_key(&path)
-                && !file.is_intact(repo, &path)?
-                && repo.is_on_disk(&path, file.head)?
-                && self.head.map_or(Ok(None), |head| repo.entry_at(head, &path))? == file.head
+            if !self.paths.contains_key(path)
+                && !file.is_intact(repo, path)?
+                && repo.is_on_disk(path, file.head)?
+                && self.head.map_or(Ok(None), |head| repo.entry_at(head, path))? == file.head
             {
-                self.paths.insert(path, Versions::committed(file.head, file.head));
+                self.paths.insert(path.clone(), Versions::committed(file.head, file.head));
             }
         }
         Ok(())
@@ -218,7 +221,7 @@ impl<'a> ChangeSet<'a> {
             let sides = match self.target {
                 Target::Head | Target::Commit(_) | Target::Pushed(_) => stored(versions.head),
                 Target::Staged | Target::NewCommit => stored(versions.index),
-                Target::WorkTree | Target::SinceArming => {
+                Target::WorkTree | Target::SinceArming | Target::Files(_) => {
                     self.newest_change(repo, path, versions, earlier)?
                 }
             };
@@ -254,7 +257,7 @@ impl<'a> ChangeSet<'a> {
         earlier: Option<&DirtyFile>,
     ) -> anyhow::Result<Option<(Option<FileVersion>, Disk)>> {
         let Versions { base, head, index, disk, .. } = *versions;
-        let is_since_arming = self.target == Target::SinceArming;
+        let is_since_arming = self.target != Target::WorkTree;
         let is_as_base = match disk {
             Disk::Known(entry) => entry == base,
             Disk::Unhashed(mode) => {
@@ -273,8 +276,7 @@ impl<'a> ChangeSet<'a> {
             None => false,
         };
         if let Some(earlier) = earlier.filter(|_| !is_persons && (is_since_arming || !is_as_base)) {
-            let old =
-                if earlier.is_saved(repo) || !earlier.existed() { earlier.disk } else { base };
+            let old = earlier.saved(repo).or(base).filter(|_| earlier.existed());
             return Ok(Some((old, disk)));
         }
         let is_staged =

@@ -18,6 +18,8 @@ pub struct ChangedFile<'a> {
     after: OnceCell<Vec<u8>>,
     /// Whether to hold a side once it is read.
     holds_content: bool,
+    /// It is judged by its path alone.
+    is_unread: bool,
 }
 
 impl<'a> ChangedFile<'a> {
@@ -30,7 +32,12 @@ impl<'a> ChangedFile<'a> {
             before: OnceCell::new(),
             after: OnceCell::new(),
             holds_content: true,
+            is_unread: false,
         }
+    }
+
+    pub fn unread_if(self, is_unread: bool) -> Self {
+        Self { is_unread, ..self }
     }
 
     /// For a long list of files, whose contents must not pile up in memory.
@@ -78,6 +85,7 @@ impl FileChange for ChangedFile<'_> {
 
     fn after(&self) -> anyhow::Result<Option<Cow<'_, [u8]>>> {
         match self.new {
+            _ if self.is_unread => Ok(None),
             Disk::Known(entry) => self.side(&self.after, || self.stored(entry)).map(Some),
             Disk::Unhashed(_) if self.repo.size_on_disk(self.path) > MAX_READ_FROM_DISK => Ok(None),
             Disk::Unhashed(mode) => {

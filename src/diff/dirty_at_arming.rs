@@ -4,21 +4,21 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::os::unix::fs::MetadataExt;
 
-use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, percent_encode};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::git::{Dirty, Disk, FileVersion, MAX_UNTRACKED_SIZE, Mode, Oid, Repo};
+use crate::git::{Dirty, Disk, FileVersion, Mode, Oid, Repo};
 use crate::model::RepoPath;
+use crate::saves::{MAX_UNTRACKED_SIZE, Manifest};
 use crate::store::Record;
-
-const ESCAPED: &AsciiSet = &CONTROLS.add(b'%');
 
 /// What was uncommitted when a fire was armed. It holds no file content.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct DirtyAtArming {
     /// By path, percent-encoded because a name need not be UTF-8.
-    files: BTreeMap<String, DirtyFile>,
+    #[serde(with = "by_encoded_path")]
+    #[schemars(with = "BTreeMap<String, DirtyFile>")]
+    files: BTreeMap<RepoPath, DirtyFile>,
     /// The newest stash at that time.
     pub stash: Option<Oid>,
 }
@@ -35,12 +35,15 @@ pub struct DirtyFile {
     pub index: Option<FileVersion>,
     /// Also missing for a file that was too large to read.
     pub disk: Option<FileVersion>,
+    /// What was on disk, byte for byte, if arming's checkpoint has that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    raw: Option<FileVersion>,
     /// The size, permissions and time of the file on disk.
     stamp: Option<String>,
 }
 
 impl DirtyAtArming {
-    pub fn new(repo: &Repo, dirty: &[Dirty]) -> anyhow::Result<Self> {
+    pub fn new(repo: &Repo, dirty: &[Dirty], saved: &Manifest) -> anyhow::Result<Self> {
         let files = repo.map_parallel(dirty, |repo, Dirty { path, head, index, disk }| {
             let disk = match *disk {
                 Disk::Known(entry) => entry,
@@ -51,8 +54,14 @@ impl DirtyAtArming {
                 Disk::Unhashed(_) => None,
             };
             Ok((
-                key(path),
-                DirtyFile { head: *head, index: *index, disk, stamp: stamp(repo, path) },
+                path.clone(),
+                DirtyFile {
+                    head: *head,
+                    index: *index,
+                    disk,
+                    raw: saved.raw(path),
+                    stamp: stamp(repo, path),
+                },
             ))
         })?;
         Ok(Self { files: files.into_iter().collect(), stash: repo.resolve("refs/stash")? })
@@ -69,13 +78,20 @@ impl DirtyAtArming {
     }
 
     pub fn get(&self, path: &RepoPath) -> Option<&DirtyFile> {
-        if self.is_empty() { None } else { self.files.get(&key(path)) }
+        self.files.get(path)
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (RepoPath, &DirtyFile)> {
-        self.files
-            .iter()
-            .map(|(key, file)| (RepoPath::new(percent_decode_str(key).collect::<Vec<_>>()), file))
+    pub fn iter(&self) -> impl Iterator<Item = (&RepoPath, &DirtyFile)> {
+        self.files.iter()
+    }
+
+    /// Whether a file was there at or under `path`.
+    pub fn had_file_under(&self, path: &RepoPath) -> bool {
+        let near = self
+            .files
+            .range(path..)
+            .take_while(|(other, _)| other.as_bytes().starts_with(path.as_bytes()));
+        near.into_iter().any(|(other, file)| file.existed() && other.is_within(path))
     }
 }
 
@@ -90,9 +106,15 @@ impl DirtyFile {
             && (entry == self.index || entry == self.disk && entry.is_some() == self.existed())
     }
 
-    /// Whether the arming snapshot has the person's version.
-    pub fn is_saved(&self, repo: &Repo) -> bool {
-        self.disk.is_some_and(|entry| entry.mode != Mode::Submodule && repo.has(entry.id))
+    /// The person's version on disk, if git has it.
+    pub fn saved(&self, repo: &Repo) -> Option<FileVersion> {
+        self.raw.or(self.disk).filter(|entry| entry.mode != Mode::Submodule && repo.has(entry.id))
+    }
+
+    /// Whether arming's checkpoint has what the person left, in git or beside it.
+    pub fn can_be_restored(&self, repo: &Repo) -> bool {
+        let is_tracked = self.head.or(self.index).is_some();
+        !self.existed() || self.raw.is_some() || is_tracked || self.saved(repo).is_some()
     }
 
     pub fn is_untouched(&self, repo: &Repo, path: &RepoPath) -> bool {
@@ -114,6 +136,19 @@ fn stamp(repo: &Repo, path: &RepoPath) -> Option<String> {
     Some(format!("{} {:o} {}.{:09}", found.len(), found.mode(), found.mtime(), found.mtime_nsec()))
 }
 
-fn key(path: &RepoPath) -> String {
-    percent_encode(path.as_bytes(), ESCAPED).to_string()
+mod by_encoded_path {
+    use serde::{Deserializer, Serializer};
+
+    use super::*;
+
+    type Files = BTreeMap<RepoPath, DirtyFile>;
+
+    pub fn serialize<S: Serializer>(files: &Files, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(files.iter().map(|(path, file)| (path.encoded(), file)))
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Files, D::Error> {
+        let files = BTreeMap::<String, DirtyFile>::deserialize(deserializer)?.into_iter();
+        Ok(files.map(|(path, file)| (RepoPath::from_encoded(&path), file)).collect())
+    }
 }

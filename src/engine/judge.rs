@@ -3,7 +3,7 @@
 use super::collateral::{Owners, Travel};
 use super::{TreeView, lines};
 use crate::model::{
-    Case, ChangeKind, FileChange, Finding, Layer, Pattern, RepoPath, Verdict, strictest, text,
+    Case, ChangeKind, FileChange, Finding, Layer, RepoPath, Verdict, strictest, text,
 };
 use crate::policy::{Access, AppliesTo, Policy, Rule, RulePath, Subject, Waiver};
 use crate::scope::{Membership, Scope};
@@ -56,6 +56,24 @@ impl<'a> Judge<'a> {
         self.after_the_fact(change, AppliesTo::Everyone)
     }
 
+    /// The denial of a secret in text that is no file, such as a commit's message.
+    pub fn secret_in_text(&self, subject: &str, text: &[u8]) -> anyhow::Result<Option<Finding>> {
+        let is_anywhere = |rule: &&Rule| {
+            rule.binds == AppliesTo::Everyone && rule.paths.is_empty() && rule.names.is_empty()
+        };
+        for rule in self
+            .policy
+            .rules(Subject::Lines)
+            .filter(is_anywhere)
+            .filter(|rule| rule.removed.is_none())
+        {
+            if lines::matches_any(rule, text)? {
+                return Ok(Some(unanswered(rule.finding(subject))));
+            }
+        }
+        Ok(None)
+    }
+
     /// The denials by budget rules on all of a fire's changes. It reads nothing unless one is on.
     pub fn budget(&self, changes: &[&dyn FileChange]) -> anyhow::Result<Vec<Finding>> {
         let mut lines = 0;
@@ -66,6 +84,37 @@ impl<'a> Judge<'a> {
             }
         }
         Ok(self.over_budget(changes.len(), lines).map(unanswered).collect())
+    }
+
+    /// Whether a file with this content is in scope and breaks no rule, whatever it held before.
+    pub fn plainly_allows(&self, path: &RepoPath, content: &[u8]) -> bool {
+        let text = path.to_str();
+        let rule_path = RulePath::in_repo(&text, self.case);
+        let mut line_rules = self.rules_at(Subject::Lines, AppliesTo::Fires, &rule_path);
+        let may_break = |rule: &Rule| {
+            rule.removed.is_some()
+                || rule.added.as_ref().is_some_and(|regex| rule.might_match(regex, content))
+        };
+        self.fire.is_some_and(|fire| fire.scope.holds(&text, self.case))
+            && self.overrules(path).is_none()
+            && !line_rules.any(|rule| rule.covers(&rule_path) && may_break(rule))
+    }
+
+    pub fn has_budget(&self) -> bool {
+        self.budgets().next().is_some()
+    }
+
+    /// Whether an ignored file or directory can be made again, by the rules on losses.
+    pub fn is_rebuilt(&self, path: &RepoPath) -> bool {
+        self.rule_against_loss(path).is_none()
+    }
+
+    pub(super) fn rule_against_loss(&self, path: &RepoPath) -> Option<&'a Rule> {
+        let text = path.to_str();
+        let rule_path = RulePath::in_repo(&text, self.case);
+        let actor = if self.fire.is_some() { AppliesTo::Fires } else { AppliesTo::Agents };
+        let rules = self.rules_at(Subject::Loss, actor, &rule_path);
+        strictest(rules.filter(|rule| rule.covers(&rule_path)), |rule| rule.verdict)
     }
 
     /// The ceiling's denial of a write to `path`, whatever the scope says.
@@ -151,15 +200,7 @@ impl<'a> Judge<'a> {
         let by_fire = |verdict, rule, message| {
             Finding::on_path(verdict, rule, path, message).from_layer(Layer::Fire)
         };
-        let exceeded = |why: String| {
-            let widen =
-                format!("firegate scope-widen --path {} --reason WHY", Pattern::argument(path));
-            by_fire(
-                Verdict::Deny,
-                SCOPE_EXCEEDED,
-                format!("{why} Leave it as it was and say so, or ask a person to run: {widen}"),
-            )
-        };
+        let exceeded = |why: String| by_fire(Verdict::Deny, SCOPE_EXCEEDED, why);
         if fire.read_only {
             let message = format!("{issue} is read-only. Keep drafts in a temp dir.");
             return Ok(by_fire(Verdict::Deny, SCOPE_EXCEEDED, message));

@@ -15,11 +15,11 @@ mod refs;
 mod tree_view;
 mod world;
 
-pub use call::{LOCAL_CODE, Ruling, UNKNOWN_PROGRAM, judge_call, may_write};
+pub use call::{LOCAL_CODE, Ruling, UNKNOWN_PROGRAM, judge_call, may_write, may_write_unseen};
 pub use commands::logged_subject;
 pub use judge::{FireTerms, IN_SCOPE, Judge, SCOPE_EXCEEDED};
 pub use lines::changed_lines;
 pub use persons_work::PERSONS_WORK;
 pub use refs::{RefChange, RefUpdate};
 pub use tree_view::TreeView;
-pub use world::{WorkTreeFacts, World, WriteBlock};
+pub use world::{PersonsChange, WorkTreeFacts, World, WriteBlock};

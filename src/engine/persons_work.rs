@@ -13,6 +13,17 @@ pub(super) fn discarded(path: &RepoPath) -> Finding {
     denial(path, "A person changed this, and that must not be discarded. Leave it.")
 }
 
+pub(super) fn replaced(path: &RepoPath) -> Finding {
+    let message =
+        "This replaces a person's uncommitted change. Edit the file, and keep their lines.";
+    Finding { verdict: Verdict::Ask, ..denial(path, message) }
+}
+
+pub(super) fn stashed(path: &RepoPath) -> Finding {
+    let message = "This puts a person's uncommitted change aside. Stash your own files by name.";
+    Finding { verdict: Verdict::Ask, ..denial(path, message) }
+}
+
 impl Judge<'_> {
     /// The denial of staging or committing a person's change to `path`. In scope it may go along.
     pub fn persons_change(&self, path: &RepoPath) -> Option<Finding> {

@@ -1,5 +1,6 @@
 //! What the engine asks about the machine when it judges a call, beyond what the shell asks.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -35,6 +36,14 @@ pub enum WriteBlock {
     AwaitingApproval(String),
 }
 
+/// A person's uncommitted change to one path.
+pub struct PersonsChange {
+    pub path: RepoPath,
+    pub is_tracked: bool,
+    /// It was made after arming, so arming's checkpoint does not have it.
+    pub is_recent: bool,
+}
+
 /// One work tree with its policy and its fire.
 pub trait WorkTreeFacts: RepoFacts {
     fn judge(&self) -> Judge<'_>;
@@ -66,8 +75,33 @@ pub trait WorkTreeFacts: RepoFacts {
 
     fn is_tracked(&self, path: &RepoPath) -> bool;
 
-    /// The paths that were dirty at arming and still are.
-    fn persons_changes(&self) -> &[RepoPath];
+    /// Whether `git worktree add` made it.
+    fn is_linked(&self) -> bool;
+
+    /// The roots of the repository's work trees.
+    fn work_trees(&self) -> &[PathBuf];
+
+    /// The uncommitted changes at or under `dir` that are a person's: those from before arming, and
+    /// those made while no tool call ran.
+    fn persons_changes(&self, dir: &RepoPath) -> Vec<PersonsChange>;
+
+    /// Whether the file holds such a change. This is cheaper.
+    fn is_persons(&self, path: &RepoPath) -> bool;
+
+    /// Whether the fire may change the file as it has been changed on disk.
+    fn is_allowed(&self, path: &RepoPath) -> bool;
+
+    /// The file as the person left it, and as it is committed.
+    fn persons_version(&self, path: &RepoPath) -> (Vec<u8>, Vec<u8>);
+
+    /// Whether an agent brought the file into being, and no person has changed it since.
+    fn is_agents_own(&self, path: &RepoPath) -> bool;
+
+    /// The same, by the record of calls alone. Without that, a new file is taken for the fire's.
+    fn is_surely_agents_own(&self, path: &RepoPath) -> bool;
+
+    /// Whether the file is too large to save, and git does not have it as it is.
+    fn is_too_large_to_save(&self, path: &RepoPath) -> bool;
 
     fn existed_before_fire(&self, path: &RepoPath) -> bool;
 
@@ -77,9 +111,9 @@ pub trait WorkTreeFacts: RepoFacts {
     /// The file's content from before the fire, if it had any.
     fn content_before_fire(&self, path: &RepoPath) -> Option<Vec<u8>>;
 
-    /// Whether restoring `path` from the commit `from`, or from `HEAD`, gives what it was before
-    /// the fire.
-    fn restores_start(&self, path: &RepoPath, from: Option<&str>) -> bool;
+    /// The files at or under `path` that a restore from the commit `from`, or from `HEAD`, would
+    /// not give what they were before the fire. `None` stands for all.
+    fn not_restored(&self, path: &RepoPath, from: Option<&str>) -> Option<BTreeSet<RepoPath>>;
 
     /// The files that the fire has deleted so far.
     fn deleted_by_fire(&self) -> &[RepoPath];

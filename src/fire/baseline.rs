@@ -1,14 +1,15 @@
 //! How things stood at arming, and the questions that compare with it.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fs;
 
 use super::Workspace;
 use crate::diff::base::kept;
-use crate::diff::{Base, ChangedFile, DirtyAtArming, base};
-use crate::git::{Dirty, Disk, Ignores, MAX_UNTRACKED_SIZE, Mode, Oid};
-use crate::model::{FileChange, RepoPath};
-use crate::store::{self, Fire};
+use crate::diff::{Base, DirtyAtArming, base};
+use crate::git::{Dirty, Oid};
+use crate::model::{Author, RepoPath};
+use crate::saves::Name;
+use crate::{session, store};
 
 /// The fields of a [`Fire`] that come from git.
 #[derive(Debug, Clone)]
@@ -23,14 +24,18 @@ pub fn record(workspace: &Workspace, base: Option<&str>) -> anyhow::Result<Basel
     let repo = workspace.repo()?;
     let start = repo.head()?;
     let base = settle_base(workspace, base, start)?;
-    let dirty = workspace.layout.status()?;
+    let dirty = repo.status()?;
     let records = workspace.fire_records();
     let snapshot = if dirty.is_empty() {
         records.remove::<DirtyAtArming>()?;
         start
     } else {
-        records.save(&DirtyAtArming::new(repo, &dirty)?)?;
-        Some(save(workspace, dirty, "firegate: the work tree at arming")?.0)
+        let saves = workspace.saves()?;
+        saves.staged(Name::Automatic("staged"), &dirty)?;
+        let snapshot =
+            saves.snapshot(Name::Armed, &dirty, kept(repo, base.commit.as_ref())?, true)?;
+        records.save(&DirtyAtArming::new(repo, &dirty, &snapshot.manifest)?)?;
+        Some(snapshot.checkpoint.commit)
     };
     Ok(Baseline { base, start: start.map(String::from), snapshot: snapshot.map(String::from) })
 }
@@ -69,104 +74,115 @@ pub fn settle_base(
     })
 }
 
-fn save(
-    workspace: &Workspace,
-    dirty: Vec<Dirty>,
-    message: &str,
-) -> anyhow::Result<(Oid, Vec<RepoPath>)> {
-    let repo = workspace.repo()?;
-    let judge = workspace.judge();
-    let wanted = repo.map_parallel(&dirty, |repo, dirty| {
-        let file = ChangedFile::new(repo, &dirty.path, None, dirty.disk);
-        Ok(dirty.is_tracked()
-            || dirty.disk != Disk::Unhashed(Mode::Submodule)
-                && repo.size_on_disk(&dirty.path) <= MAX_UNTRACKED_SIZE
-                && file.after().is_ok()
-                && judge.secret(&file)?.is_none())
-    })?;
-    let mut saved = Vec::new();
-    let mut left_out = Vec::new();
-    for (file, is_wanted) in dirty.into_iter().zip(wanted) {
-        if is_wanted { saved.push(file) } else { left_out.push(file.path) }
-    }
-    Ok((repo.snapshot_of(&saved, message)?, left_out))
-}
-
-/// A kept commit of the work tree, and the untracked paths that it leaves out: secrets, other
-/// repositories, and files that are very large or cannot be read.
-pub fn snapshot(workspace: &Workspace, message: &str) -> anyhow::Result<(Oid, Vec<RepoPath>)> {
-    save(workspace, workspace.layout.status()?, message)
-}
-
 /// The paths that had uncommitted changes at arming, and still have.
-pub fn persons_changes(workspace: &Workspace) -> anyhow::Result<Vec<RepoPath>> {
+pub fn persons_changes(workspace: &Workspace) -> anyhow::Result<&BTreeSet<RepoPath>> {
+    if let Some(paths) = workspace.persons_changes.get() {
+        return Ok(paths);
+    }
     let earlier = workspace.dirty_at_arming()?;
-    let Some(fire) = workspace.fire.as_ref().filter(|_| !earlier.is_empty()) else {
-        return Ok(Vec::new());
-    };
-    let repo = workspace.repo()?;
-    let committed =
-        repo.changes_under(kept(repo, fire.start.as_ref())?, repo.head()?, &RepoPath::default())?;
-    let committed: HashMap<_, _> =
-        committed.into_iter().map(|delta| (delta.path, delta.new)).collect();
-    let mut paths = Vec::new();
-    for (path, file) in earlier.iter() {
-        let is_uncommitted = match committed.get(&path) {
-            None => file.is_untouched(repo, &path) || !repo.is_on_disk(&path, file.head)?,
-            Some(head) => !repo.is_on_disk(&path, *head)?,
-        };
-        if is_uncommitted {
-            paths.push(path);
+    let mut paths = BTreeSet::new();
+    if let Some(fire) = workspace.fire.as_ref().filter(|_| !earlier.is_empty()) {
+        let repo = workspace.repo()?;
+        let committed = repo.changes_under(
+            kept(repo, fire.start.as_ref())?,
+            repo.head()?,
+            &RepoPath::default(),
+        )?;
+        let committed: HashMap<_, _> =
+            committed.into_iter().map(|delta| (delta.path, delta.new)).collect();
+        for (path, file) in earlier.iter() {
+            let is_uncommitted = match committed.get(path) {
+                None => file.is_untouched(repo, path) || !repo.is_on_disk(path, file.head)?,
+                Some(head) => !repo.is_on_disk(path, *head)?,
+            };
+            paths.extend(is_uncommitted.then(|| path.clone()));
         }
     }
-    Ok(paths)
+    Ok(workspace.persons_changes.get_or_init(|| paths))
+}
+
+/// The uncommitted changes that were made while no tool call ran, and after arming if there is a
+/// fire.
+pub fn recent_persons_changes(workspace: &Workspace) -> anyhow::Result<Vec<Dirty>> {
+    if !workspace.calls.can_tell_persons() {
+        return Ok(Vec::new());
+    }
+    let repo = workspace.repo()?;
+    let earlier = workspace.dirty_at_arming()?;
+    let mut dirty = repo.status()?;
+    dirty.retain(|file| {
+        !earlier.get(&file.path).is_some_and(|earlier| earlier.is_untouched(repo, &file.path))
+            && workspace.author(&file.path) == Author::Person
+    });
+    Ok(dirty)
 }
 
 /// False only for a file or directory that the fire brought into being.
 pub fn existed_before_fire(workspace: &Workspace, path: &RepoPath) -> anyhow::Result<bool> {
     let Some(fire) = &workspace.fire else { return Ok(true) };
     let repo = workspace.repo()?;
-    for commit in origins(workspace, fire)? {
-        if repo.exists_at(commit, path)? {
+    for commit in origins(workspace)? {
+        if repo.exists_at(*commit, path)? {
             return Ok(true);
         }
     }
-    if workspace
-        .dirty_at_arming()?
-        .iter()
-        .any(|(earlier, file)| file.existed() && earlier.is_within(path))
-    {
+    if workspace.dirty_at_arming()?.had_file_under(path) {
         return Ok(true);
     }
-    // Nothing is recorded of what git ignores or of an empty directory, so their age must tell.
-    let Ok(found) = fs::symlink_metadata(workspace.layout.root.join(path.as_path())) else {
-        return Ok(false);
-    };
-    let is_unrecorded =
-        found.is_dir() || Ignores::new(&workspace.layout).is_ignored(path, false)?;
-    Ok(is_unrecorded && found.created().map_or(!found.is_dir(), |birth| birth < fire.armed_at.0))
+    // Nothing is recorded of what git ignored or of an empty directory, so their age must tell.
+    let file = workspace.on_disk(path);
+    let Ok(found) = fs::symlink_metadata(&file) else { return Ok(false) };
+    if found.is_dir() {
+        return Ok(found.created().is_ok_and(|birth| birth < fire.armed_at.0));
+    }
+    Ok(is_from_before_arming(workspace, path))
 }
 
-/// Whether restoring a file or directory from the revision `from`, or from `HEAD`, gives its
-/// content from before the fire: the person's where they had changed it, else the base's.
-pub fn restores_start(
+/// Whether the file has been neither written nor moved since arming.
+pub fn is_from_before_arming(workspace: &Workspace, path: &RepoPath) -> bool {
+    let file = workspace.on_disk(path);
+    workspace.fire.as_ref().zip(fs::symlink_metadata(&file).ok()).is_some_and(|(fire, found)| {
+        session::is_unchanged_since(&found, fire.armed_at.0)
+            && session::changed_at(&workspace.layout.root, &file) < fire.armed_at.0
+    })
+}
+
+/// The files at or under `path` that a restore from the revision `from`, or from `HEAD`, would not
+/// give their content from before the fire: the person's where they had changed it, else the
+/// base's. `None` if there is nothing to compare.
+pub fn not_restored(
     workspace: &Workspace,
     path: &RepoPath,
     from: Option<&str>,
-) -> anyhow::Result<bool> {
-    let Some(fire) = &workspace.fire else { return Ok(false) };
+) -> anyhow::Result<Option<BTreeSet<RepoPath>>> {
     let repo = workspace.repo()?;
-    let Some(source) = repo.resolve(from.unwrap_or("HEAD"))? else { return Ok(false) };
-    let mut originals = Vec::from_iter(kept(repo, fire.snapshot.as_ref())?);
-    if !persons_changes(workspace)?.iter().any(|changed| changed.is_within(path)) {
-        originals.extend(origins(workspace, fire)?);
+    let (Some(fire), Some(source)) = (&workspace.fire, repo.resolve(from.unwrap_or("HEAD"))?)
+    else {
+        return Ok(None);
+    };
+    let differing = |original: Oid| {
+        let deltas = repo.changes_under(Some(original), Some(source), path)?;
+        anyhow::Ok(deltas.into_iter().map(|delta| delta.path).collect::<BTreeSet<_>>())
+    };
+    let Some(snapshot) =
+        kept(repo, fire.snapshot.as_ref())?.or(origins(workspace)?.first().copied())
+    else {
+        return Ok(None);
+    };
+    let mut files = differing(snapshot)?;
+    let persons = persons_changes(workspace)?;
+    for origin in origins(workspace)? {
+        let others = differing(*origin)?;
+        files.retain(|file| persons.contains(file) || others.contains(file));
     }
-    for original in originals {
-        if repo.changes_under(Some(original), Some(source), path)?.is_empty() {
-            return Ok(true);
-        }
-    }
-    Ok(false)
+    // A checkpoint need not hold every file of a person's.
+    let unsaved = persons.iter().filter(|file| file.is_within(path));
+    let earlier = workspace.dirty_at_arming()?;
+    let is_unsaved = |file: &&RepoPath| {
+        earlier.get(file).is_some_and(|file| file.existed() && file.saved(repo).is_none())
+    };
+    files.extend(unsaved.filter(is_unsaved).cloned());
+    Ok(Some(files))
 }
 
 /// A file's content before the fire: the person's where they had changed it, else the base's.
@@ -174,22 +190,22 @@ pub fn content_before_fire(
     workspace: &Workspace,
     path: &RepoPath,
 ) -> anyhow::Result<Option<Vec<u8>>> {
-    let Some(fire) = &workspace.fire else { return Ok(None) };
     let repo = workspace.repo()?;
     if let Some(earlier) = workspace.dirty_at_arming()?.get(path) {
-        return earlier
-            .disk
-            .filter(|_| earlier.is_saved(repo))
-            .map(|entry| repo.content(entry))
-            .transpose();
+        return earlier.saved(repo).map(|entry| repo.content(entry)).transpose();
     }
-    origins(workspace, fire)?.last().map_or(Ok(None), |commit| repo.file_at(*commit, path))
+    origins(workspace)?.last().map_or(Ok(None), |commit| repo.file_at(*commit, path))
 }
 
 /// The commits that hold none of the fire's work: where it started, and its merge bases.
-fn origins(workspace: &Workspace, fire: &Fire) -> anyhow::Result<Vec<Oid>> {
+pub fn origins(workspace: &Workspace) -> anyhow::Result<&[Oid]> {
+    let Some(fire) = &workspace.fire else { return Ok(&[]) };
+    if let Some(origins) = workspace.origins.get() {
+        return Ok(origins);
+    }
     let repo = workspace.repo()?;
     let heads: Vec<_> = repo.head()?.into_iter().chain(repo.merge_heads()?).collect();
     let merge_bases = Base::armed(repo, fire)?.merge_bases(repo, &heads)?;
-    Ok(kept(repo, fire.start.as_ref())?.into_iter().chain(merge_bases).collect())
+    let origins = kept(repo, fire.start.as_ref())?.into_iter().chain(merge_bases).collect();
+    Ok(workspace.origins.get_or_init(|| origins))
 }

@@ -11,6 +11,7 @@ pub mod lifecycle;
 pub mod locks;
 pub mod merged;
 mod plan;
+pub mod way_back;
 mod widen;
 mod workspace;
 

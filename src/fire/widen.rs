@@ -135,7 +135,9 @@ fn require_waivable(policy: &Policy, id: &str) -> anyhow::Result<()> {
         .chain(policy.settings.rule.iter().map(|rule| (&*rule.id, rule.subject())))
         .collect();
     let message = match rules.iter().find(|(known, _)| *known == id) {
-        Some((_, Subject::Path | Subject::Lines | Subject::Budget)) => return Ok(()),
+        Some((_, Subject::Path | Subject::Loss | Subject::Lines | Subject::Budget)) => {
+            return Ok(());
+        }
         Some(_) => format!("{id} is no rule on files, so it cannot be waived for paths"),
         None => match text::nearest(id, rules.iter().map(|(known, _)| *known)) {
             Some(nearest) => format!("there is no rule {id:?} to waive: did you mean {nearest}?"),

@@ -1,6 +1,7 @@
 //! One work tree with its state, its fire and the policy in force there.
 
 use std::cell::OnceCell;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
@@ -9,9 +10,11 @@ use anyhow::Context;
 use super::merged;
 use crate::diff::DirtyAtArming;
 use crate::engine::Judge;
-use crate::git::{Layout, Repo};
-use crate::model::{Case, Cause, IssueId, Refusal};
+use crate::git::{Layout, Oid, Repo};
+use crate::model::{Actor, Author, Case, Cause, IssueId, Refusal, RepoPath};
 use crate::policy::{Policy, Source};
+use crate::saves::Saves;
+use crate::session::Calls;
 use crate::store::{ActiveRun, Fire, Halt, RecordDir, Store};
 use crate::webhook::{self, Event};
 use crate::{config, tracker};
@@ -26,7 +29,16 @@ pub struct Workspace {
     pub case: Case,
     policy: Policy,
     repo: OnceCell<Repo>,
+    /// Whose call this is, where that is known.
+    pub actor: Option<Actor>,
+    pub calls: Calls,
+    /// The records of the fire, which for a borrowed one lie with another work tree.
+    fire_records: RecordDir,
+    /// The fire is that of the work tree from which the agent came here.
+    pub is_borrowed: bool,
     dirty_at_arming: OnceCell<DirtyAtArming>,
+    pub(super) origins: OnceCell<Vec<Oid>>,
+    pub(super) persons_changes: OnceCell<BTreeSet<RepoPath>>,
 }
 
 /// What [`Workspace::open_leniently`] had to do without.
@@ -90,6 +102,12 @@ impl Workspace {
         let store =
             Store::of(&layout).unwrap_or_else(|_| Store::at(layout.common_dir.join("firegate")));
         Self {
+            actor: None,
+            calls: Calls::of(&store),
+            fire_records: store.fire_records(&layout.tree_id()),
+            is_borrowed: false,
+            origins: OnceCell::new(),
+            persons_changes: OnceCell::new(),
             store,
             case: layout.case().unwrap_or_default(),
             layout,
@@ -125,7 +143,7 @@ impl Workspace {
 
     /// The records of the fire here, which go when it is disarmed.
     pub fn fire_records(&self) -> RecordDir {
-        self.store.fire_records(&self.layout.tree_id())
+        self.fire_records.clone()
     }
 
     /// The records of this work tree, which outlast its fires.
@@ -138,8 +156,40 @@ impl Workspace {
         if let Some(dirty) = self.dirty_at_arming.get() {
             return Ok(dirty);
         }
-        let dirty = if self.fire.is_some() { self.fire_records().load()? } else { None };
+        let dirty = if self.fire.is_some() && !self.is_borrowed {
+            self.fire_records().load()?
+        } else {
+            None
+        };
         Ok(self.dirty_at_arming.get_or_init(|| dirty.unwrap_or_default()))
+    }
+
+    /// Puts a work tree that has no fire under that of `lender`, another of the same repository.
+    /// All that is uncommitted here counts as the fire's.
+    pub fn borrow_fire(&mut self, lender: &Self) -> anyhow::Result<()> {
+        self.fire = lender.fire.clone().map(|fire| Fire { snapshot: None, ..fire });
+        self.fire_records = lender.fire_records();
+        self.is_borrowed = true;
+        self.policy = config::load(self.project_config()?.as_ref(), Some(&self.store))?;
+        Ok(())
+    }
+
+    /// The records of the actor's session in this work tree.
+    pub fn session_records(&self) -> Option<RecordDir> {
+        Some(self.store.session(&self.layout.tree_id(), &self.actor.as_ref()?.session))
+    }
+
+    pub fn saves(&self) -> anyhow::Result<Saves<'_>> {
+        Ok(Saves { repo: self.repo()?, store: &self.store, judge: self.judge() })
+    }
+
+    pub fn on_disk(&self, path: &RepoPath) -> PathBuf {
+        self.layout.root.join(path.as_path())
+    }
+
+    /// Who last changed or removed the file at `path`.
+    pub fn author(&self, path: &RepoPath) -> Author {
+        self.calls.author(&self.layout.root, &self.on_disk(path), self.actor.as_ref())
     }
 
     /// Whether the fire's branch has been merged, rebased or squashed into its base.

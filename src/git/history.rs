@@ -111,6 +111,16 @@ impl Repo {
         Ok(self.commits(&[head], &hidden)?.len() < self.commits(&[head], &[upstream])?.len())
     }
 
+    pub fn message(&self, commit: Oid) -> anyhow::Result<Vec<u8>> {
+        let content = self.read(commit, Kind::Commit)?;
+        Ok(content.split_once_str("\n\n").map_or(Vec::new(), |(_, message)| message.to_vec()))
+    }
+
+    pub fn author_address(&self, commit: Oid) -> anyhow::Result<String> {
+        let content = self.read(commit, Kind::Commit)?;
+        Ok(CommitRefIter::from_bytes(&content, commit.0.kind()).author()?.email.to_string())
+    }
+
     /// The authors' addresses of the commits that `rev` has and `base` lacks, one on each line.
     pub fn author_addresses(&self, rev: &str, base: &str) -> anyhow::Result<String> {
         let git = self.layout.git().args(["log", "--format=%aE", "--ignore-missing"]);

@@ -21,10 +21,23 @@ impl Layout {
         Ok(lines.map(str::to_owned).collect())
     }
 
-    /// The content of the file that `commit.template` names.
-    pub fn message_template(&self) -> anyhow::Result<Option<Vec<u8>>> {
-        let file =
-            self.git().args(["config", "--type=path", "--get", "commit.template"]).answer()?;
+    /// The content of the template that `git commit` was given in `arguments`, or else has in its
+    /// config.
+    pub fn message_template(&self, arguments: &[String]) -> anyhow::Result<Option<Vec<u8>>> {
+        let given = arguments.iter().enumerate().find_map(|(at, word)| match word.as_str() {
+            "-t" | "--template" => arguments.get(at + 1).map(String::as_str),
+            _ => word.strip_prefix("--template=").or_else(|| word.strip_prefix("-t")),
+        });
+        let file = match given {
+            Some(file) => {
+                Some(Path::new(&std::env::var_os("GIT_PREFIX").unwrap_or_default()).join(file))
+            }
+            None => self
+                .git()
+                .args(["config", "--type=path", "--get", "commit.template"])
+                .answer()?
+                .map(Into::into),
+        };
         Ok(file.and_then(|file| fs::read(self.root.join(file)).ok()))
     }
 

@@ -126,11 +126,15 @@ impl Repo {
         let content = match mode {
             Mode::Submodule => Ok(Vec::new()),
             // Without `core.symlinks`, a link is checked out as a plain file.
-            Mode::Link if file.is_symlink() => {
-                Ok(fs::read_link(&file)?.into_os_string().into_vec())
-            }
+            Mode::Link if file.is_symlink() => fs::read_link(&file)
+                .map(|target| target.into_os_string().into_vec())
+                .map_err(Into::into),
             _ => self.filtered(path, &file),
         };
+        // A build may remove a file between git's listing and this read.
+        let content = content.or_else(|error| {
+            if file.symlink_metadata().is_err() { Ok(Vec::new()) } else { Err(error) }
+        });
         content.with_context(|| format!("cannot read {path}"))
     }
 
@@ -158,6 +162,11 @@ impl Repo {
             }
             (found, _) => Ok(found.is_none() && entry.is_none()),
         }
+    }
+
+    /// The size of a stored file, without reading it; zero if it is not here.
+    pub fn size(&self, version: FileVersion) -> u64 {
+        self.gix.try_find_header(version.id.0).ok().flatten().map_or(0, |header| header.size())
     }
 
     /// Zero for what is not there.

@@ -61,6 +61,14 @@ impl Layout {
         Ok(PendingStatus { layout: self, running: self.git().arg("status").args(options).start()? })
     }
 
+    /// What git ignores and does not track. A directory stands for all that it holds.
+    pub fn ignored(&self) -> anyhow::Result<Vec<RepoPath>> {
+        let listing =
+            self.git().args(["status", "--porcelain", "-z", "--ignored=matching"]).bytes()?;
+        let paths = listing.split_str("\0").filter_map(|record| record.strip_prefix(b"!! "));
+        Ok(paths.map(|path| RepoPath::new(path.strip_suffix(b"/").unwrap_or(path))).collect())
+    }
+
     /// What kind of entry git would make of a path. A plain directory is none, nor is another work
     /// tree of this repository.
     pub fn mode_on_disk(&self, path: &RepoPath) -> Option<Mode> {

@@ -1,10 +1,13 @@
 //! Making and removing linked work trees.
 
+use std::fs::File;
 use std::path::Path;
+use std::time::{Duration, SystemTime};
 
 use anyhow::Context;
 
-use super::{Layout, Oid};
+use super::{Layout, Oid, Repo};
+use crate::model::RepoPath;
 
 /// Checks `branch` out in a new work tree at `root`. With `start` the branch is made there first.
 pub fn add(
@@ -22,7 +25,26 @@ pub fn add(
         }
         None => git.arg(root).arg(branch).run()?,
     }
-    Layout::at(root)?.with_context(|| format!("git made no work tree at {}", root.display()))
+    let tree = Layout::at(root)?
+        .with_context(|| format!("git made no work tree at {}", root.display()))?;
+    settle_large_files(&tree).ok();
+    Ok(tree)
+}
+
+/// Git reads a file anew at every status while it is as young as the index. firegate's own checks
+/// do not write the index, so large files are made older here.
+fn settle_large_files(tree: &Layout) -> anyhow::Result<()> {
+    let index = Repo::open(tree)?.gix.open_index()?;
+    let large: Vec<_> = index.entries().iter().filter(|entry| entry.stat.size > 1 << 20).collect();
+    for entry in &large {
+        let file = File::open(tree.root.join(RepoPath::new(entry.path(&index)).as_path()))?;
+        file.set_modified(SystemTime::now() - Duration::from_secs(2))?;
+    }
+    if large.is_empty() {
+        Ok(())
+    } else {
+        tree.git().args(["update-index", "-q", "--refresh"]).run()
+    }
 }
 
 /// Removes a linked work tree. Git refuses while it holds anything uncommitted.

@@ -72,6 +72,14 @@ pub(super) fn effects(name: &str, args: &Fields, cwd: &Path) -> Vec<Effect> {
     effects
 }
 
+/// Whether the name is that of a server's tool that does more than look.
+pub(super) fn may_write(name: &str) -> bool {
+    let name = Name::new(name);
+    name.has(&["mcp"])
+        && !name.has(READING)
+        && !name.has(&["get", "list", "search", "find", "fetch", "query"])
+}
+
 fn tracker_effects(name: &Name, args: &Fields) -> Vec<Effect> {
     let merges: [&[&str]; 4] = [
         &["merge", "pull", "request"],

@@ -15,6 +15,8 @@ pub enum Event {
     PostTool,
     /// The agent wants to finish, and has not been sent back yet.
     Stop,
+    /// A person has sent a prompt.
+    Prompt,
     /// A session or a sub-agent begins.
     Start,
 }
@@ -48,6 +50,11 @@ pub(super) trait Protocol {
     /// Adds the tool's name and actions to `call`, and returns whether the host may be told to skip
     /// its prompt.
     fn read_tool(&self, payload: &Fields, call: &mut Call) -> anyhow::Result<bool>;
+
+    /// The ids of the conversation, of a sub-agent and of the call, as far as the payload has them.
+    fn ids(&self, payload: &Fields) -> [Option<String>; 3] {
+        ["session_id", "agent_id", "tool_use_id"].map(|key| payload.text(key))
+    }
 
     /// Whether it can put a question to a person.
     fn can_ask(&self) -> bool;

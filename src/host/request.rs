@@ -5,7 +5,7 @@ use anyhow::{Context, bail};
 use super::fields::Fields;
 use super::{Answer, Event, Host, claude, registration};
 use crate::config;
-use crate::model::{Call, Decision, Verdict};
+use crate::model::{Action, Actor, Call, Decision, Effect, Verdict, actor, text};
 
 /// The size past which a payload is refused unread.
 pub const PAYLOAD_LIMIT: usize = 64 << 20;
@@ -62,9 +62,12 @@ impl<'a> Request<'a> {
                 bail!("{fault}");
             }
             let mut call = self.host.protocol().session(&self.payload)?;
-            if !matches!(event, Event::Stop | Event::Start) {
+            if matches!(event, Event::PreTool | Event::Permission | Event::PostTool) {
                 self.approvable = self.host.protocol().read_tool(&self.payload, &mut call)?;
             }
+            let [session, agent, id] = self.host.protocol().ids(&self.payload);
+            call.actor = Actor::new(session.as_deref(), agent.as_deref());
+            call.id = actor::file_name(&id.unwrap_or_else(|| likeness(&call)));
             Ok(call)
         };
         read().with_context(|| format!("cannot read the payload from {}", self.host))
@@ -110,4 +113,18 @@ impl<'a> Request<'a> {
             registration::is_registered(self.host, call.launch_dir.as_ref().unwrap_or(&call.cwd))
         })
     }
+}
+
+/// Stands in for the id of a call that has none. It is the same before the call and after it.
+fn likeness(call: &Call) -> String {
+    let named = call.actions.iter().map(|action| match action {
+        Action::Shell { script: text, .. } | Action::Patch { text, .. } => {
+            text::clip(text, 2000).into_owned()
+        }
+        Action::Direct(Effect::Write { path, .. } | Effect::Delete { path, .. }) => {
+            path.display().to_string()
+        }
+        Action::Direct(_) => String::new(),
+    });
+    format!("{} {}", call.tool, named.collect::<String>())
 }

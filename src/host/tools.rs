@@ -68,6 +68,7 @@ pub(super) fn read(
             mcp::effects(&name, &arguments, &call.cwd).into_iter().map(Action::Direct).collect()
         }
     };
+    call.is_opaque = tool.is_none() && call.actions.is_empty() && mcp::may_write(&name);
     call.tool = name;
     Ok(tool.is_some_and(|tool| !matches!(tool, Tool::PowerShell)))
 }

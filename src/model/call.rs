@@ -2,11 +2,15 @@
 
 use std::path::PathBuf;
 
-use super::Effect;
+use super::{Actor, Effect};
 
 /// What an agent asks its host to do.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Call {
+    pub actor: Actor,
+    /// The same before the call and after it, and safe as a file name.
+    pub id: String,
+    pub prompts: Prompts,
     /// The host's name for the tool, for the audit log.
     pub tool: String,
     /// The absolute directory that the agent's session works in. Its fire governs the call.
@@ -15,6 +19,8 @@ pub struct Call {
     /// work tree.
     pub launch_dir: Option<PathBuf>,
     pub actions: Vec<Action>,
+    /// The tool is one that a server adds, and may change files that its arguments do not name.
+    pub is_opaque: bool,
     /// Folders that the host keeps for this session (scratch files, plans), free to write.
     pub host_dirs: Vec<PathBuf>,
 }
@@ -28,4 +34,18 @@ pub enum Action {
     Patch { text: String, dir: PathBuf },
     /// A tool whose arguments state its effect.
     Direct(Effect),
+}
+
+/// What the host asks a person about, where firegate has no opinion.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Prompts {
+    /// The host does not say.
+    #[default]
+    Unknown,
+    EditsAndCommands,
+    Commands,
+    /// The person has switched prompts off.
+    Off,
+    /// The run is headless, so nobody can answer.
+    Nobody,
 }

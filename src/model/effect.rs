@@ -11,6 +11,8 @@ pub struct Step {
     /// The simple command or tool name, for messages.
     pub source: String,
     pub effect: Effect,
+    /// Where the command runs, if that is known.
+    pub dir: Option<PathBuf>,
 }
 
 /// Paths are absolute but not yet real: the engine resolves `..` and symbolic links.
@@ -44,6 +46,11 @@ pub enum Effect {
     Stage {
         paths: Vec<PathBuf>,
         except: Vec<PathBuf>,
+        untracked: bool,
+    },
+    /// Has git put the uncommitted changes at or under each path aside.
+    Stash {
+        paths: Vec<PathBuf>,
         untracked: bool,
     },
     Push(Push),
@@ -99,6 +106,13 @@ pub enum Content {
     Fragment(String),
     /// Replacements in the present file, applied in order. An empty `old` appends.
     Edits(Vec<Replacement>),
+}
+
+impl Content {
+    /// What is there stays, with changes that are not known.
+    pub fn revised() -> Self {
+        Self::Fragment(String::new())
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -1,5 +1,6 @@
 //! The vocabulary that every other module shares.
 
+pub mod actor;
 mod call;
 mod change;
 mod effect;
@@ -15,7 +16,8 @@ mod time;
 mod verdict;
 mod walk;
 
-pub use call::{Action, Call};
+pub use actor::{Actor, Author};
+pub use call::{Action, Call, Prompts};
 pub use change::{ChangeKind, FileChange};
 pub use effect::{
     Act, Content, Control, Doubt, Effect, Extent, Push, Replacement, RunKind, Step, Writer,

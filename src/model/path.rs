@@ -7,10 +7,13 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use bstr::{BString, ByteSlice};
+use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, percent_encode};
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::text;
+
+const ESCAPED: &AsciiSet = &CONTROLS.add(b'%').add(b' ');
 
 /// A resolved path relative to the root, with `/` between names, as git stores it. The root is
 /// empty.
@@ -39,6 +42,15 @@ impl RepoPath {
     /// The path as text, for matching and for JSON.
     pub fn to_str(&self) -> Cow<'_, str> {
         self.0.to_str_lossy()
+    }
+
+    /// The path as one word of ASCII, for records: a name need not be UTF-8.
+    pub fn encoded(&self) -> String {
+        percent_encode(&self.0, ESCAPED).to_string()
+    }
+
+    pub fn from_encoded(word: &str) -> Self {
+        Self::new(percent_decode_str(word).collect::<Vec<_>>())
     }
 
     pub fn is_root(&self) -> bool {

@@ -61,7 +61,11 @@ pub fn code_span(text: &str) -> String {
 
 /// The SHA-256 of `content`, as `sha256:` and hex digits.
 pub fn digest(content: impl AsRef<[u8]>) -> String {
-    Sha256::digest(content).iter().fold(String::from("sha256:"), |mut hex, byte| {
+    hex_digest(&Sha256::digest(content))
+}
+
+pub fn hex_digest(hash: &[u8]) -> String {
+    hash.iter().fold(String::from("sha256:"), |mut hex, byte| {
         let _ = write!(hex, "{byte:02x}");
         hex
     })
@@ -98,6 +102,17 @@ pub fn name_words(name: &str) -> Vec<String> {
         spaced.push(if c.is_alphanumeric() { c.to_ascii_lowercase() } else { ' ' });
     }
     spaced.split_whitespace().map(str::to_owned).collect()
+}
+
+/// `a, b and 3 more`.
+pub fn listed(items: impl IntoIterator<Item = impl ToString>) -> String {
+    const ITEMS_SHOWN: usize = 20;
+    let mut items = items.into_iter();
+    let shown: Vec<_> = items.by_ref().take(ITEMS_SHOWN).map(|item| item.to_string()).collect();
+    match items.count() {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
 }
 
 #[cfg(test)]

@@ -113,13 +113,15 @@ pub struct Decision {
     pub findings: Vec<Finding>,
     /// What the agent should hear even though the call goes ahead, such as how to get a file back.
     pub notes: Vec<String>,
+    /// The way on from a denial, said once after its findings.
+    pub advice: Option<String>,
 }
 
 impl Decision {
     /// The strictest finding decides. With none there is no opinion.
     pub fn of(findings: Vec<Finding>) -> Self {
         let verdict = findings.iter().map(|finding| finding.verdict).max().unwrap_or(Verdict::Pass);
-        Self { verdict, findings, notes: Vec::new() }
+        Self { verdict, findings, notes: Vec::new(), advice: None }
     }
 
     /// The denial for a call that could not be judged.
@@ -139,7 +141,7 @@ impl Decision {
         self.findings.iter().filter(|finding| finding.verdict == self.verdict)
     }
 
-    /// The reason to give the agent, in at most three lines.
+    /// The reason to give the agent, in a few lines.
     pub fn reason(&self) -> String {
         if !self.verdict.stops() {
             let rules: BTreeSet<_> = self.deciding().map(|finding| finding.rule.as_str()).collect();
@@ -154,6 +156,7 @@ impl Decision {
         {
             last.push_str(&format!(" ({more} more like this)"));
         }
+        lines.extend(self.advice.clone());
         format!("firegate: {}", lines.join("\n"))
     }
 }

@@ -1,5 +1,7 @@
 //! Files and variables, read the same way everywhere.
 
+pub mod raw;
+
 use std::env;
 use std::fs::File;
 use std::io::{self, ErrorKind, Read};
@@ -102,4 +104,31 @@ pub fn walk(root: &Path) -> impl Iterator<Item = io::Result<ignore::DirEntry>> +
     let walk =
         ignore::WalkBuilder::new(root).standard_filters(false).sort_by_file_name(Ord::cmp).build();
     walk.map(|entry| entry.map_err(io::Error::other))
+}
+
+/// The digest of a file of any size, as [`text::digest`] writes it.
+pub fn digest_file(path: &Path) -> io::Result<String> {
+    use io::BufRead;
+    use sha2::Digest;
+    let mut reader = io::BufReader::with_capacity(1 << 20, File::open(path)?);
+    let mut hasher = sha2::Sha256::new();
+    while let chunk @ [_, ..] = reader.fill_buf()? {
+        hasher.update(chunk);
+        let length = chunk.len();
+        reader.consume(length);
+    }
+    Ok(text::hex_digest(&hasher.finalize()))
+}
+
+/// The command line of the nearest process above this one that runs `program`. It is empty where
+/// there is no `/proc` to say.
+pub fn arguments_of_ancestor(program: &str) -> Vec<String> {
+    let parent = |process: &String| {
+        let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+        Some(status.lines().find_map(|line| line.strip_prefix("PPid:"))?.trim().to_owned())
+    };
+    let lines = std::iter::successors(Some("self".to_owned()), parent)
+        .filter_map(|process| std::fs::read_to_string(format!("/proc/{process}/cmdline")).ok());
+    let mut commands = lines.map(|line| line.split('\0').map(String::from).collect::<Vec<_>>());
+    commands.find(|words| Path::new(&words[0]).ends_with(program)).unwrap_or_default()
 }

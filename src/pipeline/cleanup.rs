@@ -1,6 +1,8 @@
 //! Closing a run. Each step is tried whatever became of the others, and none needs a readable
 //! record.
 
+use std::path::Path;
+
 use anyhow::{Context, bail, ensure};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -9,12 +11,12 @@ use super::{Lock, Salvaged, issue_here};
 use crate::diff::default_base;
 use crate::fire::{Progress, Stage, Workspace, lifecycle};
 use crate::git::{Layout, worktrees};
-use crate::model::{IssueId, named_enum, text};
+use crate::model::{IssueId, RepoPath, named_enum, text};
 use crate::policy::settings::TrackerKind;
 use crate::store::ActiveRun;
-use crate::tracker;
 use crate::tracker::mentions;
 use crate::webhook::{Event, EventKind};
+use crate::{os, tracker};
 
 pub struct Request {
     pub issue: Option<IssueId>,
@@ -184,7 +186,9 @@ impl Salvaged {
 
     /// The branch stays.
     fn remove_worktree(&self, tree: &Layout, issue: &IssueId) -> anyhow::Result<()> {
-        let dirty = tree.status()?;
+        let there = Salvaged::open(tree.clone()).workspace;
+        let repo = there.repo()?;
+        let dirty = repo.status()?;
         if let Some(first) = dirty.first() {
             bail!(
                 "it holds {}, such as {}: commit or remove them",
@@ -192,8 +196,12 @@ impl Salvaged {
                 first.path
             );
         }
-        let there = Salvaged::open(tree.clone()).workspace;
-        let repo = there.repo()?;
+        let only_here = only_copies(&there)?;
+        ensure!(
+            only_here.is_empty(),
+            "it holds ignored files that exist nowhere else: move or remove {}",
+            text::listed(only_here)
+        );
         let progress = Progress::load(&there.store, issue)?;
         let noted = there.fire.as_ref().map(|fire| fire.base.name.clone());
         let noted = noted.or_else(|| progress.as_ref()?.base.clone());
@@ -223,4 +231,27 @@ impl Salvaged {
         there.store.remove_fire(tree)?;
         lifecycle::close_run(&there.store, issue, false)
     }
+}
+
+/// The ignored files that cannot be made again, and that the main checkout does not have as well.
+fn only_copies(tree: &Workspace) -> anyhow::Result<Vec<RepoPath>> {
+    let judge = tree.judge();
+    let root = &tree.layout.root;
+    let mut files = Vec::new();
+    for ignored in tree.layout.ignored()?.iter().filter(|path| !judge.is_rebuilt(path)) {
+        for entry in os::walk(&tree.on_disk(ignored)) {
+            let entry = entry?;
+            let Some(path) = RepoPath::under(root, entry.path()) else { continue };
+            let is_copy = |main: &Path| {
+                os::digest_file(&main.join(path.as_path())).ok()
+                    == os::digest_file(entry.path()).ok()
+            };
+            let is_file = entry.file_type().is_some_and(|kind| kind.is_file());
+            if is_file && !judge.is_rebuilt(&path) && !tree.layout.main_root().is_some_and(is_copy)
+            {
+                files.push(path);
+            }
+        }
+    }
+    Ok(files)
 }

@@ -34,6 +34,10 @@ pub struct Rule {
     /// The path rule holds only for what git ignores.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub ignored: bool,
+    /// The path rule holds only against deleting or overwriting a file that neither git nor a save
+    /// can give back, and that no agent made.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub only_copy: bool,
     /// A regular expression that no added line may match.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub added: Option<LineRegex>,
@@ -139,6 +143,7 @@ impl Rule {
             "removed" => self.removed.is_some(),
             "max_files" => self.max_files.is_some(),
             "max_lines" => self.max_lines.is_some(),
+            "only_copy" => self.only_copy,
             _ => false,
         })
     }

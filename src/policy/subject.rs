@@ -11,6 +11,7 @@ pub enum Subject {
     Path,
     Lines,
     Budget,
+    Loss,
     Collateral,
 }
 
@@ -25,6 +26,8 @@ impl Subject {
             Self::Lines
         } else if has("max_files") || has("max_lines") {
             Self::Budget
+        } else if has("only_copy") {
+            Self::Loss
         } else {
             Self::Path
         }

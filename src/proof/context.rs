@@ -7,12 +7,12 @@ use serde::Serialize;
 
 use super::done::EVIDENCE_FORM;
 use super::gaps::{Gap, GapKind};
-use super::wording::listed;
 use super::{Proof, finish};
 use crate::check;
 use crate::check::Basis;
 use crate::diff::Target;
 use crate::fire::{IssueText, Journal, Note, Progress, Workspace, baseline};
+use crate::model::text::listed;
 use crate::model::{IssueId, Pattern, RepoPath, named_enum, text};
 use crate::report::Report;
 use crate::store::{Ending, Fire};
@@ -74,7 +74,7 @@ pub fn context(workspace: &Workspace) -> anyhow::Result<Context> {
         exclusions: fire.scope.exclude().to_vec(),
         changes: changes.files.iter().map(|file| file.path.clone()).collect(),
         drift: changes.offending().map(|file| file.path.clone()).collect(),
-        persons_changes: baseline::persons_changes(workspace)?,
+        persons_changes: baseline::persons_changes(workspace)?.iter().cloned().collect(),
         notes: Journal::load(&workspace.store, &fire.issue)?.notes,
         blocked: blocked(workspace, fire),
         next: next_step(workspace, fire, &proof, &missing)?,
@@ -110,9 +110,9 @@ fn next_step(
         _ if fire.ended == Some(Ending::Merged) => {
             "The work is merged: run `firegate cleanup`.".into()
         }
-        Some(gap) if gap.kind == GapKind::Scope => {
-            "Undo the drift, or ask a person for `firegate scope-widen`.".into()
-        }
+        Some(gap) if gap.kind == GapKind::Scope => "Run `firegate undo` on the drift, or \
+                                                    `firegate scope-widen` if the task needs it."
+            .into(),
         Some(gap) if gap.kind == GapKind::Evidence && fire.read_only => {
             "Publish the result, then run `firegate done --evidence URL`.".into()
         }

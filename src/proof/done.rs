@@ -110,7 +110,15 @@ pub fn done(workspace: &Workspace, evidence: Option<&str>) -> anyhow::Result<Don
     recorded.tree = Some(tree);
     recorded.has_passed = false;
     let mut proof = Proof::with(workspace, tree, &recorded)?;
-    let missing = proof.gaps(armed, &changes);
+    let mut missing = proof.gaps(armed, &changes);
+    missing.extend(workspace.repo()?.edited_submodules()?.into_iter().map(|path| Gap {
+        kind: GapKind::Changes,
+        message: format!(
+            "The submodule {path} holds uncommitted changes, which no commit here would have: \
+             commit or undo them."
+        ),
+        subject: Some(path.to_str().into_owned()),
+    }));
     if missing.is_empty() {
         recorded.has_passed = true;
         recorded.reopened = None;

@@ -9,11 +9,11 @@ use super::Evidence;
 use super::records::Criterion;
 use super::review::{ReviewStanding, ReviewState};
 use super::verify::{GateResults, GateState};
-use super::wording::listed;
 use crate::check::Verified;
 use crate::fire::{IssueText, Workspace};
 use crate::git::Oid;
 use crate::model::text;
+use crate::model::text::listed;
 use crate::scope;
 use crate::store::Fire;
 

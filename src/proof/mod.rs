@@ -13,8 +13,8 @@ pub mod review;
 pub mod rollback;
 pub mod snapshots;
 mod steps;
+pub mod undo;
 pub mod verify;
-mod wording;
 
 pub use context::session_context;
 pub use gaps::{GapKind, Proof};

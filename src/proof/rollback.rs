@@ -1,19 +1,21 @@
-//! `rollback`: putting the files back as a checkpoint has them. Only what another checkpoint holds
-//! is replaced.
+//! `rollback`: putting the files back as a checkpoint has them. What it replaces is saved first.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fmt;
 
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::snapshots::{self, Checkpoint, Name};
-use super::steps::{log, paths_of};
-use super::wording::listed;
-use crate::fire::{Workspace, baseline};
-use crate::git::{Delta, Dirty, Disk, Ignores, Mode, Oid};
-use crate::model::{RepoPath, named_enum, text};
+use super::snapshots;
+use super::steps::log;
+use crate::diff::Base;
+use crate::fire::Workspace;
+use crate::git::{Delta, Dirty, Oid};
+use crate::model::text::listed;
+use crate::model::{Author, RepoPath, named_enum, text};
 use crate::report::{GOOD, Report};
+use crate::saves::{Checkpoint, Name, SESSION, Wanted};
+use crate::session;
 
 /// What a rollback did.
 #[derive(Serialize, JsonSchema)]
@@ -25,7 +27,7 @@ pub struct RolledBack {
     pub saved: Option<Checkpoint>,
     /// The files that were written or removed.
     pub restored: Vec<RepoPath>,
-    /// The paths that stay as they were, because no checkpoint holds what lies there.
+    /// The paths that stay as they were, because a person, the base or a directory has a say.
     pub kept: Vec<RepoPath>,
 }
 
@@ -51,7 +53,8 @@ impl fmt::Display for RolledBack {
 impl Report for RolledBack {
     fn findings(&self) -> Vec<String> {
         let line = format!(
-            "Left alone, since no checkpoint holds what is there now: {}",
+            "Left alone, since a person or the base has changed it, or a directory is in the way: \
+             {}",
             listed(&self.kept)
         );
         Vec::from_iter((!self.kept.is_empty()).then_some(line))
@@ -65,79 +68,109 @@ pub fn rollback(
     confirm: impl FnOnce(&str) -> anyhow::Result<bool>,
 ) -> anyhow::Result<RolledBack> {
     let checkpoint = snapshots::find(workspace, name)?;
-    let (now, deltas) = changes_to(workspace, checkpoint.commit)?;
-    let files = listed(deltas.iter().map(|delta| &delta.path));
-    let name = text::plain(&checkpoint.name);
-    let question =
-        format!("Put {files} back as {name} has them? What is there now is saved first.");
+    let repo = workspace.repo()?;
+    let saves = workspace.saves()?;
+    let dirty = repo.status()?;
+    let (files, kept) = changes_to(workspace, &checkpoint, &dirty)?;
+    let question = format!(
+        "Put {} back as {} has them? What is there now is saved first.",
+        listed(files.keys()),
+        text::plain(&checkpoint.name)
+    );
     let mut report = RolledBack {
         kind: RolledBackKind::Unchanged,
         checkpoint,
         saved: None,
         restored: Vec::new(),
-        kept: Vec::new(),
+        kept,
     };
-    if deltas.is_empty() {
+    if files.is_empty() {
         return Ok(report);
     }
     if !confirm(&question)? {
         return Ok(RolledBack { kind: RolledBackKind::Cancelled, ..report });
     }
-    report.saved = Some(snapshots::keep(workspace, now, Name::Before("rollback"))?);
-    (report.restored, report.kept) = apply(workspace, deltas)?;
+    // What was staged must not come back with the next commit.
+    let staged: Vec<_> = dirty
+        .iter()
+        .filter(|file| file.index != file.head && files.contains_key(&file.path))
+        .collect();
+    saves.staged(Name::Automatic("staged"), staged.iter().copied())?;
+    let paths: Vec<_> = files.keys().cloned().collect();
+    report.saved = Some(saves.files(Name::Automatic("before-rollback"), &paths)?);
+    let blocked = saves.put(&files)?;
+    let unstaged = staged.iter().map(|file| Delta {
+        path: file.path.clone(),
+        old: file.index,
+        new: file.head,
+    });
+    repo.replace_staged(&Vec::from_iter(unstaged))?;
+    report.restored = paths.into_iter().filter(|path| !blocked.contains(path)).collect();
+    report.kept.extend(blocked);
     log(workspace, "rollback", RolledBackKind::RolledBack);
     Ok(RolledBack { kind: RolledBackKind::RolledBack, ..report })
 }
 
-/// A snapshot of the work tree, and how its files differ in the commit `target`.
-pub(super) fn changes_to(workspace: &Workspace, target: Oid) -> anyhow::Result<(Oid, Vec<Delta>)> {
-    let (now, _) = baseline::snapshot(workspace, "firegate: before files were put back")?;
-    let mut deltas =
-        workspace.repo()?.changes_under(Some(now), Some(target), &RepoPath::default())?;
-    deltas.retain(|delta| {
-        delta.old.iter().chain(&delta.new).all(|entry| entry.mode != Mode::Submodule)
-    });
-    Ok((now, deltas))
+/// The files that are not as the checkpoint has them: those to put back, and those that must stay.
+pub(super) fn changes_to(
+    workspace: &Workspace,
+    checkpoint: &Checkpoint,
+    dirty: &[Dirty],
+) -> anyhow::Result<(BTreeMap<RepoPath, Wanted>, Vec<RepoPath>)> {
+    let repo = workspace.repo()?;
+    let saves = workspace.saves()?;
+    let manifest = saves.open(checkpoint)?;
+    let untracked: HashSet<_> =
+        dirty.iter().filter(|file| !file.is_tracked()).map(|file| &file.path).collect();
+    let from_base = match manifest.is_whole() {
+        true => {
+            base_changes(workspace, manifest.head.unwrap_or(checkpoint.commit)).unwrap_or_default()
+        }
+        false => HashMap::new(),
+    };
+    let mut files = BTreeMap::new();
+    let mut kept = Vec::new();
+    for (path, mut wanted) in saves.contents(checkpoint, &manifest, dirty)? {
+        // An untracked file that is older than the checkpoint was ignored then.
+        let is_foreign = || {
+            let is_older = session::changed_at(&workspace.layout.root, &workspace.on_disk(&path))
+                < checkpoint.at.0;
+            anyhow::Ok(is_older || saves.would_leave_out(&path)?)
+        };
+        if manifest.is_whole()
+            && wanted == Wanted::Absent
+            && untracked.contains(&path)
+            && is_foreign()?
+        {
+            continue;
+        }
+        let mut stays = checkpoint.name == SESSION && workspace.author(&path) == Author::Person;
+        if let Some(Delta { old, new, .. }) = from_base.get(&path) {
+            match repo.entry_at(checkpoint.commit, &path)? == *old {
+                true => wanted = (*new).into(),
+                false => stays = true,
+            }
+        }
+        if saves.is_on_disk(&path, &wanted)? {
+            continue;
+        }
+        if stays { kept.push(path) } else { drop(files.insert(path, wanted)) }
+    }
+    Ok((files, kept))
 }
 
-/// Returns the paths that were restored, and those that were in the way.
-pub(super) fn apply(
-    workspace: &Workspace,
-    deltas: Vec<Delta>,
-) -> anyhow::Result<(Vec<RepoPath>, Vec<RepoPath>)> {
+/// What has come in from the base since `then` was checked out. That is nobody's to roll back.
+fn base_changes(workspace: &Workspace, then: Oid) -> anyhow::Result<HashMap<RepoPath, Delta>> {
     let repo = workspace.repo()?;
-    let dirty = workspace.layout.status()?;
-    let untracked: HashSet<_> = dirty
-        .iter()
-        .filter(|file| file.head.or(file.index).is_none())
-        .map(|file| &file.path)
-        .collect();
-
-    // A file that the checkpoint's own rules ignore is missing from it for that reason alone.
-    let (mut rules, mut files): (Vec<_>, Vec<_>) = deltas
-        .into_iter()
-        .partition(|delta| delta.path.as_path().ends_with(".gitignore") && delta.new.is_some());
-    repo.replace_files(&rules)?;
-    let ignores = Ignores::new(&workspace.layout);
-    let is_ignored =
-        |path| untracked.contains(&path) && ignores.is_ignored(&path, false).unwrap_or(true);
-    files.retain(|delta| delta.new.is_some() || !is_ignored(delta.path.clone()));
-    files.append(&mut rules);
-    let mut kept = repo.replace_files(&files)?;
-    kept.sort();
-    let mut restored = paths_of(files);
-    restored.retain(|path| kept.binary_search(path).is_err());
-    restored.sort();
-
-    // What was staged must not come back with the next commit. A version that only the index has
-    // stays.
-    let is_saved = |file: &&Dirty| file.index != file.head && file.disk == Disk::Known(file.index);
-    let staged =
-        dirty.iter().filter(is_saved).filter(|file| restored.binary_search(&file.path).is_ok());
-    repo.replace_staged(&Vec::from_iter(staged.map(|file| Delta {
-        path: file.path.clone(),
-        old: file.index,
-        new: file.head,
-    })))?;
-    Ok((restored, kept))
+    let base = Base::choose(repo, workspace.policy(), workspace.fire.as_ref(), None)?;
+    let head: Vec<_> = repo.head()?.into_iter().collect();
+    // On the base itself with no remote, its new commits are the work.
+    if base.tips.iter().all(|tip| head.contains(tip))
+        && workspace.layout.branch()?.as_ref() == Some(&base.name)
+    {
+        return Ok(HashMap::new());
+    }
+    let deltas =
+        repo.diff_trees(base.fork(repo, &[then], None)?.tree, base.fork(repo, &head, None)?.tree)?;
+    Ok(deltas.into_iter().map(|delta| (delta.path.clone(), delta)).collect())
 }

@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 
 use super::process;
 use super::steps::{log, paths_of};
-use super::wording::listed;
 use crate::fire::Workspace;
 use crate::git::Oid;
+use crate::model::text::listed;
 use crate::model::{RepoPath, Timestamp, named_enum, text};
 use crate::policy::settings::Gate;
 use crate::report::{BAD, GOOD, Report, Spinner, WARN};

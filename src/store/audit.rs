@@ -10,7 +10,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{FORMAT_VERSION, Store};
-use crate::model::{Finding, IssueId, Timestamp, Verdict, text};
+use crate::model::{Call, Finding, IssueId, Timestamp, Verdict, text};
 
 /// The size at which the current file becomes the older one.
 const ROTATE_AT: u64 = 4 << 20;
@@ -31,6 +31,9 @@ pub struct LogEntry {
     pub fire: Option<IssueId>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tool: Option<String>,
+    /// The host's id of the conversation.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub session: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub verdict: Option<Verdict>,
     /// How a subcommand ended: the `kind` of its report.
@@ -59,6 +62,7 @@ impl LogEntry {
             event,
             fire,
             tool: None,
+            session: None,
             verdict: None,
             outcome: None,
             causes,
@@ -82,6 +86,12 @@ impl LogEntry {
     /// How a subcommand ended.
     pub fn outcome(event: &str, issue: Option<&IssueId>, outcome: impl ToString) -> Self {
         Self { outcome: Some(outcome.to_string()), ..Self::new(event, issue) }
+    }
+
+    /// Names the call's tool and session.
+    pub fn of(self, call: &Call) -> Self {
+        let tool = Some(call.tool.clone()).filter(|tool| !tool.is_empty());
+        Self { tool, session: Some(call.actor.session.clone()), ..self }
     }
 
     pub fn because(mut self, rule: &str, subject: &str) -> Self {

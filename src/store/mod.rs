@@ -50,6 +50,26 @@ impl Store {
         RecordDir::new(self.dir.join("fires").join(tree_id))
     }
 
+    /// Every work tree that has records, whether or not it still exists.
+    pub fn trees(&self) -> anyhow::Result<Vec<String>> {
+        RecordDir::new(self.dir.join("trees")).children()
+    }
+
+    /// Records of one conversation with an agent in one work tree.
+    pub fn session(&self, tree_id: &str, session: &str) -> RecordDir {
+        RecordDir::new(self.dir.join("trees").join(tree_id).join("sessions").join(session))
+    }
+
+    /// Every session that has records in a work tree.
+    pub fn sessions(&self, tree_id: &str) -> anyhow::Result<Vec<String>> {
+        RecordDir::new(self.dir.join("trees").join(tree_id).join("sessions")).children()
+    }
+
+    /// Records of one save.
+    pub fn save(&self, folder: &str) -> RecordDir {
+        RecordDir::new(self.dir.join("saves").join(folder))
+    }
+
     /// Records of one issue.
     pub fn issue(&self, issue: &IssueId) -> RecordDir {
         RecordDir::new(self.dir.join("issues").join(issue.as_str()))

@@ -65,7 +65,9 @@ impl RecordDir {
         read(&self.path::<T>())
     }
 
+    /// Replaces the record, unless a newer firegate wrote it.
     pub fn save<T: Record>(&self, record: &T) -> anyhow::Result<()> {
+        refuse_newer(&self.path::<T>(), &fs::read(self.path::<T>()).unwrap_or_default())?;
         let mut bytes = serde_json::to_vec(&Stored { version: FORMAT_VERSION, data: record })?;
         bytes.push(b'\n');
         write_atomically(&self.path::<T>(), &bytes, 0o666)
@@ -110,14 +112,8 @@ fn read<T: Record>(path: &Path) -> anyhow::Result<Option<T>> {
         return Ok(None);
     };
     let stored = serde_json::from_slice::<Stored<T>>(&bytes);
-    let version = match &stored {
-        Ok(stored) => Some(stored.version),
-        Err(_) => serde_json::from_slice::<Stored<Option<IgnoredAny>>>(&bytes)
-            .ok()
-            .map(|stored| stored.version),
-    };
-    if let Some(version) = version.filter(|version| *version > FORMAT_VERSION) {
-        bail!("{} has format {version}, from a newer firegate: upgrade this one", path.display());
+    if !stored.as_ref().is_ok_and(|stored| stored.version <= FORMAT_VERSION) {
+        refuse_newer(path, &bytes)?;
     }
     let stored = stored
         .map_err(|error| anyhow!("{} is corrupt ({error}): {}", path.display(), T::REPAIR))?;
@@ -155,5 +151,17 @@ pub(super) fn explain_write(error: io::Error) -> anyhow::Error {
             )
         }
         _ => error.into(),
+    }
+}
+
+fn refuse_newer(path: &Path, bytes: &[u8]) -> anyhow::Result<()> {
+    match serde_json::from_slice::<Stored<Option<IgnoredAny>>>(bytes) {
+        Ok(Stored { version, .. }) if version > FORMAT_VERSION => {
+            bail!(
+                "{} has format {version}, from a newer firegate: upgrade this one",
+                path.display()
+            )
+        }
+        _ => Ok(()),
     }
 }

@@ -6,6 +6,7 @@ mod engine;
 mod faults;
 mod fire;
 mod hosts;
+mod losses;
 mod parallel;
 mod pipeline;
 mod policy;

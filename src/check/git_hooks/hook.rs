@@ -1,7 +1,7 @@
 //! What the git hooks share: their work tree, and the wording of a refusal.
 
 use crate::check::Judged;
-use crate::check::advice::advise;
+use crate::check::advice::{advise, on_widening};
 use crate::fire::{Workspace, lifecycle};
 use crate::git::Layout;
 use crate::model::{Finding, Verdict};
@@ -42,6 +42,7 @@ impl Objections {
             &self.others.iter().collect::<Vec<_>>(),
             away_from_root(workspace),
         ));
+        lines.extend(on_widening(workspace, files.iter().map(|file| &file.finding)));
         lines.extend(workspace.fire.as_ref().map(|fire| {
             let issue = &fire.issue;
             let age = fire.armed_at.rough_age();

@@ -1,12 +1,13 @@
 //! `pre-push`: judging the refs that are really being pushed, whatever is checked out.
 
 use std::cell::OnceCell;
+use std::collections::HashSet;
 
 use anyhow::bail;
 
 use super::hook;
 use super::hook::Objections;
-use crate::check::secrets::{secrets_in, uncommit};
+use crate::check::secrets::{secrets_in, with_repair};
 use crate::check::{Basis, verify};
 use crate::diff::Target;
 use crate::engine::{RefChange, RefUpdate};
@@ -80,15 +81,25 @@ pub fn pre_push(remote: &str, url: &str, input: &str) -> anyhow::Result<Option<S
     let repo = workspace.repo()?;
     let remote = Remote { repo, name: remote, url, branches: OnceCell::new() };
     let mut objections = Objections::default();
-    let mut judged = Vec::new();
+    let mut judged = HashSet::new();
+    // One walk serves every tag.
+    let tips = commits(repo, pushes.iter().filter_map(|(_, update)| update.new))?;
+    let has_tags = pushes.iter().any(|(_, update)| update.name.starts_with("refs/tags/"));
+    let unpublished: HashSet<_> = match has_tags && workspace.fire.is_some() {
+        true => repo
+            .commits(&tips, &repo.tips("refs/remotes/")?)?
+            .iter()
+            .map(|commit| commit.id)
+            .collect(),
+        false => HashSet::new(),
+    };
     for (source, update) in &pushes {
         objections.others.extend(judge_ref(&workspace, &remote, update)?);
         if let Some(commit) = update.new.map_or(Ok(None), |new| repo.peel(new))?
             && workspace.fire.is_some()
-            && !judged.contains(&commit)
-            && is_work(repo, update, commit)?
+            && is_work(update, unpublished.contains(&commit))
+            && judged.insert(commit)
         {
-            judged.push(commit);
             // By its name where it has one, so that an undo can say which branch to switch to.
             let rev = if repo.resolve(source)? == Some(commit) {
                 (*source).to_owned()
@@ -101,12 +112,13 @@ pub fn pre_push(remote: &str, url: &str, input: &str) -> anyhow::Result<Option<S
         }
     }
 
-    let tips = commits(repo, pushes.iter().filter_map(|(_, update)| update.new))?;
     if !tips.is_empty() {
         let mut published = remote.known_commits()?;
         published.extend(commits(repo, pushes.iter().filter_map(|(_, update)| update.old))?);
-        for mut secret in secrets_in(&Basis::of(&workspace), &tips, &published)? {
-            secret.undo = uncommit(repo, &secret)?;
+        let (in_files, in_messages) = secrets_in(&Basis::of(&workspace), &tips, &published)?;
+        objections.others.extend(in_messages);
+        for secret in in_files {
+            let secret = with_repair(repo, secret)?;
             objections.files.retain(|file| file.path != secret.path);
             objections.files.insert(0, secret);
         }
@@ -132,10 +144,9 @@ pub(super) fn commits(repo: &Repo, ids: impl Iterator<Item = Oid>) -> anyhow::Re
 }
 
 /// Notes are no work on files, and a tag on a published commit adds none.
-fn is_work(repo: &Repo, update: &Update, commit: Oid) -> anyhow::Result<bool> {
-    let is_old_tag =
-        update.name.starts_with("refs/tags/") && repo.is_published(&commit.to_string())?;
-    Ok(!is_old_tag && !update.name.starts_with("refs/notes/"))
+fn is_work(update: &Update, is_unpublished: bool) -> bool {
+    !update.name.starts_with("refs/notes/")
+        && (is_unpublished || !update.name.starts_with("refs/tags/"))
 }
 
 fn judge_ref(

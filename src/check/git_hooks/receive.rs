@@ -56,7 +56,9 @@ pub fn pre_receive(input: &str) -> anyhow::Result<Option<String>> {
         }
     }
     let tips = commits(repo, updates.iter().filter_map(|update| update.new))?;
-    objections.files = secrets_in(&basis, &tips, &repo.tips("refs/")?)?;
+    let (in_files, in_messages) = secrets_in(&basis, &tips, &repo.tips("refs/")?)?;
+    objections.files = in_files;
+    objections.others.extend(in_messages);
     Ok(objections.conclude(&workspace, "pre-receive", "push"))
 }
 

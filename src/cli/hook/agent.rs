@@ -8,13 +8,18 @@ use std::process::ExitCode;
 use anyhow::anyhow;
 
 use crate::check::{after_call, before_call};
-use crate::fire::lifecycle;
+use crate::fire::{lifecycle, way_back};
 use crate::host::{Answer, Event, Host, PAYLOAD_LIMIT, Request, notes};
 use crate::model::Decision;
+use crate::os::raw;
 use crate::{proof, report, setup};
 
 /// The exit code that every host takes as a refusal, for when the reply cannot be printed.
 const REFUSE: u8 = 2;
+
+/// In seconds. Most hosts let a call go ahead when its hook times out, which is after 60 s as
+/// firegate registers it, and after 30 s at the least by any host's default.
+const TIME_LIMIT: u32 = 20;
 
 /// A subcommand for each host.
 pub(super) struct AgentHook(pub Host);
@@ -53,7 +58,17 @@ pub(super) fn run(host: Host) -> ExitCode {
     let _ = io::stdin().lock().take(PAYLOAD_LIMIT as u64 + 1).read_to_end(&mut input);
     let mut request = Request::new(host, &input);
     let event = request.event();
-    let answer = event.map_or(Answer::Nothing, |event| guarded(&mut request, event, answer));
+    let answer = event.map_or(Answer::Nothing, |event| {
+        let late =
+            format!("it took over {TIME_LIMIT} s: split the call up, or look for a stuck git");
+        raw::give_up_after(
+            TIME_LIMIT,
+            request.reply(failure(&request, event, &anyhow::Error::msg(late))),
+        );
+        let answer = guarded(&mut request, event, answer);
+        raw::keep_going();
+        answer
+    });
     match report::deliver(request.reply(answer)) {
         Err(error) if event == Some(Event::PreTool) => {
             report::warn(format_args!("firegate: cannot write to stdout: {error}"));
@@ -78,6 +93,11 @@ fn guarded(
 fn answer(request: &mut Request, event: Event) -> anyhow::Result<Answer> {
     let call = request.call(event)?;
     let answer = match event {
+        // Nothing is known of the tool, so all there is to do is to note that it starts.
+        Event::PreTool if call.is_opaque => {
+            before_call::decide(&call);
+            None
+        }
         Event::PreTool | Event::Permission if call.actions.is_empty() => None,
         Event::PreTool | Event::Permission => {
             let decision = before_call::decide(&call);
@@ -93,9 +113,18 @@ fn answer(request: &mut Request, event: Event) -> anyhow::Result<Answer> {
             joined(&texts)
         }
         Event::Stop => after_call::before_stop(&call)?.map(Answer::Continue),
+        Event::Prompt => {
+            if let Some(workspace) = before_call::session(&call)? {
+                workspace.calls.forget_all_of(&call.actor);
+                way_back::save_persons_edits(&workspace)?;
+            }
+            None
+        }
         Event::Start => match before_call::session(&call)? {
             Some(workspace) => {
                 lifecycle::remove_merged(&workspace);
+                workspace.calls.tidy();
+                workspace.calls.note_start(&call.actor);
                 let failure = setup::restore_git_hooks(&workspace.layout).err();
                 let warning =
                     failure.map(|error| format!("firegate's git hooks are off: {error:#}"));
@@ -124,7 +153,7 @@ fn failure(request: &Request, event: Event, error: &anyhow::Error) -> Answer {
         Event::PreTool | Event::Permission => request.verdict(&Decision::failure(error)),
         Event::PostTool | Event::Start => Answer::Context(text()),
         Event::Stop if request.is_sound() => Answer::Continue(text()),
-        Event::Stop => Answer::Nothing,
+        Event::Stop | Event::Prompt => Answer::Nothing,
     }
 }
 

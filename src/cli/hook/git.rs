@@ -13,7 +13,7 @@ use crate::report;
 pub(super) enum GitHook {
     /// Refuse a commit that holds a secret, or that leaves the armed scope
     PreCommit,
-    /// Add a Refs trailer for the armed issue to a commit message
+    /// Refuse a secret in a commit message, and add a Refs trailer for the armed issue
     CommitMsg {
         /// The file that holds the message
         file: PathBuf,
@@ -36,7 +36,7 @@ impl GitHook {
     pub(super) fn run(self) -> anyhow::Result<Exit> {
         let refusal = match self {
             Self::PreCommit => git_hooks::pre_commit()?,
-            Self::CommitMsg { file } => git_hooks::commit_msg(&file).map(|()| None)?,
+            Self::CommitMsg { file } => git_hooks::commit_msg(&file)?,
             Self::PrePush { remote, url } => {
                 git_hooks::pre_push(&remote, url.as_ref().unwrap_or(&remote), &refs()?)?
             }

@@ -77,7 +77,7 @@ fn name(effect: &Effect) -> EffectName {
         Effect::Write { .. } => EffectName::Write,
         Effect::Delete { .. } | Effect::DeleteBranch { .. } => EffectName::Delete,
         Effect::MakeDir(_) => EffectName::Mkdir,
-        Effect::Restore { .. } => EffectName::Restore,
+        Effect::Restore { .. } | Effect::Stash { .. } => EffectName::Restore,
         Effect::Stage { .. } => EffectName::Stage,
         Effect::Push(_) => EffectName::Push,
         Effect::Act(_) | Effect::Control(_) => EffectName::Act,

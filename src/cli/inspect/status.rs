@@ -102,7 +102,7 @@ pub fn status(workspace: &Workspace) -> anyhow::Result<Status> {
         unattended: fire.unattended,
         changes: verified.files.into_iter().map(change).collect(),
         drift,
-        earlier_changes: baseline::persons_changes(workspace)?,
+        earlier_changes: baseline::persons_changes(workspace)?.iter().cloned().collect(),
     };
     Ok(Status { kind: StatusKind::Armed, halt, fire: Some(fire) })
 }

@@ -8,6 +8,7 @@ mod here;
 mod reopen;
 mod review;
 mod rollback;
+mod undo;
 mod verify;
 
 use super::Exit;
@@ -24,6 +25,7 @@ pub(super) enum Command {
     Finish(finish::Finish),
     Checkpoint(checkpoint::Checkpoint),
     Rollback(rollback::Rollback),
+    Undo(undo::Undo),
 }
 
 impl Command {
@@ -37,6 +39,7 @@ impl Command {
             Self::Finish(command) => command.run(),
             Self::Checkpoint(command) => command.run(),
             Self::Rollback(command) => command.run(),
+            Self::Undo(command) => command.run(),
         }
     }
 }
@@ -51,6 +54,7 @@ pub(super) fn schemas() -> Vec<(&'static str, schemars::Schema)> {
         ("reopen", schema::<proof::reopen::Reopened>()),
         ("review", schema::<proof::review::Reviewed>()),
         ("rollback", schema::<proof::rollback::RolledBack>()),
+        ("undo", schema::<proof::undo::Undone>()),
         ("verify", schema::<proof::verify::Verification>()),
     ]
 }

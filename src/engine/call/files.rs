@@ -16,6 +16,7 @@ use crate::model::{
 use crate::policy::{Access, AppliesTo};
 
 pub(super) const UNDO: &str = "undo";
+const OTHER_TREE: &str = "main-checkout";
 const ISSUE_TEXT: &str = "issue-text";
 
 fn strictest(findings: impl IntoIterator<Item = Option<Finding>>) -> Option<Finding> {
@@ -69,6 +70,7 @@ impl CallJudge<'_> {
             extent == Extent::File || (extent == Extent::Tree && matches!(touch, Touch::Write(..)));
         let place = self.place(path, follow);
         let kind = self.world.kind(&place.real);
+        self.written.borrow_mut().push(place.real.clone());
         let mut findings: Vec<_> = self.closed(&place).into_iter().collect();
         findings.extend(self.ceiling_by_name(
             path,
@@ -102,9 +104,13 @@ impl CallJudge<'_> {
     /// change.
     pub(super) fn file(&self, place: &ResolvedPath, exists: bool, touch: Touch<'_>) -> Finding {
         let mut ceiling = self.ceiling(place, touch.access(), false);
+        // Git can give a tracked file back, and an agent's own scratch file is no loss.
+        let is_no_loss = |InTree { site, path }: &InTree| {
+            site.is_tracked(path) || (place.is_ignored(false) && site.is_surely_agents_own(path))
+        };
         if ceiling.is_some()
             && matches!(touch, Touch::Delete { .. })
-            && place.tree.as_ref().is_some_and(|tree| tree.site.is_tracked(&tree.path))
+            && place.tree.as_ref().is_some_and(is_no_loss)
         {
             ceiling = self.ceiling(place, Access::Delete, false);
         }
@@ -127,6 +133,17 @@ impl CallJudge<'_> {
             {
                 self.undo(tree, exists)
             }
+            Some(tree)
+                if finding.rule == SCOPE_EXCEEDED
+                    && matches!(touch, Touch::Delete { .. })
+                    && tree.site.is_persons(&tree.path) =>
+            {
+                persons_work::discarded(&tree.path)
+            }
+            Some(_) if exists && finding.verdict != Verdict::Deny => self
+                .loss(place, touch)
+                .filter(|loss| loss.verdict > finding.verdict)
+                .unwrap_or(finding),
             _ => finding,
         }
     }
@@ -152,12 +169,17 @@ impl CallJudge<'_> {
             return false;
         }
         match touch {
-            Touch::Delete { .. } => !place.is_ignored(false) && !site.existed_before_fire(path),
+            Touch::Delete { .. } => {
+                !place.is_ignored(false)
+                    && !site.existed_before_fire(path)
+                    && !site.is_persons(path)
+            }
             Touch::Write(Content::Unknown | Content::Fragment(_), _) => false,
             Touch::Write(..) => {
                 let on_disk = OnceCell::new();
                 let change = self.pending(place, path, ChangeKind::Modified, touch, &on_disk);
                 site.touched_since_arming(path)
+                    && !site.persons_changes(path).iter().any(|change| change.is_recent)
                     && site.content_before_fire(path).is_some_and(|original| {
                         change.after().is_ok_and(|after| after.as_deref() == Some(&original))
                             && change.before().is_ok_and(|before| *before != original)
@@ -204,6 +226,18 @@ impl CallJudge<'_> {
             }),
         };
         let other = place.tree.as_ref().filter(|tree| !self.is_session(&tree.site));
+        if let Some((session, tree)) = self.session.as_ref().zip(other)
+            && self.is_armed()
+            && tree.site.common_dir() == session.common_dir()
+            && !tree.site.is_linked()
+            && !place.is_ignored(false)
+        {
+            let own = session.root().join(tree.path.as_path());
+            let message =
+                format!("That is the main checkout. This fire's own copy is {}.", own.display());
+            return Finding::new(Verdict::Deny, OTHER_TREE, place.real.to_string_lossy(), message)
+                .from_layer(Layer::Fire);
+        }
         let other = other.map(|tree| self.in_tree(&tree.site, &tree.path, place, exists, touch));
         // A work tree with no fire has no opinion to set against another's.
         strictest([own, other].map(|finding| finding.filter(|finding| finding.rule != NO_FIRE)))
@@ -251,18 +285,14 @@ impl CallJudge<'_> {
             {
                 scoped = judge.against_scope(&change(ChangeKind::Added, exact), &around)?;
             }
-            let is_persons = matches!(touch, Touch::Delete { moved: false })
-                && judge.fire.is_some()
-                && site.persons_changes().contains(path);
-            let budget = match scoped.verdict == Verdict::Allow && judge.budgets().next().is_some()
-            {
+
+            let budget = match scoped.verdict == Verdict::Allow && judge.has_budget() {
                 true => {
                     over_budget(&**site, &Pending { approximate: true, ..change(kind, touch) })?
                 }
                 false => None,
             };
-            let stricter =
-                strictest([lines, is_persons.then(|| persons_work::discarded(path)), budget]);
+            let stricter = strictest([lines, budget]);
             Ok(stricter.filter(|finding| finding.verdict >= scoped.verdict).unwrap_or(scoped))
         };
         weigh().unwrap_or_else(|error| {

@@ -1,6 +1,7 @@
 //! The verdict on a tool call, effect by effect.
 
 mod files;
+mod losses;
 mod pending;
 mod place;
 mod repository;
@@ -9,4 +10,4 @@ mod steps;
 mod trees;
 
 pub use state::{LOCAL_CODE, UNKNOWN_PROGRAM};
-pub use steps::{Ruling, judge_call, may_write};
+pub use steps::{Ruling, judge_call, may_write, may_write_unseen};

@@ -1,5 +1,6 @@
 //! What git does to the index, the work tree and branches.
 
+use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
 use super::pending::Touch;
@@ -26,30 +27,35 @@ impl CallJudge<'_> {
         if place.tree.as_ref().is_some_and(|tree| tree.path.is_root()) {
             return vec![self.act(Act::DiscardTree, &step.source)];
         }
+        self.written.borrow_mut().push(place.real.clone());
         let kind = self.world.kind(&place.real);
-        let write = Touch::Write(&Content::Unknown, Writer::Shell);
-        let as_write = |place: &ResolvedPath, exists| self.file(place, exists, write);
+        // What git overwrites is tracked, and is saved first, so none of it is an only copy.
+        let revise = Touch::Write(&Content::revised(), Writer::Shell);
         let is_own_fire = |tree: &&InTree| {
             tree.site.judge().fire.is_some() && (self.is_session(&tree.site) || !self.is_armed())
         };
         let Some(tree) = place.tree.as_ref().filter(is_own_fire) else {
-            return self.tree(&place, kind, write);
+            if let Some(tree) = place.tree.as_ref().filter(|tree| tree.site.judge().fire.is_none())
+            {
+                self.discards.borrow_mut().push((tree.site.root().to_owned(), tree.path.clone()));
+            }
+            return self.tree(&place, kind, revise);
         };
 
+        let not_restored = OnceCell::new();
+        let is_undo = |file: &RepoPath| {
+            let others = not_restored.get_or_init(|| tree.site.not_restored(&tree.path, from));
+            others.as_ref().is_some_and(|others| !others.contains(file))
+        };
         let mut persons =
-            tree.site.persons_changes().iter().filter(|changed| changed.is_within(&tree.path));
-        if let Some(changed) = persons.find(|changed| !tree.site.restores_start(changed, from)) {
-            return vec![persons_work::discarded(changed)];
+            tree.site.persons_changes(&tree.path).into_iter().filter(|change| change.is_tracked);
+        if let Some(change) = persons.find(|change| change.is_recent || !is_undo(&change.path)) {
+            return vec![persons_work::discarded(&change.path)];
         }
-        let undo = self.undo(tree, kind.is_some());
-        let restored = |file: &ResolvedPath, exists| {
-            let finding = as_write(file, exists);
-            let is_undo = |file: &InTree| tree.site.restores_start(&file.path, from);
-            if finding.verdict != Verdict::Allow && file.tree.as_ref().is_some_and(is_undo) {
-                undo.clone()
-            } else {
-                finding
-            }
+        let undo = self.undo(tree, true);
+        let restored = |file: &ResolvedPath, exists| match &file.tree {
+            Some(file) if is_undo(&file.path) => undo.clone(),
+            _ => self.file(file, exists, revise),
         };
         match kind {
             // Going back to the index or the last commit can only drop changes.
@@ -86,12 +92,14 @@ impl CallJudge<'_> {
         let judge = site.judge();
         let covers =
             |trees: &[InTree], path: &RepoPath| trees.iter().any(|tree| path.is_within(&tree.path));
-        let is_swept = |path: &&RepoPath| {
-            covers(&staged, path) && !covers(&spared, path) && (untracked || site.is_tracked(path))
-        };
-        let persons = if judge.fire.is_some() { site.persons_changes() } else { &[] };
-        let swept: Vec<_> =
-            persons.iter().filter(is_swept).filter_map(|path| judge.persons_change(path)).collect();
+        let armed = staged.iter().filter(|_| judge.fire.is_some());
+        let mut swept: Vec<_> = armed
+            .flat_map(|tree| site.persons_changes(&tree.path))
+            .filter(|change| !covers(&spared, &change.path) && (untracked || change.is_tracked))
+            .filter(|change| !change.is_recent || !site.is_allowed(&change.path))
+            .filter_map(|change| judge.persons_change(&change.path))
+            .collect();
+        swept.dedup();
         let Some(first) = swept.first() else {
             return match self.is_session(site) {
                 true => self.harmless(

@@ -1,6 +1,7 @@
 //! What is known while one call is judged, and the findings that every kind of effect shares.
 
 use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::rc::Rc;
 
@@ -27,6 +28,10 @@ pub(super) struct CallJudge<'a> {
     /// Every file that the call deletes.
     pub deleted: OnceCell<Vec<PathBuf>>,
     pub discards: RefCell<Vec<(PathBuf, RepoPath)>>,
+    pub replaces: RefCell<Vec<(PathBuf, RepoPath)>>,
+    pub written: RefCell<Vec<PathBuf>>,
+    /// Every file that the call reads, once that has been asked.
+    pub read: OnceCell<HashSet<PathBuf>>,
     /// How many directory entries have been listed so far.
     pub walked: Cell<usize>,
 }

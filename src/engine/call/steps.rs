@@ -20,6 +20,10 @@ pub struct Ruling {
     /// Files and directories whose present content an undo would discard, with their work tree's
     /// root.
     pub discards: Vec<(PathBuf, RepoPath)>,
+    /// Likewise the files that the call changes, which need saving if they hold a person's work.
+    pub replaces: Vec<(PathBuf, RepoPath)>,
+    /// The real paths that the call is known to write or delete.
+    pub written: Vec<PathBuf>,
 }
 
 pub fn judge_call(steps: &[Step], world: &dyn World) -> Ruling {
@@ -29,6 +33,9 @@ pub fn judge_call(steps: &[Step], world: &dyn World) -> Ruling {
         steps,
         deleted: OnceCell::new(),
         discards: RefCell::default(),
+        replaces: RefCell::default(),
+        written: RefCell::default(),
+        read: OnceCell::new(),
         walked: Cell::new(0),
     };
     let is_unattended = judge.session.as_ref().is_some_and(|site| site.is_unattended());
@@ -48,7 +55,12 @@ pub fn judge_call(steps: &[Step], world: &dyn World) -> Ruling {
             findings.push((index, finding));
         }
     }
-    Ruling { findings, discards: judge.discards.into_inner() }
+    Ruling {
+        findings,
+        discards: judge.discards.into_inner(),
+        replaces: judge.replaces.into_inner(),
+        written: judge.written.into_inner(),
+    }
 }
 
 /// A call is confined as a whole, so even an approved part, such as a push, can rule that out.
@@ -71,6 +83,15 @@ pub fn may_write(effect: &Effect) -> bool {
     }
 }
 
+/// Whether the effect may change files that it does not name.
+pub fn may_write_unseen(effect: &Effect) -> bool {
+    let names_its_files = matches!(
+        effect,
+        Effect::Write { .. } | Effect::Delete { .. } | Effect::Restore { .. } | Effect::MakeDir(_)
+    );
+    may_write(effect) && !names_its_files
+}
+
 impl CallJudge<'_> {
     fn step(&self, step: &Step) -> Vec<Finding> {
         let finding = match &step.effect {
@@ -89,6 +110,7 @@ impl CallJudge<'_> {
             Effect::Stage { paths, except, untracked } => {
                 self.stage(step, paths, except, *untracked)
             }
+            Effect::Stash { paths, untracked } => return self.stash(paths, *untracked),
             Effect::Push(push) => self.push(push),
             Effect::DeleteBranch { dir, branch } => self.delete_branch(dir, branch),
             Effect::Act(act) => self.act(*act, &step.source),

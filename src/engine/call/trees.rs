@@ -13,7 +13,8 @@ use crate::engine::collateral::ANY_NAME;
 use crate::engine::{TreeView, WorkTreeFacts};
 use crate::model::{self, Act, Effect, FileKind, Finding, Next, RepoPath, Verdict};
 
-/// The most entries that one recursive effect may cover, those in git-ignored directories aside.
+/// The most entries that one recursive effect may cover, those in directories that can be made
+/// again aside.
 const MAX_ENTRIES: usize = 200_000;
 /// The same for all the walks of one call. A delete may walk its directory twice.
 const MAX_CALL_ENTRIES: usize = 2 * MAX_ENTRIES;
@@ -34,14 +35,19 @@ impl CallJudge<'_> {
             Some(FileKind::File | FileKind::Link) => return vec![self.file(place, true, touch)],
             // What a directory holds is judged file by file, where it is there to be seen.
             Some(FileKind::Dir)
-                if place.tree.is_some() && !place.is_ignored(true) && !is_git_dir(place) =>
+                if place.tree.is_some() && !self.is_rebuilt(place) && !is_git_dir(place) =>
             {
-                return self.each_file(place, |file| self.file(file, true, touch));
+                return self.each_file(place, |file| self.entry(file, touch));
             }
             _ => {}
         }
         let as_file = || self.ceiling(place, touch.access(), false).filter(|_| kind.is_none());
         if let Some(finding) = self.ceiling(place, touch.access(), true).or_else(as_file) {
+            return vec![finding];
+        }
+        if kind == Some(FileKind::Dir)
+            && let Some(finding) = self.kept_in_rebuilt(place, touch)
+        {
             return vec![finding];
         }
         if place.in_session.is_some() && place.is_ignored(true) {
@@ -54,6 +60,49 @@ impl CallJudge<'_> {
             true => Finding { subject: as_file.subject, path: as_file.path, ..as_dir },
             false => as_file,
         }]
+    }
+
+    /// The verdict on one entry that a walk does not enter.
+    fn entry(&self, entry: &ResolvedPath, touch: Touch<'_>) -> Finding {
+        let is_own_clone = is_git_dir(entry)
+            && entry.is_ignored(true)
+            && entry.tree.as_ref().is_some_and(|tree| tree.site.is_agents_own(&tree.path));
+        if is_own_clone
+            || (self.world.kind(&entry.real) == Some(FileKind::Dir) && !is_git_dir(entry))
+        {
+            let ignored = || self.harmless("ignored", entry.subject(), "Git ignores it.");
+            return self.kept_in_rebuilt(entry, touch).unwrap_or_else(ignored);
+        }
+        self.file(entry, true, touch)
+    }
+
+    /// Whether a directory is ignored and can be made again, so that its files need no look.
+    fn is_rebuilt(&self, dir: &ResolvedPath) -> bool {
+        dir.is_ignored(true)
+            && dir.tree.as_ref().is_some_and(|tree| tree.site.judge().is_rebuilt(&tree.path))
+    }
+
+    /// The objection to what a person may keep in such a directory all the same: another work tree
+    /// anywhere in it, or a secret or a repository right at its top.
+    fn kept_in_rebuilt(&self, dir: &ResolvedPath, touch: Touch<'_>) -> Option<Finding> {
+        let (Touch::Delete { moved: false }, Some(tree)) = (touch, &dir.tree) else { return None };
+        if let Some(root) = tree.site.work_trees().iter().find(|root| root.starts_with(&dir.real)) {
+            return self.world.policy().on_act(
+                Act::WorktreeForceRemove,
+                self.actor(),
+                &root.to_string_lossy(),
+            );
+        }
+        let entries =
+            self.world.list(&dir.real).into_iter().map(|(name, kind)| (dir.child(&name), kind));
+        let mut files =
+            entries.filter(|(entry, kind)| *kind == FileKind::File || is_git_dir(entry));
+        files.find_map(|(file, _)| {
+            let is_persons = || {
+                file.tree.as_ref().is_some_and(|tree| !tree.site.is_surely_agents_own(&tree.path))
+            };
+            self.ceiling(&file, touch.access(), false).filter(|_| is_persons())
+        })
     }
 
     fn reckless_delete(&self, place: &ResolvedPath, touch: Touch<'_>) -> Option<Finding> {
@@ -85,7 +134,7 @@ impl CallJudge<'_> {
     ) -> Vec<Finding> {
         let mut refusals = Vec::new();
         let mut strictest = None::<Finding>;
-        let walked = self.walk(dir, &mut |file| {
+        let walked = self.walk(dir, &|dir| self.is_rebuilt(dir), &mut |file| {
             let finding = judge(file);
             if finding.verdict.stops() {
                 refusals.push(finding);
@@ -109,11 +158,12 @@ impl CallJudge<'_> {
         refusals
     }
 
-    /// Visits every file below `dir`, but enters no git-ignored directory. A `.git` counts as one
+    /// Visits every file below `dir`. A `.git`, and a directory that `is_closed`, count as one
     /// file.
     fn walk(
         &self,
         dir: &ResolvedPath,
+        is_closed: &dyn Fn(&ResolvedPath) -> bool,
         visit: &mut dyn FnMut(&ResolvedPath) -> ControlFlow<()>,
     ) -> anyhow::Result<()> {
         if self.walked.get() > MAX_CALL_ENTRIES {
@@ -123,8 +173,8 @@ impl CallJudge<'_> {
         }
         let seen = model::walk(self.world, &dir.real, MAX_ENTRIES, |path, kind| {
             let entry = dir.child(path.strip_prefix(&dir.real).unwrap_or(path).as_os_str());
-            if kind == FileKind::Dir && !is_git_dir(&entry) {
-                return if entry.is_ignored(true) { Next::Skip } else { Next::Enter };
+            if kind == FileKind::Dir && !is_git_dir(&entry) && !is_closed(&entry) {
+                return Next::Enter;
             }
             if visit(&entry).is_break() { Next::Stop } else { Next::Skip }
         });
@@ -138,8 +188,8 @@ impl CallJudge<'_> {
 
     fn files_below(&self, dir: &ResolvedPath) -> anyhow::Result<Vec<ResolvedPath>> {
         let mut files = Vec::new();
-        self.walk(dir, &mut |file| {
-            files.push(file.clone());
+        self.walk(dir, &|dir| dir.is_ignored(true), &mut |file| {
+            files.extend((!file.is_ignored(true)).then(|| file.clone()));
             ControlFlow::Continue(())
         })?;
         Ok(files)

@@ -175,8 +175,18 @@ impl Repo {
         if self.config(&key)?.contains(&full_name) {
             return Ok(());
         }
-        self.layout.git().args(["config", &format!("branch.{branch}.remote"), remote]).run()?;
-        self.layout.git().args(["config", &key, &full_name]).run()
+        let set = || {
+            self.layout.git().args(["config", &format!("branch.{branch}.remote"), remote]).run()?;
+            self.layout.git().args(["config", &key, &full_name]).run()
+        };
+        // Git does not wait for another process that is writing the config.
+        for _ in 0..20 {
+            if set().is_ok() {
+                return Ok(());
+            }
+            std::thread::sleep(std::time::Duration::from_millis(100));
+        }
+        set()
     }
 
     /// Runs one of the user's hooks, if there is one, for a step that git's own commands did not

@@ -4,7 +4,7 @@ use std::{env, fs};
 
 use anyhow::Context;
 
-use crate::git::{Delta, FileVersion, Mode, Repo};
+use crate::git::{Delta, FileVersion, Mode, Oid, Repo};
 use crate::model::RepoPath;
 
 impl Repo {
@@ -41,16 +41,55 @@ impl Repo {
                 kept.push(path.clone());
             }
         }
-        if !writable.is_empty() {
-            let scratch = tempfile::tempdir().context("cannot make a temporary directory")?;
-            let git = || self.git_on(&scratch.path().join("index"));
-            git()
-                .args(["update-index", "-z", "--index-info"])
-                .stdin(self.index_info(writable))
-                .run()?;
-            git().args(["checkout-index", "--force", "--all"]).run()?;
-        }
+        self.check_out_files(writable)?;
         Ok(kept)
+    }
+
+    /// Writes each path's `new` version through git's filters, over whatever is there.
+    pub fn check_out_files<'a>(
+        &self,
+        deltas: impl IntoIterator<Item = &'a Delta>,
+    ) -> anyhow::Result<()> {
+        let entries = self.index_info(deltas);
+        if entries.is_empty() {
+            return Ok(());
+        }
+        let scratch = tempfile::tempdir().context("cannot make a temporary directory")?;
+        let git = || self.git_on(&scratch.path().join("index"));
+        git().args(["update-index", "-z", "--index-info"]).stdin(entries).run()?;
+        git().args(["checkout-index", "--force", "--all"]).run()
+    }
+
+    /// Commits each path's `new` version and nothing else. Hooks and signing are as for any commit.
+    pub fn commit_only(&self, deltas: &[Delta], message: &str) -> anyhow::Result<()> {
+        let scratch = tempfile::tempdir().context("cannot make a temporary directory")?;
+        let git = || self.layout.git().env("GIT_INDEX_FILE", scratch.path().join("index"));
+        git().args(["read-tree", "HEAD"]).run()?;
+        git().args(["update-index", "-z", "--index-info"]).stdin(self.index_info(deltas)).run()?;
+        git().args(["commit", "--quiet", "-m", message]).run()
+    }
+
+    /// Moves the branch back to `commit`. The later commits' changes stay staged.
+    pub fn reset_softly(&self, commit: Oid) -> anyhow::Result<()> {
+        self.layout.git().args(["reset", "--soft", &commit.to_string()]).run()
+    }
+
+    /// Checks out what the index has for those of these submodules that are set up. Git refuses
+    /// where that would overwrite an edit.
+    pub fn update_submodules(&self, paths: &[RepoPath]) -> anyhow::Result<()> {
+        if paths.is_empty() {
+            return Ok(());
+        }
+        let words = [
+            "--literal-pathspecs",
+            "submodule",
+            "--quiet",
+            "update",
+            "--checkout",
+            "--recursive",
+            "--",
+        ];
+        self.layout.git().args(words).args(paths.iter().map(RepoPath::as_path)).run()
     }
 
     /// Gives each path its `new` version in the index.
@@ -81,14 +120,14 @@ impl Repo {
     }
 
     /// Whether a file or a link lies where one of the path's directories should.
-    fn is_behind_file(&self, path: &RepoPath) -> bool {
+    pub fn is_behind_file(&self, path: &RepoPath) -> bool {
         let mut dirs = path.as_path().ancestors().skip(1).map(|dir| self.layout.root.join(dir));
         dirs.any(|dir| fs::symlink_metadata(dir).is_ok_and(|found| !found.is_dir()))
     }
 
     /// Removes the directories that this empties too, as git does, but never the one that the user
     /// is in.
-    fn remove_file(&self, path: &RepoPath) -> anyhow::Result<()> {
+    pub fn remove_file(&self, path: &RepoPath) -> anyhow::Result<()> {
         let file = self.layout.root.join(path.as_path());
         fs::remove_file(&file).with_context(|| format!("cannot remove {path}"))?;
         let current = env::current_dir().unwrap_or_default();

@@ -3,6 +3,5 @@
 mod branches;
 mod combine;
 mod files;
-mod packs;
 
 pub use combine::{Combined, Signing};

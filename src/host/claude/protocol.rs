@@ -44,6 +44,7 @@ pub fn named_event(payload: &Fields) -> Option<Event> {
         Some("PreToolUse") | None => Some(Event::PreTool),
         Some("PostToolUse" | "PostToolUseFailure") => Some(Event::PostTool),
         Some("Stop" | "SubagentStop") => first_stop(payload),
+        Some("UserPromptSubmit") => Some(Event::Prompt),
         Some("SessionStart" | "SubagentStart") => Some(Event::Start),
         Some(_) => None,
     }

@@ -57,6 +57,16 @@ impl Protocol for Wire {
         })
     }
 
+    /// A sub-agent has a session id of its own, and names its parent.
+    fn ids(&self, payload: &Fields) -> [Option<String>; 3] {
+        let first = |keys: [&str; 2]| keys.into_iter().find_map(|key| payload.text(key));
+        let own = first(["sessionId", "session_id"]);
+        match first(["parentAgentId", "parent_agent_id"]) {
+            Some(parent) => [Some(parent), own, None],
+            None => [own, None, None],
+        }
+    }
+
     /// An approval overrides the user's deny rules.
     fn risk(&self) -> Option<RiskyHost> {
         Some(RiskyHost::Copilot)

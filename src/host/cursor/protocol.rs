@@ -57,6 +57,14 @@ impl Protocol for Wire {
         Ok(Call { cwd, launch_dir, host_dirs, ..Call::default() })
     }
 
+    fn ids(&self, payload: &Fields) -> [Option<String>; 3] {
+        [
+            payload.text("conversation_id").or_else(|| payload.text("session_id")),
+            None,
+            payload.text("tool_use_id"),
+        ]
+    }
+
     fn carries_notes(&self) -> bool {
         false
     }

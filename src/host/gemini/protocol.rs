@@ -43,6 +43,7 @@ impl Protocol for Wire {
             Some("BeforeTool") | None => Some(Event::PreTool),
             Some("AfterTool") => Some(Event::PostTool),
             Some("AfterAgent") => claude::first_stop(payload),
+            Some("BeforeAgent") => Some(Event::Prompt),
             Some("SessionStart") => Some(Event::Start),
             Some(_) => None,
         }

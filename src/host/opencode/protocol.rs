@@ -54,6 +54,14 @@ impl Protocol for Wire {
         Ok(Call { cwd, host_dirs, ..Call::default() })
     }
 
+    fn ids(&self, payload: &Fields) -> [Option<String>; 3] {
+        let input = payload.object("input");
+        let session = input
+            .text("sessionID")
+            .or_else(|| input.object("event").object("properties").text("sessionID"));
+        [session, None, input.text("callID")]
+    }
+
     fn read_tool(&self, payload: &Fields, call: &mut Call) -> anyhow::Result<bool> {
         let input = payload.object("input");
         let cwd = call.cwd.clone();

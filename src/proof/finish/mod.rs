@@ -7,22 +7,25 @@ mod outcome;
 mod plan;
 mod trial;
 
+use std::collections::{BTreeMap, HashSet};
+
 use anyhow::bail;
 pub use outcome::{Finished, Outcome};
 pub use plan::Options;
 use plan::{Method, Plan};
 pub use trial::Trial;
 
-use super::rollback;
-use super::snapshots::{self, Name};
 use super::steps::{log, unhalted};
 use super::verify::{self, GateRun, Round};
 use crate::check;
 use crate::check::Basis;
 use crate::diff::Target;
-use crate::fire::{Workspace, baseline, lifecycle};
+use crate::fire::{Workspace, lifecycle};
 use crate::git::Oid;
 use crate::git::landing::{Combined, Signing};
+use crate::model::RepoPath;
+use crate::model::text::listed;
+use crate::saves::Name;
 use crate::store::Ending;
 
 /// Whether a `finish` is running in this work tree, or was killed there.
@@ -126,21 +129,10 @@ fn try_and_publish(
 ) -> anyhow::Result<Option<Round>> {
     let repo = workspace.repo()?;
     trial.check_out(workspace, plan)?;
-    let before_gates = snapshot_for_gates(workspace)?;
+
     let mut round = verify::run_all(workspace)?;
     report.gates = std::mem::take(&mut round.runs);
-    if let Some(before) =
-        before_gates.filter(|_| report.gates.iter().any(|run| !run.changed.is_empty()))
-    {
-        // A person may have been the one to write meanwhile, so it is saved.
-        let (now, deltas) = rollback::changes_to(workspace, before)?;
-        let saved = snapshots::keep(workspace, now, Name::Before("finish"))?;
-        rollback::apply(workspace, deltas)?;
-        report.notes.push(format!(
-            "What changed while the gates ran is undone, and saved as the checkpoint {}.",
-            saved.name
-        ));
-    }
+    report.notes.extend(set_aside_edits(workspace, plan, trial.result, &report.gates)?);
     if !report.gates.iter().all(GateRun::is_green) {
         return Ok(None);
     }
@@ -158,13 +150,6 @@ fn follow_base(workspace: &Workspace, plan: &Plan) -> anyhow::Result<()> {
         .store
         .update_fire(&workspace.layout, |fire| fire.base.commit = Some(plan.onto.to_string()))
         .map(drop)
-}
-
-fn snapshot_for_gates(workspace: &Workspace) -> anyhow::Result<Option<Oid>> {
-    let has_gates = !workspace.policy().settings.gate.is_empty();
-    has_gates
-        .then(|| Ok(baseline::snapshot(workspace, "firegate: before the gates")?.0))
-        .transpose()
 }
 
 /// The branch adds nothing to its base. That is fine if the fire's work is there, as after a
@@ -193,4 +178,31 @@ fn already_landed(
 fn is_merged(workspace: &Workspace) -> anyhow::Result<bool> {
     Ok(workspace.fire.as_ref().is_some_and(|fire| fire.ended == Some(Ending::Merged))
         || workspace.is_merged()?)
+}
+
+/// What changes while the gates run stays, since a person may have been the one to write. Only a
+/// file that the trial had swapped must go back, or the branch would keep a part of the result.
+fn set_aside_edits(
+    workspace: &Workspace,
+    plan: &Plan,
+    result: Oid,
+    gates: &[GateRun],
+) -> anyhow::Result<Option<String>> {
+    let changed: HashSet<_> = gates.iter().flat_map(|run| &run.changed).collect();
+    let swapped =
+        workspace.repo()?.changes_under(Some(plan.head), Some(result), &RepoPath::default())?;
+    let edited = swapped.into_iter().filter(|delta| changed.contains(&delta.path));
+    let files: BTreeMap<_, _> = edited.map(|delta| (delta.path, delta.new.into())).collect();
+    if files.is_empty() {
+        return Ok(None);
+    }
+    let saves = workspace.saves()?;
+    let paths: Vec<_> = files.keys().cloned().collect();
+    let saved = saves.files(Name::Automatic("before-finish"), &paths)?;
+    saves.put(&files)?;
+    Ok(Some(format!(
+        "The edits to {} are undone, and saved as the checkpoint {}.",
+        listed(&paths),
+        saved.name
+    )))
 }

@@ -8,12 +8,12 @@ use serde::Serialize;
 use super::super::verify::{self, GateRun};
 use super::plan::{Destination, Method, Plan};
 use crate::git::Oid;
+use crate::model::text::listed;
 use crate::model::{Finding, IssueId, RepoPath, named_enum, text};
-use crate::proof::wording::listed;
 use crate::report::{BAD, GOOD, Report};
 use crate::store::Fire;
 
-/// How a `finish` ended. Unless it pushed or merged, everything is as it was.
+/// How a `finish` ended. Unless it pushed or merged, every branch is as it was.
 #[derive(Serialize, JsonSchema)]
 pub struct Finished {
     pub kind: Outcome,
@@ -67,7 +67,11 @@ impl Finished {
             Method::Rebase => (format!("rebase on {base}, "), format!("rebased on {base}")),
             Method::Merge => (format!("merge {base} in, "), format!("with {base} merged in")),
         };
-        let unchanged = format!("{BAD}Nothing was changed.{BAD:#}");
+        let has_changed = self.gates.iter().any(|run| !run.changed.is_empty());
+        let unchanged = format!(
+            "{BAD}Nothing was {}.{BAD:#}",
+            if has_changed { "pushed or merged" } else { "changed" }
+        );
         match self.kind {
             Outcome::Pushed => format!("{GOOD}Pushed{GOOD:#} {branch}, {updated}, to {target}."),
             Outcome::Merged => format!(

@@ -12,8 +12,8 @@ use crate::check::Basis;
 use crate::diff::Target;
 use crate::fire::{Workspace, baseline};
 use crate::git::{Layout, Oid, Repo};
+use crate::model::text::listed;
 use crate::model::{Cause, Refusal, RepoPath, text};
-use crate::proof::wording::listed;
 use crate::store::Fire;
 
 /// How the branch comes to hold its base.
@@ -76,6 +76,8 @@ impl Plan {
         let mut notes = Vec::new();
         let mut fetched = None;
         if let Some(remote) = &base_remote {
+            // Fires that fetch together would fail on the lock of the same ref.
+            let _turn = (!options.dry_run).then(|| workspace.store.lock("fetch")).transpose()?;
             if !options.dry_run && repo.fetch_branch(remote, &base_branch).is_err() {
                 notes.push(format!(
                     "{remote} did not give {base_branch}, so its last fetched commit stands for \
@@ -205,13 +207,17 @@ fn own_branch(workspace: &Workspace, fire: &Fire, base: &str) -> anyhow::Result<
 
 fn check_ready(workspace: &Workspace, base: &str, options: Options) -> anyhow::Result<()> {
     workspace.policy().require_trusted("gate")?;
-    let mut persons: HashSet<_> = baseline::persons_changes(workspace)?.into_iter().collect();
-    if !persons.is_empty() {
-        for changed_by_fire in check::verify(&Basis::of(workspace), Target::WorkTree)?.files {
+    let mut persons = baseline::persons_changes(workspace)?.clone();
+    let dirty = workspace.repo()?.status()?;
+    if !dirty.is_empty() {
+        let verified = check::verify(&Basis::of(workspace), Target::WorkTree)?;
+        persons.extend(verified.persons.into_iter().map(|file| file.path));
+        for changed_by_fire in verified.files {
             persons.remove(&changed_by_fire.path);
         }
     }
-    let dirty = workspace.layout.status()?.into_iter().map(|file| file.path);
+    let dirty =
+        dirty.into_iter().map(|file| file.path).chain(workspace.repo()?.edited_submodules()?);
     let uncommitted: Vec<_> = dirty.filter(|path| !persons.contains(path)).collect();
     if !uncommitted.is_empty() {
         bail!("there are uncommitted changes: commit or undo {}", listed(uncommitted));

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::plan::{Destination, Method, Plan};
 use crate::fire::{Workspace, lifecycle};
-use crate::git::{Oid, Repo};
+use crate::git::{FileVersion, Mode, Oid, Repo};
 use crate::model::{RepoPath, text};
 use crate::store::{Ending, Record};
 
@@ -49,7 +49,8 @@ impl Trial {
         // A step of its own, so that files are only ever half swapped while `HEAD` is detached.
         repo.detach(self.head)?;
         if plan.method == Method::Rebase {
-            return repo.check_out_detached(self.result);
+            repo.check_out_detached(self.result)?;
+            return follow_submodules(repo, self.result, Some(self.head));
         }
         repo.merge(plan.onto, &format!("Merge branch '{}' into {}", plan.base, plan.branch))?;
         let merge = repo.head()?.context("the merge left no commit")?;
@@ -60,7 +61,7 @@ impl Trial {
             );
         }
         self.result = merge;
-        Ok(())
+        follow_submodules(repo, self.result, Some(self.head))
     }
 
     pub(super) fn publish(&mut self, workspace: &Workspace) -> anyhow::Result<()> {
@@ -168,7 +169,24 @@ impl Trial {
 fn take_back(repo: &Repo, result: Oid, original: Option<Oid>) -> anyhow::Result<()> {
     let deltas = repo.changes_under(Some(result), original, &RepoPath::default())?;
     repo.replace_files(&deltas)?;
-    repo.replace_staged(&deltas)
+    repo.replace_staged(&deltas)?;
+    // A submodule that cannot go back shows as changed, and must not keep the branch detached.
+    follow_submodules(repo, result, original).ok();
+    Ok(())
+}
+
+/// A checkout leaves submodules where they were, and the gates would run on their old commits.
+fn follow_submodules(repo: &Repo, result: Oid, original: Option<Oid>) -> anyhow::Result<()> {
+    let deltas = repo.changes_under(original, Some(result), &RepoPath::default())?.into_iter();
+    let is_submodule = |version: Option<FileVersion>| {
+        version.is_some_and(|version| version.mode == Mode::Submodule)
+    };
+    let moved: Vec<_> = deltas
+        .filter(|delta| is_submodule(delta.old) && is_submodule(delta.new))
+        .map(|delta| delta.path)
+        .collect();
+    repo.update_submodules(&moved)
+        .context("the base has moved a submodule, and it cannot be checked out")
 }
 
 /// Notes that the work has reached its destination.
@@ -181,7 +199,8 @@ fn arrive(
     match (destination, workspace.issue()) {
         (Destination::Base { .. }, _) => lifecycle::end(workspace, Ending::Merged),
         (Destination::Remote { remote }, issue) => {
-            repo.set_upstream(branch, remote)?;
+            // The push has got through, and other fires may hold the lock on git's config.
+            repo.set_upstream(branch, remote).ok();
             issue.map_or(Ok(()), |issue| lifecycle::hand_over(&workspace.store, issue, branch))
         }
     }

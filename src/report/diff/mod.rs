@@ -83,18 +83,12 @@ pub struct Offence {
 impl DiffReport {
     /// `root` is the work tree, unless the reader is in that very directory.
     pub fn new(outcome: Outcome, mut pull_request: Option<PullCheck>, root: Option<&Path>) -> Self {
-        let (held, verified, mut notes) = match outcome {
+        let (held, mut verified, mut notes) = match outcome {
             Outcome::Judged(scope, verified) => (scope, *verified, Vec::new()),
             Outcome::NoScope(why) => (None, Verified::default(), vec![why]),
         };
         notes.extend(pull_request.iter_mut().flat_map(|pull| pull.notes.drain(..)));
-        if verified.is_history_cut {
-            notes.push(
-                "this shallow clone lacks some of the new commits, so they were not searched for \
-                 secrets: run `git fetch --unshallow`"
-                    .into(),
-            );
-        }
+        notes.append(&mut verified.notes);
         let kind = match held {
             _ if !verified.is_clean() => Kind::ScopeExceeded,
             Some(_) => Kind::Ok,

@@ -194,6 +194,16 @@ impl<'a> Invocation<'a> {
         });
     }
 
+    /// Changes a file and keeps its substance, as a formatter or `chmod` does.
+    pub fn revise(&mut self, path: PathBuf, extent: Extent) {
+        self.shell.emit(Effect::Write {
+            path,
+            extent,
+            content: Content::revised(),
+            by: Writer::Shell,
+        });
+    }
+
     /// Writes a file, and remembers a download in it in case the line goes on to run it.
     pub fn save(&mut self, word: &Word) {
         self.write(word);

@@ -32,7 +32,7 @@ pub fn rewrite(call: &mut Invocation, touches: &str, word: &Word) {
         sweep(call, &word, &path, |path| touches.holds(name_of(path)));
     } else {
         call.shell.emit(Effect::Read(path.clone()));
-        call.write_path(path, Extent::File);
+        call.revise(path, Extent::File);
     }
 }
 
@@ -54,5 +54,5 @@ fn sweep(call: &mut Invocation, word: &Word, dir: &Path, is_touched: impl Fn(&Pa
     if targets.is_empty() || !others.is_empty() {
         call.doubt(&word.text, "is rewritten, and which of its files change is not known");
     }
-    targets.into_iter().for_each(|path| call.write_path(path, Extent::File));
+    targets.into_iter().for_each(|path| call.revise(path, Extent::File));
 }

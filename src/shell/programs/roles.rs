@@ -3,7 +3,7 @@
 use super::invocation::{Invocation, is_stdin};
 use super::options::{certain, tail};
 use super::{local, packages, rewrite, variables};
-use crate::model::{Act, Effect, RunKind, text};
+use crate::model::{Act, Effect, Extent, RunKind, text};
 use crate::shell::command::Stream;
 use crate::shell::table::{List, Program, Role, lists, named};
 use crate::shell::word::Word;
@@ -181,7 +181,7 @@ fn attributes(call: &mut Invocation, word: &Word) {
         return call.doubt(&word.text, "is a directory whose attributes change");
     }
     let content = call.shell.content(&path);
-    call.write(word);
+    call.revise(path.clone(), if call.is_recursive { Extent::Tree } else { Extent::File });
     if content == Stream::Download {
         call.shell.note_content(path, content);
     }

@@ -67,7 +67,7 @@ fn a_persons_earlier_changes_must_be_left_out() {
     sandbox.sh("echo mine | tee -a docs/fines.md docs/loans.md; echo idea > idea.txt");
     sandbox.arm();
     let ran = sandbox.run("git add -A; git commit -m All").exits(1).complains("Leave it out");
-    assert_eq!(undos_in(&ran.stderr), ["git restore --staged -- docs/fines.md idea.txt"]);
+    assert_eq!(undos_in(&ran.stderr), ["firegate undo docs/fines.md idea.txt"]);
     sandbox.sh(&format!("{}; git commit -qm Work", undos_in(&ran.stderr)[0]));
 }
 

@@ -19,7 +19,7 @@ fn gates_hold_in(set_up: &str) {
            {DRIFT}"#
     ));
     let told = sandbox.after_script();
-    assert_eq!(undos_in(&told), [format!("git restore -- {RATE}")]);
+    assert_eq!(undos_in(&told), [format!("firegate undo {RATE}")]);
     sandbox.run("git add src; git commit -m Drift").exits(1).complains(RATE_EXCEEDED);
     assert_eq!(paths(&sandbox.run("firegate diff-verify --staged"), "offending"), [RATE]);
     sandbox.run("git commit -qnm Drift; git push origin topic").exits(1).complains(RATE_EXCEEDED);
@@ -128,15 +128,12 @@ fn a_repository_with_no_commit_and_no_remote() {
          echo idea > idea.txt
          touch tls.pem"
     ));
-    sandbox
-        .run("git add tls.pem; git commit -m Key")
-        .exits(1)
-        .complains("git rm -f --cached -- tls.pem");
+    sandbox.run("git add tls.pem; git commit -m Key").exits(1).complains("firegate undo tls.pem");
     sandbox.sh("git rm -q --cached tls.pem
          firegate scope-arm start --path src/
          mkdir src
          touch src/a.ts stray");
-    assert_eq!(undos_in(&sandbox.after_script()), ["rm -- stray"]);
+    assert_eq!(undos_in(&sandbox.after_script()), ["firegate undo stray"]);
     sandbox.sh("git add src; git commit -qm First; firegate diff-verify").says("src/a.ts");
     sandbox
         .run("git add stray; git commit -qnm Second; firegate diff-verify")

@@ -90,11 +90,12 @@ fn missing_commits_are_an_error_whose_fetch_mends_it() {
 }
 
 #[test]
-fn a_secret_in_an_earlier_commit_is_found_or_its_absence_from_the_clone_is_told() {
+fn a_secret_in_an_earlier_commit_is_found_or_the_clone_is_too_shallow_to_pass() {
     let pull = Pull::of(&format!(
         "{SECRET}; git add -A; git commit -qm Key; git rm -q server.pem; {IN_SCOPE}"
     ));
-    pull.verify().exits(0).complains("were not searched for secrets");
+    pull.check_out("--depth 2", "refs/pull/5/merge");
+    pull.verify().exits(1).complains("git fetch --unshallow origin");
     pull.check_out("", "refs/pull/5/merge");
     pull.verify().exits(6).complains("server.pem");
 }

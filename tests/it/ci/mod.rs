@@ -80,7 +80,7 @@ impl Pull {
              GITHUB_BASE_REF=main GITHUB_SHA={}",
             commit_of(&self.sandbox, "HEAD")
         );
-        self.check_out("--depth 2", "refs/pull/5/merge");
+        self.check_out("", "refs/pull/5/merge");
     }
 
     fn check_out(&self, depth: &str, reference: &str) {

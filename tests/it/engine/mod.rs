@@ -39,7 +39,7 @@ fn the_scope_is_approved_and_the_rest_denied() {
             .show_write(path, "changed\n")
             .is("deny")
             .says(&format!("scope-exceeded:{path}"));
-        assert_eq!(reply.says("firegate scope-widen").reason.lines().count(), 1);
+        assert_eq!(reply.says("firegate scope-widen").reason.lines().count(), 2);
     }
 }
 

@@ -62,5 +62,6 @@ fn a_persons_changes_are_neither_discarded_nor_swept_in() {
     sandbox.show_bash("git add -A").is("deny").says("leave out: src/fines/rate.ts 'to do.txt'");
     sandbox.show_bash("git commit -am Work").is("deny").says("src/fines/rate.ts");
     sandbox.show_bash("git add src/loans && git restore --staged .").is("allow");
-    sandbox.show_write("src/loans/due.ts", "more\n").is("allow");
+    sandbox.show_write("src/loans/due.ts", "mine\nmore\n").is("allow");
+    sandbox.show_write("src/loans/due.ts", "more\n").is("ask").says("persons-work");
 }

@@ -69,15 +69,16 @@ fn a_file_that_is_not_named_in_utf8_is_judged_saved_and_can_be_granted() {
     sandbox.sh(r"echo kept | tee loans/a$'\xff' fines/a$'\xff'");
     // A word of the shell's cannot hold the name, so the glob is unknown and never approved.
     sandbox.show_bash("echo > fines/a*").is("pass");
+    sandbox.sh("echo > fines/a*");
     let after = sandbox.payload(
         "PostToolUse",
         "",
         "Bash",
         serde_json::json!({"command": "echo > fines/a*"}),
     );
-    sandbox.hook("claude", &after).says("scope-exceeded:fines/a").never_says("loans/a");
+    let told = sandbox.hook("claude", &after).says("scope-exceeded:fines/a").never_says("loans/a");
     let advice = r"firegate scope-widen --path $'fines/a\xff' --reason WHY";
-    sandbox.run("firegate diff-verify --worktree --format text").exits(6).says(advice);
+    told.says(&advice.replace('\\', r"\\"));
     sandbox.sh(&format!("{advice}; firegate diff-verify --worktree"));
     sandbox
         .sh(r"firegate checkpoint; rm loans/a*; firegate rollback --yes; grep kept loans/a$'\xff'");

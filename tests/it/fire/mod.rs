@@ -1,6 +1,6 @@
 //! Reading scopes, and a fire's life from arming to disarming.
 
 mod arming;
-mod matching;
+pub mod matching;
 mod reading;
 mod widening;

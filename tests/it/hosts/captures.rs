@@ -52,12 +52,18 @@ fn check(host: Host) {
         let (in_wide, in_narrow, text) = match capture["kind"].as_str().unwrap() {
             "write" => (approved, "deny", "scope-exceeded:"),
             "read" | "own-file" => (approved, approved, ""),
+            "after-write" if !name.to_lowercase().contains("bash") && !name.contains("shell") => {
+                ("nothing", "nothing", "")
+            }
             "after-write" => ("nothing", "context", "scope-exceeded:tools/drift"),
             "stop" => ("nothing", "continue", "scope-exceeded:tools/drift"),
             "start" => ("context", "context", "docs/loans.md"),
             _ => ("nothing", "nothing", ""),
         };
         // Each piece of drift is told only once, so there is a new one for each payload.
+        // With no calls on record it is the agent's. The check after an edit looks only at its
+        // file.
+        narrow.sh("rm -rf .git/firegate/calls*");
         let drift = format!("tools/drift-{index}");
         narrow.write(&drift, "");
         let registered = if name.ends_with("claude-format") { Host::Claude } else { host };

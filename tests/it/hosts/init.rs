@@ -26,6 +26,7 @@ pub fn script(sandbox: &Sandbox, path: &str, body: &str) {
 /// through.
 pub fn assert_git_is_guarded(sandbox: &Sandbox) {
     sandbox.arm();
+    sandbox.show_bash("./generate");
     sandbox
         .run("echo '// drift' >> src/fines/rate.ts; git commit -qm Drift src/fines/rate.ts")
         .exits(1)

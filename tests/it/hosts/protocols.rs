@@ -209,7 +209,7 @@ fn cursor_always_gets_a_decision_and_one_more_turn_at_most() {
             json!({"permission": "allow"})
         );
     }
-    sandbox.write("docs/drift.md", "");
+    sandbox.sh("rm -r .git/firegate/calls; touch docs/drift.md");
     let stop = |count| {
         json!({
             "hook_event_name": "stop", "workspace_roots": ["{repo}"], "status": "completed",

@@ -40,6 +40,7 @@ fn one_change_gets_one_rule_id_at_all_four_checkpoints() {
             .says(heading)
             .reason
             .replace("firegate: ", "");
+        let wording = wording.lines().next().unwrap();
         sandbox.write(path, content);
         let after = sandbox.payload(
             "PostToolUse",
@@ -51,11 +52,11 @@ fn one_change_gets_one_rule_id_at_all_four_checkpoints() {
         sandbox
             .run(&format!("git add {path}; git commit -qm Work"))
             .exits(1)
-            .complains(&wording)
+            .complains(wording)
             .never_says(token.trim());
         sandbox.sh("git commit -qm Work --no-verify");
         sandbox.run("git push -q origin HEAD").exits(1).complains(heading).never_says(token.trim());
-        sandbox.run("firegate diff-verify").exits(6).complains(&wording).never_says(token.trim());
+        sandbox.run("firegate diff-verify").exits(6).complains(wording).never_says(token.trim());
         sandbox.sh(&format!("git reset -q HEAD~1; git checkout -q -- {path} || rm {path}"));
     }
     sandbox.show_write("docs/loans.md", "console.log(1)\n").is("allow");

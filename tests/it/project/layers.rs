@@ -6,10 +6,10 @@ use regex::Regex;
 use super::{files_under, root};
 
 /// From the bottom up. A module imports only those that come before it.
-const ORDER: [&str; 22] = [
+const ORDER: &[&str] = &[
     "model", "policy", "scope", "shell", "engine", "os", "git", "store", "config", "http",
-    "tracker", "webhook", "diff", "fire", "check", "host", "report", "setup", "pipeline",
-    "parallel", "proof", "cli",
+    "tracker", "webhook", "saves", "session", "diff", "fire", "check", "host", "report", "setup",
+    "pipeline", "parallel", "proof", "cli",
 ];
 const PURE: [&str; 5] = ["model", "policy", "scope", "shell", "engine"];
 

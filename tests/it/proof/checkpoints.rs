@@ -43,7 +43,7 @@ fn armings_snapshot_is_the_first_checkpoint() {
 }
 
 #[test]
-fn rollback_leaves_alone_what_no_checkpoint_holds() {
+fn rollback_loses_nothing_large_secret_or_ignored() {
     let sandbox = fire("");
     sandbox.sh("echo small | tee grown.bin hidden.txt was-file > /dev/null; firegate checkpoint");
     sandbox.sh(
@@ -52,8 +52,11 @@ fn rollback_leaves_alone_what_no_checkpoint_holds() {
          printf 'hidden.txt\\n*.log\\n' > .gitignore",
     );
     let ran = sandbox.sh("firegate rollback --yes");
-    assert_eq!(ran.json()["kept"], serde_json::json!(["grown.bin", "hidden.txt", "was-file"]));
+    assert_eq!(ran.json()["kept"], serde_json::json!(["was-file"]));
     sandbox.sh("git diff --quiet .gitignore
+             grep small grown.bin hidden.txt
+             ls big.bin deploy.key
+             firegate rollback before-rollback-2 --yes
              test $(wc -c < grown.bin) -gt 100
              grep mine hidden.txt
              ls big.bin deploy.key was-file/run.log .env node_modules/pad/index.js");

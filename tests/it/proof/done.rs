@@ -116,7 +116,7 @@ fn a_new_session_is_told_where_the_fire_stands() {
         "scope-exceeded:docs/fines.md",
         "test stale",
         "renew twice",
-        "Next: Undo",
+        "Next: Run `firegate undo`",
     ] {
         told = told.says(part);
     }

@@ -86,7 +86,7 @@ fn a_red_gate_or_a_refused_push_changes_nothing() {
     sandbox.sh("echo '! grep 30 src/fines/rate.ts' > ~/gate; firegate verify");
     changes_nothing(&sandbox, "--merge", 4).says("gates-failed");
     assert_eq!(sandbox.sh("firegate context").json()["gates"][0]["state"], "passed");
-    sandbox.sh("echo 'echo tidy | tee src/fines/rate.ts report.txt' > ~/gate");
+    sandbox.sh("echo 'echo tidy | tee src/fines/rate.ts' > ~/gate");
     changes_nothing(&sandbox, "", 4).says("saved as the checkpoint before-finish");
     sandbox.sh("echo 'firegate halt --all' > ~/gate");
     changes_nothing(&sandbox, "", 3).complains("halted");

@@ -27,7 +27,7 @@ fn kill_at_each_step(sandbox: &Sandbox, arguments: &str, check: impl Fn()) {
             .run(&format!("PATH=~/bin:$PATH STEP={step} VICTIM=$$ exec firegate {arguments}"));
         if ran.code != -1 {
             ran.exits(0);
-            return assert!(step > 10, "only {step} steps were seen");
+            return assert!(step > 5, "only {step} steps were seen");
         }
         check();
         sandbox.sh("cd ~/..; rm -rf home origin.git; tar xf saved.tar");

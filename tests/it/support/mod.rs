@@ -194,24 +194,34 @@ impl Sandbox {
 
     /// Shows a tool call to the pre-tool hook. Nothing is run.
     pub fn call_in(&self, cwd: &str, tool: &str, input: Value) -> Reply {
-        let ran = self.hook("claude", &self.payload("PreToolUse", cwd, tool, input));
-        if ran.code == 2 {
-            return Reply { verdict: "deny".into(), reason: ran.stderr };
-        }
-        let ran = ran.exits(0);
-        let reply = if ran.stdout.trim().is_empty() {
-            Value::Null
-        } else {
-            ran.json()["hookSpecificOutput"].take()
+        Reply::of(self.hook("claude", &self.payload("PreToolUse", cwd, tool, input)))
+    }
+
+    /// Plays one whole call of `session`: the pre-tool hook, the harmless `command` itself unless
+    /// that stops it, and the post-tool hook. The reason is followed by what the agent hears
+    /// afterwards.
+    pub fn agent_runs_as(&self, session: &str, command: &str) -> Reply {
+        let event = |name| {
+            let mut payload =
+                self.payload(name, "", "Bash", json!({"command": self.fill(command)}));
+            payload["session_id"] = session.into();
+            self.hook("claude", &payload)
         };
-        let field = |name: &str| reply[name].as_str().map(str::to_owned);
-        Reply {
-            verdict: field("permissionDecision").unwrap_or("pass".into()),
-            reason: [field("permissionDecisionReason"), field("additionalContext")]
-                .into_iter()
-                .flatten()
-                .collect(),
+        let mut reply = Reply::of(event("PreToolUse"));
+        if matches!(reply.verdict.as_str(), "allow" | "pass") {
+            self.run(&self.fill(command));
+            reply.reason += &Reply::of(event("PostToolUse")).reason;
         }
+        reply
+    }
+
+    pub fn agent_runs(&self, command: &str) -> Reply {
+        self.agent_runs_as("test", command)
+    }
+
+    /// Runs a script as a person would, clearly apart in time from any call.
+    pub fn person_runs(&self, script: &str) -> Ran {
+        self.sh(&format!("sleep 0.02\n{script}\nsleep 0.02"))
     }
 
     /// Shows a command to the pre-tool hook. It is not run.
@@ -289,6 +299,32 @@ impl fmt::Display for Ran {
 }
 
 impl Reply {
+    pub fn of(ran: Ran) -> Self {
+        if ran.code == 2 {
+            return Reply { verdict: "deny".into(), reason: ran.stderr };
+        }
+        let ran = ran.exits(0);
+        let reply = if ran.stdout.trim().is_empty() {
+            Value::Null
+        } else {
+            ran.json()["hookSpecificOutput"].take()
+        };
+        let field = |name: &str| reply[name].as_str().map(str::to_owned);
+        Reply {
+            verdict: field("permissionDecision").unwrap_or("pass".into()),
+            reason: [field("permissionDecisionReason"), field("additionalContext")]
+                .into_iter()
+                .flatten()
+                .collect(),
+        }
+    }
+
+    #[track_caller]
+    pub fn never_says(self, text: &str) -> Self {
+        assert!(!self.reason.contains(text), "holds {text:?}: {}", self.reason);
+        self
+    }
+
     #[track_caller]
     pub fn is(self, verdict: &str) -> Self {
         assert_eq!(self.verdict, verdict, "{}", self.reason);

@@ -55,6 +55,8 @@ fn one_fire() {
             "scope-widen --path src/fines/rate.ts --reason 'Fines change too'",
         );
         tour.show("diff-verify", "diff-verify --worktree");
+        tour.sh("echo '// drift' >> docs/fines.md");
+        tour.show("undo", "undo");
         tour.show("scope-disarm", "scope-disarm");
         tour.show("log", "log");
     });

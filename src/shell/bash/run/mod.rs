@@ -123,7 +123,8 @@ impl<'a> Interpreter<'a> {
             && self.budget.spend(Resource::Words, 1)
         {
             self.reroute(&mut effect);
-            self.steps.push(Step { source: self.source.clone(), effect });
+            let dir = self.state.scope.dir.clone();
+            self.steps.push(Step { source: self.source.clone(), effect, dir });
         }
     }
 

@@ -106,7 +106,11 @@ impl Interpreter<'_> {
                     self.record(Effect::Write {
                         path,
                         extent: Extent::File,
-                        content: Content::Unknown,
+                        content: if redirect.kind == RedirectKind::Write {
+                            Content::Unknown
+                        } else {
+                            Content::revised()
+                        },
                         by: Writer::Shell,
                     });
                     self.note_changes(step..self.steps.len());

@@ -35,6 +35,10 @@ impl Git<'_, '_> {
     fn changing(&mut self, name: &str, verb: &str, words: &[Word], rest: &[Word]) -> bool {
         let act = match (name, verb) {
             ("stash", "drop" | "clear") => Some(Act::StashDrop),
+            ("stash", _) if ["", "push", "save", "--"].contains(&verb) || verb.starts_with('-') => {
+                self.stash(if verb.starts_with('-') { words } else { rest }, verb == "save");
+                None
+            }
             ("reflog", "delete" | "expire" | "drop") => {
                 let is_stash = |word: &Word| List("stash* refs/stash* --all").holds(&word.text);
                 rest.iter().any(is_stash).then_some(Act::StashDrop)

@@ -17,7 +17,7 @@ const MAX_LINKS: usize = 40;
 const MAX_FILE_BYTES: u64 = 64 << 20;
 
 #[derive(Default)]
-pub(super) struct Disk {
+pub struct Disk {
     /// What each path that was asked about links to, if anything.
     links: RefCell<BTreeMap<OsString, Option<PathBuf>>>,
     homes: OnceCell<Vec<PathBuf>>,
@@ -38,12 +38,12 @@ fn dir_from(variable: &str) -> Option<PathBuf> {
 }
 
 impl Disk {
-    pub(super) fn kind(&self, path: &Path) -> Option<FileKind> {
+    pub fn kind(&self, path: &Path) -> Option<FileKind> {
         fs::symlink_metadata(path).ok().map(|metadata| kind_of(metadata.file_type()))
     }
 
     /// Unlike `canonicalize`, this also resolves a path whose end does not exist yet.
-    pub(super) fn real_path(&self, path: &Path) -> anyhow::Result<PathBuf> {
+    pub fn real_path(&self, path: &Path) -> anyhow::Result<PathBuf> {
         let mut real = PathBuf::with_capacity(path.as_os_str().len());
         self.extend(&mut real, path, &mut 0)
             .map_err(|error| anyhow!("{}: {error}", path.display()))?;
@@ -80,7 +80,7 @@ impl Disk {
         target
     }
 
-    pub(super) fn list(&self, dir: &Path) -> Vec<(OsString, FileKind)> {
+    pub fn list(&self, dir: &Path) -> Vec<(OsString, FileKind)> {
         let entries = fs::read_dir(dir).into_iter().flatten().flatten();
         let mut entries: Vec<_> = entries
             .filter_map(|entry| Some((entry.file_name(), kind_of(entry.file_type().ok()?))))
@@ -90,20 +90,20 @@ impl Disk {
     }
 
     /// Only regular files are opened: a pipe would hang the hook.
-    pub(super) fn read(&self, path: &Path) -> io::Result<Option<Vec<u8>>> {
+    pub fn read(&self, path: &Path) -> io::Result<Option<Vec<u8>>> {
         let is_readable =
             fs::metadata(path).is_ok_and(|found| found.is_file() && found.len() <= MAX_FILE_BYTES);
         is_readable.then(|| fs::read(path)).transpose()
     }
 
-    pub(super) fn read_start(&self, path: &Path, limit: usize) -> Option<Vec<u8>> {
+    pub fn read_start(&self, path: &Path, limit: usize) -> Option<Vec<u8>> {
         let file = path.is_file().then(|| fs::File::open(path).ok())??;
         let mut start = Vec::new();
         file.take(limit as u64).read_to_end(&mut start).ok().and(Some(start))
     }
 
     /// The home directory as it is named and as it really is.
-    pub(super) fn homes(&self) -> &[PathBuf] {
+    pub fn homes(&self) -> &[PathBuf] {
         self.homes.get_or_init(|| {
             let named = os::home().filter(|dir| dir.parent().is_some());
             named
@@ -116,7 +116,7 @@ impl Disk {
 
     /// Whether the real path `path` lies below a temp dir, and not in a home directory that was put
     /// there.
-    pub(super) fn is_scratch(&self, path: &Path) -> bool {
+    pub fn is_scratch(&self, path: &Path) -> bool {
         let temp_dirs = self.temp_dirs.get_or_init(|| {
             let named =
                 dir_from("TMPDIR").into_iter().chain(["/tmp", "/var/tmp"].map(PathBuf::from));

@@ -6,15 +6,15 @@ use std::rc::Rc;
 
 /// The first thing that went wrong while facts were gathered.
 #[derive(Clone, Default)]
-pub(super) struct Faults(Rc<RefCell<Option<anyhow::Error>>>);
+pub struct Faults(Rc<RefCell<Option<anyhow::Error>>>);
 
 impl Faults {
     /// The answer, or after remembering the error, none.
-    pub(super) fn note<T>(&self, outcome: anyhow::Result<T>) -> Option<T> {
+    pub fn note<T>(&self, outcome: anyhow::Result<T>) -> Option<T> {
         outcome.map_err(|error| self.0.replace(self.0.take().or(Some(error)))).ok()
     }
 
-    pub(super) fn take(&self) -> Option<anyhow::Error> {
+    pub fn take(&self) -> Option<anyhow::Error> {
         self.0.take()
     }
 }

@@ -1,0 +1,163 @@
+//! The saves that let a person get back whatever an agent's session replaces.
+
+use std::fs;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Workspace, baseline};
+use crate::diff::base::kept;
+use crate::git::{Dirty, Disk, Oid};
+use crate::model::{RepoPath, Timestamp};
+use crate::saves::{Checkpoint, Name};
+use crate::session;
+use crate::store::Record;
+
+/// With more untracked files than this, a session's checkpoint holds the tracked ones alone.
+const MOST_UNTRACKED: usize = 5000;
+
+/// The state of a work tree before a session's first change to it.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct SessionStart {
+    pub at: Timestamp,
+    pub checkpoint: Checkpoint,
+    /// The checkpoint has every uncommitted file.
+    is_complete: bool,
+}
+
+impl Record for SessionStart {
+    const NAME: &'static str = "session";
+}
+
+/// A commit that git is sure to keep, since the work will land on it.
+pub fn lasting_commit(workspace: &Workspace) -> anyhow::Result<Option<Oid>> {
+    kept(workspace.repo()?, workspace.fire.as_ref().and_then(|fire| fire.base.commit.as_ref()))
+}
+
+/// Takes the checkpoint `session`, unless this session has one here.
+pub fn begin_session(workspace: &Workspace) -> anyhow::Result<()> {
+    let Some(records) =
+        workspace.session_records().filter(|records| !records.path::<SessionStart>().exists())
+    else {
+        return Ok(());
+    };
+    // Calls run side by side, and none may change a file before the checkpoint is whole.
+    let _held = workspace.store.lock("sessions")?;
+    if records.path::<SessionStart>().exists() {
+        return Ok(());
+    }
+    let at = Timestamp::now();
+    let dirty = workspace.repo()?.status()?;
+    let is_small = dirty.iter().filter(|file| !file.is_tracked()).count() <= MOST_UNTRACKED;
+    let saves = workspace.saves()?;
+    let snapshot = saves.snapshot(Name::Session, &dirty, lasting_commit(workspace)?, is_small)?;
+    let is_complete = snapshot.manifest.left_out().is_empty();
+    records.save(&SessionStart { at, checkpoint: snapshot.checkpoint, is_complete })?;
+    forget_old_sessions(workspace, &saves.all()?)
+}
+
+/// A session's records go with its checkpoint.
+fn forget_old_sessions(workspace: &Workspace, listed: &[Checkpoint]) -> anyhow::Result<()> {
+    let tree = workspace.layout.tree_id();
+    for session in workspace.store.sessions(&tree)? {
+        let records = workspace.store.session(&tree, &session);
+        if let Ok(Some(SessionStart { checkpoint, .. })) = records.load()
+            && listed.iter().all(|other| other.manifest != checkpoint.manifest)
+        {
+            records.clear()?;
+        }
+    }
+    Ok(())
+}
+
+/// Saves what a call is about to replace, and returns the checkpoint if there was anything to save.
+///
+/// All that is uncommitted at or under `discards` is saved. Of `replaces`, only what may be a
+/// person's, and is in no earlier checkpoint.
+pub fn save_before_call(
+    workspace: &Workspace,
+    discards: &[RepoPath],
+    replaces: &[RepoPath],
+) -> anyhow::Result<Option<Checkpoint>> {
+    let mut files = unsaved(workspace, replaces);
+    if files.is_empty() && discards.is_empty() {
+        return Ok(None);
+    }
+    let repo = workspace.repo()?;
+    let saves = workspace.saves()?;
+    let (dirs, named): (Vec<_>, Vec<_>) =
+        discards.iter().partition(|path| workspace.on_disk(path).is_dir());
+    let head = repo.head()?;
+    files.extend(named.iter().copied().cloned());
+    let mut uncommitted = Vec::new();
+    for path in files {
+        uncommitted.extend(
+            repo.dirty_file(head, &path)?
+                .filter(|file| file.disk != Disk::Known(None))
+                .map(|file| file.path),
+        );
+    }
+    // A restore from a commit also replaces what is staged.
+    let is_staged = |path: &&RepoPath| repo.is_tracked(path).unwrap_or(true);
+    if !dirs.is_empty() || named.iter().any(is_staged) {
+        let named: std::collections::HashSet<_> = named.into_iter().collect();
+        let is_discarded = |file: &Dirty| {
+            named.contains(&file.path) || dirs.iter().any(|dir| file.path.is_within(dir))
+        };
+        let dirty: Vec<_> = repo
+            .status()?
+            .into_iter()
+            .filter(|file| is_discarded(file) && file.is_tracked())
+            .collect();
+        saves.staged(Name::Automatic("staged"), &dirty)?;
+        uncommitted.extend(
+            dirty.into_iter().filter(|file| file.disk != Disk::Known(None)).map(|file| file.path),
+        );
+    }
+    uncommitted.retain(|path| !workspace.on_disk(path).is_dir());
+    uncommitted.sort();
+    uncommitted.dedup();
+    let name = Name::Automatic(if discards.is_empty() { "before-edit" } else { "before-undo" });
+    (!uncommitted.is_empty()).then(|| saves.files(name, &uncommitted)).transpose()
+}
+
+/// Those of `paths` that no agent is known to have written since the session's checkpoint, which
+/// does not have them as they are.
+fn unsaved(workspace: &Workspace, paths: &[RepoPath]) -> Vec<RepoPath> {
+    let start = match workspace.session_records().filter(|_| !paths.is_empty()) {
+        Some(records) => {
+            records.load::<SessionStart>().ok().flatten().filter(|start| start.is_complete)
+        }
+        None => None,
+    };
+    let is_in_checkpoint = |path: &RepoPath| {
+        let found = fs::symlink_metadata(workspace.on_disk(path)).ok();
+        start
+            .as_ref()
+            .zip(found)
+            .is_some_and(|(start, found)| session::is_unchanged_since(&found, start.at.0))
+    };
+    paths
+        .iter()
+        .filter(|path| !is_in_checkpoint(path) && !workspace.author(path).is_agent())
+        .cloned()
+        .collect()
+}
+
+/// Saves what a person has changed during a session, before a script of the agent's can reach it.
+pub fn save_persons_edits(workspace: &Workspace) -> anyhow::Result<()> {
+    if !workspace.session_records().is_some_and(|records| records.path::<SessionStart>().exists()) {
+        return Ok(());
+    }
+    let changes = baseline::recent_persons_changes(workspace)?.into_iter();
+    let paths: Vec<_> =
+        changes.filter(|file| file.disk != Disk::Known(None)).map(|file| file.path).collect();
+    let saves = workspace.saves()?;
+    let mut paths = unsaved(workspace, &paths);
+    paths.retain(|path| saves.would_leave_out(path).is_ok_and(|is_left_out| !is_left_out));
+    if (1..=MOST_UNTRACKED).contains(&paths.len()) {
+        saves.files(Name::Automatic("edits"), &paths)?;
+    }
+    Ok(())
+}

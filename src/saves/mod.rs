@@ -1,0 +1,41 @@
+//! Saving files before they are replaced, and putting them back.
+//!
+//! A save is a commit with no parent, so `git show FIREGATE_HEAD:PATH` reads it, and a manifest of
+//! what a commit cannot say. Its objects also lie in the state directory, where `git gc` does not
+//! look. Secrets, very large files and other repositories never enter git: they are copied beside
+//! it.
+
+mod list;
+mod manifest;
+mod restore;
+mod take;
+
+use std::path::PathBuf;
+
+pub use list::{ARMED, Checkpoint, Checkpoints, Name, SESSION};
+pub use manifest::Manifest;
+pub use restore::Wanted;
+pub use take::{MAX_UNTRACKED_SIZE, Snapshot};
+
+use crate::engine::Judge;
+use crate::git::{Repo, Vault};
+use crate::store::Store;
+
+/// The saves of one work tree.
+pub struct Saves<'a> {
+    pub repo: &'a Repo,
+    pub store: &'a Store,
+    /// Says what is secret.
+    pub judge: Judge<'a>,
+}
+
+impl Saves<'_> {
+    fn vault(&self) -> Vault {
+        Vault(self.store.dir().join("saves/objects"))
+    }
+
+    /// Holds the copies that stay out of git.
+    fn private_dir(&self) -> PathBuf {
+        self.store.dir().join("saves/private")
+    }
+}

@@ -1,0 +1,116 @@
+use serde_json::Value;
+
+use crate::support::Sandbox;
+
+/// Armed, with a script that runs its arguments unseen.
+fn armed() -> Sandbox {
+    let sandbox = Sandbox::armed();
+    sandbox.write("../unseen", "#!/bin/bash\neval \"$1\"\n");
+    sandbox.sh("chmod +x ~/unseen");
+    sandbox.agent_runs("~/unseen true");
+    sandbox
+}
+
+fn stop(sandbox: &Sandbox, session: &str) -> String {
+    let mut payload = sandbox.payload("Stop", "", "", Value::Null);
+    payload["session_id"] = session.into();
+    sandbox.hook("claude", &payload).exits(0).json()["reason"].as_str().unwrap_or_default().into()
+}
+
+#[test]
+fn what_changes_between_calls_is_a_persons() {
+    let sandbox = armed();
+    sandbox.person_runs("echo mine >> src/fines/rate.ts; echo mine > idea.txt; rm docs/fines.md");
+    let told = sandbox.agent_runs("~/unseen 'echo x >> Makefile'").says("scope-exceeded:Makefile");
+    told.never_says("rate.ts").never_says("idea.txt").never_says("fines.md");
+    // A later change to its directory does not make the removal the agent's.
+    sandbox
+        .agent_runs("~/unseen 'cp docs/loans.md docs/x; mv docs/x docs/loans.md'")
+        .never_says("fines.md");
+    let reason = stop(&sandbox, "test");
+    assert!(reason.contains("To undo: firegate undo Makefile\n"), "{reason}");
+    for command in
+        ["git restore src/fines/rate.ts", "git checkout -- src", "rm idea.txt", "git add -A"]
+    {
+        sandbox.show_bash(command).is("deny").says("persons-work");
+    }
+    sandbox
+        .sh("firegate undo; firegate diff-verify --worktree")
+        .says("a person's changes are left out");
+    assert_eq!(
+        sandbox.sh("git status --porcelain").stdout,
+        " D docs/fines.md\n M src/fines/rate.ts\n?? idea.txt\n"
+    );
+}
+
+#[test]
+fn a_persons_touch_on_collateral_does_not_keep_it_out_of_the_commit() {
+    let sandbox = armed();
+    sandbox.person_runs("echo mine >> README.md");
+    sandbox.show_bash("git add -A").is("allow");
+}
+
+#[test]
+fn each_session_hears_of_its_own_drift() {
+    let sandbox = armed();
+    sandbox.agent_runs_as("one", "~/unseen 'echo x >> Makefile'").says("scope-exceeded:Makefile");
+    sandbox.person_runs("true");
+    sandbox
+        .agent_runs_as("two", "~/unseen 'mv src/fines src/fees'")
+        .says("src/fees/rate.ts")
+        .never_says("Makefile");
+    assert!(
+        !stop(&sandbox, "one").contains("fees")
+            && stop(&sandbox, "two").contains("src/fines/rate.ts")
+    );
+}
+
+#[test]
+fn a_call_that_was_turned_down_covers_nothing_that_the_person_does_next() {
+    let sandbox = armed();
+    sandbox.show_bash("~/unseen true").is("pass");
+    sandbox.person_runs("echo mine >> src/fines/rate.ts");
+    sandbox.hook("claude", &sandbox.payload("UserPromptSubmit", "", "", Value::Null)).exits(0);
+    sandbox.agent_runs("~/unseen true").never_says("rate.ts");
+    // The prompt saved the edit, so not even a script can lose it.
+    sandbox.agent_runs("~/unseen ': > src/fines/rate.ts'").says("rate.ts");
+    sandbox.sh("git show FIREGATE_HEAD:src/fines/rate.ts").says("mine");
+}
+
+#[test]
+fn a_file_that_was_ignored_at_arming_is_not_the_fires() {
+    let sandbox = Sandbox::new();
+    sandbox.person_runs("echo rows.csv >> .git/info/exclude; echo 1 > rows.csv");
+    sandbox.arm();
+    sandbox.sh(": > .git/info/exclude; firegate undo; test -f rows.csv");
+    sandbox.show_bash("rm rows.csv").is("deny");
+}
+
+#[test]
+fn a_colleagues_commit_gets_no_undo() {
+    let sandbox = armed();
+    sandbox.sh(r#"git push -q
+           git clone -qb feat/lib-7-renewals "$ORIGIN" ~/theirs
+           cd ~/theirs
+           echo theirs >> Makefile
+           git -c user.email=other@example.com commit -qam Theirs
+           git push -q"#);
+    sandbox.agent_runs("git pull -q").never_says("undo");
+    sandbox
+        .run("firegate diff-verify")
+        .exits(6)
+        .complains("a colleague's commit")
+        .never_says("undo");
+    sandbox.run("firegate undo").exits(6).complains("Left Makefile");
+}
+
+#[test]
+fn files_that_come_and_go_do_not_break_the_check() {
+    let sandbox = Sandbox::armed();
+    sandbox.sh("while [ ! -e ~/stop ]; do
+             echo x | tee src/loans/t{1..30} > /dev/null
+             rm src/loans/t*
+         done &
+         trap 'touch ~/stop; wait' EXIT
+         for round in {1..40}; do firegate diff-verify --worktree; done");
+}
