@@ -6,6 +6,7 @@ use std::{env, fmt};
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::fire::Suggestion;
 use crate::model::{Cause, Refusal, text};
 use crate::report::{self, BAD, Format, Report};
 
@@ -36,13 +37,18 @@ pub struct Failure {
     kind: Cause,
     /// The cause and the repair.
     message: String,
+    /// For `spec-parse-empty`: the files that the text seems to be about.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    suggestion: Option<Suggestion>,
 }
 
 impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let lines: Vec<_> = self.message.lines().map(text::plain).collect();
         // Indented, so that a quoted line cannot pass for one of ours.
-        write!(f, "{BAD}{}:{BAD:#} {}", self.kind, lines.join("\n  | "))
+        write!(f, "{BAD}{}:{BAD:#} {}", self.kind, lines.join("\n  | "))?;
+        // Not indented, since it is there to be pasted.
+        self.suggestion.iter().try_for_each(|suggestion| write!(f, "\n{suggestion}"))
     }
 }
 
@@ -58,7 +64,9 @@ pub fn fail(error: &anyhow::Error) -> Exit {
 }
 
 pub fn fail_in(format: Format, error: &anyhow::Error) -> Exit {
-    let failure = Failure { kind: Refusal::cause_of(error), message: format!("{error:#}") };
+    let suggestion = error.downcast_ref::<Suggestion>().cloned();
+    let message = if suggestion.is_some() { error.to_string() } else { format!("{error:#}") };
+    let failure = Failure { kind: Refusal::cause_of(error), message, suggestion };
     match format {
         Format::Json => drop(report::emit(format, &failure)),
         Format::Text => report::warn(&failure),

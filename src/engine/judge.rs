@@ -124,6 +124,16 @@ impl<'a> Judge<'a> {
         Some(on_path(self.path_rule(&rule_path, Access::Write, AppliesTo::Fires, &|| false)?, path))
     }
 
+    /// Whether `path` is a secret or a lock file: a rule stops reading it, or editing it by hand.
+    pub fn keeps_from_editors(&self, path: &RepoPath) -> bool {
+        let text = path.to_str();
+        let rule_path = RulePath::in_repo(&text, self.case);
+        self.policy.rules(Subject::Path).any(|rule| {
+            let is_for_tools = rule.stops(Access::Edit) && !rule.stops(Access::Write);
+            (rule.stops(Access::Read) || is_for_tools) && !rule.ignored && rule.covers(&rule_path)
+        })
+    }
+
     fn after_the_fact(
         &self,
         change: &dyn FileChange,

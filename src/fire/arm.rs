@@ -1,17 +1,18 @@
 //! Arming a work tree with an issue's scope.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::bail;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::baseline::Baseline;
+use super::suggest::suggest;
 use super::{Advice, Checkout, IssueText, Workspace, baseline, lifecycle, locks, merged};
 use crate::git::Layout;
 use crate::model::{Cause, IssueId, Pattern, Refusal, RepoPath, Timestamp, named_enum, text};
 use crate::policy::Source;
-use crate::scope::{self, Origin, Reading, Scope, Tree};
+use crate::scope::{self, Origin, Reading, Scope};
 use crate::store::audit::LogEntry;
 use crate::store::{Ending, Fire, ScopeSource, Store};
 use crate::{config, tracker};
@@ -101,8 +102,8 @@ impl Request {
     }
 
     /// The scope that the text and the flags give together. With none it refuses as
-    /// `spec-parse-empty`.
-    pub fn read(&self, workspace: &Workspace, tree: &dyn Tree) -> anyhow::Result<Reading> {
+    /// `spec-parse-empty`, and suggests how to run `subcommand` again.
+    pub fn read(&self, workspace: &Workspace, tree: &Checkout, subcommand: &str) -> anyhow::Result<Reading> {
         if self.read_only {
             return Ok(Reading::default());
         }
@@ -117,7 +118,23 @@ impl Request {
             }
         }
         reading.mentioned.retain(|path| !reading.scope.holds(path, workspace.case));
+        if let Some(issue) = self.text.as_ref().filter(|_| reading.scope.include().is_empty()) {
+            let command = format!("firegate {subcommand} {}{}", self.issue, self.text_option(issue));
+            if let Some(suggestion) = suggest(workspace, tree, &format!("{}\n{text}", issue.title), &command) {
+                let refusal = Refusal { cause: Cause::SpecParseEmpty, message: reading.why_empty() };
+                return Err(anyhow::Error::new(suggestion).context(refusal));
+            }
+        }
         reading.declared()
+    }
+
+    /// The option that gives the same text again, so that its exclusions and criteria still count.
+    fn text_option(&self, issue: &IssueText) -> String {
+        let option = if self.is_plan { "--from-plan" } else { "--from-description" };
+        match issue.title.is_empty() && Path::new(&issue.origin).is_file() {
+            true => format!(" {option} {}", text::shell_word(&issue.origin)),
+            false => String::new(),
+        }
     }
 
     fn source(&self) -> ScopeSource {
@@ -154,7 +171,7 @@ pub fn arm_under(
     let workspace = Workspace::without_fire(layout.clone(), policy);
     let request = request.with_text(&workspace)?;
     let tree = Checkout::of(&workspace, &layout.root)?;
-    let reading = request.read(&workspace, &tree)?;
+    let reading = request.read(&workspace, &tree, "scope-arm")?;
     let advice = Advice::of(&reading);
     let Reading { scope, origin, .. } = reading;
 

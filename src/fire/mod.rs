@@ -12,6 +12,7 @@ pub mod locks;
 pub mod merged;
 mod plan;
 pub mod way_back;
+mod suggest;
 mod widen;
 mod workspace;
 
@@ -23,5 +24,6 @@ pub use issue_text::IssueText;
 pub use journal::{Journal, Note};
 pub use lifecycle::{Progress, Stage, Wait, WaitsFor};
 pub use plan::{PlanScope, read_plan};
+pub use suggest::Suggestion;
 pub use widen::{WidenRequest, Widened, widen};
 pub use workspace::{Unreadable, Workspace};

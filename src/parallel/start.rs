@@ -20,7 +20,7 @@ pub fn start(workspace: &Workspace, request: Request) -> anyhow::Result<Armed> {
         return Err(Refusal::error(Cause::Halted, halt));
     }
     let mut request = request.with_text(workspace)?;
-    let scope = request.read(workspace, &Checkout::of(workspace, &layout.root)?)?.scope;
+    let scope = request.read(workspace, &Checkout::of(workspace, &layout.root)?, "start")?.scope;
     let title = request.text.as_ref().map_or("", |issue| &issue.title);
     let branch =
         fire::branch_name(&workspace.policy().settings.git.branch_prefix, &request.issue, title);

@@ -2,6 +2,7 @@
 
 mod index;
 mod overlap;
+mod rank;
 mod read;
 mod tree;
 
@@ -10,6 +11,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use index::Index;
 pub use overlap::{Footprint, Taken};
+pub use rank::{Counts, Ranking};
 pub use read::{
     MAX_TEXT, Origin, Reading, Resolved, Skipped, criteria, read, read_entry, read_plan,
 };

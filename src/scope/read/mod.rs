@@ -37,6 +37,7 @@ pub use criteria::criteria;
 pub use entry::Resolved;
 use reading::too_large;
 pub use reading::{Origin, Reading, Skipped};
+pub(super) use words::NAMES;
 pub use typed::read_entry;
 
 use super::tree::{Lookup, Tree};

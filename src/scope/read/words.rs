@@ -12,10 +12,10 @@ pub const FOREIGN_NOT: &str = "¬";
 
 /// Declares a static that holds the named lists of one file.
 macro_rules! lists {
-    ($name:ident: $kind:ident = $file:literal { $($list:ident)* }) => {
+    ($name:ident: $kind:ident = $file:literal { $($list:ident)* $(; $texts:ident)? }) => {
         #[derive(Deserialize)]
         #[serde(deny_unknown_fields)]
-        pub struct $kind { $(pub $list: Words),* }
+        pub struct $kind { $(pub $list: Words,)* $(pub $texts: Vec<String>)? }
 
         pub static $name: LazyLock<$kind> = LazyLock::new(|| parse(include_str!($file)));
     };
@@ -31,7 +31,7 @@ lists!(WORDS: English = "../../../policies/wordings/english.toml" {
 
 lists!(NAMES: Names = "../../../policies/wordings/names.toml" {
     extensions root_extensions plain_files capital_files look_alikes dunders media domains
-    system_folders plan_elements
+    system_folders plan_elements generated_folders generated_parts companions; generated_marks
 });
 
 /// Every foreign phrase, and the English for each.

@@ -42,7 +42,7 @@ fn an_issue_with_no_scope_lists_its_mentions_and_arms_nothing() {
     let sandbox = Sandbox::new();
     let ran = sandbox
         .run("echo 'It fails in src/loans/due.ts.' | firegate scope-arm 7 --from-description -");
-    assert_eq!(ran.exits(3).complains("## Scope").json()["kind"], "spec-parse-empty");
+    assert_eq!(ran.exits(3).complains("--path src/loans/due.ts").json()["kind"], "spec-parse-empty");
     sandbox.run("firegate scope-arm 7").exits(3).complains("--from-description");
     sandbox.run("firegate scope-arm 7 --path index.ts").exits(3).complains("src/fines/index.ts");
     assert_eq!(sandbox.sh("firegate status").json()["kind"], "not-armed");
