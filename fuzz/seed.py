@@ -20,9 +20,10 @@ def shell() -> Iterator[str]:
 
 
 def scope() -> Iterator[str]:
-    _, *parts = re.split(r"^(====|----).*\n", (TESTS / "data/fire/issues.txt").read_text(), flags=re.M)
-    for rule, text in zip(parts[::2], parts[1::2]):
-        yield text if rule == "====" else f"## Scope\n{text}"
+    for name, heading in (("issues", "Scope"), ("plans", "Changes")):
+        _, *parts = re.split(r"^(====|----).*\n", (TESTS / f"data/fire/{name}.txt").read_text(), flags=re.M)
+        for rule, text in zip(parts[::2], parts[1::2]):
+            yield text if rule == "====" else f"## {heading}\n{text}"
     yield "src/a/b.ts\nsrc/{a,b/{c,d}}/**.ts\n**/?/*.ts"
 
 

@@ -1,18 +1,29 @@
-//! An issue's text to a scope, and its lines as patterns.
+//! An issue's or a plan's text to a scope, and its lines as patterns.
 #![no_main]
 
 use firegate::model::{Case, Pattern, RepoPath};
-use firegate::scope::{self, Footprint, Listing, Scope};
+use firegate::scope::{self, Footprint, Listing, Ranking, Scope};
 use firegate_fuzz::FILES;
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let text = String::from_utf8_lossy(input);
     let tree = Listing::new(FILES.iter().map(|(path, _)| RepoPath::new(*path)).collect());
-    scope::criteria(&text);
-    if let Ok(reading) = scope::read(&text, &Default::default(), &tree) {
-        reading.scope.include().iter().take(4).for_each(|entry| check(entry, &text));
+    let settings = Default::default();
+    scope::criteria(&text, &settings);
+    for read in [scope::read, scope::read_plan] {
+        if let Ok(reading) = read(&text, &settings, &tree) {
+            reading.scope.include().iter().take(4).for_each(|entry| check(entry, &text));
+        }
     }
-    let typed = text.lines().rev().take(2).filter_map(|line| scope::read_entry(line, &tree).ok());
+    let ranking = Ranking::new(&text, FILES.iter().map(|(path, _)| *path));
+    let contents: Vec<_> = ranking.paths().iter().map(|_| ranking.count(input)).collect();
+    assert!(ranking.best(&contents, 10).iter().all(|(_, score)| score.is_finite()));
+    let typed = text
+        .lines()
+        .rev()
+        .take(2)
+        .zip(["", "src"])
+        .filter_map(|(line, here)| scope::read_entry(line, here, &tree).ok());
     let scopes: Vec<_> = typed.map(|(entry, _)| Scope::new(vec![entry], Vec::new())).collect();
     scopes.iter().for_each(|scope| check(&scope.include()[0], &text));
     if let [ours, theirs] = &scopes[..] {

@@ -5,7 +5,7 @@ use clap::builder::ValueParserFactory;
 use crate::fire::Workspace;
 use crate::model::IssueId;
 use crate::pipeline::Salvaged;
-use crate::tracker;
+use crate::tracker::{self, IssueLink};
 
 impl ValueParserFactory for IssueId {
     type Parser = fn(&str) -> Result<Self, String>;
@@ -23,4 +23,21 @@ pub(super) fn read(typed: &str) -> Result<IssueId, String> {
     Ok(here
         .map(|here| tracker::full_name(&here.workspace.policy().settings.tracker, &id))
         .unwrap_or(id))
+}
+
+/// An issue, with the web address that named it, if one did.
+#[derive(Clone)]
+pub(super) struct NamedIssue {
+    pub id: IssueId,
+    pub link: Option<IssueLink>,
+}
+
+pub(super) fn read_or_link(typed: &str) -> Result<NamedIssue, String> {
+    match IssueLink::parse(typed) {
+        Some(link) => Ok(NamedIssue { id: link.id.clone(), link: Some(link) }),
+        None if typed.contains("://") => Err("that is not the address of an issue on GitHub, \
+                                              GitLab, Linear or Jira: give the issue's name"
+            .into()),
+        None => Ok(NamedIssue { id: read(typed)?, link: None }),
+    }
 }

@@ -77,8 +77,10 @@ pub fn main() -> ExitCode {
 /// worth building.
 fn parse() -> Command {
     let whole = || {
-        Cli::from_arg_matches(&manual::with_overview(Cli::command()).get_matches())
-            .unwrap_or_else(|error| error.exit())
+        let matches = manual::with_overview(Cli::command()).try_get_matches();
+        matches
+            .and_then(|matches| Cli::from_arg_matches(&matches))
+            .unwrap_or_else(|error| fire::with_better_tip(error).exit())
     };
     parse_as(Command::Hook)
         .or_else(|| parse_as(Command::Check))

@@ -8,20 +8,27 @@ use serde::Serialize;
 
 use super::baseline::Baseline;
 use super::suggest::suggest;
-use super::{Advice, Checkout, IssueText, Workspace, baseline, lifecycle, locks, merged};
+use super::{
+    Advice, Checkout, IssueText, Workspace, baseline, issue_text, lifecycle, locks, merged,
+};
+use crate::config;
 use crate::git::Layout;
 use crate::model::{Cause, IssueId, Pattern, Refusal, RepoPath, Timestamp, named_enum, text};
 use crate::policy::Source;
 use crate::scope::{self, Origin, Reading, Scope};
 use crate::store::audit::LogEntry;
 use crate::store::{Ending, Fire, ScopeSource, Store};
-use crate::{config, tracker};
+use crate::tracker::{IssueLink, NoSuchIssue};
 
 /// What to arm. With no text and no path, the issue is read from the tracker.
 #[derive(Debug, Clone)]
 pub struct Request {
     pub issue: IssueId,
+    /// Its web address, if it was named by that.
+    pub link: Option<IssueLink>,
     pub text: Option<IssueText>,
+    /// What a person should know of where the text was found.
+    pub warning: Option<String>,
     /// The text is a plan, whose steps grant too.
     pub is_plan: bool,
     /// Entries beside those of the text, as typed.
@@ -70,7 +77,9 @@ impl Request {
     pub fn new(issue: IssueId) -> Self {
         Self {
             issue,
+            link: None,
             text: None,
+            warning: None,
             is_plan: false,
             paths: Vec::new(),
             excludes: Vec::new(),
@@ -87,9 +96,15 @@ impl Request {
         if self.text.is_some() || !self.paths.is_empty() {
             return Ok(self);
         }
-        match tracker::open(&workspace.layout, workspace.policy())?.issue(&self.issue) {
-            Ok(issue) => self.text = Some(issue.into()),
-            Err(error) if !error.is::<tracker::NoSuchIssue>() => return Err(error),
+        let is_missing = |error: &anyhow::Error| {
+            error.is::<NoSuchIssue>() || Refusal::cause_of(error) == Cause::NoScope
+        };
+        match issue_text::find(workspace, &self.issue, self.link.as_ref(), self.base.as_deref()) {
+            Ok(found) => {
+                self.text = Some(found.issue.into());
+                self.warning = found.warning;
+            }
+            Err(error) if !is_missing(&error) => return Err(error),
             Err(_) if self.read_only => {}
             Err(error) => {
                 let message = format!(
@@ -103,7 +118,12 @@ impl Request {
 
     /// The scope that the text and the flags give together. With none it refuses as
     /// `spec-parse-empty`, and suggests how to run `subcommand` again.
-    pub fn read(&self, workspace: &Workspace, tree: &Checkout, subcommand: &str) -> anyhow::Result<Reading> {
+    pub fn read(
+        &self,
+        workspace: &Workspace,
+        tree: &Checkout,
+        subcommand: &str,
+    ) -> anyhow::Result<Reading> {
         if self.read_only {
             return Ok(Reading::default());
         }
@@ -119,9 +139,13 @@ impl Request {
         }
         reading.mentioned.retain(|path| !reading.scope.holds(path, workspace.case));
         if let Some(issue) = self.text.as_ref().filter(|_| reading.scope.include().is_empty()) {
-            let command = format!("firegate {subcommand} {}{}", self.issue, self.text_option(issue));
-            if let Some(suggestion) = suggest(workspace, tree, &format!("{}\n{text}", issue.title), &command) {
-                let refusal = Refusal { cause: Cause::SpecParseEmpty, message: reading.why_empty() };
+            let command =
+                format!("firegate {subcommand} {}{}", self.issue, self.text_option(issue));
+            if let Some(suggestion) =
+                suggest(workspace, tree, &format!("{}\n{text}", issue.title), &command)
+            {
+                let refusal =
+                    Refusal { cause: Cause::SpecParseEmpty, message: reading.why_empty() };
                 return Err(anyhow::Error::new(suggestion).context(refusal));
             }
         }
@@ -220,7 +244,7 @@ pub fn arm_under(
         unattended: fire.unattended,
         rearmed,
         advice,
-        warnings: dropped.into_iter().collect(),
+        warnings: request.warning.into_iter().chain(dropped).collect(),
     };
     armed.advice.check(&workspace, fire.terms(), &tree, &armed.include, &armed.exclude);
     Ok(armed)

@@ -1,5 +1,6 @@
 //! A scope to offer for an issue that declares none. It is a guess, so only a person can arm it.
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
@@ -7,6 +8,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 use std::{fmt, thread};
 
+use bstr::ByteSlice;
 use rustix::fs::{Mode, OFlags};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -24,6 +26,7 @@ const PROPOSED_SHARE: f32 = 0.7;
 const READING_TIME: Duration = Duration::from_millis(1200);
 const BYTES_READ: u64 = 256 << 10;
 const MAX_THREADS: usize = 8;
+const GENERATED: &str = "linguist-generated";
 
 /// The files that an issue with no scope seems to be about.
 #[derive(Debug, Clone, Serialize, JsonSchema, thiserror::Error)]
@@ -40,16 +43,29 @@ pub struct Suggestion {
 }
 
 /// `None` if no file has anything in common with `issue`. `command` is the one to add paths to.
-pub fn suggest(workspace: &Workspace, tree: &Checkout, issue: &str, command: &str) -> Option<Suggestion> {
+pub fn suggest(
+    workspace: &Workspace,
+    tree: &Checkout,
+    issue: &str,
+    command: &str,
+) -> Option<Suggestion> {
     let deadline = Instant::now() + READING_TIME;
-    let files = tree.tracked.starting_with("").iter().filter_map(|file| str::from_utf8(file.as_bytes()).ok());
-    let ranking = Ranking::new(issue, files.filter(|path| !path.contains(text::is_unsafe)));
+    let files = tree
+        .tracked
+        .starting_with("")
+        .iter()
+        .filter_map(|file| str::from_utf8(file.as_bytes()).ok());
+    let generated = marked_as_generated(workspace, tree);
+    let files = files.filter(|path| !path.contains(text::is_unsafe) && !generated.contains(*path));
+    let ranking = Ranking::new(issue, files);
     let judge = Judge::new(workspace.policy(), None, workspace.case);
     let is_offered = |path: &str| !judge.keeps_from_editors(&RepoPath::new(path));
     let (contents, unread) = read_files(&ranking, &workspace.layout.root, deadline, &is_offered);
     // Those that were not read have not been judged either.
-    let best = ranking.best(&contents, 10 * FILES_LISTED).into_iter().filter(|(path, _)| is_offered(path));
-    let best: Vec<_> = best.take(FILES_LISTED).map(|(path, score)| (RepoPath::new(path), score)).collect();
+    let best =
+        ranking.best(&contents, 10 * FILES_LISTED).into_iter().filter(|(path, _)| is_offered(path));
+    let best: Vec<_> =
+        best.take(FILES_LISTED).map(|(path, score)| (RepoPath::new(path), score)).collect();
     let least = best.first()?.1 * PROPOSED_SHARE;
     let mut command = command.to_owned();
     let mut block = "```files\n".to_owned();
@@ -60,6 +76,19 @@ pub fn suggest(workspace: &Workspace, tree: &Checkout, issue: &str, command: &st
     }
     let files = best.iter().filter_map(|(path, _)| Pattern::literal(path).ok()).collect();
     Some(Suggestion { files, command, block: block + "```", unread })
+}
+
+/// The files that `.gitattributes` calls generated. Git is asked only if one of those uses the
+/// word.
+fn marked_as_generated(workspace: &Workspace, tree: &Checkout) -> HashSet<String> {
+    let mut content = Vec::new();
+    let is_used = tree.tracked.starting_with("").iter().any(|file| {
+        file.as_bytes().ends_with(b".gitattributes")
+            && read_start(&workspace.layout.root.join(file.as_path()), &mut content)
+            && content.contains_str(GENERATED)
+    });
+    let files = is_used.then(|| workspace.layout.files_marked(GENERATED).ok()).flatten();
+    files.into_iter().flatten().map(|file| file.to_str().into_owned()).collect()
 }
 
 /// What each file holds of the issue's words, and how many files there was no time for.
@@ -74,7 +103,9 @@ fn read_files(
     let work = || {
         let mut counted = Vec::new();
         let mut content = Vec::new();
-        while Instant::now() < deadline && let Some(&at) = order.get(next.fetch_add(1, Ordering::Relaxed)) {
+        while Instant::now() < deadline
+            && let Some(&at) = order.get(next.fetch_add(1, Ordering::Relaxed))
+        {
             let path = ranking.paths()[at];
             let is_read = is_offered(path) && read_start(&root.join(path), &mut content);
             counted.push((at, is_read.then(|| ranking.count(&content)).flatten()));
@@ -110,7 +141,11 @@ impl fmt::Display for Suggestion {
             writeln!(f, "{:4}. {file}", index + 1)?;
         }
         if self.unread > 0 {
-            writeln!(f, "For lack of time, {} were ranked by name alone.", text::counted(self.unread, "file"))?;
+            writeln!(
+                f,
+                "For lack of time, {} were ranked by name alone.",
+                text::counted(self.unread, "file")
+            )?;
         }
         writeln!(f, "Keep the right ones, and run:\n\n{}\n", self.command)?;
         write!(f, "Or paste them into the text, where CI reads them too:\n\n{}", self.block)

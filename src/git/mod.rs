@@ -1,5 +1,6 @@
 //! The only code that touches gix or runs git.
 
+mod attributes;
 mod config;
 mod diff;
 mod dirty;

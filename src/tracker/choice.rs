@@ -61,15 +61,34 @@ pub fn may_have(settings: &TrackerSettings, id: &IssueId) -> bool {
 
 /// The tracker that `policy` chooses. Nothing is sent yet.
 pub fn open(layout: &Layout, policy: &Policy) -> anyhow::Result<Box<dyn Tracker>> {
+    open_as(layout, policy, policy.settings.tracker.kind)
+}
+
+/// The tracker of the service that `origin` points to, if that has one.
+pub fn of_origin(layout: &Layout) -> anyhow::Result<Option<TrackerKind>> {
+    let service = service_of_origin(layout)?.map(Names::Numbers);
+    Ok([TrackerKind::GitHub, TrackerKind::GitLab]
+        .into_iter()
+        .find(|kind| Some(names(*kind)) == service))
+}
+
+/// A tracker of `kind`, which need not be the chosen one.
+pub fn open_as(
+    layout: &Layout,
+    policy: &Policy,
+    kind: TrackerKind,
+) -> anyhow::Result<Box<dyn Tracker>> {
     let settings = &policy.settings;
     let access = || {
-        let own = tracker_access(policy)?;
-        let is_shared =
-            settings.forge.kind.map(Names::Numbers) == Some(names(settings.tracker.kind));
+        // Beside issue files, the address and token in `[tracker]` are GitHub's.
+        let chosen = settings.tracker.kind;
+        let is_own = kind == chosen || (is_local(chosen) && kind == TrackerKind::GitHub);
+        let own = if is_own { tracker_access(policy)? } else { Access::default() };
+        let is_shared = settings.forge.kind.map(Names::Numbers) == Some(names(kind));
         anyhow::Ok(if is_shared { own.or(forge_access(policy)?) } else { own })
     };
     let team = settings.tracker.team.clone();
-    Ok(match settings.tracker.kind {
+    Ok(match kind {
         TrackerKind::Files => Box::new(Files::new(layout, Store::of(layout)?)),
         TrackerKind::GitHub => Box::new(GitHub::open(layout, access()?)?),
         TrackerKind::GitLab => Box::new(GitLab::open(layout, access()?, false)?),

@@ -13,11 +13,15 @@ mod hosting;
 mod interface;
 mod jira;
 mod linear;
+mod link;
 pub mod loom;
 pub mod mentions;
 mod service;
 
-pub use choice::{forge_kind, full_name, is_local, may_have, open, open_forge, open_forge_at};
+pub use choice::{
+    forge_kind, full_name, is_local, may_have, of_origin, open, open_as, open_forge, open_forge_at,
+};
 pub use forge::{Checks, CiState, Forge, PullRequest, PullState};
 pub use interface::{Blocker, Child, Comment, Issue, IssueState, NoSuchIssue, Tracker};
+pub use link::IssueLink;
 pub use service::{NoRemote, NoToken};

@@ -5,6 +5,8 @@ mod scope_disarm;
 mod scope_widen;
 mod status;
 
+use clap::Subcommand;
+use clap::error::{ContextKind, ContextValue};
 pub(super) use scope_arm::Arming;
 
 use super::Exit;
@@ -29,6 +31,15 @@ impl Command {
             Self::Status(command) => command.run(),
         }
     }
+}
+
+/// Has the error for `disarm` suggest `scope-disarm`, which is too unlike it for clap to find.
+pub(super) fn with_better_tip(mut error: clap::Error) -> clap::Error {
+    let meant = error.get(ContextKind::InvalidSubcommand).map(|typed| format!("scope-{typed}"));
+    if let Some(meant) = meant.filter(|meant| Command::has_subcommand(meant)) {
+        error.insert(ContextKind::SuggestedSubcommand, ContextValue::String(meant));
+    }
+    error
 }
 
 pub(super) fn schemas() -> Vec<(&'static str, schemars::Schema)> {

@@ -1,8 +1,8 @@
 use std::path::PathBuf;
 
+use crate::cli::issue_name::{self, NamedIssue};
 use crate::cli::{Exit, Output};
 use crate::fire::{self, Checkout, IssueText, Request, Workspace};
-use crate::model::IssueId;
 use crate::setup;
 
 /// Arm this work tree with an issue's scope
@@ -21,8 +21,9 @@ pub struct ScopeArm {
 // The arguments that `scope-arm` and `start` share.
 #[derive(clap::Args)]
 pub struct Arming {
-    /// The issue: ACME-42, 42, #42 or a slug
-    issue: IssueId,
+    /// The issue: ACME-42, 42, #42, a slug or its web address
+    #[arg(value_parser = issue_name::read_or_link)]
+    issue: NamedIssue,
     /// Read the scope from this Markdown file, or from stdin for -
     #[arg(long, value_name = "FILE")]
     from_description: Option<PathBuf>,
@@ -53,7 +54,7 @@ impl Arming {
     pub fn request(self) -> anyhow::Result<Request> {
         let file = self.from_description.as_deref().or(self.from_plan.as_deref());
         Ok(Request {
-            issue: self.issue,
+            link: self.issue.link,
             text: file.map(IssueText::from_file).transpose()?,
             is_plan: self.from_plan.is_some(),
             paths: self.paths,
@@ -63,6 +64,7 @@ impl Arming {
             read_only: self.read_only,
             unattended: self.unattended,
             allow_overlap: self.allow_overlap,
+            ..Request::new(self.issue.id)
         })
     }
 }

@@ -1,12 +1,12 @@
 //! Reading an evidence file: which acceptance criterion each entry is about, and what it shows.
 
 mod json;
+mod prose;
+mod sheet;
 
 use sheet::{Sheet, words};
 
 use crate::model::text::tidy;
-mod prose;
-mod sheet;
 
 /// Words that claim or promise, and show nothing.
 const EMPTY_WORDS: [&str; 18] = [
@@ -41,10 +41,11 @@ pub(super) struct EvidenceFile {
 }
 
 pub(super) fn read(typed: &str, criteria: &[String]) -> anyhow::Result<EvidenceFile> {
-    let typed = tidy(typed);
+    // What a test runner printed brings its colours along.
+    let typed = tidy(&anstream::adapter::strip_str(typed).to_string());
     let words_of = |criterion: &String| words(criterion).map(|(_, word)| word).collect();
-    let (criteria, notes) =
-        (criteria.iter().map(words_of).collect(), vec![String::new(); criteria.len()]);
+    let notes = vec![String::new(); criteria.len()];
+    let criteria = criteria.iter().map(words_of).collect();
     let mut sheet = Sheet { criteria, notes, unmatched: Vec::new() };
     match serde_json::from_str(&typed) {
         Ok(value @ (serde_json::Value::Array(_) | serde_json::Value::Object(_))) => {
@@ -88,9 +89,11 @@ mod tests {
         for typed in [
             "1. one test\n2) `two` tests",
             "\u{feff}2: `two` tests\r\n1: one test\r\n",
-            "# EvidenceFile\n\n- [x] loans renew TWICE: one test\n- [x] renew() refuses a third \
-             time - `two` tests",
+            "# Evidence\n\n- [x] loans renew TWICE: one test\n- [x] renew() refuses a third time \
+             - `two` tests",
             "## Loans renew twice\n\none test\n\n## 2\n`two` tests\n## Notes\nunrelated",
+            "\u{1b}[32m1. one test\u{1b}[0m\n\u{1b}[1m2.\u{1b}[0m `two` tests",
+            "\u{1b}[1m[\"one test\", \"`two` tests\"]\u{1b}[0m",
             "- **AC1**: one test\n- Criterion 2 → `two` tests",
             "3. Loans renew twice. one test\n1. **`renew()` refuses a third time**\n   `two` tests",
             "| # | evidence |\n|---|---|\n| 1 | one test |\n| 2 | `two` tests |",

@@ -71,7 +71,8 @@ impl<'a> Ranking<'a> {
     pub fn best(&self, contents: &[Option<Counts>], limit: usize) -> Vec<(&'a str, f32)> {
         let by_content = bm25(&self.query, contents);
         let offered = (0..self.paths.len()).filter(|at| contents[*at].is_some());
-        let mut scored: Vec<_> = offered.map(|at| (self.paths[at], self.score(at, by_content[at]))).collect();
+        let mut scored: Vec<_> =
+            offered.map(|at| (self.paths[at], self.score(at, by_content[at]))).collect();
         scored.retain(|(_, score)| *score > 0.0);
         scored.sort_by(|a, b| b.1.total_cmp(&a.1));
         scored.truncate(limit);
@@ -93,10 +94,14 @@ fn bm25(query: &Query, texts: &[Option<Counts>]) -> Vec<f32> {
     let mut holders = vec![0.0f32; query.weights.len()];
     known().flat_map(|text| &text.terms).for_each(|(term, _)| holders[usize::from(*term)] += 1.0);
     let rarity = |holders: &f32| (1.0 + (count - holders + 0.5) / (holders + 0.5)).ln();
-    let worth: Vec<_> = holders.iter().map(rarity).zip(&query.weights).map(|(a, b)| a * b).collect();
+    let worth: Vec<_> =
+        holders.iter().map(rarity).zip(&query.weights).map(|(a, b)| a * b).collect();
     let score = |text: &Counts| {
-        let damping = SATURATION * (1.0 - LENGTH_EFFECT + LENGTH_EFFECT * text.length as f32 / mean_length);
-        let part = |(term, times): &(u16, u16)| worth[usize::from(*term)] * f32::from(*times) / (f32::from(*times) + damping);
+        let damping =
+            SATURATION * (1.0 - LENGTH_EFFECT + LENGTH_EFFECT * text.length as f32 / mean_length);
+        let part = |(term, times): &(u16, u16)| {
+            worth[usize::from(*term)] * f32::from(*times) / (f32::from(*times) + damping)
+        };
         text.terms.iter().map(part).sum::<f32>()
     };
     let scores: Vec<_> = texts.iter().map(|text| text.as_ref().map_or(0.0, score)).collect();
@@ -111,15 +116,27 @@ fn named(text: &str, paths: &[&str]) -> Vec<f32> {
     let text = percent_encoding::percent_decode_str(text).decode_utf8_lossy().replace('\\', "/");
     let words = text.split(|c: char| c.is_whitespace() || "\"'`<>:#?,;|*=".contains(c));
     // A parenthesis or a bracket may be part of the path, or may start a link or a remark.
-    let words = words.flat_map(|word| word.split(['(', ')', '[', ']']).chain([word.trim_end_matches([')', '.'])]));
-    let mentions: HashSet<_> = words.map(|word| word.trim_end_matches(['.', '!'])).filter(|word| word.contains(['.', '/'])).collect();
-    let mut namesakes: HashMap<_, Vec<_>> = mentions.iter().map(|word| (composed(last_name(word)), Vec::new())).collect();
+    let words = words.flat_map(|word| {
+        word.split(['(', ')', '[', ']']).chain([word.trim_end_matches([')', '.'])])
+    });
+    let mentions: HashSet<_> = words
+        .map(|word| word.trim_end_matches(['.', '!']))
+        .filter(|word| word.contains(['.', '/']))
+        .collect();
+    let mut namesakes: HashMap<_, Vec<_>> =
+        mentions.iter().map(|word| (composed(last_name(word)), Vec::new())).collect();
     for (at, path) in paths.iter().enumerate() {
         namesakes.entry(composed(last_name(path))).and_modify(|files| files.push(at));
     }
     let mut named = vec![0.0f32; paths.len()];
     for mention in mentions {
-        let shared = |at: &usize| paths[*at].rsplit('/').zip(mention.rsplit('/')).take_while(|(a, b)| composed(a) == composed(b)).count();
+        let shared = |at: &usize| {
+            paths[*at]
+                .rsplit('/')
+                .zip(mention.rsplit('/'))
+                .take_while(|(a, b)| composed(a) == composed(b))
+                .count()
+        };
         let files = &namesakes[&composed(last_name(mention))];
         let most = files.iter().map(shared).max().unwrap_or(0);
         let best: Vec<_> = files.iter().filter(|at| shared(at) == most).collect();
@@ -136,7 +153,9 @@ fn named(text: &str, paths: &[&str]) -> Vec<f32> {
 fn is_companion(path: &str) -> bool {
     let is_marked = |word: &str| NAMES.companions.has(&word.to_ascii_lowercase());
     let stem = last_name(path).split('.').next().unwrap_or_default();
-    path.split(['/', '.', '_', '-']).any(is_marked) || stem.ends_with("Test") || stem.ends_with("Tests")
+    path.split(['/', '.', '_', '-']).any(is_marked)
+        || stem.ends_with("Test")
+        || stem.ends_with("Tests")
 }
 
 fn is_generated_name(path: &str) -> bool {

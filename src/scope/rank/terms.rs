@@ -30,7 +30,8 @@ pub struct Counts {
 
 impl Query {
     pub fn new(text: &str) -> Self {
-        let mut query = Self { indices: HashMap::new(), filter: vec![false; FILTER_SIZE], weights: Vec::new() };
+        let mut query =
+            Self { indices: HashMap::new(), filter: vec![false; FILTER_SIZE], weights: Vec::new() };
         let (title, body) = text.trim_start().split_once('\n').unwrap_or((text, ""));
         for (part, weight) in [(title, TITLE_WEIGHT), (body, 1.0)] {
             each_term(part.as_bytes(), |term| {
@@ -49,7 +50,9 @@ impl Query {
         let mut counts = Counts::default();
         each_term(text, |term| {
             counts.length += 1;
-            if self.filter[term as usize % FILTER_SIZE] && let Some(&index) = self.indices.get(&term) {
+            if self.filter[term as usize % FILTER_SIZE]
+                && let Some(&index) = self.indices.get(&term)
+            {
                 if times[index] == 0 {
                     counts.terms.push((index as u16, 0));
                 }
@@ -66,7 +69,9 @@ impl Query {
 fn each_term(text: &[u8], mut visit: impl FnMut(u64)) {
     let is_in_name = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_' || !byte.is_ascii();
     for name in text.split(|byte| !is_in_name(byte)).filter(|name| name.len() > 1) {
-        let goes_on = |a: &u8, b: &u8| *a != b'_' && *b != b'_' && !(a.is_ascii_lowercase() && b.is_ascii_uppercase());
+        let goes_on = |a: &u8, b: &u8| {
+            *a != b'_' && *b != b'_' && !(a.is_ascii_lowercase() && b.is_ascii_uppercase())
+        };
         let mut words = 0;
         for word in name.chunk_by(goes_on).filter(|word| word.len() > 1) {
             let singular = word.strip_suffix(b"s").filter(|rest| rest.len() > 2).unwrap_or(word);

@@ -6,7 +6,7 @@ use super::claims::Claim;
 use super::entry::Resolver;
 use super::phrases::Stance;
 use super::reading::{Origin, Reading, Skipped, too_large};
-use super::sections::Role;
+use super::role::Role;
 use super::sentence::Statement;
 use super::spelling;
 use crate::model::{Case, Cause, Pattern, Refusal};

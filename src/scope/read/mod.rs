@@ -23,6 +23,7 @@ mod phrases;
 mod pieces;
 mod planner;
 mod reading;
+mod role;
 mod sections;
 mod sentence;
 mod spelling;
@@ -37,8 +38,8 @@ pub use criteria::criteria;
 pub use entry::Resolved;
 use reading::too_large;
 pub use reading::{Origin, Reading, Skipped};
-pub(super) use words::NAMES;
 pub use typed::read_entry;
+pub(super) use words::NAMES;
 
 use super::tree::{Lookup, Tree};
 use crate::policy::settings::ScopeSettings;

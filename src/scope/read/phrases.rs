@@ -88,7 +88,9 @@ pub fn is_ban(words: &[&str]) -> bool {
 pub fn is_aside(words: &[&str]) -> bool {
     let kept: Vec<_> = words.iter().copied().filter(|word| !WORDS.fillers.has(word)).collect();
     let is_marked = WORDS.aside_marks.starts(&kept) || WORDS.aside_marks.ends(&kept);
-    let is_work = WORDS.edits.is_in(words) || WORDS.file_verbs.starts(from_opening(words));
+    // "Update the context" and "Related files to update" are work. "Future work" is not.
+    let is_work = WORDS.file_verbs.starts(from_opening(words))
+        || words.windows(2).any(|pair| matches!(pair[0], "to" | "be") && WORDS.edits.has(pair[1]));
     WORDS.asides.is(words) || WORDS.asides.is(&kept) || (is_marked && !is_work)
 }
 

@@ -6,29 +6,15 @@
 
 use super::document::{Block, CODE, Shape};
 use super::drawing::Unmarked;
-use super::phrases::{Age, from_opening, only_fillers, writes};
+use super::phrases::{Age, writes};
 use super::reading::Origin;
+use super::role::{Opening, Role};
 use super::spelling::is_plainly_a_path;
 use super::titles::{BOLD_LEVEL, FOLD_LEVEL, LABEL_LEVEL, Title, Titles, Topic};
 use super::token::Token;
 use super::tokens::tokens;
 use super::words::{WORDS, borrowed, plain_words};
 use crate::scope::tree::Lookup;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Role {
-    /// A list of files to write.
-    Lists(Origin),
-    Excludes,
-    /// A part of a list whose title may mean anything. It grants nothing, and arming says so.
-    Unread,
-    /// Background and references, where only a plain order not to touch a path counts.
-    Aside,
-    /// The changes and steps of a plan.
-    Work,
-    /// The rest. In an issue it is as an aside.
-    Talks,
-}
 
 #[derive(Debug, Clone, Copy)]
 pub struct Part<'a> {
@@ -209,7 +195,19 @@ impl<'a> Walker<'a, '_> {
         let role = match is_entry {
             true if topic == Topic::Work && around.role == Role::Talks => Role::Work,
             true if topic != Topic::Aside => around.role,
-            _ => self.role(title, topic, &words, leads_list || title.level < LABEL_LEVEL),
+            _ => {
+                let is_in_scope = self.parts.iter().any(|part| part.topic == Topic::Scope);
+                Opening {
+                    title,
+                    topic,
+                    words: &words,
+                    around: around.role,
+                    leads_list,
+                    is_first: self.sections == 0,
+                    is_in_scope,
+                }
+                .role(self.titles.is_plan, self.lookup)
+            }
         };
         let continues = role == around.role && !is_named;
         if continues && title.level >= LABEL_LEVEL {
@@ -258,79 +256,6 @@ impl<'a> Walker<'a, '_> {
             }
         }
         self.push(block, tokens, true);
-    }
-
-    /// The role of the part that a title opens. `is_over_lines` says that it is no mere label of
-    /// its own line.
-    fn role(&self, title: &Title, topic: Topic, words: &[&str], is_over_lines: bool) -> Role {
-        let around = self.part();
-        let is_plan = self.titles.is_plan;
-        let is_label = title.has_colon && title.level >= BOLD_LEVEL;
-        let is_in_list = matches!(around.role, Role::Lists(_) | Role::Unread);
-        // "These call it:", "Read these first:"
-        let only_cites = title.rest.is_empty()
-            && (title.level >= BOLD_LEVEL || words.contains(&"files"))
-            && (WORDS.uses.is_in(words)
-                || WORDS.citations.is_in(words)
-                || WORDS.looks.is_in(words))
-            && !WORDS.file_verbs.starts(from_opening(words))
-            && !WORDS.edits.is_in(words);
-        match topic {
-            Topic::OutOfScope => Role::Excludes,
-            Topic::Scope => Role::Lists(Origin::Section),
-            Topic::Aside | Topic::Talk
-                if around.role == Role::Excludes && title.level < LABEL_LEVEL =>
-            {
-                Role::Aside
-            }
-            _ if around.role == Role::Excludes => around.role,
-            Topic::Files if is_label && words == ["files"] => Role::Lists(Origin::Callout),
-            Topic::Files => Role::Lists(Origin::Section),
-            Topic::KeyFiles if title.level < BOLD_LEVEL => Role::Lists(Origin::Section),
-            _ if around.role == Role::Aside => around.role,
-            Topic::KeyFiles => Role::Lists(Origin::Section),
-            Topic::Ban if is_in_list || (is_plan && is_over_lines) => Role::Excludes,
-            // The first heading of a plan is its name, and says nothing of what follows.
-            _ if title.level == 1 && self.sections == 0 && words.len() > 2 => Role::Talks,
-            Topic::Aside | Topic::Ban => Role::Aside,
-            Topic::Talk => {
-                if is_in_list {
-                    Role::Aside
-                } else {
-                    Role::Talks
-                }
-            }
-            _ if only_cites => Role::Aside,
-            _ if is_in_list
-                && is_over_lines
-                && title.rest.is_empty()
-                && !self.names_a_part(words) =>
-            {
-                if is_plan && words.iter().all(|word| word.is_ascii()) {
-                    Role::Work
-                } else {
-                    Role::Unread
-                }
-            }
-            Topic::Work if !is_in_list && title.level > 1 => Role::Work,
-            _ => around.role,
-        }
-    }
-
-    /// Whether a title inside a scope plainly carries it on: "Backend", "Add the route", or a name
-    /// that the repository's paths hold, such as "Billing".
-    fn names_a_part(&self, words: &[&str]) -> bool {
-        let is_known = |word: &&str| {
-            only_fillers(&[word])
-                || WORDS.parts.has(word)
-                || WORDS.steps.has(word)
-                || word.chars().all(char::is_numeric)
-                || self.lookup.has_name(word)
-        };
-        let is_work = words.iter().any(|word| writes(word) || WORDS.file_verbs.has(word));
-        let is_doubtful =
-            WORDS.negations.is_in(words) || WORDS.bans.is_in(words) || WORDS.asides.is_in(words);
-        !is_doubtful && (is_work || words.iter().all(is_known))
     }
 
     /// A bold line ends the bold section before it, unless it names a part of that section. Inside

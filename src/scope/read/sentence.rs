@@ -218,17 +218,16 @@ impl Line {
             matches!(from_opening(&lead.clause), ["add" | "remove"]) && !lead.is_place();
         let lists_it =
             matches!(after.first().and_then(Token::word), Some("to" | "from" | "import"));
+        // "Add the `a.ts` import to `b.ts`", but not "update `a.ts` to use the helper in `b.ts`".
+        let is_place_of_order = self.in_order
+            && lead.is_place()
+            && lead.sentence.len() <= 4
+            && (lead.sentence.len() == 1 || !WORDS.links.starts(&lead.sentence));
         match cue {
             Cue::Order => !(is_listed && !lead.is_label() && (self.in_remark || lists_it)),
-            Cue::Bare => self.parentheses == 0 && !self.in_remark && mark_on(after).is_some(),
-            // "Add the `a.ts` import to `b.ts`"
-            Cue::Other => {
-                self.in_order
-                    && !self.in_remark
-                    && lead.is_place()
-                    && lead.sentence.len() <= 4
-                    && !WORDS.links.starts(&lead.sentence)
-            }
+            _ if self.in_remark || self.parentheses > 0 => false,
+            Cue::Bare | Cue::Other if is_place_of_order => true,
+            Cue::Bare => mark_on(after).is_some(),
             _ => false,
         }
     }

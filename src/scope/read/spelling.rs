@@ -130,6 +130,9 @@ pub fn is_word(path: &str) -> bool {
 /// Weighs a clean word. `in_code` says that it stood between back-ticks.
 pub fn likeness(path: &str, in_code: bool, lookup: &Lookup) -> Likeness {
     let lower = path.to_lowercase();
+    if Pattern::is_spelled_out(path) && path.contains('/') {
+        return Likeness::Sure;
+    }
     if !path.contains(char::is_alphanumeric) {
         let is_path = path.chars().all(|c| "*./~".contains(c)) && !path.is_empty();
         // Outside back-ticks, "*", "." and "/" are punctuation.
@@ -246,6 +249,7 @@ pub fn is_plainly_a_path(path: &str, lookup: &Lookup) -> bool {
     let first = path.split('/').next().unwrap_or_default();
     match lookup.kind(path) {
         Some(kind) => kind == Kind::File || path.contains('/'),
+        None if is_elsewhere(path) => likeness(path, false, lookup) == Likeness::Sure,
         None if !path.contains(char::is_alphanumeric) => false,
         None if is_glob(path) => {
             path.contains('/') && (lookup.is_directory(first) || is_file_like(path))

@@ -26,7 +26,7 @@ lists!(WORDS: English = "../../../policies/wordings/english.toml" {
     relatives negations exceptions beyond bans_before bans aspects remainders filters citations uses
     models looks reference_remarks reference_words hedges fillers joiners clause_starts folder_nouns
     file_nouns list_words file_labels work_titles steps tree_titles asides aside_marks talk_titles
-    parts path_columns out_titles criteria_titles checklists blanks
+    parts postponements path_columns out_titles criteria_titles checklists blanks
 });
 
 lists!(NAMES: Names = "../../../policies/wordings/names.toml" {

@@ -63,7 +63,7 @@ fn a_github_issue_gives_the_scope_and_its_late_edit_is_pointed_out() {
         .set("/body", "Closes #7\n## Scope\n- src/");
     assert_eq!(
         pull.verify().exits(6).never_says("was edited").json()["source"]["name"],
-        "https://tracker.test/7"
+        "https://github.com/acme/library/issues/7"
     );
     pull.set("/created_at", "2026-01-01T00:00:00Z")
         .verify()

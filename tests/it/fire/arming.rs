@@ -1,3 +1,5 @@
+use firegate::fire::{self, Workspace};
+use firegate::model::{Cause, Refusal};
 use serde_json::json;
 
 use crate::support::Sandbox;
@@ -42,7 +44,10 @@ fn an_issue_with_no_scope_lists_its_mentions_and_arms_nothing() {
     let sandbox = Sandbox::new();
     let ran = sandbox
         .run("echo 'It fails in src/loans/due.ts.' | firegate scope-arm 7 --from-description -");
-    assert_eq!(ran.exits(3).complains("--path src/loans/due.ts").json()["kind"], "spec-parse-empty");
+    assert_eq!(
+        ran.exits(3).complains("--path src/loans/due.ts").json()["kind"],
+        "spec-parse-empty"
+    );
     sandbox.run("firegate scope-arm 7").exits(3).complains("--from-description");
     sandbox.run("firegate scope-arm 7 --path index.ts").exits(3).complains("src/fines/index.ts");
     assert_eq!(sandbox.sh("firegate status").json()["kind"], "not-armed");
@@ -139,4 +144,60 @@ fn a_repository_with_no_commit_can_be_armed() {
          mkdir src
          touch src/a.rs b.rs");
     assert_eq!(sandbox.sh("firegate status").json()["drift"][0]["path"], "b.rs");
+}
+
+#[test]
+fn a_plan_arms_what_it_writes_and_notes_what_it_cannot() {
+    let sandbox = Sandbox::new();
+    let plan = "1. Update `src/fines/rate.ts` like `src/text/wrap.ts`\n2. Edit `~/.profile`\n\
+                3. Update `index.ts`\n";
+    sandbox.write("../plan.md", plan);
+    sandbox.run("firegate scope-arm 7 --from-description ~/plan.md").exits(3);
+    let armed = sandbox
+        .sh("firegate scope-arm 7 --from-plan - < ~/plan.md")
+        .complains("~/.profile is not granted: it lies outside")
+        .complains("index.ts could be any of 3")
+        .json();
+    assert_eq!(armed["include"], json!(["src/fines/rate.ts"]));
+    assert_eq!(armed["origin"], "plan");
+}
+
+#[test]
+fn an_agent_cannot_arm_from_its_own_plan_unasked() {
+    Sandbox::new().show_bash("firegate scope-arm 7 --from-plan plan.md").is("ask");
+}
+
+#[test]
+fn the_library_reads_a_plan_and_arms_nothing() {
+    let sandbox = Sandbox::new();
+    let workspace = Workspace::around(&sandbox.repo).unwrap().unwrap();
+    let plan = fire::read_plan(&workspace, "Update `slug.ts`.").unwrap();
+    assert_eq!(plan.scope.include()[0].as_str(), "src/text/slug.ts");
+    assert_eq!(plan.advice.lines(), ["slug.ts is read as src/text/slug.ts"]);
+    let refusal = fire::read_plan(&workspace, "Look at `slug.ts`.").unwrap_err();
+    assert_eq!(Refusal::cause_of(&refusal), Cause::SpecParseEmpty);
+    assert_eq!(sandbox.sh("firegate status").json()["kind"], "not-armed");
+}
+
+#[test]
+fn a_sub_heading_that_cannot_be_read_is_reported() {
+    let sandbox = Sandbox::new();
+    sandbox.write("../issue.md", "## Scope\n- docs/\n### Külmutatud\n- src/fines/\n");
+    let armed = sandbox.arm().complains("src/fines/ is not granted: \"Külmutatud\"").json();
+    assert_eq!(armed["include"], json!(["docs/"]));
+}
+
+#[test]
+fn criteria_under_a_foreign_or_configured_title_need_evidence() {
+    for title in ["Akzeptanzkriterien", "Sign-off"] {
+        let sandbox = Sandbox::new();
+        sandbox
+            .write("../.config/firegate/config.toml", "[scope]\ncriteria_headings = ['sign-off']");
+        sandbox.write("../issue.md", format!("Files: src/loans/\n\n## {title}\n- Zweimal\n"));
+        sandbox.arm();
+        assert_eq!(
+            sandbox.run("firegate done").exits(4).json()["missing"][0]["subject"],
+            "Zweimal"
+        );
+    }
 }

@@ -2,5 +2,7 @@
 
 mod arming;
 pub mod matching;
+mod naming;
 mod reading;
+mod suggesting;
 mod widening;

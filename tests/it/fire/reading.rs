@@ -10,9 +10,18 @@ const FILES: &str = "src/auth/login.ts src/auth/session.ts src/auth/legacy.ts sr
     docs/User%Guide.md scripts/release.sh shop/tax.py app/page.tsx package.json Makefile README.md \
                      .gitignore";
 
+fn tree() -> Listing {
+    Listing::new(
+        FILES.split_whitespace().map(|file| RepoPath::new(file.replace('%', " "))).collect(),
+    )
+}
+
 fn read_with(text: &str, settings: &ScopeSettings) -> anyhow::Result<Reading> {
-    let files = FILES.split_whitespace().map(|file| RepoPath::new(file.replace('%', " ")));
-    scope::read(text, settings, &Listing::new(files.collect()))
+    scope::read(text, settings, &tree())
+}
+
+fn read_plan(text: &str) -> String {
+    outcome(scope::read_plan(text, &ScopeSettings::default(), &tree()))
 }
 
 /// The scope, or the refusal, as `tests/data/fire/issues.txt` writes it.
@@ -39,16 +48,25 @@ fn read(text: &str) -> String {
 
 #[test]
 fn issues_read_as_their_authors_meant_however_they_are_saved() {
+    assert!(check_cases(include_str!("../../data/fire/issues.txt"), "## Scope\n", read) > 100);
+}
+
+#[test]
+fn plans_grant_what_they_write_and_no_context() {
+    assert!(check_cases(include_str!("../../data/fire/plans.txt"), "## Changes\n", read_plan) > 10);
+}
+
+/// Reads each case of a file, and returns how many there are.
+fn check_cases(file: &str, heading: &str, read: fn(&str) -> String) -> usize {
     let mut cases: Vec<(&str, String)> = Vec::new();
-    for line in include_str!("../../data/fire/issues.txt").lines() {
+    for line in file.lines() {
         match (line.split_at_checked(5), cases.last_mut()) {
             (Some(("==== ", scope)), _) => cases.push((scope, String::new())),
-            (Some(("---- ", scope)), _) => cases.push((scope, "## Scope\n".into())),
+            (Some(("---- ", scope)), _) => cases.push((scope, heading.into())),
             (_, Some((_, text))) => text.extend([line, "\n"]),
             _ => {}
         }
     }
-    assert!(cases.len() > 100);
     let faults = cases.iter().filter_map(|(expected, text)| {
         let forms = [
             text.clone(),
@@ -60,6 +78,7 @@ fn issues_read_as_their_authors_meant_however_they_are_saved() {
     });
     let faults: Vec<_> = faults.collect();
     assert!(faults.is_empty(), "\n{}", faults.join("\n"));
+    cases.len()
 }
 
 #[test]
@@ -117,6 +136,12 @@ fn criteria_are_the_items_under_their_title() {
         ("Done when: the tests pass.\n\nThanks.", &["the tests pass."]),
         ("Acceptance criteria:\n- a\n\nLinks\n- b", &["a"]),
         ("### Acceptance criteria\n\n_No response_\n", &[]),
+        (
+            "## Akzeptanzkriterien\n- a\n## 受け入れ条件\n- b\n## Critères d’acceptation\n- c",
+            &["a", "b", "c"],
+        ),
+        ("## Vastuvõtutingimused\n- [ ] a\n## Märkused\n- b", &["a"]),
+        ("## Tasks\n- [ ] a\n## Checklist\n- [ ] b\n## Betroffene Dateien\n- [ ] c", &[]),
         ("```\n## Done when\n- a\n```", &[]),
     ] {
         assert_eq!(scope::criteria(text, &ScopeSettings::default()), expected, "{text}");
@@ -133,9 +158,10 @@ proptest! {
         "](", "<b>", "</b>", "<del>", "<br>", "<details><summary>", "</details>", "+++", "> ",
         "|a|b|\n|-|-|\n", "|",
         ":", "：", "é", "—", "src/", "a.ts", ".", "/", "{", ",", " except ", " not ", " in ",
-        "Done when", "---", "#",
+        "Done when", "---", "#", "は", "├── ", "<files>", "</files>", "Create ", "- [ ] ", "```\n",
     ][..]), 0..30)) {
         let text = pieces.concat();
+        read_plan(&text);
         prop_assert!(
             read_with(
                 &text, &ScopeSettings::default()

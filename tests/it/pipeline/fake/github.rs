@@ -11,7 +11,7 @@ impl World {
         let node = |number: u64| {
             json!({"id": "node", "number": number, "title": "Renewals",
                 "body": self.text_of(number), "state": "OPEN",
-                "url": "https://tracker.test/7", "lastEditedAt": self.edited_at,
+                "url": "https://github.com/acme/library/issues/7", "lastEditedAt": self.edited_at,
                 "repository": {"nameWithOwner": "acme/library"}})
         };
         let ids = || variables["labels"].as_array().unwrap().iter().map(|id| id.as_str().unwrap());
