@@ -1,6 +1,6 @@
 //! A work tree, as the reader of scopes asks about it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use super::Workspace;
@@ -10,13 +10,15 @@ use crate::scope::{Kind, Listing, Tree};
 /// What is committed, which a sparse checkout may lack, and what is on disk beside it.
 pub struct Checkout<'a> {
     root: &'a Path,
+    main_root: PathBuf,
     pub tracked: Listing,
 }
 
 impl<'a> Checkout<'a> {
     pub fn of(workspace: &Workspace, root: &'a Path) -> anyhow::Result<Self> {
         let tracked = Listing::new(workspace.repo()?.tracked_files(&RepoPath::default())?);
-        Ok(Self { root, tracked })
+        let main_root = workspace.layout.main_root().unwrap_or(root).to_owned();
+        Ok(Self { root, main_root, tracked })
     }
 
     /// Where the current directory lies in its work tree.
@@ -39,5 +41,9 @@ impl Tree for Checkout<'_> {
 
     fn root(&self) -> Option<&Path> {
         Some(self.root)
+    }
+
+    fn main_root(&self) -> Option<&Path> {
+        Some(&self.main_root)
     }
 }

@@ -11,8 +11,8 @@ pub mod lifecycle;
 pub mod locks;
 pub mod merged;
 mod plan;
-pub mod way_back;
 mod suggest;
+pub mod way_back;
 mod widen;
 mod workspace;
 

@@ -28,6 +28,11 @@ pub trait Tree {
     fn root(&self) -> Option<&Path> {
         None
     }
+
+    /// The same for the main work tree, where a plan for a linked one may have been written.
+    fn main_root(&self) -> Option<&Path> {
+        self.root()
+    }
 }
 
 /// A tree that is known in full.
@@ -78,6 +83,10 @@ impl<'a> Lookup<'a> {
 
     pub fn root(&self) -> Option<&str> {
         self.tree.root()?.to_str()
+    }
+
+    pub fn main_root(&self) -> Option<&str> {
+        self.tree.main_root()?.to_str()
     }
 
     pub fn kind(&self, path: &str) -> Option<Kind> {

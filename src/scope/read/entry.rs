@@ -100,10 +100,13 @@ impl<'a, 't> Resolver<'a, 't> {
         }
         // Beside the path before it, if it is there or is said to be new.
         let beside = beside.as_ref().filter(|_| !has_directory(path));
-        let sibling = beside.and_then(|other| Some(join(other.rsplit_once('/')?.0, path)));
-        let alike = sibling
-            .clone()
-            .filter(|_| beside.is_some_and(|other| extension(other) == extension(path)));
+        let sibling = beside
+            .and_then(|other| Some(join(other.trim_end_matches('/').rsplit_once('/')?.0, path)));
+        let alike = sibling.clone().filter(|_| {
+            beside.is_some_and(|other| {
+                extension(other).is_some_and(|kind| Some(kind) == extension(path))
+            })
+        });
         let is_new = statement.age == Some(Age::New);
         if let Some(sibling) =
             sibling.filter(|path| lookup.exists(path) || (is_new && alike.is_some()))
@@ -123,7 +126,10 @@ impl<'a, 't> Resolver<'a, 't> {
         match &candidates[..] {
             [only] => Ok(Some(only.to_string())),
             [_, _, ..] if !path.contains('/') || self.is_plan => Err(ambiguous(path, &candidates)),
-            _ => Ok(alike.or_else(|| self.place_new(path))),
+            _ => {
+                Ok(alike
+                    .or_else(|| self.place_new(path).filter(|_| !excludes || path.contains('/'))))
+            }
         }
     }
 
@@ -166,9 +172,9 @@ impl<'a, 't> Resolver<'a, 't> {
         }
     }
 
-    /// A plan may name files by where another clone of the same name holds them.
+    /// A plan may name files by where the main work tree, or a clone of the same name, holds them.
     fn in_other_checkout(&self, path: &str) -> Option<String> {
-        let name = last_name(self.lookup.root().filter(|_| self.is_plan)?);
+        let name = last_name(self.lookup.main_root().filter(|_| self.is_plan)?);
         let (_, inside) = path.split_once(&format!("/{name}/"))?;
         self.lookup.exists(top(inside)).then(|| inside.to_owned())
     }

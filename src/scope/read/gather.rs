@@ -46,7 +46,13 @@ pub fn gather(claims: &[Claim], is_plan: bool, lookup: &Lookup) -> anyhow::Resul
         let found = entries.of(with(stance).filter(is_inside))?;
         Ok(found.into_iter().map(|(pattern, _)| pattern).collect())
     };
-    let scope = scope(include, patterns(Stance::Excludes)?, patterns(Stance::Restricts)?);
+    let bans = patterns(Stance::Excludes)?;
+    let mut restrictions = patterns(Stance::Restricts)?;
+    // A plan's "there is no `pages/` here" forbids nothing.
+    restrictions.retain(|entry| {
+        !is_plan || spelling::is_glob(entry.as_str()) || lookup.exists(entry.as_str())
+    });
+    let scope = scope(include, bans, restrictions);
 
     let mut reading = Reading { scope, is_plan, ..entries.reading };
     let origin = if is_plan { Some(Origin::Plan) } else { chosen.map(|(origin, _)| origin) };

@@ -124,7 +124,10 @@ impl Line {
             age: (marked.and_then(|words| Age::of(&words)))
                 .or_else(|| lead.age())
                 .or_else(|| previous.filter(|_| !self.is_move)?.age),
-            within: self.subject.clone().filter(|_| !is_subject || gap.contains(&Token::Dash)),
+            within: match previous.filter(|_| carried.is_some() && !gap.contains(&Token::Dash)) {
+                Some(previous) => previous.within.clone(),
+                None => self.subject.clone().filter(|_| !is_subject || gap.contains(&Token::Dash)),
+            },
             beside: previous.and_then(|previous| match previous.path.contains('/') {
                 true => Some(previous.path.clone()),
                 false => previous.beside.clone(),
@@ -246,8 +249,14 @@ impl Line {
                 !only_looks && (is_alone || is_written || lead.is_place() || lead.is_label())
             }
             Voice::Change => {
+                // Japanese and German put the verb last.
+                let last = said_after.iter().rfind(|word| !only_fillers(&[word]));
+                let is_verb_last =
+                    cue == Cue::Bare && last.is_some_and(|word| WORDS.file_verbs.has(word));
                 let is_place = lead.clause == ["in"] || (speaks_of_work && lead.is_place());
-                self.found.is_empty() && !only_looks && (is_alone || is_place || lead.is_label())
+                self.found.is_empty()
+                    && !only_looks
+                    && (is_alone || is_place || is_verb_last || lead.is_label())
             }
             Voice::Prose => {
                 speaks_of_work

@@ -137,6 +137,8 @@ impl Titles {
             _ if lists && (is_named || words.iter().any(|word| writes(word))) => Topic::Files,
             _ if lists => Topic::KeyFiles,
             _ if self.is_plan && is_label && WORDS.file_labels.is(&words) => Topic::KeyFiles,
+            // A plan's "Storage (unchanged)" describes, and may name files that other parts change.
+            _ if is_ban(&remark) && self.is_plan => Topic::Aside,
             _ if bans(&words) || is_ban(&remark) => Topic::Ban,
             _ if is_aside(&words) || is_aside(&remark) => Topic::Aside,
             _ if WORDS.talk_titles.ends(&words)

@@ -201,3 +201,11 @@ fn criteria_under_a_foreign_or_configured_title_need_evidence() {
         );
     }
 }
+
+#[test]
+fn a_plan_may_name_files_by_their_place_in_the_main_work_tree() {
+    let sandbox = Sandbox::on_main();
+    sandbox.write("../plan.md", sandbox.fill("Update {repo}/src/fines/rate.ts."));
+    let started = sandbox.sh("firegate start 7 --from-plan ~/plan.md").json();
+    assert_eq!(started["include"], json!(["src/fines/rate.ts"]));
+}
