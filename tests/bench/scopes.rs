@@ -33,7 +33,7 @@ pub fn groups() -> Vec<Group> {
         repo.sh("firegate scope-disarm");
         let arm = |option: &str| format!("scope-arm BENCH-1 {option} -");
         let name = format!("a suggestion, {files} files");
-        let suggestion = firegate(&name, &repo, &arm("--from-description"), r#""unread":0"#);
+        let suggestion = firegate(&name, &repo, &arm("--from-description"), "--path");
         let steps = files / 1_000;
         let step = |n| format!("### Step {n}\nUpdate `d{n}/f2.ts` to use `lib/other.ts`.\n");
         let name = format!("`--from-plan`, {steps} steps, {files} files");

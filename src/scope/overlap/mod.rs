@@ -27,6 +27,8 @@ pub struct Footprint<'a> {
     globs: Vec<Glob<'a>>,
     excluded: Vec<String>,
     spared: Vec<String>,
+    /// It excludes nothing, and has a glob that starts with `**/`.
+    is_everywhere: bool,
 }
 
 struct Glob<'a> {
@@ -45,6 +47,9 @@ struct Glob<'a> {
 pub struct Taken<'a> {
     /// The globs by each of their two [ends](Glob::ends).
     by_end: [BTreeMap<&'a str, Vec<Held<'a>>>; 2],
+    /// One holder of a whole directory. It is a rival of all that [is
+    /// everywhere](Footprint::is_everywhere), and those are asked about again in every wave.
+    directory_holder: Option<usize>,
 }
 
 #[derive(Clone, Copy)]
@@ -78,7 +83,10 @@ impl<'a> Footprint<'a> {
         }
         let excluded =
             scope.exclude.iter().flat_map(Pattern::globs).map(|glob| fold(glob)).collect();
+        let is_everywhere =
+            scope.exclude.is_empty() && globs.iter().any(|glob| glob.text.starts_with("**/"));
         Self {
+            is_everywhere,
             globs,
             excluded,
             spared: scope
@@ -110,6 +118,9 @@ impl<'a> Footprint<'a> {
 impl<'a> Taken<'a> {
     pub fn add(&mut self, holder: usize, footprint: &'a Footprint<'a>) {
         for glob in &footprint.globs {
+            if footprint.excluded.is_empty() && glob.text.ends_with("/**") {
+                self.directory_holder = Some(holder);
+            }
             for (globs, end) in self.by_end.iter_mut().zip(&glob.ends) {
                 globs.entry(end).or_default().push(Held { holder, footprint, glob });
             }
@@ -118,7 +129,8 @@ impl<'a> Taken<'a> {
 
     /// The holders that share a path with `wanted`, found one by one. Some come more than once.
     pub fn rivals(&self, wanted: &'a Footprint<'a>) -> impl Iterator<Item = usize> {
-        self.shared_with(wanted).map(|(_, held, _)| held.holder)
+        let known = self.directory_holder.filter(|_| wanted.is_everywhere);
+        known.into_iter().chain(self.shared_with(wanted).map(|(_, held, _)| held.holder))
     }
 
     fn shared_with(

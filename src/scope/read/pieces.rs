@@ -8,6 +8,8 @@ use crate::scope::tree::Lookup;
 
 /// No file system takes a longer path.
 const MAX_PATH: usize = 4096;
+/// How far to look on either side of unspaced text for the rest of a path.
+const NAME_REACH: usize = 256;
 
 pub enum Piece {
     Mark(Token),
@@ -39,12 +41,12 @@ fn spaced(text: &str, lookup: &Lookup) -> String {
         word_start = before.rfind(' ').map_or(word_start, |space| spaced.len() + space + 1);
         spaced.push_str(before);
         let left = &spaced[word_start..];
-        let end = after[..after.floor_char_boundary(MAX_PATH)]
+        let end = after[..after.floor_char_boundary(NAME_REACH)]
             .split([' ', ',', ')'])
             .next()
             .unwrap_or_default();
         let is_name = match left.contains('/') {
-            _ if left.len() > MAX_PATH || spelling::has_known_extension(left) => false,
+            _ if left.len() > NAME_REACH || spelling::has_known_extension(left) => false,
             _ if end.starts_with('.') => end[1..].starts_with(char::is_alphanumeric),
             // "保存/再開" is "save/resume".
             false => {
