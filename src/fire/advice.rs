@@ -24,7 +24,7 @@ pub struct Advice {
     /// Paths that stand in the scope as remarks, or in a less specific source, and are not
     /// granted.
     pub mentioned: Vec<String>,
-    /// Paths that may have been meant as entries and are not granted, each with the reason.
+    /// Paths that may have been meant as entries and are not, each with the reason.
     pub skipped: Vec<Skipped>,
 }
 

@@ -64,14 +64,16 @@ pub fn gather(claims: &[Claim], is_plan: bool, lookup: &Lookup) -> anyhow::Resul
     });
     for Claim { statement: Statement { path, .. }, part, .. } in passed_over {
         let is_noted = matches!(part.role, Role::Lists(_) | Role::Unread) && seen.insert(path);
-        if !is_noted || seen.len() > MAX_ENTRIES || !is_unlisted(path, &reading) {
+        if !is_noted || seen.len() > MAX_ENTRIES {
             continue;
         }
         if part.role == Role::Unread {
-            let why =
-                format!("{:?} does not say that the paths under it may change", part.title.trim());
+            let why = format!(
+                "{:?} does not say whether the paths under it may change",
+                part.title.trim()
+            );
             reading.skipped.push(Skipped { name: path.clone(), why });
-        } else if reading.mentioned.len() < MAX_NOTES {
+        } else if reading.mentioned.len() < MAX_NOTES && is_unlisted(path, &reading) {
             reading.mentioned.push(path.clone());
         }
     }

@@ -41,6 +41,8 @@ pub fn with_headings(text: &str) -> String {
     let mut in_fence = false;
     // The name of the innermost open element.
     let mut open = "";
+    // Elements may share a line.
+    let text = text.replace("><files>", ">\n\n<files>").replace("</files><", "</files>\n<");
     for line in text.lines() {
         in_fence ^= line.trim_start().starts_with("```");
         let mut rest = line;

@@ -25,7 +25,7 @@ pub struct Reading {
     pub skipped: Vec<Skipped>,
 }
 
-/// A path that may have been meant as an entry, and is not granted.
+/// A path that may have been meant as an entry, and is not one.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Skipped {
     pub name: String,
@@ -48,7 +48,7 @@ pub enum Origin {
 
 impl fmt::Display for Skipped {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} is not granted: {}", self.name, self.why)
+        write!(f, "{} is not read as an entry: {}", self.name, self.why)
     }
 }
 

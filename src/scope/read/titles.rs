@@ -115,6 +115,10 @@ impl Titles {
     pub fn topic(&self, title: &Title) -> Topic {
         let whole = title.words();
         let words = borrowed(&whole);
+        // "Frozen until Q3" is as good as "Frozen".
+        let is_tail =
+            |word: &&str| WORDS.clause_starts.has(word) || matches!(*word, "for" | "during");
+        let head = words.split(is_tail).next().unwrap_or_default();
         // "Out of scope / Non-goals" has two names.
         let names = title.text.split(['/', '&', ',', '・']).flat_map(|part| part.split(" and "));
         let names: Vec<_> = names.map(|text| Title { text, ..*title }.words()).collect();
@@ -123,7 +127,7 @@ impl Titles {
         let is_named = names.iter().chain([&whole]).any(|name| self.include.contains(name));
         let is_explicit = words.contains(&"scope") || WORDS.negations.is_in(&words);
         let is_out = names.iter().chain([&whole]).any(|name| self.excludes(name))
-            || (is_ban(&words) && (is_explicit || words.contains(&"files")));
+            || (is_ban(head) && (is_explicit || words.contains(&"files")));
         let lists = is_named || self.lists_files(&words);
         let bans = |words| is_ban(words) || WORDS.out_titles.is(words);
         let is_label = title.level >= BOLD_LEVEL && title.has_colon;
@@ -139,7 +143,7 @@ impl Titles {
             _ if self.is_plan && is_label && WORDS.file_labels.is(&words) => Topic::KeyFiles,
             // A plan's "Storage (unchanged)" describes, and may name files that other parts change.
             _ if is_ban(&remark) && self.is_plan => Topic::Aside,
-            _ if bans(&words) || is_ban(&remark) => Topic::Ban,
+            _ if bans(&words) || is_ban(head) || is_ban(&remark) => Topic::Ban,
             _ if is_aside(&words) || is_aside(&remark) => Topic::Aside,
             _ if WORDS.talk_titles.ends(&words)
                 && !WORDS.edits.is_in(&words)

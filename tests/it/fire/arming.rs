@@ -155,7 +155,7 @@ fn a_plan_arms_what_it_writes_and_notes_what_it_cannot() {
     sandbox.run("firegate scope-arm 7 --from-description ~/plan.md").exits(3);
     let armed = sandbox
         .sh("firegate scope-arm 7 --from-plan - < ~/plan.md")
-        .complains("~/.profile is not granted: it lies outside")
+        .complains("~/.profile is not read as an entry: it lies outside")
         .complains("index.ts could be any of 3")
         .json();
     assert_eq!(armed["include"], json!(["src/fines/rate.ts"]));
@@ -183,7 +183,8 @@ fn the_library_reads_a_plan_and_arms_nothing() {
 fn a_sub_heading_that_cannot_be_read_is_reported() {
     let sandbox = Sandbox::new();
     sandbox.write("../issue.md", "## Scope\n- docs/\n### Külmutatud\n- src/fines/\n");
-    let armed = sandbox.arm().complains("src/fines/ is not granted: \"Külmutatud\"").json();
+    let armed =
+        sandbox.arm().complains("src/fines/ is not read as an entry: \"Külmutatud\"").json();
     assert_eq!(armed["include"], json!(["docs/"]));
 }
 
