@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 
-use firegate::model::{Effect, Facts, FileKind, RepoFacts};
+use firegate::model::{Effect, Facts, FileKind, RepoFacts, Sweep};
 
 pub const ROOT: &str = "/home/dev/library";
 
@@ -137,6 +137,8 @@ impl RepoFacts for Repository {
 pub fn assert_absolute(effect: &Effect) {
     if let Effect::Read(path)
     | Effect::List(path)
+    | Effect::Search(Sweep { root: path, .. })
+    | Effect::Rewrite(Sweep { root: path, .. })
     | Effect::MakeDir(path)
     | Effect::Write { path, .. }
     | Effect::Delete { path, .. }

@@ -9,6 +9,7 @@ use super::fields::{self, Fields};
 use super::mcp;
 use super::writes::{replacements, write};
 use crate::model::{Action, Call, Content, Doubt, Effect, Extent};
+use crate::shell::ToolSearch;
 
 /// A kind of tool, with the names of its arguments.
 #[derive(Debug, Clone, Copy)]
@@ -40,6 +41,11 @@ pub(super) enum Tool {
     Read(&'static str),
     /// Reads the files or directories named, or the session's directory.
     Search(&'static str),
+    /// Searches them for `pattern`. `lists` says that it prints only names unless told otherwise.
+    Grep {
+        path: &'static str,
+        lists: bool,
+    },
     /// Lists a directory, or what `pattern` matches in it.
     List(&'static str),
 }
@@ -144,12 +150,35 @@ impl Tool {
             }
             Self::Read(key) => vec![Effect::Read(file(key)?)],
             Self::Search(key) => places(key).into_iter().map(Effect::Read).collect(),
+            Self::Grep { path, lists } => {
+                let search = search(&args, lists);
+                places(path).into_iter().map(|place| search.effect(place)).collect()
+            }
             Self::List(key) => {
                 let start = literal_start(&args.text("pattern").unwrap_or_default());
                 places(key).into_iter().map(|dir| Effect::List(dir.join(&start))).collect()
             }
         };
         Ok(effects.into_iter().map(Action::Direct).collect())
+    }
+}
+
+/// A search tool's arguments, under any host's names for them.
+fn search(args: &Fields, lists: bool) -> ToolSearch {
+    let mode = args.text("output_mode");
+    ToolSearch {
+        pattern: args.text("pattern").unwrap_or_default(),
+        is_literal: args.is_true("fixed_strings"),
+        // Gemini ignores case unless it is told not to, and the other hosts may.
+        ignores_case: args.is_true("-i") || !lists && !args.is_true("case_sensitive"),
+        is_multiline: args.is_true("multiline"),
+        globs: ["glob", "include", "include_pattern"]
+            .iter()
+            .find_map(|key| args.text(key))
+            .unwrap_or_default(),
+        file_type: args.text("type"),
+        shows_ignored: args.is_true("no_ignore"),
+        shows_no_lines: args.is_true("names_only") || mode.map_or(lists, |mode| mode != "content"),
     }
 }
 

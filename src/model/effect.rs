@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::Sweep;
+
 /// An effect with the part of the call that causes it.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Step {
@@ -18,9 +20,13 @@ pub struct Step {
 /// Paths are absolute but not yet real: the engine resolves `..` and symbolic links.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Effect {
-    /// Discloses a file's content. On a directory it is a recursive search, which reads no secret.
+    /// Discloses a file's content. Of a directory it discloses no file.
     Read(PathBuf),
-    /// Looks at names or metadata only.
+    /// Discloses some or all of the content of each file that the sweep takes.
+    Search(Sweep),
+    /// May change each file that the sweep takes, as a formatter does, or leave it as it is.
+    Rewrite(Sweep),
+    /// Looks at names or metadata, or uses a file without showing what it holds.
     List(PathBuf),
     /// Creates or changes a file, or with [`Extent::Tree`] every file that a directory holds.
     Write {
@@ -188,6 +194,8 @@ pub enum Act {
     DeleteUnresolved,
     /// A download fed to a shell or an interpreter as its program.
     RemoteCode,
+    /// Printing a variable that holds a token or a password.
+    ShowSecret,
     /// Approving, resuming, or changing a gate's label.
     SelfApproval,
     /// Pointing a hook at other state or config.

@@ -4,7 +4,7 @@
 use std::path::{Path, PathBuf};
 
 use super::git_state::State;
-use super::word::Word;
+use super::word::{Listing, Word};
 use crate::model::{Effect, Facts};
 
 /// What flows into or out of a command.
@@ -12,6 +12,8 @@ use crate::model::{Effect, Facts};
 pub enum Stream {
     #[default]
     Unknown,
+    /// The call's own input, on which nothing arrives.
+    Idle,
     /// Exactly this: a here-document, or what `echo` prints.
     Text(String),
     /// The content of this file.
@@ -19,12 +21,30 @@ pub enum Stream {
     /// Something fetched from the network, however it was filtered on the way.
     Download,
     /// The names that this `find` prints. The disk is walked only if they are asked for.
-    Found(Box<Command>),
+    Found(Box<Command>, Listing),
     /// Names of files in places that the command which printed them was judged for looking at.
-    Names,
+    Names(Listing),
+}
+
+/// How much of what a command reads is in what it prints.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Shown {
+    #[default]
+    Everything,
+    /// What stands before the `=` of each line.
+    Keys,
+    /// A count, a checksum, the file's name, or nothing at all.
+    Nothing,
 }
 
 impl Stream {
+    pub fn listing(&self) -> Option<&Listing> {
+        match self {
+            Self::Found(_, listing) | Self::Names(listing) => Some(listing),
+            _ => None,
+        }
+    }
+
     /// One line of text, if it is known.
     pub fn line(text: Option<&str>) -> Self {
         text.map_or(Self::Unknown, |text| Self::Text(format!("{text}\n")))
@@ -67,6 +87,9 @@ pub trait Shell {
 
     /// Notes what the file that the command writes will hold.
     fn note_content(&mut self, path: PathBuf, content: Stream);
+
+    /// Notes how much the command shows of what it reads.
+    fn note_shown(&mut self, shown: Shown);
 
     /// What an earlier command of the script put into a file or a pipe; else [`Stream::File`].
     fn content(&self, path: &Path) -> Stream;

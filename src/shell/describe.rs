@@ -27,9 +27,7 @@ pub fn describe(command: &Command, shell: &mut dyn Shell) -> Stream {
             &InheritedOptions::default(),
             arguments,
         );
-    } else if let Some((kind, output)) = vcs::describe(call.name, command, call.shell) {
-        call.kind = kind;
-        call.output = output;
+    } else if vcs::describe(&mut call, arguments) {
         call.doubts = Doubt::Beyond;
         is_vcs = true;
     } else if origin == Origin::Project || command.is_installed {
@@ -48,6 +46,7 @@ pub fn describe(command: &Command, shell: &mut dyn Shell) -> Stream {
     variables::judge(&mut call, is_vcs);
     let argv = command.words.iter().map(|word| word.text.clone()).collect();
     call.shell.emit(Effect::Run { argv, kind: call.kind });
+    call.shell.note_shown(call.shown);
     call.output
 }
 

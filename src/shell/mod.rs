@@ -5,7 +5,9 @@ mod command;
 mod describe;
 mod git_state;
 mod names;
+mod places;
 mod programs;
+mod secrets;
 mod table;
 mod vcs;
 mod word;
@@ -14,6 +16,8 @@ use std::path::Path;
 
 pub use bash::effects;
 pub use names::leading_names;
+pub use places::{is_dependency_folder, is_dependency_source, is_host_reference};
+pub use programs::search::ToolSearch;
 
 use crate::model::Effect;
 

@@ -1,5 +1,10 @@
 //! One argument of a command, as far as it is known.
 
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use crate::model::Sweep;
+
 /// One argument after expansion.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Word {
@@ -13,16 +18,56 @@ pub struct Word {
     /// It is the output of a download (`"$(curl ...)"`), or names a pipe that carries one (`<(curl
     /// ...)`).
     pub downloaded: bool,
+    /// It holds the value of a variable such as `API_TOKEN`.
+    pub is_secret: bool,
+    /// The files that it names one of, with its `text` then: once text is added, it names others.
+    pub listed: Option<Rc<(String, Listing)>>,
+}
+
+/// The names of files that a command such as `find` or `grep -l` prints.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Listing {
+    /// Where the names start from.
+    pub dir: Option<PathBuf>,
+    pub sweeps: Vec<Sweep>,
 }
 
 impl Word {
     pub fn literal(text: impl Into<String>) -> Self {
-        Self { text: text.into(), unknown_from: None, may_split: false, downloaded: false }
+        Self {
+            text: text.into(),
+            unknown_from: None,
+            may_split: false,
+            downloaded: false,
+            is_secret: false,
+            listed: None,
+        }
     }
 
     /// Any number of words of which nothing is known, such as those that `xargs` adds.
     pub fn unknown(typed: impl Into<String>) -> Self {
-        Self { text: typed.into(), unknown_from: Some(0), may_split: true, downloaded: false }
+        Self { unknown_from: Some(0), may_split: true, ..Self::literal(typed) }
+    }
+
+    /// This word, as one of the names in `listing`.
+    pub fn among(self, listing: Option<&Listing>) -> Self {
+        Self {
+            listed: listing.map(|listing| Rc::new((self.text.clone(), listing.clone()))),
+            ..self
+        }
+    }
+
+    pub fn listing(&self) -> Option<&Listing> {
+        self.listed.as_deref().filter(|(text, _)| *text == self.text).map(|(_, listing)| listing)
+    }
+
+    /// This word, with what `source` holds of a download or a secret.
+    pub fn made_from(self, source: &Self) -> Self {
+        Self {
+            downloaded: self.downloaded || source.downloaded,
+            is_secret: self.is_secret || source.is_secret,
+            ..self
+        }
     }
 
     pub fn known(&self) -> Option<&str> {

@@ -72,9 +72,9 @@ fn explain(dir: &Path, tool: &str, action: Action) -> anyhow::Result<Explanation
 
 fn name(effect: &Effect) -> EffectName {
     match effect {
-        Effect::Read(_) => EffectName::Read,
+        Effect::Read(_) | Effect::Search(_) => EffectName::Read,
         Effect::List(_) => EffectName::List,
-        Effect::Write { .. } => EffectName::Write,
+        Effect::Write { .. } | Effect::Rewrite(_) => EffectName::Write,
         Effect::Delete { .. } | Effect::DeleteBranch { .. } => EffectName::Delete,
         Effect::MakeDir(_) => EffectName::Mkdir,
         Effect::Restore { .. } | Effect::Stash { .. } => EffectName::Restore,

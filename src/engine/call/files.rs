@@ -49,7 +49,10 @@ impl CallJudge<'_> {
     /// A temp dir holds other people's things too, so only a named file there is as good as the
     /// repository's.
     fn look(&self, place: &ResolvedPath, is_dir: bool) -> Finding {
-        match place.in_session.is_some() || (!is_dir && self.is_free(place)) {
+        match place.in_session.is_some()
+            || (!is_dir && self.is_free(place))
+            || self.is_reference(place)
+        {
             true => {
                 self.harmless(ROUTINE, place.subject(), "The scope limits changes, not reading.")
             }

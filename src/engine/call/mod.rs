@@ -5,6 +5,8 @@ mod losses;
 mod pending;
 mod place;
 mod repository;
+mod rewrites;
+mod searches;
 mod state;
 mod steps;
 mod trees;

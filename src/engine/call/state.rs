@@ -34,6 +34,8 @@ pub(super) struct CallJudge<'a> {
     pub read: OnceCell<HashSet<PathBuf>>,
     /// How many directory entries have been listed so far.
     pub walked: Cell<usize>,
+    /// The same, in looking for the secrets that searches would meet.
+    pub searched: Cell<usize>,
 }
 
 impl CallJudge<'_> {

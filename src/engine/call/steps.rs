@@ -37,6 +37,7 @@ pub fn judge_call(steps: &[Step], world: &dyn World) -> Ruling {
         written: RefCell::default(),
         read: OnceCell::new(),
         walked: Cell::new(0),
+        searched: Cell::new(0),
     };
     let is_unattended = judge.session.as_ref().is_some_and(|site| site.is_unattended());
     let is_confinable = steps.iter().all(|step| can_be_confined(&step.effect));
@@ -77,7 +78,7 @@ fn can_be_confined(effect: &Effect) -> bool {
 pub fn may_write(effect: &Effect) -> bool {
     match effect {
         Effect::Read(_) | Effect::List(_) | Effect::Run { kind: RunKind::Inert, .. } => false,
-        Effect::Unconfinable => false,
+        Effect::Search(_) | Effect::Unconfinable => false,
         Effect::Write { path, .. } => !place::is_device(path),
         _ => true,
     }
@@ -96,6 +97,8 @@ impl CallJudge<'_> {
     fn step(&self, step: &Step) -> Vec<Finding> {
         let finding = match &step.effect {
             Effect::Read(path) => self.read(path),
+            Effect::Search(sweep) => return self.search(sweep),
+            Effect::Rewrite(sweep) => self.rewrite(sweep),
             Effect::List(path) => self.list(path),
             Effect::Write { path, extent, content, by } => {
                 return self.touch(path, *extent, Touch::Write(content, *by));
@@ -125,8 +128,10 @@ impl CallJudge<'_> {
             && !matches!(step.effect, Effect::MakeDir(_) | Effect::Control(_));
         let closed =
             self.session.as_ref().filter(|_| changes_work).and_then(|site| site.write_block());
-        let is_certain =
-            !matches!(step.effect, Effect::Run { .. } | Effect::Unknown(..) | Effect::Act(_));
+        let is_certain = !matches!(
+            step.effect,
+            Effect::Run { .. } | Effect::Unknown(..) | Effect::Act(_) | Effect::Rewrite(_)
+        );
         closed
             .map(|write_block| refusal(write_block, &self.shown(&step.source), is_certain))
             .into_iter()

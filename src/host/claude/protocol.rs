@@ -20,7 +20,7 @@ const TOOLS: &Table = &[
     ),
     (&["NotebookEdit"], Tool::Insert { path: "notebook_path", text: "new_source" }),
     (&["Read"], Tool::Read("file_path")),
-    (&["Grep"], Tool::Search("path")),
+    (&["Grep"], Tool::Grep { path: "path", lists: true }),
     (&["Glob"], Tool::List("path")),
     (&["PowerShell"], Tool::PowerShell),
 ];

@@ -17,7 +17,7 @@ const TOOLS: &Table = &[
     (&["edit", "Edit"], Tool::Edit { path: "path", old: "old_str", new: "new_str", all: "" }),
     (&["apply_patch"], Tool::Patch("input")),
     (&["view", "Read"], Tool::Read("path")),
-    (&["grep", "rg", "Grep"], Tool::Search("paths")),
+    (&["grep", "rg", "Grep"], Tool::Grep { path: "paths", lists: false }),
     (&["glob", "Glob"], Tool::List("paths")),
     (&["powershell", "PowerShell"], Tool::PowerShell),
 ];

@@ -17,7 +17,7 @@ const TOOLS: &Table = &[
     (&["Write"], Tool::Write { path: "file_path", content: "content" }),
     (&["Delete"], Tool::Delete(&["file_path", "path", "target_file"])),
     (&["Read"], Tool::Search("file_path")),
-    (&["Grep"], Tool::Search("path")),
+    (&["Grep"], Tool::Grep { path: "path", lists: false }),
 ];
 
 pub struct Wire;

@@ -28,7 +28,7 @@ const TOOLS: &Table = &[
     ),
     (&["read_file"], Tool::Read("file_path")),
     (&["read_many_files"], Tool::Search("include")),
-    (&["grep_search", "search_file_content"], Tool::Search("dir_path")),
+    (&["grep_search", "search_file_content"], Tool::Grep { path: "dir_path", lists: false }),
     (&["glob", "list_directory"], Tool::List("dir_path")),
 ];
 

@@ -20,7 +20,7 @@ const TOOLS: &Table = &[
     ),
     (&["apply_patch", "patch"], Tool::Patch("patchText")),
     (&["read"], Tool::Read("filePath")),
-    (&["grep"], Tool::Search("path")),
+    (&["grep"], Tool::Grep { path: "path", lists: false }),
     (&["glob", "list"], Tool::List("path")),
 ];
 

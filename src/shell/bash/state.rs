@@ -44,6 +44,7 @@ impl Options {
         "physical",
         "nullglob",
         "dotglob",
+        "extglob",
         "globstar",
         "nocaseglob",
         "nocasematch",
@@ -74,6 +75,8 @@ pub struct ShellEnv {
     /// Every body that a name may have, `None` among them if it may be no function.
     pub functions: Rc<BTreeMap<String, Vec<Option<Rc<Node>>>>>,
     pub options: Options,
+    /// The host chooses the shell, or the script names zsh.
+    pub may_be_zsh: bool,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -199,7 +202,9 @@ impl ShellEnv {
             (!is_same).then(|| {
                 let downloaded =
                     any(|variable| variable.values.iter().any(|value| value.downloaded));
-                let values = vec![Word { downloaded, ..Word::unknown(format!("${name}")) }];
+                let is_secret = any(|variable| variable.values.iter().any(|value| value.is_secret));
+                let values =
+                    vec![Word { downloaded, is_secret, ..Word::unknown(format!("${name}")) }];
                 let is_exported = any(|it| it.is_exported);
                 let is_opaque = any(|it| it.is_opaque);
                 (name.clone(), Rc::new(Variable { values, is_exported, is_opaque }))

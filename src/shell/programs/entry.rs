@@ -6,7 +6,7 @@ use super::invocation::Invocation;
 use super::options::{Args, Syntax};
 use super::{local, roles};
 use crate::model::{Doubt, RunKind, text};
-use crate::shell::command::Stream;
+use crate::shell::command::{Shown, Stream};
 use crate::shell::table;
 use crate::shell::table::{
     InheritedOptions, Kind, List, Mark, Others, Program, Role, Style, lists,
@@ -64,6 +64,10 @@ pub fn describe(
             call.kind = RunKind::Opaque;
         }
     }
+    if entry.sums_up {
+        call.shown = Shown::Nothing;
+    }
+    call.has_unlisted = !args.unlisted.is_empty();
     apply_options(call, entry, &mut args);
     match (
         entry.grammar,
@@ -88,7 +92,7 @@ pub fn describe(
         (None, roles) => {
             roles::assign(call, entry, roles, &args.operands);
             if entry.filters && is_given_no_file(roles, &args.operands) {
-                pass_names_on(call);
+                call.pass_names_on();
             }
         }
     }
@@ -110,14 +114,6 @@ fn own_script<'w>(interpreter: &Program, operands: &'w [Word]) -> Option<(&'w st
 fn is_given_no_file(roles: &[&str], operands: &[Word]) -> bool {
     let texts = roles.iter().take_while(|role| **role == "text").count();
     operands.len() <= texts && !roles.iter().any(|role| role.ends_with('+'))
-}
-
-fn pass_names_on(call: &mut Invocation) {
-    if call.output == Stream::Unknown
-        && matches!(call.command.stdin, Stream::Names | Stream::Found(_))
-    {
-        call.output = Stream::Names;
-    }
 }
 
 fn is_query(entry: &Program, words: &[Word]) -> bool {

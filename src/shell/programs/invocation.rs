@@ -3,8 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::options::Args;
-use crate::model::{Act, Content, Doubt, Effect, Extent, Facts, FileKind, RunKind, Writer, text};
-use crate::shell::command::{Command, Shell, Stream};
+use crate::model::{
+    Act, Content, Doubt, Effect, Extent, Facts, FileKind, RunKind, Sweep, Writer, text,
+};
+use crate::shell::command::{Command, Shell, Shown, Stream};
 use crate::shell::table::Mark;
 use crate::shell::word::Word;
 
@@ -17,8 +19,13 @@ pub struct Invocation<'a> {
     pub dir: Option<PathBuf>,
     pub kind: RunKind,
     pub output: Stream,
+    pub shown: Shown,
     /// Writes and deletes cover all that a directory holds.
     pub is_recursive: bool,
+    /// The patterns for files that a formatter leaves alone.
+    pub spared: Vec<String>,
+    /// It has an option that is not listed, whose value may be among the operands.
+    pub has_unlisted: bool,
     /// The suffix of the copy that an edit in place leaves behind.
     pub backup: Option<Word>,
     /// The variables that a wrapper adds for the command that it starts.
@@ -47,6 +54,9 @@ impl<'a> Invocation<'a> {
             dir: command.dir.clone(),
             kind: RunKind::Inert,
             output: if is_filter { Stream::Download } else { Stream::Unknown },
+            shown: Shown::Everything,
+            spared: Vec::new(),
+            has_unlisted: false,
             is_recursive: false,
             backup: None,
             exports: Vec::new(),
@@ -98,11 +108,11 @@ impl<'a> Invocation<'a> {
                 }
                 Some(Mark::Downloads) => self.downloads = true,
                 Some(Mark::Tree) => self.is_recursive = true,
-                Some(Mark::Names) if self.output == Stream::Unknown => self.output = Stream::Names,
+                Some(Mark::Quiet) => self.shown = Shown::Nothing,
                 // A later `--verify` takes `--no-verify` back.
                 Some(Mark::Bypass) if args.has(option.name()) => self.act(Act::HookBypass),
                 Some(Mark::Person) => self.act(Act::PersonsDecision),
-                Some(Mark::Names | Mark::Bypass | Mark::Last) | None => {}
+                Some(Mark::Bypass | Mark::Last) | None => {}
             }
         }
     }
@@ -118,6 +128,10 @@ impl<'a> Invocation<'a> {
         let path = self.locate(word);
         if path.is_none() && word.known() != Some("") {
             self.doubt(&word.text, "is a path that cannot be resolved");
+            // It most likely lies under the directory, which may be outside the repository.
+            if let Some(dir) = self.dir.clone().filter(|dir| !self.is_draft(dir)) {
+                self.shell.emit(Effect::List(dir));
+            }
         }
         path
     }
@@ -168,11 +182,53 @@ impl<'a> Invocation<'a> {
     }
 
     pub fn read(&mut self, word: &Word) {
+        self.show(word);
+        if self.listed(word).is_some() {
+            self.doubt(&word.text, "is a path that cannot be resolved");
+        }
+    }
+
+    /// Reads a file, and does nothing else with its name, so `word` may be any of a list.
+    pub fn show(&mut self, word: &Word) {
         if self.content(word) == Stream::Download {
             self.output = Stream::Download;
         }
-        if !is_stdin(word) {
-            self.touch(word, Effect::Read);
+        match self.listed(word) {
+            Some(sweeps) => {
+                sweeps.into_iter().for_each(|sweep| self.shell.emit(Effect::Search(sweep)))
+            }
+            None if is_stdin(word) => {}
+            None => self.touch(word, Effect::Read),
+        }
+    }
+
+    pub fn list(&mut self, word: &Word) {
+        if self.listed(word).is_none() {
+            self.touch(word, Effect::List);
+        }
+    }
+
+    /// The files that `word` names one of, if it comes from a list of names.
+    pub fn listed(&self, word: &Word) -> Option<Vec<Sweep>> {
+        word.listing()
+            .filter(|listing| listing.dir == self.dir)
+            .map(|listing| listing.sweeps.clone())
+    }
+
+    /// Reads a file, or each file of a directory that `narrow` leaves in its sweep.
+    pub fn read_tree(&mut self, word: &Word, narrow: impl FnOnce(Sweep) -> Sweep) {
+        match self.locate(word).filter(|path| self.facts().is_dir(path)) {
+            Some(dir) => self.shell.emit(Effect::Search(narrow(Sweep::of(dir)))),
+            None => self.read(word),
+        }
+    }
+
+    /// Given no file, the command prints some of its input's lines, so a list of names stays one.
+    pub fn pass_names_on(&mut self) {
+        if let Some(listing) =
+            self.command.stdin.listing().filter(|_| self.output == Stream::Unknown)
+        {
+            self.output = Stream::Names(listing.clone());
         }
     }
 

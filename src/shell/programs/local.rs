@@ -8,6 +8,7 @@ use std::path::Path;
 use super::invocation::{Invocation, is_stdin};
 use crate::model::{Act, Effect, RunKind, text};
 use crate::shell::command::Stream;
+use crate::shell::secrets;
 use crate::shell::table::lists;
 use crate::shell::word::Word;
 
@@ -40,7 +41,13 @@ fn is_far_code(code: &str) -> bool {
         .collect();
     words.sort_unstable();
     words.dedup();
-    words.iter().any(|word| lists::FAR_CODE.holds(word))
+    let is_secret = |word: &str| {
+        let name = word.rsplit('.').next().unwrap_or(word);
+        name.contains('_')
+            && !name.contains(char::is_lowercase)
+            && secrets::is_secret_variable(name)
+    };
+    words.iter().any(|word| lists::FAR_CODE.holds(word) || is_secret(word))
 }
 
 /// The command runs the project's code in some way that is not known.
@@ -50,7 +57,7 @@ pub fn code(call: &mut Invocation, is_far: bool) {
 
 /// The command runs `word` itself as code.
 pub fn inline(call: &mut Invocation, word: &Word) {
-    code(call, word.downloaded || is_far_code(&word.text));
+    code(call, word.downloaded || word.is_secret || is_far_code(&word.text));
 }
 
 /// The command runs a file, or standard input, as a program.

@@ -5,6 +5,7 @@
 //! an unlisted program does is not seen here; the post-tool hook sees the result.
 
 pub(super) mod entry;
+pub(super) mod glob;
 mod grammars;
 mod invocation;
 pub(super) mod local;
@@ -13,6 +14,7 @@ mod packages;
 pub(super) mod patch;
 mod rewrite;
 mod roles;
+pub(super) mod search;
 pub(super) mod variables;
 pub(super) mod walk;
 

@@ -35,6 +35,8 @@ pub struct Opt<'a> {
     entry: OptionSpec<'a>,
     pub values: Vec<Word>,
     pub negated: bool,
+    /// How many operands stood before it.
+    pub operands_before: usize,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -82,6 +84,10 @@ impl<'a> Opt<'a> {
 }
 
 impl<'a> Args<'a> {
+    fn add(&mut self, entry: OptionSpec<'a>, values: Vec<Word>, negated: bool) {
+        self.options.push(Opt { entry, values, negated, operands_before: self.operands.len() });
+    }
+
     /// The option's last occurrence, negated or not.
     pub fn last(&self, spelling: &str) -> Option<&Opt<'a>> {
         self.options.iter().rfind(|option| option.is(spelling))
@@ -160,7 +166,7 @@ impl<'a> Syntax<'a> {
                     break;
                 }
             } else if let Some(entry) = self.number(word) {
-                args.options.push(Opt { entry, values: vec![tail(word, 1)], negated: false });
+                args.add(entry, vec![tail(word, 1)], false);
             } else if known.starts_with("--") || self.single_dash || self.is_whole_name(known) {
                 self.read_long(word, &mut rest, &mut args);
             } else {
@@ -232,9 +238,7 @@ impl<'a> Syntax<'a> {
         let is_cut_short = attached.is_none() && word.unknown_from.is_some();
         args.uncertain |= is_cut_short;
         match self.find_long(name).filter(|_| !is_cut_short) {
-            Some((entry, true)) => {
-                args.options.push(Opt { entry, values: Vec::new(), negated: true })
-            }
+            Some((entry, true)) => args.add(entry, Vec::new(), true),
             Some((entry, false)) => take_values(entry, attached, rest, args),
             None => args.unlisted.push(word.clone()),
         }
@@ -253,7 +257,7 @@ impl<'a> Syntax<'a> {
                         args,
                     );
                 }
-                Some(entry) => args.options.push(Opt { entry, values: Vec::new(), negated: false }),
+                Some(entry) => args.add(entry, Vec::new(), false),
                 None if args.unlisted.last().is_some_and(|last| last.text == name) => {}
                 None => args.unlisted.push(Word::literal(name)),
             }
@@ -271,7 +275,7 @@ fn take_values<'a>(
     let mut values = Vec::from_iter(attached);
     values.extend(rest.take(entry.required_values().saturating_sub(values.len())).cloned());
     args.uncertain |= values.iter().any(|value| value.may_split);
-    args.options.push(Opt { entry, values, negated: false });
+    args.add(entry, values, false);
 }
 
 #[cfg(test)]

@@ -5,6 +5,7 @@ use super::options::{certain, tail};
 use super::{local, packages, rewrite, variables};
 use crate::model::{Act, Effect, Extent, RunKind, text};
 use crate::shell::command::Stream;
+use crate::shell::secrets;
 use crate::shell::table::{List, Program, Role, lists, named};
 use crate::shell::word::Word;
 
@@ -28,8 +29,9 @@ pub fn assign(call: &mut Invocation, entry: &Program, roles: &[&str], mut operan
         let (taken, rest) = operands.split_at(count.min(operands.len()));
         operands = rest;
         match role {
+            Role::Rewrite => rewrite::operands(call, &entry.touches, taken),
+            Role::Read if *name == "read*" => taken.iter().for_each(|word| call.show(word)),
             _ if !taken.is_empty() => taken.iter().for_each(|word| role.apply(call, entry, word)),
-            Role::Rewrite => call.raise(RunKind::Local),
             Role::Program => local::file(call, &Word::literal("-")),
             _ if name.ends_with('+') => role.apply(call, entry, &Word::literal(".")),
             _ => {}
@@ -59,13 +61,25 @@ impl Role {
         match self {
             Self::Text => {}
             Self::Read => call.read(word),
-            Self::List => call.touch(word, Effect::List),
+            Self::List => call.list(word),
+            Self::Spare => call.spared.extend(word.known().map(str::to_owned)),
+            Self::Variable if secrets::is_secret_variable(&word.text) => call.act(Act::ShowSecret),
+            Self::Variable if word.known().is_some_and(|name| name != ".") => {}
+            // With no name, it prints them all.
+            Self::Variable => call.raise(RunKind::Opaque),
+            Self::Dotenv => {
+                // Confined, it would find a file of secrets empty.
+                call.shell.emit(Effect::Unconfinable);
+                call.list(word);
+            }
             Self::Attributes => attributes(call, word),
+            // `go build -o dist/` puts its files there.
+            Self::Write if !call.is_recursive && is_directory(call, word) => call.write_into(word),
             Self::Write => call.write(word),
             Self::Save => call.save(word),
             Self::Edit => call.edit(word),
             Self::Backup => call.backup = Some(word.clone()),
-            Self::Rewrite => rewrite::rewrite(call, &entry.touches, word),
+            Self::Rewrite => rewrite::operands(call, &entry.touches, std::slice::from_ref(word)),
             Self::Into => call.write_into(word),
             Self::Delete => call.delete(word),
             Self::DeleteTree => {
@@ -74,6 +88,8 @@ impl Role {
             }
             Self::Filter if List(&entry.known).holds(&word.text) => call.raise(RunKind::Local),
             Self::Mkdir => call.touch(word, Effect::MakeDir),
+            Self::Rmdir if call.locate(word).is_some_and(|path| call.is_draft(&path)) => {}
+            Self::Rmdir => call.touch(word, Effect::List),
             Self::Dir => call.dir = call.path(word),
             Self::Project | Self::Filter => call.loads(word),
             Self::Report => report(call, word),
@@ -149,6 +165,7 @@ pub fn joined(words: &[Word]) -> Word {
     Word {
         unknown_from: words.iter().any(|word| word.known().is_none()).then_some(0),
         downloaded: words.iter().any(|word| word.downloaded),
+        is_secret: words.iter().any(|word| word.is_secret),
         ..Word::literal(words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" "))
     }
 }
@@ -173,6 +190,10 @@ fn task(call: &mut Invocation, entry: &Program, word: &Word) {
         let is_unnamed = word.known().is_none_or(|name| name == ".");
         local::code(call, is_unnamed || local::is_far_name(&word.text));
     }
+}
+
+fn is_directory(call: &Invocation, word: &Word) -> bool {
+    word.text.ends_with('/') || call.locate(word).is_some_and(|path| call.facts().is_dir(&path))
 }
 
 fn attributes(call: &mut Invocation, word: &Word) {

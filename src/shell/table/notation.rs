@@ -37,9 +37,10 @@ pub struct Program {
     pub connects: bool,
     /// No argument can make it touch a file, so one that is not known does no harm.
     pub any_words: bool,
-    /// It searches, counts or lists, so the files that `find` hands it wholesale are not
-    /// disclosed.
+    /// It only searches, counts or lists, so the files that `find` hands it need not be named.
     pub sweeps: bool,
+    /// It prints a count or a checksum of what it reads, and none of its text.
+    pub sums_up: bool,
     /// Given no file, it prints some of its input's lines, so a list of names stays one.
     pub filters: bool,
     /// The scripts that have entries of their own when this interpreter runs them.
@@ -103,26 +104,33 @@ pub enum Grammar {
     Compress,
     Copy,
     Curl,
+    Cut,
     Dd,
+    Diff,
     Dirname,
     Echo,
     Find,
     Flock,
+    Grep,
+    Jq,
     Link,
     Move,
     Parallel,
     Patch,
     Perl,
     Printf,
+    Ripgrep,
     Rsync,
     Sed,
     Shell,
+    Silver,
     Sudo,
     Tar,
     Tee,
     Unzip,
     Wget,
     Xargs,
+    Zip,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
@@ -144,11 +152,19 @@ pub enum Role {
     Backup,
     /// A file, directory or glob that a formatter or fixer rewrites.
     Rewrite,
+    /// A pattern for files that a formatter leaves alone.
+    Spare,
+    /// The name of a variable that is printed.
+    Variable,
+    /// A file of variables that is loaded, and not shown.
+    Dotenv,
     /// A directory that receives files whose names are not known.
     Into,
     Delete,
     DeleteTree,
     Mkdir,
+    /// A directory that goes only if it is empty.
+    Rmdir,
     /// The directory that the program moves to.
     Dir,
     /// Code or config that a routine tool loads, or a filter that may be a path.
@@ -201,8 +217,8 @@ pub enum Mark {
     Downloads,
     /// Writes and deletes cover all that a directory holds.
     Tree,
-    /// The program prints only the names of files.
-    Names,
+    /// The program shows nothing of what it reads.
+    Quiet,
     /// It ends the options, as Python's `-m` does.
     Last,
     /// It skips git's hooks.

@@ -7,36 +7,32 @@ mod git;
 mod hooks;
 mod options;
 
-use super::command::{Command, Shell, Stream};
 use super::programs::Invocation;
 use crate::model::{Act, Doubt, RunKind};
 use crate::shell::word::Word;
 
-/// If `program` (a bare name) is one of these, emits its effects other than its `Run`, and gives
-/// that effect's kind and the program's output.
-pub fn describe(
-    program: &str,
-    command: &Command,
-    shell: &mut dyn Shell,
-) -> Option<(RunKind, Stream)> {
-    let words = command.words.get(1..)?;
-    let mut call = Invocation::new(command, shell);
+/// Emits the effects of the command other than its `Run`, if it is one of these programs.
+pub fn describe(call: &mut Invocation, words: &[Word]) -> bool {
+    let program = call.name;
+    let is_described = matches!(program, "git" | "gh" | "firegate") || program.starts_with("git-");
+    if !is_described && !hooks::is_uninstall(program, words) {
+        return false;
+    }
     call.doubts = Doubt::Beyond;
     if matches!(program, "gh" | "firegate") {
         call.connects();
     }
     call.kind = match (program, program.strip_prefix("git-")) {
-        ("git", _) => git::describe(&mut call, words),
+        ("git", _) => git::describe(call, words),
         (_, Some(subcommand)) => {
-            git::describe(&mut call, &[&[Word::literal(subcommand)], words].concat())
+            git::describe(call, &[&[Word::literal(subcommand)], words].concat())
         }
-        ("gh", _) => gh::describe(&mut call, words),
-        ("firegate", _) => firegate::describe(&mut call, words),
-        _ if hooks::is_uninstall(program, words) => {
+        ("gh", _) => gh::describe(call, words),
+        ("firegate", _) => firegate::describe(call, words),
+        _ => {
             call.act(Act::HookBypass);
             RunKind::Opaque
         }
-        _ => return None,
     };
-    Some((call.kind, call.output))
+    true
 }

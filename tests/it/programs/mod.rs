@@ -1,5 +1,7 @@
 //! What programs do, as verdicts of the pre-tool hook.
 
+mod searches;
+
 use serde_json::json;
 
 use crate::support::{Sandbox, check_cases};
@@ -7,6 +9,11 @@ use crate::support::{Sandbox, check_cases};
 #[test]
 fn readers() {
     check_cases("programs-readers");
+}
+
+#[test]
+fn secrets() {
+    check_cases("secrets");
 }
 
 #[test]

@@ -18,6 +18,11 @@ fn paths() {
 }
 
 #[test]
+fn zsh_forms() {
+    check_cases("shell-zsh");
+}
+
+#[test]
 fn git() {
     check_cases("git");
 }

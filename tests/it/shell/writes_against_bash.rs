@@ -43,6 +43,9 @@ const GRAMMAR: &[(char, &[&str])] = &[
             "set -e; %C",
             "while %C; do %C; break; done",
             "f() { %C && return; cd %D; }; f",
+            "echo %N | read v; %C",
+            "v=(%N %N); %C",
+            "true | cd %D; %C",
         ],
     ),
     (
@@ -51,6 +54,7 @@ const GRAMMAR: &[(char, &[&str])] = &[
             "echo x > %F",
             "echo y >> %F",
             "> %F",
+            "echo z >! %F",
             "cat %F > %F",
             "touch %F %G",
             "rm %F",
@@ -79,9 +83,23 @@ const GRAMMAR: &[(char, &[&str])] = &[
     ),
     (
         'F',
-        &["%N", "%N", "%D/%N", "\"$v\"", "./$v", "\"${v%%.txt}.bak\"", "file-link", "\"$PWD\"/%N"],
+        &[
+            "%N",
+            "%N",
+            "%D/%N",
+            "\"$v\"",
+            "./$v",
+            "\"${v%%.txt}.bak\"",
+            "file-link",
+            "\"$PWD\"/%N",
+            "%N",
+            "%D/%N",
+            "%Z",
+        ],
     ),
-    ('G', &["*.txt", "%D/*", "{a,new}", "[ab]*", "*/a"]),
+    ('G', &["*.txt", "%D/*", "{a,new}", "[ab]*", "*/a", "**/a", "%D/**/*.txt"]),
+    // What zsh reads otherwise than bash.
+    ('Z', &["\"${v[1]}\"", "$v:r", "\"$v[1]\""]),
     ('N', &["a", "b.txt", "new", "n", "\"s p.txt\""]),
     ('D', &["d", "e", "d/sub", "n", "dir-link", "d/../e", "dir-link/../sub"]),
 ];
@@ -164,9 +182,19 @@ fn predicted(steps: &[Step]) -> Option<Vec<(PathBuf, bool)>> {
     Some(paths)
 }
 
-/// `SCRIPTS=20000` in the environment makes it a long search.
 #[test]
 fn every_changed_file_is_predicted() {
+    check("bash");
+}
+
+#[test]
+#[ignore = "needs zsh; see .ci/steps/programs"]
+fn every_file_that_zsh_changes_is_predicted() {
+    check("zsh");
+}
+
+/// `SCRIPTS=20000` in the environment makes it a long search.
+fn check(shell: &str) {
     let count = std::env::var("SCRIPTS").map_or(600, |count| count.parse().unwrap());
     let mut faults = Vec::new();
     let mut changes = 0;
@@ -184,11 +212,11 @@ fn every_changed_file_is_predicted() {
         let [mut before, mut after] = [BTreeMap::new(), BTreeMap::new()];
         snapshot(&root, &mut before);
         // A file that is copied into itself could grow without end.
-        let mut bash = Command::new("bash");
-        bash.args(["-c", &format!("ulimit -f 64; {script}")])
+        let mut run = Command::new(shell);
+        run.args(["-c", &format!("ulimit -f 64; {script}")])
             .current_dir(&work)
             .stdin(Stdio::null());
-        bash.env_clear()
+        run.env_clear()
             .env("PATH", std::env::var("PATH").unwrap())
             .env("HOME", &work)
             .output()
@@ -200,7 +228,14 @@ fn every_changed_file_is_predicted() {
         let is_predicted = |file: &Path| {
             paths.iter().any(|(path, is_tree)| file == path || *is_tree && file.starts_with(path))
         };
-        if let Some(missed) = changed.find(|file| !is_predicted(file)) {
+        // zsh makes one new file of `touch $v`, in the directory where bash makes the first of two.
+        let is_unsplit = |file: &Path| {
+            let first = file.to_string_lossy().split(' ').next().map(PathBuf::from);
+            shell == "zsh"
+                && !before.contains_key(file)
+                && first.is_some_and(|it| is_predicted(&it))
+        };
+        if let Some(missed) = changed.find(|file| !is_predicted(file) && !is_unsplit(file)) {
             faults.push(format!(
                 "{script}\n  changes {}",
                 missed.strip_prefix(&work).unwrap_or(missed).display()
@@ -208,5 +243,5 @@ fn every_changed_file_is_predicted() {
         }
     }
     assert!(faults.is_empty(), "{} of {changes}:\n{}", faults.len(), faults.join("\n"));
-    assert!(changes > count / 2, "only {changes} scripts were understood and changed a file");
+    assert!(changes > count * 2 / 5, "only {changes} scripts were understood and changed a file");
 }

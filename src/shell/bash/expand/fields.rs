@@ -19,6 +19,14 @@ impl Field {
         self.bare.iter().any(|range| self.word.text[range.clone()].contains(['*', '?', '[', '(']))
     }
 
+    pub fn has_bare(&self, text: &str) -> bool {
+        self.bare.iter().any(|range| self.word.text[range.clone()].contains(text))
+    }
+
+    pub fn starts_bare(&self) -> bool {
+        self.bare.first().is_some_and(|range| range.start == 0)
+    }
+
     /// Its text, with a backslash before each quoted character that would mean something in a
     /// pattern.
     pub fn pattern(&self) -> String {
@@ -52,6 +60,8 @@ pub struct Fields {
 pub fn append(word: &mut Word, more: &Word) {
     word.unknown_from = word.unknown_from.or(more.unknown_from.map(|at| word.text.len() + at));
     word.downloaded |= more.downloaded;
+    word.is_secret |= more.is_secret;
+    word.listed = word.listed.take().or_else(|| more.listed.clone());
     word.text.push_str(&more.text);
 }
 

@@ -8,12 +8,15 @@ use crate::model::{Facts, FileKind};
 use crate::shell::bash::run::Interpreter;
 use crate::shell::word::Word;
 
+/// Past this many entries under a `**`, as in `node_modules`, its matches are left unknown.
+const MAX_CROSSED: usize = 20_000;
+
 impl Interpreter<'_> {
     pub(super) fn glob(&self, field: Field) -> Vec<Word> {
         if !field.is_glob() || self.state.scope.options.get("noglob") == Some(true) {
             return vec![field.word];
         }
-        match field.word.known().and_then(|_| self.matches(&field)) {
+        match field.word.known().and_then(|_| self.matches_in_either_shell(&field)) {
             Some(paths) => paths.into_iter().map(Word::literal).collect(),
             None => {
                 let wildcard = field.word.text.find(['*', '?', '[', '(']).unwrap_or_default();
@@ -25,8 +28,23 @@ impl Interpreter<'_> {
         }
     }
 
+    /// In zsh `**/` always stands for any number of directories, and in bash by default for one.
+    fn matches_in_either_shell(&self, field: &Field) -> Option<Vec<String>> {
+        let mut paths = self.matches(field, false)?;
+        if self.state.scope.may_be_zsh && field.has_bare("**/") {
+            paths.extend(self.matches(field, true)?);
+            paths.sort_unstable();
+            paths.dedup();
+            // With no match bash keeps the pattern itself, which names no file.
+            if paths.len() > 1 {
+                paths.retain(|path| *path != field.word.text);
+            }
+        }
+        Some(paths)
+    }
+
     /// The words that a glob becomes, if they can be told.
-    fn matches(&self, field: &Field) -> Option<Vec<String>> {
+    fn matches(&self, field: &Field, is_zsh: bool) -> Option<Vec<String>> {
         let scope = &self.state.scope;
         let text = field.pattern();
         let segments: Vec<_> =
@@ -41,17 +59,23 @@ impl Interpreter<'_> {
         }
         let base = if text.starts_with('/') { Path::new("/") } else { scope.dir.as_deref()? };
         let mut paths = vec![String::new()];
+        let mut crossed = 0;
         for (index, (name, pattern)) in segments.iter().enumerate() {
             let slash = if index + 1 < segments.len() { "/" } else { "" };
             if let Some(name) = pattern.literal() {
                 paths.iter_mut().for_each(|path| path.extend([&name, slash]));
                 continue;
             }
-            let crosses = *name == "**" && scope.options.get("globstar")?;
+            let crosses = *name == "**"
+                && if is_zsh { !slash.is_empty() } else { scope.options.get("globstar")? };
             let mut pending = std::mem::take(&mut paths);
             paths.extend(pending.iter().filter(|_| crosses).cloned());
             while let Some(dir) = pending.pop() {
                 for (name, kind) in self.entries(&base.join(&dir), pattern)? {
+                    crossed += usize::from(crosses);
+                    if crossed > MAX_CROSSED {
+                        return None;
+                    }
                     let path = format!("{dir}{name}");
                     pending.extend((crosses && kind == FileKind::Dir).then(|| format!("{path}/")));
                     if slash.is_empty()

@@ -7,6 +7,7 @@ mod glob;
 mod parameter;
 mod pattern;
 mod values;
+mod zsh;
 
 pub use pattern::Pattern;
 pub use values::{join, path_value, unknown_value};
@@ -14,7 +15,7 @@ pub use values::{join, path_value, unknown_value};
 use self::fields::Fields;
 use super::limits::Resource;
 use super::run::Interpreter;
-use super::syntax::{self, Expansion, ExpansionKind, Part};
+use super::syntax::{self, Expansion, ExpansionKind, Node, Part};
 use crate::model::Facts;
 use crate::shell::command::Stream;
 use crate::shell::word::Word;
@@ -29,7 +30,9 @@ impl Interpreter<'_> {
         for alternative in braces::expand(word, self.budget) {
             let mut fields = Fields::splitting(self.field_separators());
             self.expand_into(&alternative, &mut fields, is_assignment_like(&alternative));
-            for field in fields.finish() {
+            let fields: Vec<_> = fields.finish().collect();
+            self.check_fields(&fields);
+            for field in fields {
                 words.extend(self.glob(field));
             }
         }
@@ -84,7 +87,10 @@ impl Interpreter<'_> {
                     self.budget.spend(Resource::Text, text.len());
                     fields.push_text(text);
                 }
-                Part::Expansion(expansion) => self.expand_one(expansion, fields),
+                Part::Expansion(expansion) => {
+                    self.check_after_parameter(expansion, word.get(index + 1));
+                    self.expand_one(expansion, fields);
+                }
             }
         }
     }
@@ -114,10 +120,7 @@ impl Interpreter<'_> {
                     return self.expand_fallback(word, expansion, fields);
                 }
             },
-            ExpansionKind::Command(body) => vec![match self.capture(body) {
-                Stream::Text(text) => Word::literal(text.trim_end_matches('\n')),
-                output => Word { downloaded: output == Stream::Download, ..unknown_value(typed) },
-            }],
+            ExpansionKind::Command(body) => vec![self.substitute(body, typed)],
             ExpansionKind::Process { body, is_input } => {
                 let output = if *is_input { self.capture(body) } else { self.feed(body) };
                 let path =
@@ -135,6 +138,20 @@ impl Interpreter<'_> {
         if self.budget.spend(Resource::Text, values.iter().map(|value| value.text.len() + 1).sum())
         {
             fields.push_values(&values, expansion.is_quoted);
+        }
+    }
+
+    /// The value of `$(body)`. A secret that it prints goes into the word, and no further yet.
+    fn substitute(&mut self, body: &Node, typed: &str) -> Word {
+        let first = self.next_step();
+        let output = self.capture(body);
+        let is_secret = self.withdraw_secrets(self.steps_since(first));
+        match output {
+            Stream::Text(text) => Word::literal(text.trim_end_matches('\n')),
+            output => {
+                Word { downloaded: output == Stream::Download, is_secret, ..unknown_value(typed) }
+                    .among(output.listing())
+            }
         }
     }
 

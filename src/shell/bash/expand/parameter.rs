@@ -5,6 +5,7 @@ use crate::model::{Doubt, Effect};
 use crate::shell::bash::limits::Budget;
 use crate::shell::bash::run::Interpreter;
 use crate::shell::bash::syntax::{self, Expansion, Operator, Parameter, Part};
+use crate::shell::secrets;
 use crate::shell::word::Word;
 
 /// Operators are followed on values up to this long, as their cost can grow with its square.
@@ -27,6 +28,14 @@ impl Interpreter<'_> {
         let is_list = matches!(selector, "@" | "*");
         let found = self.select(&parameter.name, index.as_ref().filter(|_| !is_list), is_list);
         let downloaded = found.iter().flatten().any(|value| value.downloaded);
+        // `${#TOKEN}` and `${TOKEN:+set}` show nothing of the value.
+        let is_shown =
+            !matches!(parameter.operator, Operator::Length | Operator::Fallback { sign: '+', .. });
+        let is_secret = is_shown
+            && match &found {
+                Some(values) => values.iter().any(|value| value.is_secret),
+                None => secrets::is_secret_variable(&parameter.name),
+            };
         let values = match &parameter.operator {
             Operator::Fallback { sign, has_colon, word } => {
                 // No `TMPDIR` for the hook means none for the agent.
@@ -42,8 +51,14 @@ impl Interpreter<'_> {
             }
             operator => self.apply(operator, found, is_list, parameter.name == selector),
         };
-        let unknown =
-            || vec![Word { may_split: is_list, downloaded, ..Word::unknown(&expansion.typed) }];
+        let unknown = || {
+            vec![Word {
+                may_split: is_list,
+                downloaded,
+                is_secret,
+                ..Word::unknown(&expansion.typed)
+            }]
+        };
         let mut values = values.unwrap_or_else(unknown);
         if !is_list && values.is_empty() {
             values.push(Word::literal(""));
@@ -69,6 +84,12 @@ impl Interpreter<'_> {
         if is_list {
             return Some(values);
         }
+        // zsh counts from 1, and gives all of an array for its bare name.
+        let is_element =
+            index.is_some() && position >= Some(0) || index.is_none() && values.len() > 1;
+        if is_element && name.parse::<i64>().is_err() {
+            self.differs_in_zsh(&format!("${name}"));
+        }
         let from_end = |position: i64| values.len().checked_add_signed(position as isize);
         let at = position
             .and_then(|position| usize::try_from(position).ok().or_else(|| from_end(position)))?;
@@ -78,7 +99,7 @@ impl Interpreter<'_> {
             .find(|(nth, value)| value.may_split && (*nth <= at || position < Some(0)));
         Some(match doubtful {
             Some((_, value)) => {
-                vec![Word { downloaded: value.downloaded, ..unknown_value(format!("${name}")) }]
+                vec![unknown_value(format!("${name}")).made_from(value).among(value.listing())]
             }
             None => values.into_iter().skip(at).take(1).collect(),
         })
@@ -100,7 +121,7 @@ impl Interpreter<'_> {
                 self.set_variable(name, vec![fallback.clone()]);
                 Some(vec![fallback])
             }
-            _ => fallback.downloaded.then(|| vec![fallback]),
+            _ => (fallback.downloaded || fallback.is_secret).then(|| vec![fallback]),
         }
     }
 

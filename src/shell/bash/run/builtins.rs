@@ -3,6 +3,7 @@
 use super::Interpreter;
 use crate::model::RunKind;
 use crate::shell::bash::expand::join;
+use crate::shell::bash::limits::Resource;
 use crate::shell::bash::state::{Outcome, gather};
 use crate::shell::command::Stream;
 use crate::shell::programs::options::Syntax;
@@ -57,6 +58,9 @@ impl Interpreter<'_> {
             _ => return None,
         }
         let _level = self.budget.descend()?;
+        if matches!(name, "command" | "builtin" | "exec" | "!") {
+            self.budget.spend(Resource::Words, arguments.len());
+        }
         // A bare `set` shows whatever secrets the environment holds.
         self.record_run(
             words,
@@ -99,14 +103,14 @@ impl Interpreter<'_> {
             "read" | "mapfile" | "readarray" => self.read(name, arguments),
             "getopts" => self.fill(
                 operands.get(1).into_iter().chain(&["OPTARG", "OPTIND"].map(Word::literal)),
-                false,
+                &Stream::Unknown,
             ),
             "printf" => self.fill(
                 Syntax::new(option_lists::BUILTIN_PRINTF)
                     .until_operand()
                     .read(arguments)
                     .value("-v"),
-                false,
+                &Stream::Unknown,
             ),
             "let" => operands.iter().for_each(|expression| _ = self.evaluate(expression)),
             "trap" => self.trap(operands),

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::Interpreter;
-use crate::model::RunKind;
+use crate::model::{Act, Effect, RunKind};
 use crate::shell::bash::state::Outcome;
 use crate::shell::bash::syntax::is_name;
 use crate::shell::command::Stream;
@@ -35,6 +35,9 @@ impl Interpreter<'_> {
             words,
             if only_prints && !has("fF") { RunKind::Opaque } else { RunKind::Inert },
         );
+        if has("p") && operands.iter().any(|name| self.scalar(&name.text).is_secret) {
+            self.record(Effect::Act(Act::ShowSecret));
+        }
         if only_prints && assigned.is_empty() {
             self.exported_functions
                 .extend(operands.iter().filter(|_| has("f")).map(|name| name.text.clone()));
@@ -62,7 +65,7 @@ impl Interpreter<'_> {
             }
             if builtin != "export" && has("inluA") {
                 values.iter().flatten().for_each(|value| self.check_arithmetic(value));
-                self.forget_variable(&name, false);
+                self.forget_variable(&name, &Stream::Unknown);
                 self.change_variable(&name, |variable| variable.is_opaque = true);
                 if has("n") {
                     self.record_unknown("a name reference can set any variable");
@@ -88,10 +91,10 @@ impl Interpreter<'_> {
     }
 
     /// Gives variables values that are not known.
-    pub(super) fn fill<'w>(&mut self, names: impl IntoIterator<Item = &'w Word>, downloaded: bool) {
+    pub(super) fn fill<'w>(&mut self, names: impl IntoIterator<Item = &'w Word>, source: &Stream) {
         for name in names {
             if self.check_name(&name.text) {
-                self.forget_variable(&name.text, downloaded);
+                self.forget_variable(&name.text, source);
             }
         }
     }
@@ -104,10 +107,10 @@ impl Interpreter<'_> {
         if args.has("-C") {
             self.record_unknown("`mapfile -C` runs a command");
         }
-        let downloaded = self.take_stdin() == Stream::Download;
+        let source = self.take_stdin();
         self.fill(
             args.operands.iter().chain(args.value("-a")).chain([&Word::literal(default)]),
-            downloaded,
+            &source,
         );
     }
 
@@ -119,10 +122,11 @@ impl Interpreter<'_> {
                 Rc::make_mut(&mut self.state.scope.functions).remove(name);
             }
             if let Some((array, _)) = name.split_once('[').filter(|_| !name.contains(['$', '`'])) {
-                self.forget_variable(array, false);
+                self.forget_variable(array, &Stream::Unknown);
             } else if !args.has("-f") && self.check_name(name) {
                 self.change_variable(name, |variable| {
-                    (variable.values, variable.is_exported) = (Vec::new(), false)
+                    variable.values.clear();
+                    variable.is_exported = false;
                 });
             }
         }

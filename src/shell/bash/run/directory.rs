@@ -14,7 +14,7 @@ use crate::shell::word::Word;
 
 impl Interpreter<'_> {
     /// The absolute path that `word` names, if that is known.
-    pub(super) fn path(&self, word: &Word) -> Option<PathBuf> {
+    pub fn path(&self, word: &Word) -> Option<PathBuf> {
         let path = Path::new(word.known()?);
         if path.is_absolute() {
             Some(path.to_owned())

@@ -8,6 +8,7 @@ use crate::model::{Act, Effect, RunKind, text};
 use crate::shell::bash::limits::Resource;
 use crate::shell::bash::state::{Outcome, Reach, State, gather};
 use crate::shell::bash::syntax::{self, CaseArm, Node, Part};
+use crate::shell::command::Shown;
 use crate::shell::word::Word;
 
 /// How much of the parser's complaint and of the script goes into the question for a person.
@@ -28,7 +29,12 @@ impl Interpreter<'_> {
             Node::Pipeline(stages) => self.pipeline(stages),
             Node::Not(inner) => self.condition(inner).negated(),
             Node::Subshell(body) => self.subshell(|this| this.node(body)),
-            Node::Redirected(body, redirects) => self.redirected(redirects, |this| this.node(body)),
+            Node::Redirected(body, redirects) => self.redirected(redirects, |this| {
+                let outcome = this.node(body);
+                // Its last command says nothing of what the others show.
+                this.shown = Shown::Everything;
+                outcome
+            }),
             Node::If(arms, otherwise) => self.conditional(arms, otherwise),
             Node::For { name, words, body } => self.for_loop(name, words.as_deref(), body),
             Node::While { condition, body } => self.while_loop(condition, body),
@@ -100,18 +106,30 @@ impl Interpreter<'_> {
         let Some((last, earlier)) = stages.split_last() else { return self.success() };
         let mut flowing = self.take_stdin();
         let outer = mem::take(&mut self.stdin);
+        let mut followed = Vec::new();
         for stage in earlier {
+            let first = self.next_step();
             self.stdin = flowing;
             flowing = self.capture(stage);
+            self.end_stage(&mut followed, stage, first);
         }
+        let first = self.next_step();
         self.stdin = flowing;
-        let outcome = if self.state.scope.options.get("lastpipe") == Some(false) {
-            self.subshell(|this| this.node(last))
-        } else {
-            self.either_way().merge(self.node(last))
-        };
+        let mut inner = None;
+        self.subshell(|this| {
+            let outcome = this.node(last);
+            inner = Some(outcome.clone().either().scope);
+            outcome
+        });
+        // zsh runs the last command in the shell itself, so its `cd` or `read` may last.
+        let may_last =
+            self.state.scope.may_be_zsh || self.state.scope.options.get("lastpipe") != Some(false);
+        if let Some(inner) = inner.filter(|_| may_last) {
+            self.state.scope.merge(&inner);
+        }
+        self.end_stage(&mut followed, last, first);
         self.stdin = outer;
-        outcome
+        self.either_way()
     }
 
     fn conditional(&mut self, arms: &[(Node, Node)], otherwise: &Node) -> Outcome {

@@ -29,7 +29,7 @@ impl Interpreter<'_> {
             let is_last = self.budget.is_running_low();
             if value.may_split || is_last {
                 let value =
-                    Word { downloaded: value.downloaded, ..unknown_value(format!("${name}")) };
+                    unknown_value(format!("${name}")).made_from(&value).among(value.listing());
                 self.settle(|this| this.round_with(name, value.clone(), body));
             } else {
                 self.round_with(name, value, body);

@@ -3,6 +3,7 @@
 mod builtins;
 mod declare;
 mod directory;
+mod disclosure;
 mod flow;
 mod loops;
 mod programs;
@@ -11,7 +12,7 @@ mod scripts;
 mod simple;
 mod variables;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::mem;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -21,7 +22,7 @@ use super::overlay::{Made, Overlay};
 use super::state::{Hidden, Outcome, Reach, ShellEnv, State, blend};
 use super::syntax::Node;
 use crate::model::{Doubt, Effect, Facts, RunKind, Step};
-use crate::shell::command::Stream;
+use crate::shell::command::{Shown, Stream};
 use crate::shell::word::Word;
 
 pub struct Interpreter<'a> {
@@ -36,6 +37,10 @@ pub struct Interpreter<'a> {
     /// The command that effects are put down to.
     source: String,
     stdin: Stream,
+    /// How much the latest program shows of what it reads.
+    shown: Shown,
+    /// The steps that a later part of the script turned out to undo.
+    withdrawn: BTreeSet<usize>,
     frame: Frame,
     /// The functions that are being followed, the innermost last.
     calls: Vec<FunctionCall>,
@@ -79,7 +84,12 @@ struct FunctionCall {
 impl<'a> Interpreter<'a> {
     pub fn new(dir: &Path, facts: &'a dyn Facts, budget: &'a Budget) -> Self {
         let arguments = Rc::new(vec![Word::unknown("$@")]);
-        let scope = ShellEnv { dir: Some(dir.to_owned()), arguments, ..ShellEnv::default() };
+        let scope = ShellEnv {
+            dir: Some(dir.to_owned()),
+            arguments,
+            may_be_zsh: true,
+            ..ShellEnv::default()
+        };
         Self {
             budget,
             overlay: Overlay::new(facts, budget),
@@ -87,7 +97,9 @@ impl<'a> Interpreter<'a> {
             pipe: Stream::Unknown,
             steps: Vec::new(),
             source: String::new(),
-            stdin: Stream::Unknown,
+            stdin: Stream::Idle,
+            shown: Shown::Everything,
+            withdrawn: BTreeSet::new(),
             frame: Frame::default(),
             calls: Vec::new(),
             uncalled: Vec::new(),
@@ -113,7 +125,8 @@ impl<'a> Interpreter<'a> {
         if self.has_idle_export {
             self.record_unknown("an exported variable may change what later commands do");
         }
-        self.steps
+        let steps = self.steps.into_iter().enumerate();
+        steps.filter(|(index, _)| !self.withdrawn.contains(index)).map(|(_, step)| step).collect()
     }
 
     pub fn record(&mut self, mut effect: Effect) {
@@ -133,7 +146,7 @@ impl<'a> Interpreter<'a> {
     }
 
     /// Withholds approval where only the files that are touched are in doubt.
-    fn record_unresolved(&mut self, why: &str) {
+    pub fn record_unresolved(&mut self, why: &str) {
         self.record(Effect::Unknown(Doubt::Local, why.to_owned()));
     }
 
@@ -170,7 +183,9 @@ impl<'a> Interpreter<'a> {
         let output = &mut self.state.output;
         match (&**output, more) {
             (_, Stream::Text(more)) if more.is_empty() => {}
-            (Stream::Text(text), more) if text.is_empty() => *output = Rc::new(more),
+            (Stream::Text(text), more) if text.is_empty() && more != Stream::Idle => {
+                *output = Rc::new(more)
+            }
             (Stream::Text(text), Stream::Text(more))
                 if self.budget.spend(Resource::Text, text.len() / 16 + more.len()) =>
             {
@@ -243,6 +258,9 @@ impl<'a> Interpreter<'a> {
 
     /// The input for one command. What it leaves for the next is not known.
     fn take_stdin(&mut self) -> Stream {
+        if self.stdin == Stream::Idle {
+            return Stream::Idle;
+        }
         let rest = blend(&self.stdin, &Stream::Unknown);
         mem::replace(&mut self.stdin, rest)
     }

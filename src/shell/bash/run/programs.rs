@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::Interpreter;
-use crate::model::{Act, Content, Effect, Extent, Facts, FileKind, RunKind, Writer};
+use crate::model::{Act, Content, Effect, Extent, Facts, FileKind, RunKind, Sweep, Writer};
 use crate::shell::bash::expand::PIPE_PATH;
 use crate::shell::bash::limits::Resource;
 use crate::shell::bash::overlay::Made;
 use crate::shell::bash::state::{ShellEnv, Variable};
-use crate::shell::command::{Command, Shell, Stream};
+use crate::shell::command::{Command, Shell, Shown, Stream};
+use crate::shell::programs::call_name;
 use crate::shell::programs::options::Syntax;
 use crate::shell::table::option_lists;
 use crate::shell::word::Word;
@@ -28,6 +29,12 @@ impl Interpreter<'_> {
         let printed = match command.words[0].known() {
             Some("mktemp") => self.mktemp(command),
             Some(_) => describe::describe(command, self),
+            // Hosts run bash or zsh, but a person's own shell may be any other.
+            None if ["$SHELL", "${SHELL}"].contains(&command.words[0].text.as_str()) => {
+                let words = [&[Word::literal("zsh")], &command.words[1..]].concat();
+                self.record_unresolved("which shell `$SHELL` names is not known");
+                describe::describe(&Command { words, ..command.clone() }, self)
+            }
             None => {
                 if command.words[0].downloaded {
                     self.record(Effect::Act(Act::RemoteCode));
@@ -40,6 +47,7 @@ impl Interpreter<'_> {
                 Stream::Unknown
             }
         };
+        self.conceal(self.steps_since(first), self.shown);
         // A wrapper's own effects come first, and those of what it ran have been noted.
         self.note_changes(first.max(self.noted)..self.steps.len());
         self.noted = self.steps.len();
@@ -94,9 +102,11 @@ impl Interpreter<'_> {
 
     pub(super) fn reroute(&self, effect: &mut Effect) {
         match effect {
-            Effect::Read(path) | Effect::List(path) | Effect::MakeDir(path) => {
-                self.overlay.reroute(path, true)
-            }
+            Effect::Read(path)
+            | Effect::List(path)
+            | Effect::MakeDir(path)
+            | Effect::Search(Sweep { root: path, .. })
+            | Effect::Rewrite(Sweep { root: path, .. }) => self.overlay.reroute(path, true),
             Effect::Write { path, extent, .. } | Effect::Delete { path, extent, .. } => {
                 self.overlay.reroute(path, *extent == Extent::File);
             }
@@ -116,7 +126,12 @@ impl Interpreter<'_> {
         let has_unseen_writes = effects().any(|effect| match effect {
             Effect::Run { kind, .. } => *kind != RunKind::Inert,
             effect => {
-                matches!(effect, Effect::Unknown(..) | Effect::Write { extent: Extent::Tree, .. })
+                matches!(
+                    effect,
+                    Effect::Unknown(..)
+                        | Effect::Rewrite(_)
+                        | Effect::Write { extent: Extent::Tree, .. }
+                )
             }
         });
         let copied = effects()
@@ -165,9 +180,9 @@ impl Interpreter<'_> {
     /// What a command's new entries may be other than files, going by what it copies or moves.
     fn copied<'e>(&self, effects: impl Iterator<Item = &'e Effect>) -> Option<Made> {
         let mut kinds = effects.filter_map(|effect| match effect {
-            Effect::Read(path) | Effect::Delete { path, moved: true, .. } => {
-                self.overlay.kind(path)
-            }
+            Effect::Read(path)
+            | Effect::Search(Sweep { root: path, .. })
+            | Effect::Delete { path, moved: true, .. } => self.overlay.kind(path),
             _ => None,
         });
         kinds
@@ -216,7 +231,11 @@ impl Shell for Interpreter<'_> {
     }
 
     fn run(&mut self, command: Command) -> Stream {
-        if command.words.is_empty() || !self.budget.spend(Resource::Commands, 1) {
+        // Each wrapper hands on a copy of its words, so a long chain of them must run out early.
+        if command.words.is_empty()
+            || !self.budget.spend(Resource::Commands, 1)
+            || !self.budget.spend(Resource::Words, command.words.len())
+        {
             return Stream::Unknown;
         }
         self.program(&command)
@@ -240,6 +259,7 @@ impl Shell for Interpreter<'_> {
                     .unwrap_or_default()
                     .to_vec(),
             ),
+            may_be_zsh: call_name(&outer.words[0]) == "zsh",
             ..ShellEnv::default()
         };
         let exported_functions = self.state.scope.functions.iter().map(|(name, bodies)| {
@@ -266,6 +286,10 @@ impl Shell for Interpreter<'_> {
         if !path.starts_with("/dev") {
             self.told.push((self.overlay.real_path(&path), Made::File(content)));
         }
+    }
+
+    fn note_shown(&mut self, shown: Shown) {
+        self.shown = shown;
     }
 
     fn content(&self, path: &Path) -> Stream {

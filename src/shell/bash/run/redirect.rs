@@ -1,14 +1,15 @@
 //! Redirections.
 
 use std::mem;
-use std::path::PathBuf;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
 
 use super::Interpreter;
-use crate::model::{Content, Effect, Extent, Writer};
+use crate::model::{Act, Content, Effect, Extent, Writer};
 use crate::shell::bash::expand::PIPE_PATH;
 use crate::shell::bash::state::Outcome;
 use crate::shell::bash::syntax::{Redirect, RedirectKind};
-use crate::shell::command::{Shell, Stream};
+use crate::shell::command::{Shell, Shown, Stream};
 use crate::shell::word::Word;
 
 /// Where a command's redirections leave its input and output.
@@ -34,17 +35,20 @@ impl Interpreter<'_> {
         }
         let mut plumbing = Plumbing::default();
         let command = self.source.clone();
+        let first = self.next_step();
         for redirect in redirects {
             self.source.clone_from(&redirect.source);
             self.redirect(redirect, &mut plumbing);
         }
         self.source = command;
+        let opened = self.steps_since(first);
         let outer = plumbing.input.map(|input| mem::replace(&mut self.stdin, input));
         let (mut outcome, printed) =
             if plumbing.is_diverted { self.divert(body) } else { (body(self), Stream::Unknown) };
         if let Some(outer) = outer {
             self.stdin = outer;
         }
+        self.judge_disclosure(opened, plumbing.sink.map(|(step, _)| step));
         if let Some((step, appends)) = plumbing.sink
             && let Effect::Write { path, content, .. } = &mut self.steps[step].effect
         {
@@ -69,11 +73,34 @@ impl Interpreter<'_> {
         outcome
     }
 
+    /// Narrows what a command and its redirections, the steps `opened`, disclose. `sink` is the
+    /// step that writes its output.
+    fn judge_disclosure(&mut self, opened: Range<usize>, sink: Option<usize>) {
+        let own = self.steps_since(opened.end);
+        let all = self.steps_since(opened.start);
+        if self.consumes(own.clone()) {
+            self.withdraw_secrets(opened.clone());
+        } else if self.only_print(own) {
+            self.conceal(opened, self.shown);
+        }
+        let Some(Effect::Write { path, .. }) = sink.map(|step| &self.steps[step].effect) else {
+            return;
+        };
+        if path == Path::new("/dev/null") {
+            self.conceal(all, Shown::Nothing);
+        } else if !path.starts_with("/dev") && self.withdraw_secrets(all) {
+            self.record_unknown("a secret variable is written to a file");
+        }
+    }
+
     fn redirect(&mut self, redirect: &Redirect, plumbing: &mut Plumbing) {
         let is_input = redirect.fd == Some(0);
         let is_output = redirect.fd == Some(1);
         if redirect.kind == RedirectKind::Text {
             let text = self.expand_value(&redirect.target);
+            if text.is_secret {
+                self.record(Effect::Act(Act::ShowSecret));
+            }
             let stream = match text.unknown_from {
                 None => Stream::Text(text.text),
                 Some(_) if text.downloaded => Stream::Download,
@@ -88,6 +115,14 @@ impl Interpreter<'_> {
         }
         // Bash refuses a target of several words, but zsh opens them all.
         for target in self.expand(&redirect.target) {
+            // In zsh `>! FILE` writes FILE, where bash writes a file named `!`.
+            if self.state.scope.may_be_zsh
+                && target.text.starts_with('!')
+                && redirect.source.contains(">!")
+            {
+                self.differs_in_zsh(">!");
+                continue;
+            }
             let is_descriptor = target
                 .known()
                 .is_some_and(|text| text.bytes().all(|byte| b"0123456789-".contains(&byte)));

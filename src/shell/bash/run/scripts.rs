@@ -8,7 +8,7 @@ use crate::model::{Act, Effect};
 use crate::shell::bash::expand::PIPE_PATH;
 use crate::shell::bash::state::Outcome;
 use crate::shell::bash::syntax;
-use crate::shell::command::Stream;
+use crate::shell::command::{Shown, Stream};
 use crate::shell::programs::options;
 use crate::shell::word::Word;
 
@@ -19,6 +19,7 @@ impl Interpreter<'_> {
     pub(super) fn script(&mut self, script: &str) -> Outcome {
         let source = self.source.clone();
         let outcome = self.node(&syntax::parse(script, self.budget));
+        self.shown = Shown::Everything;
         if !source.is_empty() {
             self.source = source;
         }

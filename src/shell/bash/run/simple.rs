@@ -9,7 +9,7 @@ use crate::model::{Effect, RunKind};
 use crate::shell::bash::limits::Resource;
 use crate::shell::bash::state::Outcome;
 use crate::shell::bash::syntax::{Argument, Assignment, Node, RedirectKind, Simple};
-use crate::shell::command::{Command, Stream};
+use crate::shell::command::{Command, Shown, Stream};
 use crate::shell::word::Word;
 
 impl Interpreter<'_> {
@@ -28,6 +28,7 @@ impl Interpreter<'_> {
                 }
             }
         }
+        self.shown = Shown::Everything;
         let outcome = self.redirected(&simple.redirects, |this| {
             if words.is_empty() {
                 this.without_command(simple)
@@ -147,6 +148,8 @@ impl Interpreter<'_> {
         self.calls.push(FunctionCall { body: body.clone(), hidden: Vec::new(), returned: None });
         let mut outcome = self.node(body);
         self.frame.loops = loops;
+        // Its last command says nothing of what the others show.
+        self.shown = Shown::Everything;
         if let Some(call) = self.calls.pop() {
             if let Some(returned) = call.returned {
                 outcome = outcome.merge(Outcome { ok: returned.clone(), failed: returned });

@@ -7,6 +7,8 @@ use crate::model::Facts;
 use crate::shell::bash::expand::{join, path_value, unknown_value};
 use crate::shell::bash::state::Variable;
 use crate::shell::bash::syntax::{Assignment, Part, Value};
+use crate::shell::command::Stream;
+use crate::shell::secrets;
 use crate::shell::word::Word;
 
 /// Variables that an agent's shell has probably exported, so that setting one is enough to pass it
@@ -39,7 +41,10 @@ impl Interpreter<'_> {
         match self.lookup(name).map(|values| values.into_iter().next()) {
             Some(Some(value)) => Word { may_split: false, ..value },
             Some(None) => Word::literal(""),
-            None => unknown_value(format!("${name}")),
+            None => Word {
+                is_secret: secrets::is_secret_variable(name),
+                ..unknown_value(format!("${name}"))
+            },
         }
     }
 
@@ -53,8 +58,11 @@ impl Interpreter<'_> {
         });
     }
 
-    pub(super) fn forget_variable(&mut self, name: &str, downloaded: bool) {
-        self.set_variable(name, vec![Word { downloaded, ..Word::unknown(format!("${name}")) }]);
+    /// Gives a variable some of what `source` carries.
+    pub(super) fn forget_variable(&mut self, name: &str, source: &Stream) {
+        let value =
+            Word { downloaded: *source == Stream::Download, ..Word::unknown(format!("${name}")) };
+        self.set_variable(name, vec![value.among(source.listing())]);
     }
 
     pub(super) fn change_variable(&mut self, name: &str, change: impl FnOnce(&mut Variable)) {
@@ -81,6 +89,10 @@ impl Interpreter<'_> {
         let unknown = || vec![Word::unknown(format!("${name}"))];
         match &assignment.value {
             Value::Array(words) => {
+                // zsh ties these to `PATH` and `CDPATH`.
+                if matches!(name.as_str(), "path" | "cdpath") {
+                    self.differs_in_zsh(name);
+                }
                 let added: Vec<_> = words.iter().flat_map(|word| self.expand(word)).collect();
                 let is_keyed = |word: &Vec<Part>| {
                     matches!(

@@ -1,6 +1,9 @@
 //! Archivers and compressors. What an archive holds is not looked at.
 
-use crate::model::{Effect, Extent};
+use std::path::PathBuf;
+
+use crate::model::{Effect, Extent, Sweep};
+use crate::shell::programs::glob;
 use crate::shell::programs::invocation::{Invocation, is_stdin};
 use crate::shell::programs::options::Args;
 use crate::shell::word::Word;
@@ -19,11 +22,40 @@ pub fn tar(call: &mut Invocation, args: &Args) {
         let are_named = !args.has_any(&["--strip-components", "--transform", "--wildcards"]);
         extract(call, args.has("-C"), if are_named { &args.operands } else { &[] });
     } else if creates && !args.has("--delete") {
-        args.operands.iter().for_each(|member| call.read(member));
+        let excluded: Vec<_> = args.values("--exclude").map(|word| word.text.clone()).collect();
+        for member in &args.operands {
+            pack(call, member, &excluded, "--exclude={}");
+        }
         if args.has("--remove-files") {
             call.is_recursive = true;
             args.operands.iter().for_each(|member| call.delete(member));
         }
+    }
+}
+
+/// Reads a file, or all that a directory holds, to put it into an archive or onto another machine.
+pub fn pack(call: &mut Invocation, member: &Word, excluded: &[String], way_out: &'static str) {
+    let excluded = excluded.to_vec();
+    let typed = PathBuf::from(&member.text);
+    call.read_tree(member, |sweep| {
+        Sweep { way_out, ..sweep }.only(move |file| {
+            Some(!glob::excludes(&excluded, &typed.join(file.below).to_string_lossy()))
+        })
+    });
+}
+
+pub fn zip(call: &mut Invocation, args: &Args) {
+    // Each word after `-x` is a pattern.
+    let patterns = args.last("-x").map_or(args.operands.len(), |option| option.operands_before);
+    let ([archive, members @ ..], patterns) = args.operands.split_at(patterns) else { return };
+    let excluded: Vec<_> = patterns.iter().map(|word| word.text.clone()).collect();
+    call.write(archive);
+    for member in members {
+        if args.has("-r") { pack(call, member, &excluded, "-x *{}") } else { call.read(member) }
+    }
+    if args.has("-m") {
+        call.is_recursive = true;
+        members.iter().for_each(|member| call.delete(member));
     }
 }
 
@@ -64,7 +96,14 @@ pub fn compress(call: &mut Invocation, args: &Args) {
     let expands = args.has("-d") || call.name.contains("un");
     let keeps = args.has("-k") || suffix == ".zst" && !args.has("--rm");
     for file in args.operands.iter().filter(|file| !is_stdin(file)) {
-        call.read(file);
+        if call.path(file).is_none() && !args.has("-c") {
+            continue;
+        }
+        if call.is_recursive {
+            pack(call, file, &[], "")
+        } else {
+            call.read(file)
+        }
         let Some(path) = call.locate(file).filter(|_| !args.has_any(&["-c", "-o"])) else {
             continue;
         };

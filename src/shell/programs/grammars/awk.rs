@@ -1,10 +1,12 @@
 //! `awk`, whose programs can redirect and run commands.
 
 use super::sed::after_part;
-use crate::model::Extent;
+use crate::model::{Act, Extent};
+use crate::shell::command::Shown;
 use crate::shell::programs::invocation::Invocation;
 use crate::shell::programs::options::Args;
 use crate::shell::programs::roles;
+use crate::shell::secrets;
 use crate::shell::table::{Program, Role};
 use crate::shell::word::Word;
 
@@ -14,7 +16,24 @@ pub fn awk(call: &mut Invocation, args: &Args) {
     if !args.has_any(&["-e", "-f"]) {
         programs.extend(operands.split_off_first());
     }
+    let is_first_field = |program: &Word| {
+        program.text.replace([' ', ';'], "").ends_with("{print$1}")
+            && program.text.matches(['{', ';', '\n']).count() == 1
+    };
+    if args.value("-F").is_some_and(|sign| sign.text == "=")
+        && matches!(programs[..], [only] if is_first_field(only))
+    {
+        call.shown = Shown::Keys;
+    }
     for program in programs {
+        let names = program
+            .text
+            .split("ENVIRON")
+            .skip(1)
+            .map(|rest| rest.strip_prefix("[\"")?.split('"').next());
+        if names.into_iter().any(|name| name.is_none_or(secrets::is_secret_variable)) {
+            call.act(Act::ShowSecret);
+        }
         let mut found = Vec::new();
         if program.known().and_then(|text| scan(text, &mut found)) != Some(true) {
             call.doubt(call.name, "has a program that may run, read or write anything");

@@ -3,7 +3,7 @@
 use super::printing::MAX_OUTPUT;
 use crate::shell::command::{Command, Stream};
 use crate::shell::programs::Invocation;
-use crate::shell::word::Word;
+use crate::shell::word::{Listing, Word};
 
 /// Past this many items, a command is described once, for all of them or for an unknown one.
 pub const MAX_RUNS: usize = 200;
@@ -11,6 +11,11 @@ pub const MAX_RUNS: usize = 200;
 /// An item of which nothing is known. Its text reads as a variable if it ends up in a script.
 pub fn unknown_item() -> Word {
     Word::unknown("${item}")
+}
+
+/// Any of the files in `listing`. It is taken for no option, since a list of names holds none.
+pub fn listed_item(listing: &Listing) -> Word {
+    Word { unknown_from: Some(2), ..Word::literal("./${item}") }.among(Some(listing))
 }
 
 /// `word` with `item` in place of each `placeholder`.
@@ -31,6 +36,8 @@ fn filled(word: &Word, placeholder: &str, item: &Word) -> Word {
         unknown_from,
         may_split: word.may_split,
         downloaded,
+        is_secret: word.is_secret,
+        listed: item.listed.clone(),
     }
 }
 

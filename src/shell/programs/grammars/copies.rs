@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::archives::pack;
 use super::printing::split_name;
 use crate::model::{Effect, Extent, FileKind};
 use crate::shell::command::Stream;
@@ -29,6 +30,9 @@ fn placements<'w>(call: &mut Invocation, args: &'w Args) -> Vec<(&'w Word, Optio
     } else {
         call.facts().is_dir(&target)
     };
+    if sources.len() > 1 && !is_dir && !call.is_draft(&target) {
+        call.doubt(&destination.text, "is no directory yet");
+    }
     let place = |source: &'w Word| {
         let is_source_dir = || call.locate(source).is_some_and(|path| call.facts().is_dir(&path));
         let is_slashed = destination.text.ends_with('/') && !is_source_dir();
@@ -82,10 +86,25 @@ pub fn copy(call: &mut Invocation, args: &Args) {
         return args.operands.iter().for_each(|dir| call.touch(dir, Effect::MakeDir));
     }
     for (source, target) in placements(call, args) {
-        call.read(source);
+        if call.is_recursive {
+            pack(call, source, &[], "rsync -a --exclude={}")
+        } else {
+            call.read(source)
+        }
         let Some(target) = target else { continue };
         match call.locate(source).filter(|path| call.facts().is_dir(path)) {
-            Some(dir) if call.is_recursive => copy_tree(call, &dir, &target, |_| true),
+            Some(dir) if call.is_recursive => {
+                let destination = args.operands.last().and_then(|last| call.locate(last));
+                let is_ambiguous =
+                    call.name == "cp" && source.text.ends_with('/') && !args.has("-t");
+                // With that slash BSD's `cp` copies what the directory holds, and GNU's the
+                // directory.
+                if is_ambiguous && destination.is_some_and(|it| it != target && !call.is_draft(&it))
+                {
+                    call.doubt(&source.text, "lands in one place on Linux and in another on macOS");
+                }
+                copy_tree(call, &dir, &target, |_| true)
+            }
             Some(_) => {}
             // `install` removes what is there; `cp` writes through a link.
             None => carry(
@@ -135,7 +154,12 @@ pub fn link(call: &mut Invocation, args: &Args) {
             continue;
         };
         call.write_path(link.clone(), Extent::Entry);
-        if args.has("-s") {
+        // It replaces no directory, and without `-f` nothing at all.
+        let is_made =
+            call.facts().kind(&link).is_none_or(|kind| kind != FileKind::Dir && args.has("-f"));
+        if !is_made {
+            call.doubt(&link.to_string_lossy(), "is in the way of the link");
+        } else if args.has("-s") {
             let beside_link = source.known().zip(link.parent()).map(|(text, dir)| dir.join(text));
             let target = if args.has("-r") { call.locate(source) } else { beside_link };
             call.shell.note_link(link, target);

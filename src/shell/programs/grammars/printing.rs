@@ -1,7 +1,7 @@
 //! Programs whose output can be known, so that what receives it can be judged.
 
-use crate::model::{Content, Effect, Extent, Replacement, Writer};
-use crate::shell::command::Stream;
+use crate::model::{Act, Content, Effect, Extent, Replacement, Writer};
+use crate::shell::command::{Shown, Stream};
 use crate::shell::programs::invocation::Invocation;
 use crate::shell::programs::options::Args;
 use crate::shell::word::Word;
@@ -19,7 +19,14 @@ fn prints(call: &mut Invocation, text: Option<String>) {
     }
 }
 
+fn check_for_secret(call: &mut Invocation, args: &Args) {
+    if args.operands.iter().any(|word| word.is_secret) {
+        call.act(Act::ShowSecret);
+    }
+}
+
 pub fn echo(call: &mut Invocation, args: &Args) {
+    check_for_secret(call, args);
     let Some(words) = all_known(&args.operands) else { return };
     let is_option =
         |word: &&&str| word.len() > 1 && word.strip_prefix('-').is_some_and(is_echo_cluster);
@@ -53,6 +60,7 @@ pub fn unescape(text: &str) -> Option<String> {
 }
 
 pub fn printf(call: &mut Invocation, args: &Args) {
+    check_for_secret(call, args);
     let Some(words) = all_known(&args.operands) else { return };
     if let [format, values @ ..] = words.strip_prefix(&["--"]).unwrap_or(&words) {
         prints(call, formatted(format, values));
@@ -84,13 +92,21 @@ fn formatted(format: &str, values: &[&str]) -> Option<String> {
 }
 
 pub fn cat(call: &mut Invocation, args: &Args) {
-    args.operands.iter().for_each(|word| call.read(word));
+    args.operands.iter().for_each(|word| call.show(word));
     match &args.operands[..] {
         _ if !args.unlisted.is_empty() => {}
         [] => call.output = call.stdin(),
         [only] => call.output = call.content(only),
         _ => {}
     }
+}
+
+pub fn cut(call: &mut Invocation, args: &Args) {
+    let value = |option| args.value(option).and_then(Word::known);
+    if value("-d") == Some("=") && value("-f") == Some("1") && !args.has("--complement") {
+        call.shown = Shown::Keys;
+    }
+    args.operands.iter().for_each(|word| call.show(word));
 }
 
 pub fn tee(call: &mut Invocation, args: &Args) {

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::archives::pack;
 use super::copies::copy_tree;
 use super::printing::split_name;
 use crate::model::{Act, Effect, Extent, FileKind, RunKind};
@@ -20,7 +21,14 @@ pub fn rsync(call: &mut Invocation, args: &Args) {
     if args.operands.iter().any(is_remote) {
         call.kind = RunKind::Opaque;
     }
-    sources.iter().filter(|source| !is_remote(source)).for_each(|source| call.read(source));
+    let excluded: Vec<_> = args.values("--exclude").map(|word| word.text.clone()).collect();
+    let way_out = if call.name == "rsync" { "--exclude={}" } else { "" };
+    for source in sources.iter().filter(|source| !is_remote(source)) {
+        match call.is_recursive && !args.has_any(&["--dry-run", "--filter"]) {
+            true => pack(call, source, &excluded, way_out),
+            false => call.read(source),
+        }
+    }
     if args.has("--dry-run") || sources.is_empty() {
         return call.touch(destination, Effect::List);
     }

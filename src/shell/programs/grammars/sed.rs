@@ -1,7 +1,7 @@
 //! `sed`, whose scripts can name files and run commands, and `perl` used in its place.
 
 use crate::model::RunKind;
-use crate::shell::command::Stream;
+use crate::shell::command::{Shown, Stream};
 use crate::shell::programs::invocation::Invocation;
 use crate::shell::programs::options::Args;
 use crate::shell::programs::roles;
@@ -10,13 +10,21 @@ use crate::shell::word::Word;
 
 pub fn sed(call: &mut Invocation, args: &Args) {
     let mut operands = &args.operands[..];
-    // BSD's `-i` takes its suffix as the next word. Neither form is a script that does anything.
+    // BSD's `-i` takes its suffix as the next word. To GNU's, beside an `-e`, that word is a file.
+    let is_file = |word: &Word| {
+        args.has_any(&["-e", "-f"])
+            && call.locate(word).is_some_and(|path| call.facts().kind(&path).is_some())
+    };
     if let [suffix, rest @ ..] = operands
         && args.has("-i")
         && args.value("-i").is_none()
-        && suffix
-            .known()
-            .is_some_and(|text| text.is_empty() || text.starts_with('.') && !args.has("-e"))
+        && suffix.known().is_some_and(|text| {
+            text.is_empty()
+                || text.starts_with('.')
+                    && !text.contains('/')
+                    && !rest.is_empty()
+                    && !is_file(suffix)
+        })
     {
         call.backup = Some(suffix.clone());
         operands = rest;
@@ -30,6 +38,9 @@ pub fn sed(call: &mut Invocation, args: &Args) {
         .map(|script| script.known())
         .collect::<Option<Vec<_>>>()
         .map(|parts| parts.join("\n"));
+    if script.as_deref().is_some_and(|script| hides_values(script).is_some()) {
+        call.shown = Shown::Keys;
+    }
     let mut files = Vec::new();
     if script.as_deref().and_then(|script| scan(script, &mut files)).is_none() {
         call.doubt("sed", "has a script that may run or write anything");
@@ -41,9 +52,21 @@ pub fn sed(call: &mut Invocation, args: &Args) {
         match args.has("-i") {
             true if args.has("--follow-symlinks") => call.write(file),
             true => call.edit(file),
-            false => call.read(file),
+            false => call.show(file),
         }
     }
+}
+
+/// Whether the script is one substitution that drops each line's value, as `s/=.*/=***/` does.
+fn hides_values(script: &str) -> Option<()> {
+    let delimiter = script.strip_prefix('s')?.chars().next()?;
+    let [_, pattern, replacement, flags] = script.split(delimiter).collect::<Vec<_>>()[..] else {
+        return None;
+    };
+    let is_mask = matches!(pattern.trim_end_matches('$'), "=.*" | "=.+" | r"=.\+" | "=..*")
+        && !replacement.contains(['&', '\\'])
+        && flags.chars().all(|flag| "gp".contains(flag));
+    is_mask.then_some(())
 }
 
 /// Collects the files that a script reads and writes. `None` if it runs a command or is not

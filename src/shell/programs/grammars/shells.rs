@@ -54,7 +54,9 @@ fn script_file(call: &mut Invocation, file: &Word, arguments: &[Word]) {
             call.output = call.shell.run_script(&script, &arguments, &outer);
         }
         // What is decoded or put together on its way into a shell may be any command.
-        Stream::Unknown if is_stdin(file) => call.raise(RunKind::Opaque),
+        Stream::Unknown | Stream::Idle | Stream::Names(_) | Stream::Found(..) if is_stdin(file) => {
+            call.raise(RunKind::Opaque)
+        }
         _ => {
             Role::Program.apply(call, &Program::default(), file);
             local::arguments(call, arguments);

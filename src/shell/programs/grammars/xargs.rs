@@ -1,6 +1,6 @@
 //! Programs that run a command for each item of a list.
 
-use super::batches::{MAX_RUNS, run, run_for_each, unknown_item};
+use super::batches::{MAX_RUNS, listed_item, run, run_for_each, unknown_item};
 use super::find;
 use super::printing::unescape;
 use crate::shell::command::{Command, Stream};
@@ -12,19 +12,19 @@ use crate::shell::word::Word;
 pub fn xargs(call: &mut Invocation, args: &Args) {
     let words =
         if args.operands.is_empty() { vec![Word::literal("echo")] } else { args.operands.clone() };
-    let template = Command { stdin: Stream::Unknown, ..call.inner(words) };
+    let template = Command { stdin: Stream::Idle, ..call.inner(words) };
     let given = args.value("-I").or(args.value("-i"));
     let placeholder = given.map(|word| word.text.as_str()).or(args.has("-i").then_some("{}"));
     let input = args.value("-a").map_or_else(|| call.stdin(), |file| call.content(file));
     let items = match &input {
         Stream::Text(text) => split(text, args, placeholder.is_some()),
-        Stream::Found(command) => find::printed(call, command, &template.words, args.has("-0")),
-        // Searching or counting in some of a directory's files shows no more than doing so in all
-        // of them.
-        Stream::Names if find::sweeps(&template.words) => Some(vec![Word::literal(".")]),
+        Stream::Found(command, _) if !find::sweeps(&template.words) => {
+            find::printed(call, command, args.has("-0"))
+        }
         _ => None,
     };
     let items = items
+        .or_else(|| Some(vec![listed_item(input.listing()?)]))
         .unwrap_or_else(|| vec![Word { downloaded: input == Stream::Download, ..unknown_item() }]);
     if let Some(placeholder) = placeholder.filter(|text| !text.is_empty()) {
         return run_for_each(call, &template, placeholder, &items);

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use gix_pathspec::{Defaults, MagicSignature, SearchMode};
 
 use super::Git;
-use crate::model::{Case, FileKind, name_matches};
-use crate::shell::programs::walk;
+use crate::model::{Among, Case, FileKind, Sweep, name_matches};
+use crate::shell::programs::{glob, walk};
 use crate::shell::word::Word;
 
 #[derive(Default)]
@@ -55,6 +55,50 @@ impl Git<'_, '_> {
         }
         paths.included.extend(self.call.dir.clone().filter(|_| only_excludes));
         paths
+    }
+
+    /// The files that `specs` pick from where git runs, for a subcommand that only reads.
+    pub(super) fn sweep(&self, specs: &[Word], among: Among) -> Option<Sweep> {
+        let dir = self.call.facts().real_path(self.call.dir.as_ref()?);
+        let root = self.root().unwrap_or(dir.clone());
+        let mut included = Vec::new();
+        let mut excluded = Vec::new();
+        for spec in specs {
+            let parsed = spec
+                .known()
+                .and_then(|text| gix_pathspec::parse(text.as_bytes(), Defaults::default()).ok());
+            let Some(parsed) = parsed else {
+                included.push(root.clone());
+                continue;
+            };
+            let base = if parsed.signature.contains(MagicSignature::TOP) { &root } else { &dir };
+            let path = self.call.facts().real_path(&base.join(parsed.path().to_string()));
+            if parsed.is_excluded() { &mut excluded } else { &mut included }.push(path);
+        }
+        if included.is_empty() {
+            included.push(dir);
+        }
+        // The walk starts at the last directory that all of them share.
+        let is_shared = |top: &&Path| {
+            !top.to_string_lossy().contains(['*', '?', '['])
+                && included.iter().all(|path| path.starts_with(top))
+        };
+        let top = included[0].ancestors().find(is_shared)?.to_owned();
+        let is_picked = |specs: &[PathBuf], file: &Path| {
+            specs.iter().any(|spec| {
+                file.starts_with(spec)
+                    || glob::matches(&spec.to_string_lossy(), &file.to_string_lossy())
+            })
+        };
+        Some(Sweep { among, way_out: "the pathspec :!*{}", ..Sweep::of(top) }.only(move |file| {
+            let is_ignored =
+                || file.facts.repo(file.real).is_some_and(|repo| repo.is_ignored(file.real));
+            Some(
+                is_picked(&included, file.real)
+                    && !is_picked(&excluded, file.real)
+                    && (among == Among::All || !is_ignored()),
+            )
+        }))
     }
 
     /// In a pathspec `*` matches slashes too.

@@ -2,12 +2,13 @@
 //! that write, run something, or take a value that could be mistaken for a path.
 
 use super::Git;
-use crate::model::{Doubt, Effect, RunKind};
+use crate::model::{Among, Doubt, Effect, RunKind, Sweep};
 use crate::shell::command::Stream;
 use crate::shell::programs::options::{Args, Syntax};
+use crate::shell::programs::search::{Dialect, Query};
 use crate::shell::table::{Options, lists, option_lists};
 use crate::shell::vcs::options::follow_options;
-use crate::shell::word::Word;
+use crate::shell::word::{Listing, Word};
 
 impl Git<'_, '_> {
     pub(super) fn reading(&mut self, name: &str, words: &[Word]) -> Option<RunKind> {
@@ -17,12 +18,19 @@ impl Git<'_, '_> {
             _ if lists::GIT_SHOWING.holds(name) || lists::GIT_LOGGING.holds(name) => {
                 self.show(words, lists::GIT_SHOWING.holds(name));
                 if name == "diff" && words.iter().any(|word| word.known() == Some("--name-only")) {
-                    self.call.output = Stream::Names;
+                    self.print_names(self.sweep(&[], Among::Tracked));
                 }
             }
             "ls-files" => {
-                self.read_leniently(option_lists::GIT_LS_FILES, words);
-                self.call.output = Stream::Names;
+                let args = self.read_leniently(option_lists::GIT_LS_FILES, words);
+                let among = match args.has("--others") {
+                    true if args.has("--exclude-standard") && !args.has("--ignored") => {
+                        Among::Unignored
+                    }
+                    true => Among::All,
+                    false => Among::Tracked,
+                };
+                self.print_names(self.sweep(&args.operands, among));
             }
             "blame" | "annotate" => {
                 let args = self.read_leniently(option_lists::GIT_BLAME, words);
@@ -32,17 +40,49 @@ impl Git<'_, '_> {
                 let args = self.read_leniently(option_lists::GIT_CAT_FILE, words);
                 self.disclose(&args, 0, !args.has_any(&["-e", "-t", "-s"]));
             }
-            "grep" => {
-                let args = self.read_leniently(option_lists::GIT_GREP, words);
-                let patterns = usize::from(!args.has_any(&["-e", "-f"]));
-                self.disclose(&args, patterns, !args.has_any(&["-l", "-L", "-c", "-q"]));
-                if args.has_any(&["-l", "-L"]) {
-                    self.call.output = Stream::Names;
-                }
-            }
+            "grep" => self.grep(words),
             _ => return None,
         }
         Some(RunKind::Inert)
+    }
+
+    fn grep(&mut self, words: &[Word]) {
+        let args = self.read_leniently(option_lists::GIT_GREP, words);
+        let (mut query, operands) = Query::read(&args, Dialect::Basic);
+        self.disclose(&args, args.operands.len() - operands.len(), true);
+        if args.has("--not") {
+            query.patterns = None;
+        }
+        let among = match args.has_any(&["--untracked", "--no-index"]) {
+            true if args.has("--exclude-standard") => Among::Unignored,
+            true if args.has_any(&["--no-index", "--no-exclude-standard"]) => Among::All,
+            true => Among::Unignored,
+            false => Among::Tracked,
+        };
+        // Before `--`, a word that names nothing on the disk is a revision.
+        let skipped = args.operands.len() - operands.len();
+        let is_spec = |(at, word): &(usize, &Word)| {
+            args.dashes.is_some_and(|before| skipped + at >= before)
+                || word.text.contains([':', '*'])
+                || self
+                    .call
+                    .locate(word)
+                    .is_some_and(|path| self.call.facts().kind(&path).is_some())
+        };
+        let specs: Vec<_> =
+            operands.iter().enumerate().filter(is_spec).map(|(_, word)| word.clone()).collect();
+        let Some(sweep) = self.sweep(&specs, among) else { return };
+        self.call.shell.emit(Effect::Search(query.narrow(sweep.clone())));
+        if args.has_any(&["-l", "-L"]) {
+            self.print_names(Some(if args.has("-l") { query.narrow(sweep) } else { sweep }));
+        }
+    }
+
+    fn print_names(&mut self, sweep: Option<Sweep>) {
+        if let Some(sweep) = sweep {
+            self.call.output =
+                Stream::Names(Listing { dir: self.call.dir.clone(), sweeps: vec![sweep] });
+        }
     }
 
     pub(super) fn show(&mut self, words: &[Word], shows_by_default: bool) {
@@ -68,6 +108,9 @@ impl Git<'_, '_> {
             args.has_any(&["-p", "-U", "-L", "--cc", "--word-diff"])
                 || shows_by_default && !summarises,
         );
+        if args.has("--no-index") && !summarises {
+            args.operands.iter().for_each(|side| self.call.read_tree(side, |sweep| sweep));
+        }
         for (_, file) in args.values("-L").filter_map(|range| range.known()?.rsplit_once(':')) {
             self.call.read(&Word::literal(file));
         }
@@ -110,7 +153,7 @@ impl Git<'_, '_> {
     fn look_at(&mut self, spec: Word, shows_content: bool) {
         if shows_content || spec.known().is_some() {
             for path in self.paths(&[spec], false).included {
-                // A wildcard makes it a search, which reads no secret.
+                // A wildcard names no one file.
                 let is_read = shows_content && !path.to_string_lossy().contains('*');
                 self.call.shell.emit(if is_read { Effect::Read(path) } else { Effect::List(path) });
             }

@@ -1,12 +1,13 @@
 //! `find`'s command line.
 
-use std::cell::OnceCell;
 use std::iter::Peekable;
 use std::slice::Iter;
+use std::sync::OnceLock;
 
 use regex::Regex;
 
 use crate::model::{Case, name_matches};
+use crate::shell::programs::glob;
 use crate::shell::programs::options::certain;
 use crate::shell::table::lists;
 use crate::shell::word::Word;
@@ -15,7 +16,7 @@ const MAX_NESTING: usize = 64;
 /// A longer expression would take too long to try on every file.
 const MAX_BYTES: usize = 16 << 10;
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub enum Expression {
     All(Vec<Expression>),
     Any(Vec<Expression>),
@@ -39,11 +40,11 @@ pub enum Action {
     Run { words: Vec<Word>, is_batched: bool, is_beside: bool },
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub enum Matcher {
     Glob(String, Case),
     /// Compiled only if the disk is searched.
-    Regex(String, Case, OnceCell<Option<Regex>>),
+    Regex(String, Case, OnceLock<Option<Regex>>),
 }
 
 #[derive(Debug)]
@@ -59,16 +60,35 @@ pub struct Search {
     pub is_depth_first: bool,
     /// It prints more than names, or names that the walk here would not give.
     pub prints_more: bool,
-    pub picks_by_name: bool,
     /// A word that may be, or hide, any test or action.
     pub unknown: Option<Word>,
+}
+
+/// The part of a search that picks files.
+pub struct Tests {
+    pub expression: Expression,
+    pub depths: (usize, usize),
+    pub is_depth_first: bool,
+    /// For each action, whether it is a command whose failure ends the expression.
+    pub may_fail: Vec<bool>,
+}
+
+impl Search {
+    pub fn tests(&self) -> Tests {
+        let may_fail = |action| matches!(action, &Action::Run { is_batched: false, .. });
+        Tests {
+            expression: self.expression.clone(),
+            depths: self.depths,
+            is_depth_first: self.is_depth_first,
+            may_fail: self.actions.iter().map(may_fail).collect(),
+        }
+    }
 }
 
 struct Parser<'w> {
     words: Peekable<Iter<'w, Word>>,
     search: Search,
     is_extended: bool,
-    negations: usize,
 }
 
 pub fn parse(mut words: &[Word]) -> Search {
@@ -81,7 +101,6 @@ pub fn parse(mut words: &[Word]) -> Search {
         follows_links: false,
         is_depth_first: false,
         prints_more: false,
-        picks_by_name: false,
         unknown: words.iter().find(|word| word.may_split).cloned(),
     };
     let mut is_extended = false;
@@ -100,7 +119,7 @@ pub fn parse(mut words: &[Word]) -> Search {
     if words.iter().map(|word| word.text.len() + 1).sum::<usize>() > MAX_BYTES {
         search.unknown = words.first().cloned();
     }
-    let mut parser = Parser { words: words.iter().peekable(), search, is_extended, negations: 0 };
+    let mut parser = Parser { words: words.iter().peekable(), search, is_extended };
     let mut expression = parser.alternatives(0);
     let mut search = parser.search;
     search.unknown = search.unknown.or(parser.words.next().cloned());
@@ -144,10 +163,8 @@ impl<'w> Parser<'w> {
                 inner
             }
             "!" | "-not" => {
-                self.negations += 1;
                 let inner =
                     self.words.next().map_or(Expression::Maybe, |word| self.term(word, depth + 1));
-                self.negations -= 1;
                 Expression::Not(Box::new(inner))
             }
             "-a" | "-and" | "-true" => Expression::Fixed(true),
@@ -226,16 +243,15 @@ impl<'w> Parser<'w> {
             self.search.unknown = Some(word.clone());
             return Expression::Maybe;
         };
-        self.search.picks_by_name |= self.negations == 0;
         let matcher = match pattern {
             _ if test.ends_with("regex") && self.is_extended => {
-                Matcher::Regex(pattern.to_owned(), case, OnceCell::new())
+                Matcher::Regex(pattern.to_owned(), case, OnceLock::new())
             }
             _ if test.ends_with("regex") => {
-                Matcher::Regex(from_emacs(pattern), case, OnceCell::new())
+                Matcher::Regex(from_emacs(pattern), case, OnceLock::new())
             }
             _ if pattern.contains(['[', '\\']) => {
-                Matcher::Regex(from_glob(pattern), case, OnceCell::new())
+                Matcher::Regex(glob::to_regex(pattern), case, OnceLock::new())
             }
             _ => Matcher::Glob(pattern.to_owned(), case),
         };
@@ -297,26 +313,6 @@ fn from_emacs(pattern: &str) -> String {
             (_, Some(c @ ('(' | ')' | '|' | '{' | '}'))) => source.push(c),
             (_, Some(c)) | (c @ ('(' | ')' | '|' | '{' | '}'), None) => source.extend(['\\', c]),
             (c, None) => source.push(c),
-        }
-    }
-    source
-}
-
-fn from_glob(glob: &str) -> String {
-    let mut source = String::new();
-    let mut chars = glob.chars();
-    while let Some(c) = chars.next() {
-        match (c, chars.as_str().split_once(']')) {
-            ('*', _) => source += ".*",
-            ('?', _) => source.push('.'),
-            ('[', Some((set, rest))) => {
-                source += &set
-                    .strip_prefix('!')
-                    .map_or_else(|| format!("[{set}]"), |set| format!("[^{set}]"));
-                chars = rest.chars();
-            }
-            ('\\', _) => source += &regex::escape(&chars.next().unwrap_or(c).to_string()),
-            _ => source += &regex::escape(&c.to_string()),
         }
     }
     source

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::expression::{Action, Expression, Matcher, Search};
-use crate::model::{Facts, FileKind};
+use super::expression::{Expression, Matcher, Tests};
+use crate::model::{Candidate, Facts, FileKind};
 use crate::shell::programs::grammars::printing::split_name;
 use crate::shell::programs::walk::MAX_ENTRIES;
 
@@ -32,7 +32,7 @@ pub enum Reach {
 type Truth = Option<bool>;
 
 struct Visit<'a> {
-    search: &'a Search,
+    search: &'a Tests,
     facts: &'a dyn Facts,
     file: Found,
     is_pruned: bool,
@@ -40,7 +40,7 @@ struct Visit<'a> {
 }
 
 /// Adds to `hits`, for each action, the files under `root` that may reach it.
-pub fn collect(search: &Search, facts: &dyn Facts, root: Found, hits: &mut [Vec<Found>]) -> Reach {
+pub fn collect(search: &Tests, facts: &dyn Facts, root: Found, hits: &mut [Vec<Found>]) -> Reach {
     let repo = facts.repo(&root.path);
     let is_ignored = |path: &Path| repo.as_ref().is_some_and(|repo| repo.is_ignored(path));
     // Ignored directories go last, since they are the large ones and matter least.
@@ -83,6 +83,32 @@ pub fn collect(search: &Search, facts: &dyn Facts, root: Found, hits: &mut [Vec<
     reach
 }
 
+/// Whether one file under the root `typed` may reach `action`, or any action.
+pub fn reaches(search: &Tests, typed: &str, file: &Candidate, action: Option<usize>) -> bool {
+    let names: Vec<_> = file.names().collect();
+    if !(search.depths.0..=search.depths.1).contains(&names.len()) {
+        return false;
+    }
+    let mut hits = Vec::new();
+    for depth in search.depths.0..=names.len() {
+        let shown =
+            [&[typed.strip_suffix('/').unwrap_or(typed)], &names[..depth]].concat().join("/");
+        let path = file.real.ancestors().nth(names.len() - depth).unwrap_or(file.real).to_owned();
+        let kind = file.facts.kind(&path).unwrap_or(FileKind::File);
+        let found = Found { shown, path, kind, is_picked: false, is_certain: true };
+        hits = vec![Vec::new(); search.may_fail.len()];
+        let mut visit =
+            Visit { search, facts: file.facts, file: found, is_pruned: false, hits: &mut hits };
+        visit.evaluate(&search.expression, true);
+        if depth < names.len() && (visit.is_pruned || kind != FileKind::Dir) {
+            return false;
+        }
+    }
+    hits.iter()
+        .enumerate()
+        .any(|(index, hits)| !hits.is_empty() && action.is_none_or(|it| it == index))
+}
+
 impl Visit<'_> {
     /// `is_certain` says that evaluation surely gets here.
     fn evaluate(&mut self, expression: &Expression, is_certain: bool) -> Truth {
@@ -114,8 +140,7 @@ impl Visit<'_> {
             Expression::Maybe => None,
             Expression::Action(index) => {
                 self.hits[*index].push(Found { is_certain, ..self.file.clone() });
-                (!matches!(self.search.actions[*index], Action::Run { is_batched: false, .. }))
-                    .then_some(true)
+                (!self.search.may_fail[*index]).then_some(true)
             }
         }
     }

@@ -3,18 +3,20 @@
 mod expression;
 mod matches;
 
+use std::sync::Arc;
+
 use self::expression::{Action, Search};
 use self::matches::{Found, Reach};
 use super::batches;
 use super::batches::unknown_item;
 use super::printing::split_name;
-use crate::model::{Act, Effect, Extent, FileKind, RunKind};
+use crate::model::{Act, Effect, Extent, FileKind, RunKind, Sweep};
 use crate::shell::command::{Command, Stream};
 use crate::shell::programs::call_name;
 use crate::shell::programs::invocation::Invocation;
 use crate::shell::programs::options::Args;
 use crate::shell::table;
-use crate::shell::word::Word;
+use crate::shell::word::{Listing, Word};
 
 pub fn find(call: &mut Invocation, args: &Args) {
     let search = expression::parse(&args.operands);
@@ -24,21 +26,30 @@ pub fn find(call: &mut Invocation, args: &Args) {
         call.doubt(&word.text, "is a part of the search that is not known");
     }
     if search.actions.iter().all(|action| matches!(action, Action::Print)) {
-        if !search.prints_more {
-            call.output = Stream::Found(Box::new(call.command.clone()));
+        if let Some(listing) = listing(call, &search, None).filter(|_| !search.prints_more) {
+            call.output = Stream::Found(Box::new(call.command.clone()), listing);
         }
         return;
     }
-    // It may meet files that earlier programs of the line made.
-    call.kind = RunKind::Routine;
-    let is_sweep = |action: &Action| matches!(action, Action::Run { words, .. } if sweeps(words));
-    let (hits, is_complete) = look(call, &search, search.actions.iter().all(is_sweep));
-    for (action, found) in search.actions.iter().zip(hits) {
+    let is_sweep = |action: &Action| match action {
+        Action::Run { words, is_beside, .. } => sweeps(words) && !is_beside,
+        other => matches!(other, Action::Print),
+    };
+    let (hits, is_complete) = match search.actions.iter().all(is_sweep) {
+        true => (vec![Vec::new(); search.actions.len()], false),
+        false => {
+            // It may meet files that earlier programs of the line made.
+            call.kind = RunKind::Routine;
+            look(call, &search)
+        }
+    };
+    for (index, (action, found)) in search.actions.iter().zip(hits).enumerate() {
         match action {
             Action::Print => {}
             Action::Delete => delete(call, found, is_complete),
             Action::Run { words, is_batched, is_beside: false } => {
-                let items = items(&search, &found, is_complete, words);
+                let rest = (!is_complete).then(|| stand_in(listing(call, &search, Some(index))));
+                let items = items(&found, rest);
                 let template = call.inner(words.clone());
                 match words.split_last().filter(|_| *is_batched) {
                     Some((_, words)) => {
@@ -52,23 +63,39 @@ pub fn find(call: &mut Invocation, args: &Args) {
     }
 }
 
-/// The names that the `find` in `command` prints, as `xargs` would hand them to the command
-/// `words`.
-pub fn printed(
-    call: &mut Invocation,
-    command: &Command,
-    words: &[Word],
-    splits_at_nul: bool,
-) -> Option<Vec<Word>> {
+/// The files that reach one action, or any, for the engine to try on those that matter.
+fn listing(call: &Invocation, search: &Search, action: Option<usize>) -> Option<Listing> {
+    let parsed = Arc::new(search.tests());
+    let sweep = |root: &Word| {
+        let path = call.locate(root).filter(|_| search.unknown.is_none())?;
+        let parsed = Arc::clone(&parsed);
+        let typed = root.text.clone();
+        // A program opens the link that it is handed, whether or not `find` follows it.
+        let sweep = Sweep { follows_links: true, way_out: "-not -name {}", ..Sweep::of(path) };
+        Some(sweep.only(move |file| Some(matches::reaches(&parsed, &typed, file, action))))
+    };
+    Some(Listing {
+        dir: call.dir.clone(),
+        sweeps: search.roots.iter().map(sweep).collect::<Option<_>>()?,
+    })
+}
+
+fn stand_in(listing: Option<Listing>) -> Word {
+    listing.as_ref().map_or_else(unknown_item, batches::listed_item)
+}
+
+/// The names that the `find` in `command` prints, as `xargs` would hand them on.
+pub fn printed(call: &mut Invocation, command: &Command, splits_at_nul: bool) -> Option<Vec<Word>> {
     let search = expression::parse(command.words.get(1..)?);
     let prints_nul = command.words.iter().any(|word| word.text == "-print0");
-    if search.unknown.is_some() || prints_nul != splits_at_nul {
+    if prints_nul != splits_at_nul {
         return None;
     }
-    let (hits, is_complete) =
-        look(&mut Invocation::new(command, call.shell), &search, sweeps(words));
-    let items = items(&search, &hits.concat(), is_complete, words);
-    call.kind = call.kind.max(RunKind::Routine);
+    let mut finding = Invocation::new(command, call.shell);
+    let (hits, is_complete) = look(&mut finding, &search);
+    let rest = (!is_complete).then(|| stand_in(listing(&finding, &search, None)));
+    let items = items(&hits.concat(), rest);
+    call.raise(RunKind::Routine);
     let is_split = |item: &Word| {
         !splits_at_nul && item.text.contains(|c: char| c.is_whitespace() || "'\"\\".contains(c))
     };
@@ -87,7 +114,7 @@ pub fn sweeps(words: &[Word]) -> bool {
 }
 
 /// The files that reach each action, and whether no others can.
-fn look(call: &mut Invocation, search: &Search, is_sweep: bool) -> (Vec<Vec<Found>>, bool) {
+fn look(call: &mut Invocation, search: &Search) -> (Vec<Vec<Found>>, bool) {
     let mut hits = vec![Vec::new(); search.actions.len()];
     if search.unknown.is_some() {
         return (hits, false);
@@ -95,6 +122,7 @@ fn look(call: &mut Invocation, search: &Search, is_sweep: bool) -> (Vec<Vec<Foun
     if search.follows_links {
         call.doubt("find", "follows links to places that are not known");
     }
+    let tests = search.tests();
     let mut is_complete = true;
     for root in &search.roots {
         let Some(path) = call.locate(root) else {
@@ -118,9 +146,7 @@ fn look(call: &mut Invocation, search: &Search, is_sweep: bool) -> (Vec<Vec<Foun
             let any =
                 Found { shown, path, kind: FileKind::File, is_picked: true, is_certain: true };
             hits.iter_mut().for_each(|hits| hits.push(any.clone()));
-        } else if kind.is_none() && !is_sweep {
-            call.doubt(&root.text, "does not exist yet");
-        } else if let Some(kind) = kind.filter(|_| !is_sweep || search.picks_by_name) {
+        } else if let Some(kind) = kind {
             let found = Found {
                 shown: root.text.clone(),
                 path,
@@ -128,12 +154,13 @@ fn look(call: &mut Invocation, search: &Search, is_sweep: bool) -> (Vec<Vec<Foun
                 is_picked: kind != FileKind::Dir,
                 is_certain: true,
             };
-            match matches::collect(search, call.facts(), found, &mut hits) {
+            match matches::collect(&tests, call.facts(), found, &mut hits) {
                 Reach::Everything => {}
-                _ if is_sweep => {}
                 Reach::Tracked => call.doubt(&root.text, "holds too many ignored files to search"),
                 Reach::Part => is_complete = false,
             }
+        } else {
+            call.doubt(&root.text, "does not exist yet");
         }
     }
     // Refusing a file on a guess about its age or size would be a false block.
@@ -141,26 +168,19 @@ fn look(call: &mut Invocation, search: &Search, is_sweep: bool) -> (Vec<Vec<Foun
         call.facts().repo(&file.path).is_some_and(|repo| repo.is_ignored(&file.path))
     };
     let is_guess = |file: &Found| !file.is_certain && !file.is_picked && !is_ignored(file);
-    if !is_sweep && hits.iter().flatten().any(is_guess) {
+    if hits.iter().flatten().any(is_guess) {
         hits.iter_mut().for_each(|hits| hits.retain(|file| file.is_certain || file.is_picked));
         is_complete = false;
     }
-    if !is_sweep && hits.iter().all(Vec::is_empty) {
+    if hits.iter().all(Vec::is_empty) {
         call.doubt("find", "matches nothing yet, so what it would act on is not known");
     }
     (hits, is_complete)
 }
 
-/// What stands for `{}` in the command `words`. A search of whole directories is no read of each
-/// file.
-fn items(search: &Search, found: &[Found], is_complete: bool, words: &[Word]) -> Vec<Word> {
-    let is_sweep = sweeps(words);
-    let named = found
-        .iter()
-        .filter(|file| file.is_picked || !is_sweep)
-        .map(|file| Word::literal(&file.shown));
-    let roots = search.roots.iter().filter(|_| is_sweep).cloned();
-    roots.chain(named).chain((!is_complete).then(unknown_item)).collect()
+/// What stands for `{}`: the files that were found, and a word for the `rest` if there may be more.
+fn items(found: &[Found], rest: Option<Word>) -> Vec<Word> {
+    found.iter().map(|file| Word::literal(&file.shown)).chain(rest).collect()
 }
 
 fn delete(call: &mut Invocation, found: Vec<Found>, is_complete: bool) {

@@ -1,0 +1,190 @@
+//! A search, or any other way to print a tree, reads each guarded file that it would print from.
+//!
+//! Only directories are listed. A file is opened if a rule against reading could be about its
+//! name, so a search costs here a small part of what it costs the program.
+
+use std::collections::{HashSet, VecDeque};
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
+use super::place::ResolvedPath;
+use super::state::{CallJudge, UNKNOWN};
+use crate::model::{Among, Candidate, FileKind, Finding, Pattern, Sweep, Verdict, text};
+use crate::policy::{Access, Policy, Subject};
+use crate::shell;
+
+/// The entries that the searches of one call may list.
+const MAX_ENTRIES: usize = 1_000_000;
+/// The same for one search outside the repository, which is not approved whatever it finds.
+const MAX_OUTSIDE_ENTRIES: usize = 20_000;
+/// Until a walk has listed this many, that is cheaper than asking what git ignores.
+const FEW_ENTRIES: usize = 2_000;
+/// A walk ends once it has found this many files to leave out.
+const MAX_LEAKS: usize = 8;
+
+/// The starts and ends of the names that rules against reading speak of: `*.pem` gives `("",
+/// ".pem")`.
+struct Suspects<'p>(Vec<(&'p [u8], &'p [u8])>);
+
+impl<'p> Suspects<'p> {
+    fn of(policies: impl Iterator<Item = &'p Policy>) -> Self {
+        let rules = policies.flat_map(|policy| policy.rules(Subject::Path));
+        let patterns = rules
+            .filter(|rule| rule.stops(Access::Read))
+            .flat_map(|rule| rule.names.iter().chain(&rule.paths));
+        let is_plain = |c: char| c.is_ascii() && !"*?[]\\".contains(c);
+        let mut ends: Vec<_> = patterns
+            .flat_map(Pattern::globs)
+            .map(|glob| {
+                let name = glob.rsplit('/').find(|name| *name != "**").unwrap_or("*");
+                let start = name.split(|c| !is_plain(c)).next().unwrap_or_default();
+                let end = name.rsplit(|c| !is_plain(c)).next().unwrap_or_default();
+                (start.as_bytes(), end.as_bytes())
+            })
+            .collect();
+        ends.sort_unstable();
+        ends.dedup();
+        Self(ends)
+    }
+
+    fn holds(&self, name: &OsStr) -> bool {
+        let name = name.as_encoded_bytes();
+        self.0.iter().any(|(start, end)| {
+            name.len() >= start.len().max(end.len())
+                && name[..start.len()].eq_ignore_ascii_case(start)
+                && name[name.len() - end.len()..].eq_ignore_ascii_case(end)
+        })
+    }
+}
+
+impl CallJudge<'_> {
+    pub(super) fn search(&self, sweep: &Sweep) -> Vec<Finding> {
+        let root = self.place(&sweep.root, true);
+        if self.world.kind(&root.real) != Some(FileKind::Dir) {
+            let file = Candidate { facts: self.world, real: &root.real, below: Path::new("") };
+            let is_taken = sweep.takes(&file) != Some(false);
+            return vec![if is_taken { self.read(&sweep.root) } else { self.list(&sweep.root) }];
+        }
+        let whole = self.read(&sweep.root);
+        if whole.verdict.stops() || self.is_dependency(&root) {
+            return vec![whole];
+        }
+        let mut findings = self.leaks(sweep, &root);
+        let names = findings.iter().filter(|leak| leak.verdict.stops());
+        let names = names.filter_map(|leak| leak.subject.rsplit('/').next());
+        let advice = advice(sweep.way_out, names);
+        for leak in findings.iter_mut().filter(|leak| leak.verdict.stops()) {
+            leak.message = format!("This would show or copy what it holds. {advice}");
+        }
+        findings.push(whole);
+        findings
+    }
+
+    /// The findings on the guarded files that the sweep takes, nearest first.
+    fn leaks(&self, sweep: &Sweep, root: &ResolvedPath) -> Vec<Finding> {
+        let others = root.tree.iter().filter(|tree| !self.is_session(&tree.site));
+        let others = others.map(|tree| tree.site.judge().policy);
+        let suspects = Suspects::of(others.chain([self.world.policy()]));
+        let limit = if root.in_session.is_some() { MAX_ENTRIES } else { MAX_OUTSIDE_ENTRIES };
+        let mut leaks = Vec::new();
+        let mut followed = HashSet::new();
+        let mut seen = 0;
+        // Each directory by its path from the root, with whether a rule may be about all of it.
+        let mut pending =
+            VecDeque::from([(PathBuf::new(), root.real.iter().any(|name| suspects.holds(name)))]);
+        while let Some((dir, is_suspect_dir)) =
+            pending.pop_front().filter(|_| leaks.len() < MAX_LEAKS)
+        {
+            let is_skipped =
+                || root.child(dir.as_os_str()).is_ignored(true) && !root.is_ignored(true);
+            if sweep.among != Among::All && seen > FEW_ENTRIES && is_skipped() {
+                continue;
+            }
+            let entries = self.world.list(&root.real.join(&dir));
+            seen += entries.len();
+            self.searched.set(self.searched.get() + entries.len());
+            if seen > limit || self.searched.get() > MAX_ENTRIES {
+                let message = "It holds too many files to look for secrets. Search less of it.";
+                leaks.push(Finding::new(Verdict::Pass, UNKNOWN, root.subject(), message));
+                break;
+            }
+            for (name, kind) in entries {
+                let is_suspect = is_suspect_dir || suspects.holds(&name);
+                match kind {
+                    FileKind::File if is_suspect => {
+                        leaks.extend(self.leak(sweep, root, &dir.join(name)))
+                    }
+                    FileKind::Dir if !shell::is_dependency_folder(&name) => {
+                        pending.push_back((dir.join(name), is_suspect))
+                    }
+                    FileKind::Link if sweep.follows_links => {
+                        let below = dir.join(name);
+                        let target = self.world.real_path(&root.real.join(&below));
+                        if !self.world.is_dir(&target) {
+                            leaks.extend(self.leak(sweep, root, &below));
+                        } else if !target.starts_with(&root.real) && followed.insert(target.clone())
+                        {
+                            pending
+                                .push_back((below, target.iter().any(|name| suspects.holds(name))));
+                        }
+                    }
+                    _ => {}
+                }
+            }
+        }
+        leaks
+    }
+
+    fn leak(&self, sweep: &Sweep, root: &ResolvedPath, below: &Path) -> Option<Finding> {
+        let file = root.child(below.as_os_str());
+        let is_taken = sweep.takes(&Candidate { facts: self.world, real: &file.real, below });
+        let is_tracked = || file.tree.as_ref().is_some_and(|tree| tree.site.is_tracked(&tree.path));
+        if is_taken == Some(false) || sweep.among == Among::Tracked && !is_tracked() {
+            return None;
+        }
+        let finding = Some(self.read(&file.real)).filter(|finding| finding.verdict.stops())?;
+        let message = "Whether this would show a line of it cannot be told.";
+        Some(match is_taken {
+            Some(_) => finding,
+            None => Finding::new(Verdict::Pass, UNKNOWN, finding.subject, message),
+        })
+    }
+
+    /// Whether the place holds other people's code, in which a key is a test's.
+    fn is_dependency(&self, place: &ResolvedPath) -> bool {
+        match &place.in_session {
+            Some(path) => path.as_path().iter().any(shell::is_dependency_folder),
+            None => shell::is_dependency_source(&self.spelled_from_home(place)),
+        }
+    }
+
+    /// Whether the place holds what an agent looks things up in: a dependency's sources, or its
+    /// host's skills and notes.
+    pub(super) fn is_reference(&self, place: &ResolvedPath) -> bool {
+        let path = self.spelled_from_home(place);
+        shell::is_dependency_source(&path) || shell::is_host_reference(&path)
+    }
+
+    fn spelled_from_home(&self, place: &ResolvedPath) -> String {
+        match self.world.in_home(&place.real) {
+            Some(path) => format!("~/{}", path.to_str()),
+            None => place.real.to_string_lossy().into_owned(),
+        }
+    }
+}
+
+fn advice<'n>(way_out: &str, names: impl Iterator<Item = &'n str>) -> String {
+    let Some((before, after)) = way_out.split_once("{}") else {
+        return "Name only the files or folders that you need.".into();
+    };
+    // The word that holds the name is quoted as a whole: `-g '!.env'`.
+    let (option, start) = before.split_at(before.rfind([' ', '=']).map_or(0, |at| at + 1));
+    let mut options = Vec::new();
+    for name in names {
+        let option = format!("{option}{}", text::shell_word(format!("{start}{name}{after}")));
+        if !options.contains(&option) {
+            options.push(option);
+        }
+    }
+    format!("Leave it out with: {}", options.join(" "))
+}

@@ -1,0 +1,117 @@
+//! What a command reads counts as shown, until what follows it turns out to hide that.
+//!
+//! In `grep -v '^#' .env | cut -d= -f1`, the first command is taken to disclose the file. The
+//! second then narrows that step to the keys. Where nothing is learnt, the disclosure stands.
+
+use std::ops::Range;
+use std::path::Path;
+
+use super::Interpreter;
+use crate::model::{Act, Effect, RunKind, Sweep};
+use crate::shell::bash::syntax::Node;
+use crate::shell::command::Shown;
+use crate::shell::secrets;
+use crate::shell::table::lists;
+
+/// A command of a pipeline, once it has been followed.
+pub(super) struct Stage {
+    steps: Range<usize>,
+    /// It is one simple command, and its output goes on down the pipe.
+    is_plain: bool,
+}
+
+impl Interpreter<'_> {
+    /// Narrows what `steps` disclose to `shown`. False if they do more with it than print it.
+    pub(super) fn conceal(&mut self, steps: Range<usize>, shown: Shown) -> bool {
+        if shown == Shown::Everything || !self.only_print(steps.clone()) {
+            return false;
+        }
+        if shown == Shown::Nothing {
+            self.withdraw_secrets(steps.clone());
+        }
+        for step in &mut self.steps[steps] {
+            let sweep = match &step.effect {
+                Effect::Read(path) => Sweep::of(path.clone()),
+                Effect::Search(sweep) => sweep.clone(),
+                _ => continue,
+            };
+            step.effect = match shown {
+                Shown::Keys => Effect::Search(
+                    sweep.only(|file| Some(!secrets::has_only_keys(&file.content()))),
+                ),
+                _ => Effect::List(sweep.root),
+            };
+        }
+        true
+    }
+
+    pub(super) fn only_print(&self, steps: Range<usize>) -> bool {
+        self.steps[steps].iter().all(|step| match &step.effect {
+            Effect::Write { path, .. } => path == Path::new("/dev/null"),
+            Effect::Run { kind, .. } => *kind == RunKind::Inert,
+            effect => matches!(
+                effect,
+                Effect::Read(_)
+                    | Effect::Search(_)
+                    | Effect::List(_)
+                    | Effect::Act(Act::ShowSecret)
+            ),
+        })
+    }
+
+    /// Takes back that `steps` print a secret variable, and says whether they did.
+    pub fn withdraw_secrets(&mut self, steps: Range<usize>) -> bool {
+        let before = self.withdrawn.len();
+        let is_secret = |index: &usize| self.steps[*index].effect == Effect::Act(Act::ShowSecret);
+        let secrets: Vec<_> = steps.filter(is_secret).collect();
+        self.withdrawn.extend(secrets);
+        self.withdrawn.len() > before
+    }
+
+    /// Whether `steps` start a program that uses its input, as `docker login` does, and does not
+    /// just print it.
+    pub(super) fn consumes(&self, steps: Range<usize>) -> bool {
+        let is_user =
+            |effect: &Effect| matches!(effect, Effect::Run { kind, .. } if *kind != RunKind::Inert);
+        self.steps[steps].iter().any(|step| is_user(&step.effect))
+    }
+
+    pub fn steps_since(&self, first: usize) -> Range<usize> {
+        first..self.steps.len()
+    }
+
+    pub fn next_step(&self) -> usize {
+        self.steps.len()
+    }
+
+    /// Adds `node`, whose steps began at `first`, to the `earlier` stages of a pipeline, and
+    /// narrows what those disclose by what it shows.
+    pub(super) fn end_stage(&mut self, earlier: &mut Vec<Stage>, node: &Node, first: usize) {
+        let steps = self.steps_since(first);
+        let Node::Simple(simple) = node else { return earlier.clear() };
+        let is_plain = !simple.redirects.iter().any(|redirect| redirect.fd == Some(1));
+        let is_used = self.consumes(steps.clone());
+        let shown = if self.only_print(steps.clone()) { self.shown } else { Shown::Everything };
+        if is_used || shown != Shown::Everything {
+            for stage in
+                std::mem::take(earlier).into_iter().rev().take_while(|stage| stage.is_plain)
+            {
+                if is_used && self.only_print(stage.steps.clone()) {
+                    self.withdraw_secrets(stage.steps);
+                } else if shown == Shown::Keys && !self.keeps_lines(stage.steps.clone())
+                    || !self.conceal(stage.steps, shown)
+                {
+                    break;
+                }
+            }
+        }
+        earlier.push(Stage { steps, is_plain });
+    }
+
+    fn keeps_lines(&self, steps: Range<usize>) -> bool {
+        self.steps[steps].iter().all(|step| match &step.effect {
+            Effect::Run { argv, .. } => lists::LINE_FILTERS.holds(&argv[0]),
+            _ => true,
+        })
+    }
+}

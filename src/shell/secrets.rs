@@ -1,0 +1,31 @@
+//! What is secret by its name, and what of a secret file shows no value.
+
+use bstr::ByteSlice;
+
+use super::table::lists;
+
+/// Whether a variable's name says that it holds a token or a password.
+pub fn is_secret_variable(name: &str) -> bool {
+    let name = name.to_ascii_uppercase();
+    lists::SECRET_VARIABLES.holds(&name) && !lists::PUBLIC_VARIABLES.holds(&name)
+}
+
+/// How many bytes of a line name its variable, with the `=`: 9 for `export A=1`. `None` if the
+/// line sets none, as in a key or in a value that goes on over several lines.
+pub fn key_length(line: &[u8]) -> Option<usize> {
+    let (key, value) = line.split_once_str("=")?;
+    let name = key.trim_start_with(|c| c == '#').trim();
+    let name = name.strip_prefix(b"export ").unwrap_or(name);
+    let is_name = name.iter().all(|byte| byte.is_ascii_alphanumeric() || b"_.-".contains(byte));
+    // The last line of base64 ends in `=` too.
+    let is_padding =
+        value.iter().all(|byte| *byte == b'=') && name.iter().any(u8::is_ascii_lowercase);
+    (is_name && !is_padding).then_some(key.len() + 1)
+}
+
+/// Whether cutting each line at its `=` leaves no value.
+pub fn has_only_keys(content: &[u8]) -> bool {
+    let is_harmless =
+        |line: &[u8]| line.is_empty() || line.starts_with(b"#") || key_length(line).is_some();
+    content.lines().all(|line| is_harmless(line.trim()))
+}
