@@ -96,6 +96,10 @@ impl RepoFacts for Repository {
         Some("work".into())
     }
 
+    fn base_branch(&self) -> Option<String> {
+        Some("main".into())
+    }
+
     fn config(&self, key: &str) -> Vec<String> {
         let value = match key {
             "alias.co" => Some("checkout"),

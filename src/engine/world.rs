@@ -64,9 +64,6 @@ pub trait WorkTreeFacts: RepoFacts {
 
     fn has_ended(&self) -> bool;
 
-    /// The branch that the fire's work will land on.
-    fn base_branch(&self) -> Option<String>;
-
     /// The default branch of `remote`, or of the main remote.
     fn remote_default(&self, remote: Option<&str>) -> Option<String>;
 

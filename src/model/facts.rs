@@ -58,6 +58,9 @@ pub trait RepoFacts {
     /// The checked-out branch; `None` on a detached head.
     fn branch(&self) -> Option<String>;
 
+    /// The branch that the work of the fire that is armed here will land on.
+    fn base_branch(&self) -> Option<String>;
+
     /// Every value of a config key such as `alias.co` or `remote.origin.push`, the winning one
     /// last.
     fn config(&self, key: &str) -> Vec<String>;

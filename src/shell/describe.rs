@@ -19,6 +19,9 @@ pub fn describe(command: &Command, shell: &mut dyn Shell) -> Stream {
     if origin == Origin::Foreign {
         local::file(&mut call, program);
         local::arguments(&mut call, arguments);
+    } else if vcs::describe(&mut call, arguments) {
+        call.doubts = Doubt::Beyond;
+        is_vcs = true;
     } else if let Some(entry) = table::program(call.name) {
         entry::describe(
             &mut call,
@@ -27,9 +30,6 @@ pub fn describe(command: &Command, shell: &mut dyn Shell) -> Stream {
             &InheritedOptions::default(),
             arguments,
         );
-    } else if vcs::describe(&mut call, arguments) {
-        call.doubts = Doubt::Beyond;
-        is_vcs = true;
     } else if origin == Origin::Project || command.is_installed {
         let is_far = local::is_far_name(call.name);
         local::code(&mut call, is_far);
@@ -66,7 +66,10 @@ enum Origin {
 fn origin(call: &mut Invocation, program: &Word) -> Origin {
     let Some(typed) = program.known() else { return Origin::Foreign };
     let Some((folder, name)) = typed.rsplit_once('/') else { return Origin::Known };
-    if lists::SYSTEM_FOLDERS.holds(folder) {
+    let in_home = || Some(folder.strip_prefix(&call.facts().var("HOME")?)?.to_owned());
+    let is_users =
+        || in_home().is_some_and(|rest| !rest.contains("..") && lists::HOME_FOLDERS.holds(&rest));
+    if lists::SYSTEM_FOLDERS.holds(folder) || is_users() {
         return Origin::Known;
     }
     let path = call.dir.as_deref().unwrap_or(Path::new("/")).join(typed);

@@ -115,6 +115,13 @@ impl RepoFacts for OpenWorkTree {
         self.answer(self.workspace.layout.branch())
     }
 
+    fn base_branch(&self) -> Option<String> {
+        let name = &self.workspace.fire.as_ref()?.base.name;
+        let full = self.full_ref(name)?;
+        let on_remote = || Some(full.strip_prefix("refs/remotes/")?.split_once('/')?.1);
+        full.strip_prefix("refs/heads/").or_else(on_remote).map(str::to_owned)
+    }
+
     fn config(&self, key: &str) -> Vec<String> {
         self.ask_git(|repo| repo.config(key))
     }
@@ -170,13 +177,6 @@ impl WorkTreeFacts for OpenWorkTree {
             .fire
             .as_ref()
             .is_some_and(|fire| fire.ended.is_some() || self.answer(self.workspace.is_merged()))
-    }
-
-    fn base_branch(&self) -> Option<String> {
-        let name = &self.workspace.fire.as_ref()?.base.name;
-        let full = self.full_ref(name)?;
-        let on_remote = || Some(full.strip_prefix("refs/remotes/")?.split_once('/')?.1);
-        full.strip_prefix("refs/heads/").or_else(on_remote).map(str::to_owned)
     }
 
     fn remote_default(&self, remote: Option<&str>) -> Option<String> {

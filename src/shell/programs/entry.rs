@@ -27,20 +27,6 @@ pub fn describe(
     if is_query(entry, words) {
         return;
     }
-    match entry.kind {
-        Kind::Inert => {}
-        Kind::System => call.doubts = Doubt::Beyond,
-        Kind::Routine => call.raise(RunKind::Routine),
-        Kind::Local => call.raise(RunKind::Local),
-        Kind::Opaque => call.raise(RunKind::Opaque),
-        Kind::Privileged => {
-            call.raise(RunKind::Opaque);
-            call.doubt_beyond(call.name, "runs as another user");
-        }
-    }
-    if entry.connects {
-        call.connects();
-    }
     let options = inherited.under(entry);
     let syntax = Syntax {
         abbreviates: matches!(entry.style, Style::Gnu | Style::Tar),
@@ -56,6 +42,15 @@ pub fn describe(
         call.output = Stream::line(Some(line));
     }
     let mut args = syntax.read(&normalised(entry, syntax, words));
+    let kind = kind(call, entry, &args);
+    apply_kind(call, kind, entry.connects);
+    // `turbo run build lint -- a.ts` has two tasks, and hands on what follows.
+    let own = words
+        .iter()
+        .position(|word| word.known() == Some("--"))
+        .filter(|_| !entry.after_dashes.is_empty());
+    let own = own.map(|dashes| syntax.read(&words[..dashes]).operands.len());
+    let handed_on = args.operands.split_off(own.unwrap_or(usize::MAX).min(args.operands.len()));
     // The options that a script takes do not hold before its name: `npm run -g deploy` runs
     // `deploy`.
     if entry.forwards && entry.operands.starts_with("task") {
@@ -91,6 +86,11 @@ pub fn describe(
         }
         (None, roles) => {
             roles::assign(call, entry, roles, &args.operands);
+            let later: Vec<_> = entry.after_dashes.split_ascii_whitespace().collect();
+            roles::assign(call, entry, &later, &handed_on);
+            if call.kind == RunKind::Local && roles.first() == Some(&"task") {
+                local::arguments(call, args.operands.get(1..).unwrap_or_default());
+            }
             if entry.filters && is_given_no_file(roles, &args.operands) {
                 call.pass_names_on();
             }
@@ -101,14 +101,44 @@ pub fn describe(
         RunKind::Local => local::arguments(call, &args.unlisted),
         RunKind::Opaque => {}
     }
-    if entry.kind == Kind::Routine {
+    if kind == Kind::Routine {
         call.loads(&Word::literal("."));
+    }
+}
+
+fn kind(call: &Invocation, entry: &Program, args: &Args) -> Kind {
+    // `--frozen-lockfile=false` takes the option back.
+    let is_given =
+        |option| args.has(option) && args.value(option).is_none_or(|value| value.text != "false");
+    let is_there = |name: &String| {
+        call.dir.as_ref().is_some_and(|dir| call.facts().kind(&dir.join(name)).is_some())
+    };
+    let is_routine = entry.routine_with.split_ascii_whitespace().any(is_given)
+        || entry.routine_beside.iter().any(is_there);
+    if is_routine { Kind::Routine } else { entry.kind }
+}
+
+fn apply_kind(call: &mut Invocation, kind: Kind, connects: bool) {
+    match kind {
+        Kind::Inert => {}
+        Kind::System => call.doubts = Doubt::Beyond,
+        Kind::Routine => call.raise(RunKind::Routine),
+        Kind::Local => call.raise(RunKind::Local),
+        Kind::Opaque => call.raise(RunKind::Opaque),
+        Kind::Privileged => {
+            call.raise(RunKind::Opaque);
+            call.doubt_beyond(call.name, "runs as another user");
+        }
+    }
+    if connects {
+        call.connects();
     }
 }
 
 fn own_script<'w>(interpreter: &Program, operands: &'w [Word]) -> Option<(&'w str, Program)> {
     let script = operands.first()?.known()?.trim_start_matches("./");
-    List(&interpreter.scripts).holds(script).then(|| Some((script, table::entry(script)?)))?
+    let name = script.rsplit('/').next().filter(|_| !script.contains(".."))?;
+    List(&interpreter.scripts).holds(script).then(|| Some((name, table::entry(name)?)))?
 }
 
 fn is_given_no_file(roles: &[&str], operands: &[Word]) -> bool {
@@ -182,6 +212,8 @@ fn subcommand(
         describe(call, &entry, &key, options, rest);
     } else if List(&parent.known).holds(&first.text) {
         call.run_installed(words);
+    } else if lists::OWN_COMMANDS.holds(&key.replace(' ', ":")) {
+        call.kind = RunKind::Opaque;
     } else if let Some(entry) = parent.fallback.as_deref().and_then(table::entry) {
         describe(call, &entry, name, options, words);
     } else {
@@ -226,5 +258,8 @@ fn looks_harmless(option: &Word) -> bool {
     let words = text::name_words(name);
     let is_suspect = words.first().is_none_or(|first| first != "no")
         && words.iter().any(|word| wary.holds(word));
-    !is_suspect && !value.starts_with(['/', '~']) && !value.contains("..") && !value.contains("://")
+    // A value that looks like a file's name may be one that is written: `--graph=out.html`.
+    let has_suffix =
+        value.rsplit_once('.').is_some_and(|(_, end)| end.starts_with(char::is_alphabetic));
+    !is_suspect && !has_suffix && !value.contains(['/', '~']) && !value.contains("..")
 }

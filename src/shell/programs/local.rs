@@ -71,7 +71,9 @@ pub fn file(call: &mut Invocation, word: &Word) {
     }
     let path = call.locate(word).filter(|_| !is_stdin(word));
     let is_foreign = path.is_some_and(|path| !call.is_in_project(&path) && !call.is_draft(&path));
-    if is_foreign || word.known().is_none() {
+    // `go run example.com/tool@latest` downloads it.
+    let is_versioned = word.text.rsplit('/').next().is_some_and(|name| name.contains('@'));
+    if is_foreign || is_versioned || word.known().is_none() {
         return code(call, true);
     }
     let text = call.start_of(content, MAX_CODE_BYTES).filter(|text| !text.contains('\0'));

@@ -7,11 +7,13 @@
 //! | `-f\|--force` | a flag with two spellings |
 //! | `-m\|--message=` | takes a value, attached or as the next word |
 //! | `--color=?` | takes a value only if it is attached |
+//! | `--json=~` | takes the next word too, unless that is an option |
+//! | `-t=*` | takes every word up to the next option |
 //! | `-f=read`, `--rawfile=text,read` | the same, with a [`Role`] for each value |
 //! | `-r!tree` | any entry may end in a [`Mark`] |
 //! | `-NUM` | a number such as `-5` |
 
-use crate::shell::table::{Mark, OptionSpec, Options, Role, named};
+use crate::shell::table::{Mark, OptionSpec, Options, Role, Takes, named};
 use crate::shell::word::Word;
 
 /// How a program reads its arguments. The default is `getopt`'s way, with options anywhere before
@@ -75,7 +77,7 @@ impl<'a> Opt<'a> {
             .unwrap_or_default()
             .split(',')
             .map(|label| named(label).unwrap_or(Role::Unknown));
-        roles.zip(&self.values)
+        roles.cycle().zip(&self.values)
     }
 
     pub fn mark(&self) -> Option<Mark> {
@@ -274,6 +276,16 @@ fn take_values<'a>(
 ) {
     let mut values = Vec::from_iter(attached);
     values.extend(rest.take(entry.required_values().saturating_sub(values.len())).cloned());
+    let most = match entry.takes {
+        Takes::IfAny => 1,
+        Takes::Several => usize::MAX,
+        Takes::Always | Takes::Attached => 0,
+    };
+    while values.len() < most
+        && rest.as_slice().first().is_some_and(|next| !next.text.starts_with('-'))
+    {
+        values.extend(rest.next().cloned());
+    }
     args.uncertain |= values.iter().any(|value| value.may_split);
     args.add(entry, values, false);
 }
@@ -284,7 +296,7 @@ mod tests {
 
     const OPTIONS: Options = Options::unchecked(
         "-f|--force --force-with-lease=? -m|--message= -n|--no-verify -i=? --pair=read,read -NUM \
-         -version",
+         -version --json=~ -t=*",
     );
 
     /// The reading on one line. A `$` begins the unknown part of a word.
@@ -316,6 +328,8 @@ mod tests {
             ("- -- -f --", "<-> <-f> <-->"),
             ("-12 -version -zé --forc --a|b", "-NUM[12] -version ?-z ?-é ?--forc ?--a|b"),
             ("-m", "-m"),
+            ("--json a b --json -f", "--json[a] --json -f <b>"),
+            ("-t a b -f c", "-t[a][b] -f <c>"),
         ] {
             assert_eq!(read(Syntax::new(OPTIONS), line), reading);
         }

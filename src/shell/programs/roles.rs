@@ -32,6 +32,8 @@ pub fn assign(call: &mut Invocation, entry: &Program, roles: &[&str], mut operan
             Role::Rewrite => rewrite::operands(call, &entry.touches, taken),
             Role::Read if *name == "read*" => taken.iter().for_each(|word| call.show(word)),
             _ if !taken.is_empty() => taken.iter().for_each(|word| role.apply(call, entry, word)),
+            // With no name a runner starts its default task, or asks which.
+            Role::Task if *name == "task" => call.raise(RunKind::Opaque),
             Role::Program => local::file(call, &Word::literal("-")),
             _ if name.ends_with('+') => role.apply(call, entry, &Word::literal(".")),
             _ => {}
@@ -91,10 +93,20 @@ impl Role {
             Self::Rmdir if call.locate(word).is_some_and(|path| call.is_draft(&path)) => {}
             Self::Rmdir => call.touch(word, Effect::List),
             Self::Dir => call.dir = call.path(word),
+            // `mise run test ::: deploy` starts a second task.
+            Self::Project if word.text == ":::" => call.raise(RunKind::Opaque),
             Self::Project | Self::Filter => call.loads(word),
             Self::Report => report(call, word),
             Self::Data => data(call, word),
             Self::Task if is_stdin(word) => local::file(call, word),
+            // `tox -e lint,format` names two.
+            Self::Task
+                if word
+                    .known()
+                    .is_some_and(|text| text.contains([',', ' ']) && !text.contains('=')) =>
+            {
+                word.text.split([',', ' ']).for_each(|name| task(call, entry, &Word::literal(name)))
+            }
             Self::Task => task(call, entry, word),
             Self::Setting if word.known().is_some_and(|text| List(&entry.known).holds(text)) => {}
             Self::Setting if local::is_far_name(&word.text) => {
@@ -103,7 +115,7 @@ impl Role {
             Self::Package if word.known().is_some_and(|text| List(&entry.known).holds(text)) => {
                 call.connects()
             }
-            Self::Package => call.doubt_beyond(&word.text, "is a package that is downloaded"),
+            Self::Package => call.doubt_beyond(&word.text, "is a package that may be downloaded"),
             // After `php --`, options are the arguments of a program on standard input.
             Self::Program if word.text.starts_with('-') => local::file(call, &Word::literal("-")),
             Self::Inline if is_stdin(word) => local::file(call, word),

@@ -3,7 +3,7 @@
 
 use super::invocation::Invocation;
 use super::local;
-use crate::model::{Case, Doubt, name_matches};
+use crate::model::{Case, Doubt, name_matches, text};
 use crate::shell::table::{List, Program, Role, lists, named};
 use crate::shell::word::Word;
 
@@ -34,17 +34,32 @@ pub fn judge_one(call: &mut Invocation, harmless: List, name: &str, value: &Word
             }
         }
     }
+    if patterns.is_empty() && is_plain_switch(name, value) {
+        return;
+    }
     let is_listed = |word: &str| patterns.iter().any(|pattern| matches(pattern, word));
     if patterns.is_empty()
         || !value.known().is_some_and(|text| text.split_whitespace().all(is_listed))
     {
-        if local::has_far_address(&value.text)
-            || local::is_far_name(&value.text) && !value.text.contains('/')
-        {
+        // `DATABASE_PATH=/tmp/a.db` stays local, and `RUN_LIVE=1` or `STAGE=prod` does not.
+        let is_far = !value.text.contains('/')
+            && (local::is_far_name(name) || local::is_far_name(&value.text));
+        if is_far || local::has_far_address(&value.text) {
             call.doubts = Doubt::Beyond;
         }
         call.doubt(name, "is a variable that may change what runs");
     }
+}
+
+/// A project's own `NAME=1` or `NAME=false` names no code and no file, so only its name can be a
+/// warning: `UPDATE_SNAPSHOTS=1`, `RUN_LIVE=true`.
+fn is_plain_switch(name: &str, value: &Word) -> bool {
+    let is_switch = |text: &str| text.parse::<u32>().is_ok() || lists::SWITCH_VALUES.holds(text);
+    value.known().is_some_and(is_switch)
+        && !name.contains(char::is_lowercase)
+        && !lists::TOOL_VARIABLES.holds(name)
+        && !local::is_far_name(name)
+        && !text::name_words(name).iter().any(|word| lists::WARY.holds(word))
 }
 
 fn paths(call: &mut Invocation, role: Role, value: &Word) {

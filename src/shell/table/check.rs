@@ -83,6 +83,12 @@ fn check_program(name: &str, json: &str, all: &BTreeMap<String, String>) -> Resu
     let program = parse(json)?;
     let spellings = check_options(&program.options)?;
     check_roles(program.operands.split_whitespace())?;
+    check_roles(program.after_dashes.split_whitespace())?;
+    if let Some(option) =
+        program.routine_with.split_whitespace().find(|option| !spellings.contains(option))
+    {
+        return Err(format!("`routine_with` names {option}, which is not among its options"));
+    }
     for line in &program.when {
         let (conditions, operands) =
             line.split_once(':').ok_or(format!("{line:?} lacks its colon"))?;

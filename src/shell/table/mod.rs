@@ -4,7 +4,7 @@
 mod check;
 mod notation;
 
-pub use notation::{Grammar, Kind, Mark, OptionSpec, Others, Program, Role, Style, named};
+pub use notation::{Grammar, Kind, Mark, OptionSpec, Others, Program, Role, Style, Takes, named};
 
 use crate::model::{Case, name_matches};
 

@@ -19,6 +19,12 @@ pub struct Program {
     /// `OPTIONS: ROLES`. The first line with one of its options given replaces `operands`; `-a+-b`
     /// needs both.
     pub when: Vec<String>,
+    /// The roles of the operands after `--`, if they have their own.
+    pub after_dashes: String,
+    /// Options of which any one makes it routine, whatever its `kind`.
+    pub routine_with: String,
+    /// A lock file that makes it routine by being there.
+    pub routine_beside: Option<String>,
     /// Code that reads the operands in place of `operands`.
     pub grammar: Option<Grammar>,
     /// Arguments that only print a version or help when alone, beside `--version` and `--help`.
@@ -232,12 +238,25 @@ pub fn named<T: DeserializeOwned>(word: &str) -> Option<T> {
     T::deserialize(StrDeserializer::<Error>::new(word)).ok()
 }
 
+/// Where an option's value may stand, if it has one.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Takes {
+    /// `=ROLE`: attached, or else in the next word.
+    Always,
+    /// `=?ROLE`: only attached.
+    Attached,
+    /// `=~ROLE`: attached, or in the next word unless that is an option.
+    IfAny,
+    /// `=*ROLE`: in every word up to the next option.
+    Several,
+}
+
 /// One entry of a list of options.
 #[derive(Debug, Clone, Copy)]
 pub struct OptionSpec<'a> {
     pub spellings: &'a str,
     pub labels: Option<&'a str>,
-    pub is_optional: bool,
+    pub takes: Takes,
     pub mark: Option<&'a str>,
 }
 
@@ -247,8 +266,14 @@ impl<'a> OptionSpec<'a> {
             text.split_once('!').map_or((text, None), |(text, mark)| (text, Some(mark)));
         let (spellings, labels) =
             text.split_once('=').map_or((text, None), |(names, labels)| (names, Some(labels)));
-        let optional = labels.and_then(|labels| labels.strip_prefix('?'));
-        Self { spellings, labels: optional.or(labels), is_optional: optional.is_some(), mark }
+        let takes = match labels.and_then(|labels| labels.chars().next()) {
+            Some('?') => Takes::Attached,
+            Some('~') => Takes::IfAny,
+            Some('*') => Takes::Several,
+            _ => Takes::Always,
+        };
+        let labels = labels.map(|labels| labels.trim_start_matches(['?', '~', '*']));
+        Self { spellings, labels, takes, mark }
     }
 
     pub fn spellings(&self) -> impl Iterator<Item = &'a str> + use<'a> {
@@ -256,6 +281,8 @@ impl<'a> OptionSpec<'a> {
     }
 
     pub fn required_values(&self) -> usize {
-        self.labels.filter(|_| !self.is_optional).map_or(0, |labels| labels.split(',').count())
+        self.labels
+            .filter(|_| self.takes == Takes::Always)
+            .map_or(0, |labels| labels.split(',').count())
     }
 }

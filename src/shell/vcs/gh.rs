@@ -1,27 +1,13 @@
 //! GitHub's command line.
 
-use super::gh_api;
-use super::gh_api::labels;
+use super::forge::labels;
 use super::options::{doubt_unlisted, follow_options};
+use super::{api, forge, gh_api};
 use crate::model::{Act, RunKind};
-use crate::shell::command::Stream;
-use crate::shell::git_state::{Head, Position};
 use crate::shell::programs::Invocation;
 use crate::shell::programs::options::{Args, Syntax};
 use crate::shell::table::{List, lists, option_lists};
 use crate::shell::word::Word;
-
-/// The subcommands that only read, by their group.
-const READING: &[(&str, &str)] = &[
-    ("pr", "view list ls status diff checks"),
-    ("issue", "view list ls status"),
-    ("run", "view list ls watch"),
-    ("workflow", "view list ls"),
-    ("release", "view list ls"),
-    ("label", "list ls"),
-    ("repo", "view"),
-    ("search", "*"),
-];
 
 const GROUP: Syntax = Syntax::new(option_lists::GH_GROUP).until_operand();
 const READ: Syntax = Syntax::new(option_lists::GH_READ);
@@ -41,18 +27,19 @@ pub fn describe(call: &mut Invocation, words: &[Word]) -> RunKind {
     let outer = GROUP.read(words);
     let Some((group, rest)) = outer.operands.split_first() else { return RunKind::Inert };
     if group.text == "api" {
-        call.output = Stream::Download;
-        return gh_api::describe(call, rest);
+        return api::describe(call, rest, gh_api::change);
     }
     let inner = GROUP.read(rest);
     let (verb, rest) =
         inner.operands.split_first().map_or(("", &[][..]), |(verb, rest)| (&verb.text, rest));
     match (group.text.as_str(), verb) {
         ("help" | "version" | "status", _) => RunKind::Inert,
-        ("auth", "status") if rest.is_empty() => RunKind::Inert,
-        (group, verb)
-            if READING.iter().any(|(known, verbs)| *known == group && List(verbs).holds(verb)) =>
-        {
+        ("auth", "status") => forge::login_status(call, rest),
+        ("auth", "token") => {
+            call.act(Act::ShowSecret);
+            RunKind::Opaque
+        }
+        (group, verb) if lists::GH_READING.holds(&format!("{group}:{verb}")) => {
             // Whatever an unresolved word holds, these cannot be made to write.
             follow_options(call, &Args { uncertain: false, ..READ.read(rest) });
             RunKind::Inert
@@ -62,7 +49,8 @@ pub fn describe(call: &mut Invocation, words: &[Word]) -> RunKind {
             follow_options(call, &args);
             doubt_unlisted(call, &args);
             labels(call, args.values("--label"), true);
-            if group == "pr" && !outer.has("-R") && !inner.has("-R") {
+            let repos = outer.values("-R").chain(inner.values("-R")).chain(args.values("-R"));
+            if group == "pr" && forge::are_own(call, repos) {
                 RunKind::Routine
             } else {
                 RunKind::Opaque
@@ -98,12 +86,7 @@ fn change(call: &mut Invocation, group: &str, verb: &str, args: &Args) {
         ("release", "create" | "upload") => {
             args.operands.iter().skip(1).for_each(|file| call.read(file))
         }
-        ("pr", "checkout" | "co") | ("co", _) => {
-            if let Some(repo) = call.dir.as_ref().and_then(|dir| call.facts().repo(dir)) {
-                let position = Position { head: Head::Unknown, commit: None, is_pushed: true };
-                call.shell.git_state().set_positions(repo.root(), [position]);
-            }
-        }
+        ("pr", "checkout" | "co") | ("co", _) => forge::check_out(call),
         _ => {}
     }
 }

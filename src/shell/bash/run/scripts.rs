@@ -4,16 +4,14 @@ use std::mem;
 use std::rc::Rc;
 
 use super::Interpreter;
-use crate::model::{Act, Effect};
+use crate::model::{Act, Doubt, Effect, Facts, RunKind};
 use crate::shell::bash::expand::PIPE_PATH;
 use crate::shell::bash::state::Outcome;
 use crate::shell::bash::syntax;
-use crate::shell::command::{Shown, Stream};
-use crate::shell::programs::options;
+use crate::shell::command::{Command, Shown, Stream};
+use crate::shell::programs::{Invocation, local, options};
+use crate::shell::table::lists;
 use crate::shell::word::Word;
-
-/// The scripts that switch to a project's Python environment.
-const ACTIVATIONS: [&str; 2] = [".venv/bin/activate", "venv/bin/activate"];
 
 impl Interpreter<'_> {
     pub(super) fn script(&mut self, script: &str) -> Outcome {
@@ -35,20 +33,29 @@ impl Interpreter<'_> {
         if script.unknown_from > Some(0) && !matches!(tree, syntax::Node::Unparsed(_)) {
             self.capture(&tree);
         }
-        self.unseen_code(script.downloaded)
+        self.check_download(script.downloaded);
+        self.unseen_code(Doubt::Beyond)
     }
 
-    fn unseen_code(&mut self, downloaded: bool) -> Outcome {
-        if downloaded {
+    fn check_download(&mut self, is_download: bool) {
+        if is_download {
             self.record(Effect::Act(Act::RemoteCode));
         }
-        self.record_unknown("the shell runs code that cannot be seen");
+    }
+
+    fn unseen_code(&mut self, doubt: Doubt) -> Outcome {
+        self.record(Effect::Unknown(doubt, "the shell runs code that cannot be seen".into()));
         self.has_unseen_writes = true;
         self.print(Stream::Unknown);
         self.either_way()
     }
 
     pub(super) fn source_file(&mut self, file: Option<&Word>) -> Outcome {
+        let home = self.overlay.var("HOME").unwrap_or_default();
+        let in_home = file.and_then(|file| file.known()?.strip_prefix(&home));
+        if in_home.is_some_and(|rest| lists::HOME_ACTIVATIONS.holds(rest)) {
+            return self.either_way();
+        }
         let input = match file.and_then(Word::known) {
             Some(PIPE_PATH) => mem::take(&mut self.pipe),
             Some("/dev/stdin" | "/dev/fd/0") => self.take_stdin(),
@@ -60,11 +67,27 @@ impl Interpreter<'_> {
         match input {
             Stream::Text(script) => self.script(&script),
             // It only puts a folder on the path whose programs count as the known ones anyway.
-            Stream::File(path) if ACTIVATIONS.iter().any(|script| path.ends_with(script)) => {
+            Stream::File(path) if lists::ACTIVATIONS.holds(&path.to_string_lossy()) => {
                 self.record(Effect::List(path.with_file_name("")));
                 self.either_way()
             }
-            input => self.unseen_code(input == Stream::Download),
+            Stream::File(_) if let Some(file) = file => {
+                let command = Command {
+                    words: vec![file.clone()],
+                    env: Vec::new(),
+                    dir: self.state.scope.dir.clone(),
+                    stdin: Stream::Unknown,
+                    is_installed: false,
+                };
+                let mut call = Invocation::new(&command, self);
+                local::file(&mut call, file);
+                let doubt = if call.kind == RunKind::Local { Doubt::Local } else { Doubt::Beyond };
+                self.unseen_code(doubt)
+            }
+            input => {
+                self.check_download(input == Stream::Download);
+                self.unseen_code(Doubt::Beyond)
+            }
         }
     }
 

@@ -1,9 +1,11 @@
 //! The subcommands that make or rewrite commits.
 
 use super::Git;
+use super::other::is_remote_name;
 use crate::model::{Act, RunKind};
 use crate::shell::git_state::{Head, Position};
-use crate::shell::table::option_lists;
+use crate::shell::programs::options::Args;
+use crate::shell::table::{lists, option_lists};
 use crate::shell::word::Word;
 
 /// What `rev` was called before the script began, at a position that `HEAD` may have moved to.
@@ -79,6 +81,9 @@ impl Git<'_, '_> {
 
     pub(super) fn rebase(&mut self, words: &[Word]) -> RunKind {
         let args = self.read(option_lists::GIT_REBASE, words);
+        if args.has("--continue") && words.len() == 1 {
+            return RunKind::Routine;
+        }
         if args.has_any(&[
             "--continue",
             "--abort",
@@ -89,6 +94,11 @@ impl Git<'_, '_> {
         ]) {
             return RunKind::Opaque;
         }
+        let kind = match &args.operands[..] {
+            [] => self.catches_up(&args, None),
+            [from] => self.catches_up(&args, Some(from)),
+            _ => RunKind::Opaque,
+        };
         if let Some(branch) = args.operands.get(usize::from(!args.has("--root"))) {
             self.go_to(branch);
         }
@@ -101,7 +111,37 @@ impl Git<'_, '_> {
             self.check_rebase(if upstream == "-" { "@{-1}" } else { upstream });
         }
         self.note_commit();
-        RunKind::Opaque
+        kind
+    }
+
+    /// Routine if it only brings the checked-out branch up to date, with the fire's base or with
+    /// its own branch on a remote. With no `from`, git takes the upstream.
+    fn catches_up(&mut self, args: &Args, from: Option<&Word>) -> RunKind {
+        let is_plain = |name: &str| lists::GIT_PLAIN_UPDATE.holds(name);
+        let are_plain = args.options.iter().all(|option| {
+            is_plain(option.name())
+                && option.value().is_none_or(|value| option.is("-m") || is_plain(&value.text))
+        }) && args.unlisted.iter().all(|option| is_plain(&option.text));
+        let Some(own) = self.only_branch().filter(|_| are_plain) else { return RunKind::Opaque };
+        let from = match from.map(Word::known) {
+            Some(None) => return RunKind::Opaque,
+            None | Some(Some("@{u}" | "@{upstream}")) => {
+                let upstream = self.setting(&format!("branch.{own}.merge"));
+                upstream
+                    .map_or(own.clone(), |name| name.trim_start_matches("refs/heads/").to_owned())
+            }
+            Some(Some(name)) => match name.split_once('/') {
+                Some((remote, branch))
+                    if self.setting(&format!("remote.{remote}.url")).is_some() =>
+                {
+                    branch.to_owned()
+                }
+                _ => name.to_owned(),
+            },
+        };
+        let is_base =
+            || self.repo().and_then(|repo| repo.base_branch()).is_some_and(|base| base == from);
+        if from == own || is_base() { RunKind::Routine } else { RunKind::Opaque }
     }
 
     fn check_rebase(&mut self, upstream: &str) {
@@ -135,15 +175,23 @@ impl Git<'_, '_> {
 
     pub(super) fn pull(&mut self, words: &[Word]) -> RunKind {
         let args = self.read(option_lists::GIT_PULL, words);
-        if let [remote, branch] = &args.operands[..] {
-            let asked = args
-                .last("--rebase")
-                .map(|it| !it.negated && it.value().is_none_or(|how| how.text != "false"));
-            if !args.has("--ff-only") && asked.or_else(|| self.flag("pull.rebase")) == Some(true) {
-                self.check_rebase(&format!("{}/{}", remote.text, branch.text));
+        let asked = args
+            .last("--rebase")
+            .map(|it| !it.negated && it.value().is_none_or(|how| how.text != "false"));
+        let rebases =
+            !args.has("--ff-only") && asked.or_else(|| self.flag("pull.rebase")) == Some(true);
+        let from = match &args.operands[..] {
+            [remote, ..] if !is_remote_name(remote) => return RunKind::Opaque,
+            [] | [_] => None,
+            [remote, branch] => {
+                Some(Word { text: format!("{}/{}", remote.text, branch.text), ..branch.clone() })
             }
+            _ => return RunKind::Opaque,
+        };
+        if rebases {
+            self.check_rebase(from.as_ref().map_or("@{upstream}", |from| &from.text));
         }
-        RunKind::Opaque
+        self.catches_up(&args, from.as_ref())
     }
 
     /// `merge`, `cherry-pick`, `revert` and `am`. What they change is seen afterwards.
@@ -155,6 +203,9 @@ impl Git<'_, '_> {
         if !makes_none && (name == "merge" || !words.iter().any(|word| word.text == "-n")) {
             self.note_commit();
         }
-        RunKind::Opaque
+        match &args.operands[..] {
+            [from] if name == "merge" => self.catches_up(&args, Some(from)),
+            _ => RunKind::Opaque,
+        }
     }
 }

@@ -16,7 +16,10 @@ impl Git<'_, '_> {
             ("fetch" | "ls-remote", _) => return Some(self.fetch(words)),
             ("tag", _) => return Some(self.tag(words)),
             ("stash", "list" | "show") | ("reflog", "show") => self.show(rest, false),
-            ("reflog", _) if verb.is_empty() || verb.starts_with('-') || verb == "HEAD" => {
+            ("reflog", _)
+                if words.iter().all(|word| word.known().is_some())
+                    && !List("expire delete drop write").holds(verb) =>
+            {
                 self.show(words, false)
             }
             ("remote", "" | "get-url") | ("worktree" | "notes", "list") | ("notes", "show") => {}
@@ -132,6 +135,6 @@ impl Git<'_, '_> {
     }
 }
 
-fn is_remote_name(word: &Word) -> bool {
+pub(super) fn is_remote_name(word: &Word) -> bool {
     word.known().is_some_and(|name| !name.contains(['/', ':', '.']))
 }
