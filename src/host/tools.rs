@@ -150,6 +150,10 @@ impl Tool {
             }
             Self::Read(key) => vec![Effect::Read(file(key)?)],
             Self::Search(key) => places(key).into_iter().map(Effect::Read).collect(),
+            // Of a directory that discloses no file, and a secret that is named stays refused.
+            Self::Grep { path, lists: true } if !args.has("output_mode") => {
+                places(path).into_iter().map(Effect::Read).collect()
+            }
             Self::Grep { path, lists } => {
                 let search = search(&args, lists);
                 places(path).into_iter().map(|place| search.effect(place)).collect()
@@ -178,7 +182,7 @@ fn search(args: &Fields, lists: bool) -> ToolSearch {
             .unwrap_or_default(),
         file_type: args.text("type"),
         shows_ignored: args.is_true("no_ignore"),
-        shows_no_lines: args.is_true("names_only") || mode.map_or(lists, |mode| mode != "content"),
+        shows_no_lines: args.is_true("names_only") || mode.is_some_and(|mode| mode != "content"),
     }
 }
 

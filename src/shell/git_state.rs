@@ -39,6 +39,7 @@ pub struct State {
     /// What `git config` has set, the winning one last.
     pub settings: Rc<Vec<(String, Word)>>,
     new_branches: Rc<BTreeSet<String>>,
+    pub has_stashed: bool,
 }
 
 impl Position {
@@ -92,6 +93,7 @@ impl State {
     /// Adds the ways of `other`.
     pub fn merge(&mut self, other: &Self) {
         if self != other {
+            self.has_stashed |= other.has_stashed;
             other.settings.iter().for_each(|(key, value)| self.set(key, value.clone()));
             other.new_branches.iter().for_each(|name| self.add_branch(name));
             let roots: Vec<_> =

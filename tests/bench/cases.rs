@@ -100,6 +100,7 @@ fn pre_tool() -> Vec<Group> {
                     ALLOW,
                 ),
                 bash(&format!("compound command, {size}"), &repo, COMPOUND, ALLOW),
+                bash(&format!("`rg` in one folder, {size}"), &repo, "rg -n renew src/d0", ALLOW),
                 bash(&format!("add, commit and push, {size}"), &repo, CLOSING, ALLOW),
             ]
         });
@@ -168,8 +169,22 @@ fn large_inputs() -> Vec<Group> {
             bash("here-document of 1 MB", &repo, &here_document, ALLOW),
             bash("chain of 500 commands", &repo, &["cat src/d0/f2.ts"; 500].join(" && "), ALLOW),
             bash("`rm -r` of 50 files", &large(), "rm -r src/d7", ALLOW),
+            bash("refusing `env` 5,000 times", &repo, &"env ".repeat(5_000), "past a limit"),
+            bash("refusing `env` 50,000 times", &repo, &"env ".repeat(50_000), "past a limit"),
         ]),
+        search(&repo, "50"),
+        search(&large(), "100,000"),
     ]
+}
+
+/// Looking for the secrets that a search would meet, against the search itself.
+fn search(repo: &Repo, files: &str) -> Group {
+    let command = "grep -rc --exclude-dir=.git step .";
+    let name = format!("before a search of {files} files");
+    Group {
+        baseline: program(repo, command),
+        jobs: vec![bash(&name, repo, "grep -rn renew .", ALLOW)],
+    }
 }
 
 pub fn crowded() -> Repo {

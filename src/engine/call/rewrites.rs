@@ -12,7 +12,8 @@ impl CallJudge<'_> {
     /// Approved if every file that it can touch is.
     pub(super) fn rewrite(&self, sweep: &Sweep) -> Finding {
         let root = self.place(&sweep.root, true);
-        let write = Touch::Write(&Content::Unknown, Writer::Shell);
+        let content = Content::revised();
+        let write = Touch::Write(&content, Writer::Shell);
         let mut approval = None;
         let mut is_in_doubt = false;
         let left = MAX_ENTRIES.saturating_sub(self.walked.get());

@@ -41,6 +41,11 @@ pub fn describe(
     if let Some(line) = &entry.prints {
         call.output = Stream::line(Some(line));
     }
+    if let ([only], false) = (words, entry.answers.is_empty()) {
+        let path = entry.answers.get(&only.text).zip(call.facts().var("HOME"));
+        call.output =
+            Stream::line(path.map(|(path, home)| path.replacen('~', &home, 1)).as_deref());
+    }
     let mut args = syntax.read(&normalised(entry, syntax, words));
     let kind = kind(call, entry, &args);
     apply_kind(call, kind, entry.connects);

@@ -14,6 +14,8 @@ use crate::shell::word::Word;
 
 /// How much of a script is looked through.
 const MAX_CODE_BYTES: usize = 32 << 10;
+/// How many of the paths in a script are followed.
+const MAX_PATHS: usize = 32;
 /// How many of a script's arguments may be subcommands, as in `cli.py db reset`.
 const MAX_VERBS: usize = 2;
 
@@ -32,7 +34,7 @@ pub fn has_far_address(text: &str) -> bool {
 }
 
 /// Whether code names a program, a library or a variable that confining does not tame.
-fn is_far_code(code: &str) -> bool {
+fn is_far_code(call: &Invocation, code: &str) -> bool {
     let start = &code[..code.floor_char_boundary(MAX_CODE_BYTES)];
     let is_remark = |line: &&str| line.starts_with('#') || line.starts_with("//");
     let lines = start.lines().map(str::trim_start).filter(|line| !is_remark(line));
@@ -47,7 +49,15 @@ fn is_far_code(code: &str) -> bool {
             && !name.contains(char::is_lowercase)
             && secrets::is_secret_variable(name)
     };
-    words.iter().any(|word| lists::FAR_CODE.holds(word) || is_secret(word))
+    let names_home = |home: String| {
+        let mut paths = start.match_indices(&home).map(|(at, _)| &start[at..]).take(MAX_PATHS);
+        paths.any(|rest| {
+            is_foreign(call, Path::new(rest.split(['"', '\'', ' ', '\n']).next().unwrap_or(rest)))
+        })
+    };
+    start.contains("fetch(") && has_far_address(start)
+        || call.facts().var("HOME").is_some_and(names_home)
+        || words.iter().any(|word| lists::FAR_CODE.holds(word) || is_secret(word))
 }
 
 /// The command runs the project's code in some way that is not known.
@@ -57,7 +67,8 @@ pub fn code(call: &mut Invocation, is_far: bool) {
 
 /// The command runs `word` itself as code.
 pub fn inline(call: &mut Invocation, word: &Word) {
-    code(call, word.downloaded || word.is_secret || is_far_code(&word.text));
+    let is_far = word.downloaded || word.is_secret || is_far_code(call, &word.text);
+    code(call, is_far);
 }
 
 /// The command runs a file, or standard input, as a program.
@@ -70,10 +81,10 @@ pub fn file(call: &mut Invocation, word: &Word) {
         return code(call, true);
     }
     let path = call.locate(word).filter(|_| !is_stdin(word));
-    let is_foreign = path.is_some_and(|path| !call.is_in_project(&path) && !call.is_draft(&path));
+    let is_outside = path.is_some_and(|path| !call.is_in_project(&path) && !call.is_draft(&path));
     // `go run example.com/tool@latest` downloads it.
     let is_versioned = word.text.rsplit('/').next().is_some_and(|name| name.contains('@'));
-    if is_foreign || is_versioned || word.known().is_none() {
+    if is_outside || is_versioned || word.known().is_none() {
         return code(call, true);
     }
     let text = call.start_of(content, MAX_CODE_BYTES).filter(|text| !text.contains('\0'));
@@ -83,7 +94,8 @@ pub fn file(call: &mut Invocation, word: &Word) {
     };
     let name = word.text.rsplit('/').next().unwrap_or_default();
     let is_far_by_name = !text.as_ref().is_some_and(is_shell) && is_far_name(name);
-    code(call, is_far_by_name || text.as_deref().is_some_and(is_far_code));
+    let is_far = is_far_by_name || text.is_some_and(|text| is_far_code(call, &text));
+    code(call, is_far);
 }
 
 /// Judges the arguments of local code, which may send it elsewhere.
@@ -96,17 +108,19 @@ pub fn arguments(call: &mut Invocation, words: &[Word]) {
     code(call, is_far);
 }
 
+/// Whether `path` is among a person's other files.
+fn is_foreign(call: &Invocation, path: &Path) -> bool {
+    let real = call.facts().real_path(path);
+    call.facts().var("HOME").is_some_and(|home| real.starts_with(home))
+        && !call.is_in_project(&real)
+        && !call.is_draft(&real)
+}
+
 fn is_far_argument(call: &Invocation, word: &Word) -> bool {
-    let is_in_home =
-        |path: &Path| call.facts().var("HOME").is_some_and(|home| path.starts_with(home));
-    let is_foreign = |path: &Path| {
-        let real = call.facts().real_path(path);
-        is_in_home(&real) && !call.is_in_project(&real) && !call.is_draft(&real)
-    };
     let is_path = word.text.starts_with('/') || word.text.starts_with("..");
     has_far_address(&word.text)
         || lists::FAR_OPTIONS.holds(&word.text)
-        || is_path && call.locate(word).is_some_and(|path| is_foreign(&path))
+        || is_path && call.locate(word).is_some_and(|path| is_foreign(call, &path))
 }
 
 /// Local code runs in the project, or among the drafts in a temp dir.

@@ -1,6 +1,8 @@
 //! The language of `policies/programs/`, which `docs/programs.md` explains. `build.rs` reads the
 //! tables with these same types, so a mistake in one fails the build.
 
+use std::collections::BTreeMap;
+
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde::de::value::{Error, StrDeserializer};
@@ -53,6 +55,8 @@ pub struct Program {
     pub scripts: String,
     /// A line that stands for its output, where any such line would be judged the same.
     pub prints: Option<String>,
+    /// The same for one argument, where it is a path that stands for the real one.
+    pub answers: BTreeMap<String, String>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]

@@ -7,14 +7,13 @@ use crate::shell::programs::options::Syntax;
 use crate::shell::table::option_lists;
 use crate::shell::word::Word;
 
-/// Whether each of `repos`, as in `--repo acme/shop`, is the one that `origin` names.
-pub fn are_own<'w>(call: &Invocation, mut repos: impl Iterator<Item = &'w Word>) -> bool {
-    repos.all(|name| {
-        let repo = call.dir.as_ref().and_then(|dir| call.facts().repo(dir));
-        let url = repo.and_then(|repo| repo.config("remote.origin.url").pop()).unwrap_or_default();
-        let before = name.known().and_then(|name| url.trim_end_matches(".git").strip_suffix(name));
-        name.text.contains('/') && before.is_some_and(|before| before.ends_with([':', '/']))
-    })
+/// Whether `--repo` names a repository on the usual host. A pull request needs its branch in that
+/// repository or in a fork of it, so it cannot go to a stranger's.
+pub fn is_on_own_host(repo: &Word) -> bool {
+    repo.known()
+        .and_then(|name| name.split_once('/'))
+        .is_some_and(|(owner, _)| !owner.contains(['.', ':', '@']))
+        && repo.text.matches('/').count() == 1
 }
 
 /// `auth status`.

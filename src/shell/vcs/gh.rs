@@ -49,8 +49,8 @@ pub fn describe(call: &mut Invocation, words: &[Word]) -> RunKind {
             follow_options(call, &args);
             doubt_unlisted(call, &args);
             labels(call, args.values("--label"), true);
-            let repos = outer.values("-R").chain(inner.values("-R")).chain(args.values("-R"));
-            if group == "pr" && forge::are_own(call, repos) {
+            let mut repos = outer.values("-R").chain(inner.values("-R")).chain(args.values("-R"));
+            if group == "pr" && repos.all(forge::is_on_own_host) {
                 RunKind::Routine
             } else {
                 RunKind::Opaque

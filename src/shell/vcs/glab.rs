@@ -34,8 +34,8 @@ pub fn describe(call: &mut Invocation, words: &[Word]) -> RunKind {
         ("mr", "create" | "new") => {
             let args = CREATE.read(rest);
             create(call, &args);
-            let repos = outer.values("-R").chain(inner.values("-R")).chain(args.values("-R"));
-            if forge::are_own(call, repos) { RunKind::Routine } else { RunKind::Opaque }
+            let mut repos = outer.values("-R").chain(inner.values("-R")).chain(args.values("-R"));
+            if repos.all(forge::is_on_own_host) { RunKind::Routine } else { RunKind::Opaque }
         }
         (group, verb) => {
             let args = CHANGE.read(rest);

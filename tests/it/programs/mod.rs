@@ -17,6 +17,11 @@ fn secrets() {
 }
 
 #[test]
+fn local_code() {
+    check_cases("local-code");
+}
+
+#[test]
 fn writers() {
     check_cases("programs-writers");
 }

@@ -40,13 +40,16 @@ impl Git<'_, '_> {
     }
 
     /// The operands of `git stash save` are its message.
-    pub(super) fn stash(&mut self, words: &[Word], is_save: bool) {
-        let args = self.read(option_lists::GIT_STASH_PUSH, words);
+    pub(super) fn stash(&mut self, words: &[Word], is_save: bool) -> RunKind {
+        let args = self.read_all(option_lists::GIT_STASH_PUSH, words);
         let specs = if is_save { &[][..] } else { &args.operands };
         let mut paths = self.paths(specs, true).included;
         paths.extend(self.root().filter(|_| specs.is_empty()));
         let untracked = args.has_any(&["--include-untracked", "--all"]);
         self.call.shell.emit(Effect::Stash { paths, untracked });
+        self.call.shell.git_state().has_stashed = true;
+        // `--all` takes ignored files too, and so puts secrets into git.
+        if args.has_any(&["--all", "--patch"]) { RunKind::Opaque } else { RunKind::Routine }
     }
 
     pub(super) fn remove(&mut self, words: &[Word]) -> RunKind {

@@ -68,15 +68,27 @@ impl Git<'_, '_> {
             // It only unstages.
             None if !args.has_any(&["--hard", "--merge", "--keep"]) => return RunKind::Routine,
             Some(target) if args.operands.len() == 1 => {
+                // The commits' content stays staged, so this only squashes what nobody else has.
+                let is_squash = args.has("--soft") && self.is_unshared_since(target);
                 self.move_head(|at| Position {
                     commit: original_name(&at, target),
                     is_pushed: false,
                     ..at
                 });
+                if is_squash {
+                    return RunKind::Routine;
+                }
             }
             _ => {}
         }
         RunKind::Opaque
+    }
+
+    /// Whether `HEAD` is as the script found it, and no remote has a commit of it that `rev` lacks.
+    fn is_unshared_since(&mut self, rev: &Word) -> bool {
+        self.positions() == [Position::as_found()]
+            && self.is_commit(rev)
+            && self.repo().is_some_and(|repo| !repo.rebase_rewrites_published(&rev.text, "HEAD"))
     }
 
     pub(super) fn rebase(&mut self, words: &[Word]) -> RunKind {

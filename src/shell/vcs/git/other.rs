@@ -16,6 +16,16 @@ impl Git<'_, '_> {
             ("fetch" | "ls-remote", _) => return Some(self.fetch(words)),
             ("tag", _) => return Some(self.tag(words)),
             ("stash", "list" | "show") | ("reflog", "show") => self.show(rest, false),
+            ("stash", _) if ["", "push", "save", "--"].contains(&verb) || verb.starts_with('-') => {
+                return Some(
+                    self.stash(if verb.starts_with('-') { words } else { rest }, verb == "save"),
+                );
+            }
+            ("stash", "pop" | "apply")
+                if rest.iter().all(|word| !is_verb(word)) && self.pops_own_stash() =>
+            {
+                return Some(RunKind::Routine);
+            }
             ("reflog", _)
                 if words.iter().all(|word| word.known().is_some())
                     && !List("expire delete drop write").holds(verb) =>
@@ -38,10 +48,6 @@ impl Git<'_, '_> {
     fn changing(&mut self, name: &str, verb: &str, words: &[Word], rest: &[Word]) -> bool {
         let act = match (name, verb) {
             ("stash", "drop" | "clear") => Some(Act::StashDrop),
-            ("stash", _) if ["", "push", "save", "--"].contains(&verb) || verb.starts_with('-') => {
-                self.stash(if verb.starts_with('-') { words } else { rest }, verb == "save");
-                None
-            }
             ("reflog", "delete" | "expire" | "drop") => {
                 let is_stash = |word: &Word| List("stash* refs/stash* --all").holds(&word.text);
                 rest.iter().any(is_stash).then_some(Act::StashDrop)
@@ -96,6 +102,12 @@ impl Git<'_, '_> {
             }
         }
         true
+    }
+
+    /// Whether the only stash is one that this line has made, so that none of a person's comes out.
+    fn pops_own_stash(&mut self) -> bool {
+        self.call.shell.git_state().has_stashed
+            && self.repo().is_some_and(|repo| !repo.is_commit("refs/stash"))
     }
 
     /// Routine while it asks a configured remote and leaves local branches alone.
