@@ -2,15 +2,16 @@
 
 use std::cell::OnceCell;
 
-use super::{Description, Request};
+use super::{Description, Request, Verified};
 use crate::config;
 use crate::config::PROJECT_FILE;
 use crate::diff::{Base, ChangeSet, DirtyAtArming, Target, base};
 use crate::engine::{FireTerms, Judge};
 use crate::fire::Workspace;
 use crate::git::{Oid, Repo};
-use crate::model::{Case, IssueId, Layer, RepoPath, text};
-use crate::policy::{Policy, Source};
+use crate::model::allowance::Allowance;
+use crate::model::{Case, IssueId, Layer, Pattern, RepoPath, text};
+use crate::policy::{AppliesTo, Policy, Source, Subject, Waiver};
 use crate::scope::{self, Kind, Membership, Scope, Tree};
 use crate::store::{Fire, ScopeSource, Store};
 
@@ -36,6 +37,7 @@ pub struct CheckedScope {
     pub issue: Option<IssueId>,
     pub source: ScopeSource,
     scope: Scope,
+    waivers: Vec<Waiver>,
     case: Case,
 }
 
@@ -93,9 +95,14 @@ impl<'a> Basis<'a> {
             issue: request.issue.clone().or_else(|| Some(self.fire?.issue.clone())),
             source: ScopeSource { name: origin.clone(), digest: text::digest(text) },
             scope,
+            waivers: self.fire.map(|fire| fire.waivers.clone()).unwrap_or_default(),
             case: self.workspace.case,
         };
-        Ok(Self { described: Some(described), ..self }.on(target))
+        Ok(self.with_scope(described).on(target))
+    }
+
+    pub(super) fn with_scope(self, scope: CheckedScope) -> Self {
+        Self { described: Some(scope), ..self }
     }
 
     pub fn workspace(&self) -> &'a Workspace {
@@ -124,6 +131,7 @@ impl<'a> Basis<'a> {
             issue: Some(fire.issue.clone()),
             source: fire.source.clone(),
             scope: fire.scope.clone(),
+            waivers: fire.waivers.clone(),
             case: self.workspace.case,
         };
         self.described.clone().or_else(|| self.fire.map(of_fire))
@@ -140,7 +148,7 @@ impl<'a> Basis<'a> {
         let described = self.described.as_ref().map(|described| FireTerms {
             name: described.issue.as_ref().map_or(UNNAMED, IssueId::as_str),
             scope: &described.scope,
-            waivers: self.fire.map_or(&[], |fire| &fire.waivers),
+            waivers: &described.waivers,
             read_only: false,
         });
         Judge::new(self.policy(), described.or(self.fire.map(Fire::terms)), self.workspace.case)
@@ -160,6 +168,50 @@ impl<'a> Basis<'a> {
 }
 
 impl CheckedScope {
+    /// Whether an entry is this very file, and not a directory or a glob that holds it.
+    pub(super) fn names(&self, path: &RepoPath) -> bool {
+        let files = self.scope.include().iter().filter_map(Pattern::single_path);
+        files.into_iter().any(|file| self.case.same(&file, &path.to_str()))
+    }
+
+    /// The scope as `scope-widen` would leave it. A working rule is lifted on a file that is named
+    /// itself, and a rule that binds everyone (those on secrets) is never lifted.
+    pub(super) fn allowing<'g>(
+        &self,
+        allowances: impl Iterator<Item = &'g Allowance>,
+        policy: &Policy,
+        changed: &Verified,
+    ) -> Self {
+        // `.github/workflows` has the form of a file's name too.
+        let is_file = |entry: &&Pattern| {
+            let name = entry.single_path();
+            name.is_some_and(|name| {
+                changed.offending().any(|file| self.case.same(&name, &file.path.to_str()))
+            })
+        };
+        let mut wider = self.clone();
+        let subjects = [Subject::Path, Subject::Lines, Subject::Budget];
+        let rules: Vec<_> = subjects.into_iter().flat_map(|it| policy.rules(it)).collect();
+        for Allowance { paths, despite } in allowances {
+            paths.iter().for_each(|entry| drop(wider.scope.widen(entry, self.case)));
+            for rule in rules.iter().filter(|rule| rule.binds != AppliesTo::Everyone) {
+                let paths = match despite.contains(&rule.id) {
+                    true => paths.clone(),
+                    false if rule.working_rule => paths.iter().filter(is_file).cloned().collect(),
+                    false => continue,
+                };
+                let rule = rule.id.clone();
+                wider.waivers.push(Waiver {
+                    rule,
+                    paths,
+                    reason: String::new(),
+                    layer: Layer::Fire,
+                });
+            }
+        }
+        wider
+    }
+
     /// Whether one more entry in the issue would put `path` in scope.
     pub fn could_list(&self, path: &RepoPath) -> bool {
         !self.scope.include().is_empty()

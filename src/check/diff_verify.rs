@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use super::advice::on_widening;
 use super::basis::{Resolution, policy_at};
 use super::pull_request::{self, PullCheck};
 use super::{Basis, CheckedScope, Request, Verified, verify};
@@ -17,7 +18,12 @@ const NO_FIRE: &str = "no fire is armed here: run `firegate scope-arm ISSUE`, gi
 
 pub enum Outcome {
     /// With no scope, secrets alone were checked.
-    Judged(Option<CheckedScope>, Box<Verified>),
+    Judged {
+        scope: Option<Box<CheckedScope>>,
+        verified: Box<Verified>,
+        /// How to widen the fire that is armed here. There is none in CI.
+        widen: Option<String>,
+    },
     /// A scope is needed and there is none: why, and what to do.
     NoScope(String),
 }
@@ -31,7 +37,7 @@ pub fn diff_verify(
     let (workspace, Unreadable { state, config }) = Workspace::open_leniently(layout);
     state.map_or(Ok(()), Err)?;
     let own_basis = || config.map_or_else(|| Ok(Basis::of(&workspace)), Err);
-    let (resolution, pull) = match pull_request::resolve(&workspace, request)? {
+    let (resolution, mut pull) = match pull_request::resolve(&workspace, request)? {
         Some((resolution, pull)) => (resolution, Some(pull)),
         None if workspace.fire.is_some() => (under_fire(own_basis()?, request)?, None),
         None if has_own_config(&workspace, request)? => {
@@ -42,9 +48,19 @@ pub fn diff_verify(
     let outcome = match resolution {
         Resolution::Judge(basis, target) => {
             let is_plain = target == Target::Head && basis.fire().is_some();
-            let mut verified = verify(&basis, target)?;
+            let mut verified = verify(&basis, target.clone())?;
             verified.notes.extend(left_out(&basis, &verified, is_plain));
-            Outcome::Judged(basis.scope(), verified.into())
+            if let Some(number) = request.pull_request.filter(|_| pull.is_none()) {
+                pull = Some(PullCheck::outside_job(&basis, number)?);
+            }
+            let scope = basis.scope().map(Box::new);
+            let is_fires =
+                basis.fire().is_some() && request.description.is_none() && pull.is_none();
+            let widen = on_widening(&workspace, verified.denials()).filter(|_| is_fires);
+            if let Some(pull) = &mut pull {
+                verified = pull_request::weigh(*basis, target, verified, pull)?;
+            }
+            Outcome::Judged { scope, verified: verified.into(), widen }
         }
         Resolution::NoScope(why) => Outcome::NoScope(why),
     };

@@ -13,6 +13,8 @@ pub struct Request {
     pub description: Option<Description>,
     /// With no scope, secrets alone are checked.
     pub optional: bool,
+    /// The number of the pull request, in a job of a service that firegate does not know.
+    pub pull_request: Option<u64>,
 }
 
 /// An issue's text.

@@ -1,13 +1,12 @@
 //! An agent's notes on an issue. They outlast its conversation, its fire and its work tree.
 
-use std::borrow::Cow;
 use std::fmt;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Progress, Workspace};
-use crate::model::{ChangeKind, FileChange, IssueId, Refusal, RepoPath, Timestamp, text};
+use crate::model::{IssueId, Refusal, Timestamp, text};
 use crate::store::{Record, Store};
 use crate::webhook::{Event, EventKind};
 
@@ -52,7 +51,7 @@ impl Journal {
                  comment`"
             )));
         }
-        if let Some(secret) = workspace.judge().secret(&AsFile(RepoPath::new("note"), &text))? {
+        if let Some(secret) = workspace.judge().secret_in_text("the note", text.as_bytes())? {
             let rule = secret.rule;
             return Err(Refusal::usage(format!(
                 "the note holds a secret ({rule}): leave that out"
@@ -80,26 +79,5 @@ impl fmt::Display for Note {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mark = if self.blocked { ", blocked" } else { "" };
         write!(f, "{} ago{mark}: {}", self.at.rough_age(), text::quoted(&self.text))
-    }
-}
-
-/// A note may be sent to the webhook, so the rules on secrets read it as they would a new file.
-struct AsFile<'a>(RepoPath, &'a str);
-
-impl FileChange for AsFile<'_> {
-    fn path(&self) -> &RepoPath {
-        &self.0
-    }
-
-    fn kind(&self) -> ChangeKind {
-        ChangeKind::Added
-    }
-
-    fn before(&self) -> anyhow::Result<Cow<'_, [u8]>> {
-        Ok(Cow::Borrowed(b""))
-    }
-
-    fn after(&self) -> anyhow::Result<Option<Cow<'_, [u8]>>> {
-        Ok(Some(self.1.as_bytes().into()))
     }
 }

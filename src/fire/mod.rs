@@ -25,5 +25,5 @@ pub use journal::{Journal, Note};
 pub use lifecycle::{Progress, Stage, Wait, WaitsFor};
 pub use plan::{PlanScope, read_plan};
 pub use suggest::Suggestion;
-pub use widen::{WidenRequest, Widened, widen};
+pub use widen::{WidenRequest, Widened, widen, widening_trailers};
 pub use workspace::{Unreadable, Workspace};

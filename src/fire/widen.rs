@@ -2,15 +2,19 @@
 
 use schemars::JsonSchema;
 use serde::Serialize;
+use textwrap::{Options, WordSplitter};
 
 use super::{Advice, Checkout, Workspace, locks};
+use crate::model::allowance::{Allowance, TRAILER};
 use crate::model::{Cause, IssueId, Layer, Pattern, Refusal, Timestamp, named_enum, text};
 use crate::policy::{PACK_ENTRIES, Policy, Subject, Waiver};
 use crate::scope::{self, Membership, Scope};
-use crate::store::Widening;
 use crate::store::audit::LogEntry;
+use crate::store::{Fire, Widening};
 
 const MAX_REASON: usize = 1000;
+/// Linters of commit messages refuse longer lines.
+const TRAILER_WIDTH: usize = 72;
 
 /// What a person asks of `scope-widen`.
 pub struct WidenRequest {
@@ -33,6 +37,8 @@ pub struct Widened {
     /// The rules that no longer hold on the added paths.
     pub waived: Vec<String>,
     pub reason: String,
+    /// What a person posts on the pull request, for CI to pass these paths.
+    pub comment: String,
     #[serde(flatten)]
     pub advice: Advice,
 }
@@ -47,6 +53,10 @@ pub fn widen(workspace: &Workspace, request: WidenRequest) -> anyhow::Result<Wid
         return Err(Refusal::usage(format!(
             "--reason goes on the record: say why in 1 to {MAX_REASON} characters"
         )));
+    }
+    if let Some(secret) = workspace.judge().secret_in_text("--reason", reason.as_bytes())? {
+        let rule = secret.rule;
+        return Err(Refusal::usage(format!("--reason holds a secret ({rule}): leave that out")));
     }
     request.waive.iter().try_for_each(|rule| require_waivable(workspace.policy(), rule))?;
     workspace.armed(request.issue.as_ref())?;
@@ -119,6 +129,7 @@ pub fn widen(workspace: &Workspace, request: WidenRequest) -> anyhow::Result<Wid
     advice.check(workspace, fire.terms(), &tree, &added, &[]);
     Ok(Widened {
         kind: WidenedKind::Widened,
+        comment: Allowance { paths: added.clone(), despite: request.waive.clone() }.comment(),
         issue,
         added,
         lifted,
@@ -126,6 +137,32 @@ pub fn widen(workspace: &Workspace, request: WidenRequest) -> anyhow::Result<Wid
         reason,
         advice,
     })
+}
+
+/// The trailers that carry a fire's widenings to CI, which shows them and grants nothing for them.
+pub fn widening_trailers(fire: &Fire) -> Vec<String> {
+    let trailer = |widening: &Widening| {
+        let waivers = fire.waivers.iter();
+        let own = waivers.filter(|it| it.paths == widening.paths && it.reason == widening.reason);
+        let despite = own.map(|waiver| waiver.rule.clone()).collect();
+        let allowance = Allowance { paths: widening.paths.clone(), despite };
+        let line = format!("{TRAILER}: {allowance} - {}", without_orders(&widening.reason));
+        // Git joins an indented line to the one above it.
+        let folded = Options::new(TRAILER_WIDTH).subsequent_indent(" ").break_words(false);
+        textwrap::fill(&line, folded.word_splitter(WordSplitter::NoHyphenation))
+    };
+    fire.widenings.iter().map(trailer).collect()
+}
+
+/// On one line. In a commit's message, a forge would obey `[skip ci]` and `fixes #12`.
+fn without_orders(reason: &str) -> String {
+    let words = reason.split_whitespace().map(|word| match word.split_once('#') {
+        Some((before, number)) if number.starts_with(|c: char| c.is_ascii_digit()) => {
+            format!("{before}no.{number}")
+        }
+        _ => word.to_owned(),
+    });
+    text::plain(&words.collect::<Vec<_>>().join(" ")).replace('[', "(").replace(']', ")")
 }
 
 /// A waiver names paths, so it can only lift a rule on files.

@@ -41,10 +41,10 @@ impl Layout {
         Ok(file.and_then(|file| fs::read(self.root.join(file)).ok()))
     }
 
-    /// Adds a line such as `Refs: ACME-42` to the trailers of the message in `file`.
-    pub fn add_trailer(&self, file: &Path, trailer: &str) -> anyhow::Result<()> {
-        let options =
-            ["--in-place", "--no-divider", "--if-exists=addIfDifferent", "--trailer", trailer];
-        self.git().arg("interpret-trailers").args(options).arg(file).run()
+    /// Adds lines such as `Refs: ACME-42` to the trailers of the message in `file`.
+    pub fn add_trailers(&self, file: &Path, trailers: &[String]) -> anyhow::Result<()> {
+        let options = ["--in-place", "--no-divider", "--if-exists=addIfDifferent"];
+        let trailers = trailers.iter().flat_map(|trailer| ["--trailer", trailer]);
+        self.git().arg("interpret-trailers").args(options).args(trailers).arg(file).run()
     }
 }

@@ -21,6 +21,7 @@ mod remotes;
 mod repo;
 mod status;
 mod stores;
+mod trailers;
 mod trees;
 mod version;
 mod work_tree_id;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::fields::Fields;
 use super::writes;
-use crate::model::{Act, Content, Control, Effect, Extent, Push, text};
+use crate::model::{Act, Content, Control, Effect, Extent, Push, allowance, text};
 use crate::os::dir_from_env;
 
 /// Arguments that can only mean a file.
@@ -39,6 +39,7 @@ const READING: &[&str] = &["read", "view", "cat", "open", "contents", "text"];
 const ISSUE_TEXT_KEYS: &[&str] = &["body", "description"];
 const ISSUE_KEYS: &[&str] =
     &["id", "issue_number", "issueNumber", "issueId", "issue_id", "issue_iid"];
+const COMMENT_KEYS: &[&str] = &["body", "content", "text", "comment", "note", "message"];
 const ADDED_LABEL_KEYS: &[&str] = &["labels", "label", "add_labels", "addLabels", "labelNames"];
 const REMOVED_LABEL_KEYS: &[&str] = &["remove_labels", "removeLabels"];
 
@@ -89,6 +90,12 @@ fn tracker_effects(name: &Name, args: &Fields) -> Vec<Effect> {
     ];
     if merges.iter().any(|words| name.ends_with(words)) {
         return vec![Effect::Act(Act::Merge)];
+    }
+    let texts = || COMMENT_KEYS.iter().flat_map(|key| args.text(key));
+    if name.has(&["comment", "note", "discussion", "thread", "reply"])
+        && texts().any(|text| allowance::is_posted_by(&text))
+    {
+        return vec![Effect::Act(Act::SelfApproval)];
     }
     let changes = name.has(WRITING) || name.has(REMOVING) || name.has(&["add", "set"]);
     if !changes

@@ -1,6 +1,7 @@
 //! The vocabulary that every other module shares.
 
 pub mod actor;
+pub mod allowance;
 mod call;
 mod change;
 mod effect;

@@ -38,6 +38,9 @@ pub struct Rule {
     /// can give back, and that no agent made.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub only_copy: bool,
+    /// The path rule guards a working rule, which a person can lift by naming that very file.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub working_rule: bool,
     /// A regular expression that no added line may match.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub added: Option<LineRegex>,

@@ -70,7 +70,7 @@ impl fmt::Display for Widened {
             .iter()
             .try_for_each(|rule| writeln!(f, "  waived there: {}", text::plain(rule)))?;
         self.findings().iter().try_for_each(|line| writeln!(f, "{WARN}note:{WARN:#} {line}"))?;
-        writeln!(f, "CI reads the scope from the issue, so add these paths there too.")
+        writeln!(f, "CI passes it once a person comments on the pull request:\n  {}", self.comment)
     }
 }
 

@@ -43,6 +43,7 @@ pub fn describe(command: &Command, shell: &mut dyn Shell) -> Stream {
     if call.kind == RunKind::Local {
         local::judge_directory(&mut call);
     }
+    vcs::grants::describe(&mut call, arguments);
     variables::judge(&mut call, is_vcs);
     let argv = command.words.iter().map(|word| word.text.clone()).collect();
     call.shell.emit(Effect::Run { argv, kind: call.kind });

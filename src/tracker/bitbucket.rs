@@ -31,6 +31,7 @@ pub struct Bitbucket {
 
 #[derive(Deserialize)]
 struct User {
+    r#type: String,
     uuid: String,
     account_id: Option<String>,
     display_name: Option<String>,
@@ -75,7 +76,8 @@ impl From<User> for Account {
     /// Anyone can take another's nickname, so a config names an account by its id.
     fn from(user: User) -> Self {
         let login = user.account_id.unwrap_or_else(|| user.uuid.clone());
-        Self { id: user.uuid, name: user.display_name.unwrap_or_else(|| login.clone()), login }
+        let name = user.display_name.unwrap_or_else(|| login.clone());
+        Self { id: user.uuid, name, login, is_bot: user.r#type != "user" }
     }
 }
 

@@ -72,12 +72,14 @@ pub struct Account {
     pub login: String,
     /// What to show a reader.
     pub name: String,
+    /// As far as its name or type tells.
+    pub is_bot: bool,
 }
 
 impl Account {
     /// One that goes by the same word everywhere.
-    pub fn called(login: String) -> Self {
-        Self { id: login.clone(), name: login.clone(), login }
+    pub fn called(login: String, is_bot: bool) -> Self {
+        Self { id: login.clone(), name: login.clone(), login, is_bot }
     }
 
     pub fn is_among(&self, logins: &[String]) -> bool {

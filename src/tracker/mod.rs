@@ -4,7 +4,6 @@
 mod bitbucket;
 mod choice;
 pub mod files;
-#[expect(dead_code)]
 mod forge;
 mod github;
 mod gitlab;
@@ -21,7 +20,7 @@ mod service;
 pub use choice::{
     forge_kind, full_name, is_local, may_have, of_origin, open, open_as, open_forge, open_forge_at,
 };
-pub use forge::{Checks, CiState, Forge, PullRequest, PullState};
+pub use forge::{Account, Checks, CiState, Forge, PullRequest, PullState, Remark};
 pub use interface::{Blocker, Child, Comment, Issue, IssueState, NoSuchIssue, Tracker};
 pub use link::IssueLink;
 pub use service::{NoRemote, NoToken};

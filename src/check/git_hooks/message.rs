@@ -1,4 +1,5 @@
-//! `commit-msg`: keeping secrets out of a message, and naming the armed issue in it.
+//! `commit-msg`: keeping secrets out of a message, and naming the armed issue and its
+//! widenings in it.
 
 use std::fs;
 use std::path::{self, Path};
@@ -7,9 +8,10 @@ use anyhow::Context;
 
 use super::hook;
 use super::hook::Objections;
+use crate::fire::widening_trailers;
 use crate::git::Layout;
-use crate::model::IssueId;
 use crate::os;
+use crate::store::Fire;
 
 /// Refuses a message in `file` that holds a secret, and otherwise names the armed issue in it.
 pub fn commit_msg(file: &Path) -> anyhow::Result<Option<String>> {
@@ -24,24 +26,26 @@ pub fn commit_msg(file: &Path) -> anyhow::Result<Option<String>> {
         let objections = Objections { files: Vec::new(), others: vec![finding] };
         return Ok(objections.conclude(&workspace, "commit-msg", "commit"));
     }
-    workspace.issue().map_or(Ok(()), |issue| add_reference(layout, issue, file, &message))?;
+    workspace.fire.as_ref().map_or(Ok(()), |fire| add_trailers(layout, fire, file, &message))?;
     Ok(None)
 }
 
-/// Adds a `Refs` trailer, unless the message has one.
-fn add_reference(
-    layout: &Layout,
-    issue: &IssueId,
-    file: &Path,
-    message: &[u8],
-) -> anyhow::Result<()> {
+/// Adds a `Refs` trailer and one for each widening, unless the message has them.
+fn add_trailers(layout: &Layout, fire: &Fire, file: &Path, message: &[u8]) -> anyhow::Result<()> {
+    let issue = &fire.issue;
     let lines = layout.written_lines(message)?;
     let is_reference = |line: &String| {
         line.split_once(':').is_some_and(|(key, value)| {
             key.eq_ignore_ascii_case("refs") && issue.is_named_in(value)
         })
     };
-    if lines.iter().skip(1).any(is_reference) {
+    let mut trailers = widening_trailers(fire);
+    trailers.retain(|trailer| !lines.join("\n").contains(trailer));
+    if !lines.iter().skip(1).any(is_reference) {
+        let sign = if issue.team().is_none() && issue.number().is_some() { "#" } else { "" };
+        trailers.insert(0, format!("Refs: {sign}{issue}"));
+    }
+    if trailers.is_empty() {
         return Ok(());
     }
     // Git gives up on a message that is empty or an untouched template, and a trailer would prevent
@@ -55,6 +59,5 @@ fn add_reference(
     {
         return Ok(());
     }
-    let sign = if issue.team().is_none() && issue.number().is_some() { "#" } else { "" };
-    layout.add_trailer(&path::absolute(file)?, &format!("Refs: {sign}{issue}"))
+    layout.add_trailers(&path::absolute(file)?, &trailers)
 }

@@ -41,6 +41,7 @@ pub(super) fn job(repo: &Repo) -> anyhow::Result<Job> {
             repository: variable("BITBUCKET_REPO_FULL_NAME"),
             ..Proposal::default()
         },
+        starter: variable("BITBUCKET_STEP_TRIGGERER_UUID"),
         lacking: Lacking::Most,
         full_clone: FULL_CLONE,
     })

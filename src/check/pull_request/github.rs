@@ -112,6 +112,7 @@ impl PullRequest {
                 opened_at: self.created_at,
                 repository: variable("GITHUB_REPOSITORY"),
             },
+            starter: None,
             lacking: Lacking::Nothing,
             full_clone: FULL_CLONE,
         }
@@ -143,6 +144,7 @@ impl MergeGroup {
                 number,
                 &self.head_commit.map(|commit| commit.message).unwrap_or_default(),
             ),
+            starter: None,
             lacking: Lacking::Most,
             full_clone: FULL_CLONE,
         })

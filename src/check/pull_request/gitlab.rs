@@ -51,6 +51,10 @@ pub(super) fn job() -> anyhow::Result<Option<Job>> {
             opened_at: None,
             repository: of_request("PROJECT_PATH"),
         },
+        // Anybody can start a pipeline in a fork of their own.
+        starter: variable("GITLAB_USER_ID").filter(|_| {
+            of_request("PROJECT_ID").is_some_and(|id| variable("CI_PROJECT_ID") == Some(id))
+        }),
         lacking: Lacking::Opening,
         full_clone: "GIT_DEPTH: 0",
     }))

@@ -2,14 +2,15 @@
 
 use anyhow::{Context, anyhow};
 
+use super::comments::Address;
 use crate::check::{Basis, Request};
 use crate::diff::{Base, Target};
 use crate::git::{Oid, Repo};
-use crate::model::Timestamp;
+use crate::model::{Timestamp, allowance};
 use crate::os::variable;
 use crate::policy::Policy;
 use crate::policy::settings::ForgeKind;
-use crate::tracker::{self, Forge, NoRemote, NoToken};
+use crate::tracker::{NoRemote, NoToken};
 
 pub(super) struct Job {
     pub(super) forge: ForgeKind,
@@ -25,6 +26,8 @@ pub(super) struct Job {
     /// merge.
     pub(super) trial_merge: Option<(String, Oid)>,
     pub(super) proposal: Proposal,
+    /// See [`Address::starter`].
+    pub(super) starter: Option<String>,
     pub(super) lacking: Lacking,
     /// The setting that makes the service clone the whole history.
     pub(super) full_clone: &'static str,
@@ -60,9 +63,26 @@ pub(super) fn required(name: &str) -> anyhow::Result<String> {
 }
 
 impl Job {
-    pub(super) fn open_forge(&self, basis: &Basis) -> anyhow::Result<Box<dyn Forge>> {
-        let repository = self.proposal.repository.as_deref();
-        tracker::open_forge_at(&basis.workspace().layout, basis.policy(), self.forge, repository)
+    pub(super) fn address(&self) -> Address {
+        Address {
+            forge: self.forge,
+            number: self.number,
+            repository: self.proposal.repository.clone(),
+            starter: self.starter.clone(),
+        }
+    }
+
+    fn has_labels(&self) -> bool {
+        self.forge != ForgeKind::Bitbucket
+    }
+
+    /// How a person lifts the need for a scope.
+    pub(super) fn way_out(&self, policy: &Policy) -> String {
+        let act = match self.has_labels() {
+            true => format!("adds the label `{}`", policy.settings.labels.no_scope),
+            false => format!("comments `{}`", allowance::NO_SCOPE),
+        };
+        format!("For a change with no scope, a person {act}.")
     }
 
     /// The pull request, with what the forge can add. What the job knows by itself can name an
@@ -77,21 +97,29 @@ impl Job {
             Lacking::Opening => "author and age",
             Lacking::Most => "title, description, labels and author",
         };
-        let pull = match self.open_forge(basis).and_then(|forge| forge.pull_request(self.number)) {
-            Ok(pull) => pull,
-            // Under `--optional`, an outage that hid the name would pass the change.
-            Err(error)
-                if self.lacking == Lacking::Most
-                    && !error.is::<NoToken>()
-                    && !error.is::<NoRemote>() =>
-            {
-                return Err(error.context("cannot read the pull request"));
-            }
-            Err(error) => {
-                notes.push(format!("the pull request's {unknown} are not known, since {error:#}"));
-                return Ok(self.proposal.clone());
-            }
-        };
+        let mut pull =
+            match self.address().open(basis).and_then(|forge| forge.pull_request(self.number)) {
+                Ok(pull) => pull,
+                // Under `--optional`, an outage that hid the name would pass the change.
+                Err(error)
+                    if self.lacking == Lacking::Most
+                        && !error.is::<NoToken>()
+                        && !error.is::<NoRemote>() =>
+                {
+                    return Err(error.context("cannot read the pull request"));
+                }
+                Err(error) => {
+                    notes.push(format!(
+                        "the pull request's {unknown} are not known, since {error:#}"
+                    ));
+                    return Ok(self.proposal.clone());
+                }
+            };
+        if !self.has_labels()
+            && !self.address().decisions(basis, allowance::is_no_scope, notes).is_empty()
+        {
+            pull.labels.push(basis.policy().settings.labels.no_scope.clone());
+        }
         Ok(Proposal {
             branch: pull.branch,
             title: pull.title,
@@ -179,7 +207,7 @@ impl Proposal {
         let label = &policy.settings.labels.no_scope;
         let exempt = &policy.settings.ci.exempt_authors;
         if self.labels.iter().any(|name| name.eq_ignore_ascii_case(label)) {
-            return Some(format!("the label `{label}` lifts the need for a scope"));
+            return Some(format!("a person has lifted the need for a scope ({label})"));
         }
         let author = self
             .author

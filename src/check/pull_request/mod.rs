@@ -1,44 +1,35 @@
 //! `diff-verify` as a pull-request check.
 //!
 //! The author of a change controls its commits, its branch name, its title and its description.
-//! Those only ever name an issue: the scope comes from the tracker, and the policy from the base
-//! commit.
+//! Those only ever name an issue: the scope comes from the tracker, the policy from the base
+//! commit, and anything wider from a person's comment.
 
 mod anchors;
 mod bitbucket;
+mod comments;
 mod github;
 mod gitlab;
 mod issue;
 mod job;
+mod pull_check;
+mod widening;
 
 pub use anchors::first_changed_lines;
 use anyhow::bail;
 use issue::{Choice, Issues};
 use job::Job;
-use schemars::JsonSchema;
-use serde::Serialize;
+pub use pull_check::{PullCheck, Widening};
+pub(super) use widening::weigh;
 
 use super::basis::{Resolution, config_at};
 use super::{Basis, Description, Request};
 use crate::config;
 use crate::diff::{Base, Target};
 use crate::fire::Workspace;
-use crate::model::{IssueId, Timestamp};
+use crate::model::IssueId;
 use crate::os::variable;
 use crate::policy::Policy;
 use crate::tracker::Issue;
-
-/// What a CI job adds to the verdicts.
-#[derive(Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct PullCheck {
-    /// The number of the pull request or merge request.
-    pub number: u64,
-    /// When the issue was last edited, if that was after the pull request opened.
-    pub issue_edited_at: Option<Timestamp>,
-    #[serde(skip)]
-    pub notes: Vec<String>,
-}
 
 /// What the pull request of this CI job is held to; `None` outside such a job.
 pub(super) fn resolve<'a>(
@@ -46,7 +37,7 @@ pub(super) fn resolve<'a>(
     request: &Request,
 ) -> anyhow::Result<Option<(Resolution<'a>, PullCheck)>> {
     let Some(job) = job_for(workspace, request)? else { return Ok(None) };
-    let mut pull = PullCheck { number: job.number, issue_edited_at: None, notes: Vec::new() };
+    let mut pull = PullCheck::at(job.address());
     let (base, target) = job.range(workspace.repo()?, request)?;
     let is_default = job.lands_on_default() && request.base.is_none();
     let request = Request { target, ..request.clone() };
@@ -106,10 +97,13 @@ fn find_scope<'a>(
         Choice::None(why) => {
             let start = "While a team is starting out, `--optional` (the Action's input \
                          `optional`) passes pull requests that name no issue.";
-            return Ok(Resolution::NoScope(format!("{why}\n{}\n{start}", way_out(&basis))));
+            return Ok(Resolution::NoScope(format!(
+                "{why}\n{}\n{start}",
+                job.way_out(basis.policy())
+            )));
         }
         Choice::Unusable(why) => {
-            return Ok(Resolution::NoScope(format!("{why}\n{}", way_out(&basis))));
+            return Ok(Resolution::NoScope(format!("{why}\n{}", job.way_out(basis.policy()))));
         }
     };
     if let Some(opened_at) = proposal.opened_at
@@ -124,11 +118,6 @@ fn find_scope<'a>(
         ));
     }
     held_to(basis, issue, request)
-}
-
-fn way_out(basis: &Basis) -> String {
-    let label = &basis.policy().settings.labels.no_scope;
-    format!("For a change with no scope, a person adds the label `{label}`.")
 }
 
 /// A broken config on the base fails every pull request but the one that mends it, which a person
@@ -146,8 +135,10 @@ fn allow_repair<'a>(
     let is_mended = head.is_some() && config_at(repo, head, "the head").is_ok();
     if !is_mended || job.full_proposal(&basis, &mut pull.notes)?.exemption(basis.policy()).is_none()
     {
-        let label = &basis.policy().settings.labels.no_scope;
-        bail!("{fault:#}\nA person mends it in a pull request with the label `{label}`.");
+        bail!(
+            "{fault:#}\nIt is mended in a pull request with no scope. {}",
+            job.way_out(basis.policy())
+        );
     }
     pull.notes
         .push(format!("this mends the base's config, so the built-in rules were used ({fault:#})"));

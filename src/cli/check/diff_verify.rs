@@ -43,6 +43,9 @@ pub struct DiffVerify {
     /// With no scope, check secrets alone
     #[arg(long)]
     optional: bool,
+    /// Honour the comments that allow widenings on this pull request [default: the job's own]
+    #[arg(long, value_name = "NUMBER", requires = "base")]
+    pull_request: Option<u64>,
     /// How to print the report [default: text on a terminal, JSON in a pipe]
     #[arg(long, value_enum)]
     format: Option<Format>,
@@ -94,9 +97,10 @@ impl DiffVerify {
             target,
             description,
             optional: self.optional,
+            pull_request: self.pull_request,
         };
         let (outcome, pull) = check::diff_verify(layout.clone(), &request)?;
-        let Outcome::Judged(_, verified) = &outcome else {
+        let Outcome::Judged { verified, .. } = &outcome else {
             return Ok((DiffReport::new(outcome, pull, None), Exit::Stopped));
         };
         let exit = if verified.is_clean() { Exit::Ok } else { Exit::Exceeded };

@@ -7,6 +7,7 @@ use crate::model::IssueId;
 /// Add paths to the armed scope, on the record
 ///
 /// Naming an excluded path lifts its exclusion. The widening lasts until the fire is armed again.
+/// Later commits carry it to CI, where it passes once a person posts the comment that this prints.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  firegate scope-widen --path src/util/dates.ts --reason 'The \
                         bug is in the parser'")]
@@ -16,7 +17,7 @@ pub struct ScopeWiden {
     /// A file, directory or glob; ./ is the current directory and / the repository's root
     #[arg(long = "path", value_name = "GLOB", required = true)]
     paths: Vec<OsString>,
-    /// Why, for `status` and the log
+    /// Why, for `status`, the log and the commits
     #[arg(long, value_name = "TEXT")]
     reason: String,
     /// Also lift this rule on those paths, for this fire

@@ -9,4 +9,6 @@ pub struct CiSettings {
     /// Authors whose pull requests need no scope, such as `dependabot[bot]`. Secrets are still
     /// checked.
     pub exempt_authors: Vec<String>,
+    /// The accounts whose comment grants a widening. The default is every person who may push.
+    pub approvers: Vec<String>,
 }

@@ -5,14 +5,23 @@ use crate::model::text;
 use crate::report::inert;
 
 impl DiffReport {
-    /// One command for each finding and note, then the outcome.
+    /// One command for each finding and note and one for the advice, then the outcome.
     pub fn annotations(&self) -> String {
         let (level, title) =
             if self.is_judged() { ("notice", "firegate") } else { ("error", "firegate: no-scope") };
         let notes = self.notes.iter().map(|note| command(level, &[("title", title)], note));
         let outcome = [Some(format!("{}: {}", self.kind, self.outcome())), self.provenance()];
         let outcome = outcome.into_iter().flatten().map(|line| inert::lines(&line) + "\n");
-        self.findings.iter().map(Offence::annotation).chain(notes).chain(outcome).collect()
+        let remarks =
+            Some(self.remarks().collect::<Vec<_>>().join("\n")).filter(|it| !it.is_empty());
+        let remarks = remarks.map(|words| command("notice", &[("title", "firegate")], &words));
+        self.findings
+            .iter()
+            .map(Offence::annotation)
+            .chain(remarks)
+            .chain(notes)
+            .chain(outcome)
+            .collect()
     }
 }
 

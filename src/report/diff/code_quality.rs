@@ -8,7 +8,7 @@ use crate::model::text::{self, quoted};
 use crate::report::inert;
 
 impl DiffReport {
-    /// One entry for each finding, then one for each note.
+    /// One entry for each finding, then one for each piece of advice and each note.
     pub fn code_quality(&self) -> String {
         let findings = self.findings.iter().map(|offence| {
             let path = offence.finding.path.as_ref().map(|path| path.to_str());
@@ -18,8 +18,8 @@ impl DiffReport {
         });
         let (name, severity) =
             if self.is_judged() { ("note", "info") } else { ("no-scope", "blocker") };
-        let notes = self.notes.iter();
-        let notes = notes.map(|note| entry(name, severity, &quoted(note), (PROJECT_FILE, 1), note));
+        let notes = self.remarks().chain(self.notes.iter().map(|note| quoted(note)));
+        let notes = notes.map(|note| entry(name, severity, &note, (PROJECT_FILE, 1), &note));
         inert::json(&Value::from_iter(findings.chain(notes)).to_string()) + "\n"
     }
 }

@@ -9,7 +9,9 @@ use std::path::Path;
 
 use anyhow::Context;
 
+use super::advice::Advice;
 use super::{DiffReport, Offence};
+use crate::check::pull_request::Widening;
 use crate::model::RepoPath;
 use crate::model::text::{self, counted};
 use crate::report::inert;
@@ -59,8 +61,14 @@ impl DiffReport {
             .collateral
             .iter()
             .map(|file| format!("{} by {}\n", item(&file.path), code(&file.rule)));
+        let offending = self.by_message().into_iter().flat_map(|(offences, _)| {
+            offences.into_iter().enumerate().map(|(at, offence)| offence.list_item(at == 0))
+        });
+        let offending: Vec<_> = offending.collect();
         let mut pieces = (opening.into_iter().chain(source).chain(notes))
-            .chain(section("Offending", self.findings.iter().map(Offence::list_item)))
+            .chain(section("Offending", offending.into_iter()))
+            .chain(section("Widened", self.widenings().iter().map(Widening::list_item)))
+            .chain(self.advice.iter().map(Advice::paragraph))
             .chain(section("Collateral", collateral))
             .chain(section("In scope", self.in_scope().into_iter().map(|path| item(path) + "\n")));
         let mut markdown = String::new();
@@ -76,14 +84,29 @@ impl DiffReport {
 }
 
 impl Offence {
+    fn list_item(&self, with_message: bool) -> String {
+        let message = with_message.then(|| format!(": {}", prose(&self.finding.message)));
+        let heading = code(&self.finding.heading());
+        format!("- {heading}{}{}\n", self.place_in_history(), message.unwrap_or_default())
+    }
+}
+
+impl Widening {
     fn list_item(&self) -> String {
-        let ways = self.ways_out().map(|(label, way)| format!("  - {label}: {}\n", code(&way)));
-        format!(
-            "- {}: {}\n{}",
-            code(&self.finding.heading()),
-            prose(&self.finding.message),
-            ways.collect::<String>()
-        )
+        let state = match &self.allowed_by {
+            Some(name) => format!("allowed by {}", code(name)),
+            None => "waits for a person".into(),
+        };
+        let reason = self.reason.as_ref().map(|reason| format!("; reason given: {}", code(reason)));
+        let paths = code(&self.allowance.to_string());
+        format!("- {paths}: {state}{}\n", reason.unwrap_or_default())
+    }
+}
+
+impl Advice {
+    fn paragraph(&self) -> String {
+        let lines = self.lines.iter().map(|line| format!("- {}\n", code(line)));
+        format!("\n{}\n\n{}", prose(&self.text), lines.collect::<String>())
     }
 }
 

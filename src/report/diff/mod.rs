@@ -1,5 +1,6 @@
 //! The report of `diff-verify`.
 
+mod advice;
 mod annotations;
 mod code_quality;
 mod markdown;
@@ -15,8 +16,9 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Report;
-use crate::check::pull_request::PullCheck;
+use crate::check::pull_request::{PullCheck, Widening};
 use crate::check::{CheckedScope, Judged, Outcome, Verified};
+use crate::diff::Undo;
 use crate::engine::{IN_SCOPE, SCOPE_EXCEEDED};
 use crate::git::Oid;
 use crate::model::text::{counted, plain, quoted};
@@ -44,8 +46,10 @@ pub struct DiffReport {
     pub collateral: Vec<Collateral>,
     /// The paths that are not allowed.
     pub offending: Vec<RepoPath>,
-    /// Why, and what to do.
+    /// Why.
     pub findings: Vec<Offence>,
+    /// What to do about them.
+    pub advice: Vec<advice::Advice>,
     /// What else the reader must know: why there is no scope, or what could not be searched.
     pub notes: Vec<String>,
 }
@@ -78,14 +82,17 @@ pub struct Offence {
     /// Where to show a finding that has no line of its own.
     #[serde(skip)]
     anchor: Option<usize>,
+    /// What `undo` is made from, so that the advice can join several into one command.
+    #[serde(skip)]
+    way_back: Option<Undo>,
 }
 
 impl DiffReport {
     /// `root` is the work tree, unless the reader is in that very directory.
     pub fn new(outcome: Outcome, mut pull_request: Option<PullCheck>, root: Option<&Path>) -> Self {
-        let (held, mut verified, mut notes) = match outcome {
-            Outcome::Judged(scope, verified) => (scope, *verified, Vec::new()),
-            Outcome::NoScope(why) => (None, Verified::default(), vec![why]),
+        let (held, mut verified, widen, mut notes) = match outcome {
+            Outcome::Judged { scope, verified, widen } => (scope, *verified, widen, Vec::new()),
+            Outcome::NoScope(why) => (None, Verified::default(), None, vec![why]),
         };
         notes.extend(pull_request.iter_mut().flat_map(|pull| pull.notes.drain(..)));
         notes.append(&mut verified.notes);
@@ -102,7 +109,7 @@ impl DiffReport {
             if file.finding.verdict.stops() {
                 checked.push(file.path.clone());
                 offending.push(file.path.clone());
-                findings.push(Offence::on_file(file, held.as_ref(), root));
+                findings.push(Offence::on_file(file, held.as_deref(), root));
                 continue;
             }
             if file.finding.verdict == Verdict::Allow && file.finding.rule != IN_SCOPE {
@@ -116,6 +123,7 @@ impl DiffReport {
         let merge_base = verified.merge_base;
         let head = verified.head;
         Self {
+            advice: advice::advise(&findings, pull_request.as_ref(), widen, root),
             kind,
             issue,
             source,
@@ -145,6 +153,16 @@ impl DiffReport {
         self.base.is_some()
     }
 
+    fn widenings(&self) -> &[Widening] {
+        self.pull_request.as_ref().map_or(&[], |pull| &pull.widenings)
+    }
+
+    /// The widenings and the advice, for the formats that have only findings and notes.
+    fn remarks(&self) -> impl Iterator<Item = String> {
+        let widenings = self.widenings().iter().map(|it| format!("Widened by {}", it.in_words()));
+        widenings.chain(self.advice.iter().map(advice::Advice::in_words))
+    }
+
     fn in_scope(&self) -> Vec<&RepoPath> {
         let elsewhere: HashSet<_> =
             self.collateral.iter().map(|file| &file.path).chain(&self.offending).collect();
@@ -171,28 +189,25 @@ impl DiffReport {
     /// The line that says where the scope was read.
     fn provenance(&self) -> Option<String> {
         let issue = self.issue.as_ref().map(|issue| format!(" of {issue}")).unwrap_or_default();
-        self.source.as_ref().map(|source| {
-            format!("Scope{issue}: {} ({})", plain(&source.name), plain(&source.digest))
-        })
+        self.source.as_ref().map(|source| format!("Scope{issue}: {}", plain(&source.name)))
     }
 }
 
 impl Offence {
     fn bare(finding: Finding) -> Self {
-        Self { finding, change: None, commit: None, add_to_issue: None, undo: None, anchor: None }
+        Self {
+            finding,
+            change: None,
+            commit: None,
+            add_to_issue: None,
+            undo: None,
+            anchor: None,
+            way_back: None,
+        }
     }
 
     fn shown_at(&self) -> usize {
         self.finding.line.or(self.anchor).unwrap_or(1)
-    }
-
-    fn ways_out(&self) -> impl Iterator<Item = (&'static str, String)> {
-        let ways = [
-            ("commit to rewrite", self.commit.map(Oid::short)),
-            ("add to the issue", self.add_to_issue.clone()),
-            ("to undo", self.undo.clone()),
-        ];
-        ways.into_iter().filter_map(|(label, way)| Some((label, way?)))
     }
 
     fn on_file(file: Judged, held: Option<&CheckedScope>, root: Option<&Path>) -> Self {
@@ -202,7 +217,8 @@ impl Offence {
             change: Some(file.kind),
             commit: file.commit,
             add_to_issue: is_unlisted.then(|| scope_line(&file.path)).flatten(),
-            undo: file.undo.map(|undo| undo.command(&[&file.path], root)),
+            undo: file.undo.as_ref().map(|undo| undo.command(&[&file.path], root)),
+            way_back: file.undo,
             finding: file.finding,
             anchor: None,
         }
@@ -222,7 +238,11 @@ impl Report for DiffReport {
     fn findings(&self) -> Vec<String> {
         let label = if self.is_judged() { "" } else { "no-scope: " };
         let notes = self.notes.iter().map(|note| format!("{label}{}", quoted(note)));
-        self.findings.iter().map(ToString::to_string).chain(notes).collect()
+        let findings = self.by_message().into_iter().flat_map(|(offences, _)| {
+            let others = offences[1..].iter().map(|offence| offence.heading());
+            [offences[0].to_string()].into_iter().chain(others).collect::<Vec<_>>()
+        });
+        findings.chain(self.remarks()).chain(notes).collect()
     }
 }
 

@@ -29,11 +29,8 @@ impl DiffReport {
         let cut = (shown.len() < self.findings.len())
             .then(|| format!("only the first {MAX_RESULTS} findings are listed"));
         let level = if self.is_judged() { "note" } else { "error" };
-        let notes = self
-            .notes
-            .iter()
-            .chain(&cut)
-            .map(|note| json!({"level": level, "message": message(&quoted(note))}));
+        let notes = self.remarks().chain(self.notes.iter().chain(&cut).map(|note| quoted(note)));
+        let notes = notes.map(|note| json!({"level": level, "message": message(&note)}));
         let run = json!({
             "tool": {
                 "driver": {"name": "firegate", "version": env!("CARGO_PKG_VERSION"), "rules": rules}

@@ -7,6 +7,7 @@ mod gh;
 mod gh_api;
 mod git;
 mod glab;
+pub mod grants;
 mod hooks;
 mod options;
 

@@ -35,7 +35,8 @@ struct Actor {
 impl From<Actor> for Account {
     /// As events spell it: an app's name ends in `[bot]`, so that no user can share it.
     fn from(Actor { kind, login }: Actor) -> Self {
-        Self::called(if kind.as_deref() == Some("Bot") { format!("{login}[bot]") } else { login })
+        let is_bot = kind.as_deref() == Some("Bot");
+        Self::called(if is_bot { format!("{login}[bot]") } else { login }, is_bot)
     }
 }
 

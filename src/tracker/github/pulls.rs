@@ -102,9 +102,6 @@ impl Forge for GitHub {
 
     /// By REST, since GraphQL lists collaborators only to a token that may push itself.
     fn is_writer(&self, account: &Account) -> anyhow::Result<bool> {
-        if account.login.ends_with("[bot]") {
-            return Ok(false);
-        }
         let root = self.client.url.trim_end_matches("/graphql");
         let version = if root.ends_with("/api") { "/v3" } else { "" };
         let login = encode(&account.login);

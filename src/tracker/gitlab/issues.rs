@@ -306,7 +306,7 @@ impl Tracker for GitLab {
 
     fn closing_pull_requests(&self, id: &IssueId) -> anyhow::Result<Vec<String>> {
         let url = format!("{}/closed_by", self.issue_url(id)?);
-        let requests: Vec<Value> = self.list(Request::get(url))?;
+        let requests: Vec<Value> = self.get(url)?;
         Ok(requests.iter().filter_map(|it| Some(it["web_url"].as_str()?.to_owned())).collect())
     }
 

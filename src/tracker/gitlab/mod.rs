@@ -51,7 +51,12 @@ struct Note {
 
 impl From<User> for Account {
     fn from(user: User) -> Self {
-        Self { id: user.id.to_string(), ..Self::called(user.username) }
+        // The names that GitLab gives to the accounts of access tokens and of services.
+        let name = &user.username;
+        let is_bot = name.contains("_bot")
+            && (name.starts_with("project_") || name.starts_with("group_"))
+            || name.starts_with("service_account_");
+        Self { id: user.id.to_string(), ..Self::called(user.username, is_bot) }
     }
 }
 

@@ -105,7 +105,7 @@ fn prefixed(text: &str, first: &str, others: &str) -> String {
 /// Jira cuts a text wherever a mark starts or ends. Here a mark stays open across the pieces that
 /// share it, so bold `Files: ` and bold code `a.rs` become ``**Files: `a.rs`**``.
 fn inline(parent: &Value) -> String {
-    const MARKS: [(&str, &str); 3] = [("strike", "~~"), ("strong", "**"), ("em", "*")];
+    const MARKS: [(&str, &str); 3] = [("strike", "~~"), ("strong", "**"), ("em", "_")];
     let mut line = String::new();
     let mut open: Vec<&str> = Vec::new();
     let close = |line: &mut String, marks: Vec<&str>| {

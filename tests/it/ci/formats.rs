@@ -87,7 +87,10 @@ fn file_names_give_no_orders_in_any_format() {
             "{output}"
         );
         let mut commands = commands(&output);
-        commands.retain(|line| !line.starts_with("::notice title=firegate::this shallow clone"));
+        let ours = ["this shallow clone", "To undo", "the pull request's comments"];
+        commands.retain(|line| {
+            !ours.iter().any(|start| line.starts_with(&format!("::notice title=firegate::{start}")))
+        });
         assert_eq!(commands.len(), if format == "github" { NAMES.len() } else { 0 }, "{output}");
         let has_our_properties =
             |line: &&str| line.split("::").nth(1).unwrap().split(',').count() == 3;

@@ -5,6 +5,7 @@ mod formats;
 mod recipes;
 mod scopes;
 mod services;
+mod widenings;
 
 use serde_json::{Value, json};
 

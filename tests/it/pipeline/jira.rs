@@ -147,7 +147,7 @@ fn rich_text_gives_the_scope_that_its_markdown_gives() {
 
 #[test]
 fn a_comment_keeps_its_form_on_its_way_through_rich_text() {
-    let markdown = "## Plan\n\nDo **this**, *then* `that` in [docs](<https://docs.test>).\n\n\
+    let markdown = "## Plan\n\nDo **this**, _then_ `that` in [docs](<https://docs.test>).\n\n\
                     1. One\n   - nested\n2. Two\n\n> Quoted\n\n---\n\n```sh\nmake test\n```\n\n\
                     | a | b |\n| --- | --- |\n| 1 | 2 |";
     let fake = Fake::of(Service::Jira);

@@ -268,7 +268,6 @@ impl World {
     }
 
     /// A comment on the pull request.
-    #[expect(dead_code)]
     pub fn remark(&mut self, login: &str, body: &str) -> &mut Value {
         let author = json!({"__typename": "User", "login": login});
         let remark = json!({"body": body, "author": author, "createdAt": self.now()});
