@@ -36,7 +36,8 @@ pub fn merge(
         .map(|(key, _)| key)
         .collect();
     let mut merged = Map::new();
-    for (source, skipped) in [(user, &[][..]), (project, &untrusted)] {
+    let elsewhere = of_other_services(user, project);
+    for (source, skipped) in [(user, &elsewhere), (project, &untrusted)] {
         if let Some(Value::Object(table)) = source.map(|source| &source.content) {
             overlay(&mut merged, table, "", skipped);
         }
@@ -65,6 +66,16 @@ pub fn merge(
         mapping.layer = layer_of("collateral", index);
     }
     Ok(Policy::new(settings, untrusted, from_user("routine.commands")))
+}
+
+/// The user's tables that are about another service than the one which the project chooses. An
+/// address there would get that other service's token.
+fn of_other_services(user: Option<&Source>, project: Option<&Source>) -> Vec<&'static str> {
+    let differs = |table: &&str| {
+        let kinds = [user, project].map(|source| source?.get(table)?.get("kind"));
+        matches!(kinds, [Some(users), Some(projects)] if users != projects)
+    };
+    ["tracker", "forge"].into_iter().filter(differs).collect()
 }
 
 fn overlay(

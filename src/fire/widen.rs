@@ -7,7 +7,7 @@ use textwrap::{Options, WordSplitter};
 use super::{Advice, Checkout, Workspace, locks};
 use crate::model::allowance::{Allowance, TRAILER};
 use crate::model::{Cause, IssueId, Layer, Pattern, Refusal, Timestamp, named_enum, text};
-use crate::policy::{PACK_ENTRIES, Policy, Subject, Waiver};
+use crate::policy::{AppliesTo, PACK_ENTRIES, Policy, Subject, Waiver};
 use crate::scope::{self, Membership, Scope};
 use crate::store::audit::LogEntry;
 use crate::store::{Fire, Widening};
@@ -37,8 +37,9 @@ pub struct Widened {
     /// The rules that no longer hold on the added paths.
     pub waived: Vec<String>,
     pub reason: String,
-    /// What a person posts on the pull request, for CI to pass these paths.
-    pub comment: String,
+    /// What a person posts on the pull request, for CI to pass these paths. Null if a rule that
+    /// binds everyone was waived, which no comment lifts.
+    pub comment: Option<String>,
     #[serde(flatten)]
     pub advice: Advice,
 }
@@ -127,9 +128,15 @@ pub fn widen(workspace: &Workspace, request: WidenRequest) -> anyhow::Result<Wid
         .log(&added.iter().fold(entry, |entry, path| entry.because("scope", path.as_str())));
     let issue = fire.issue.clone();
     advice.check(workspace, fire.terms(), &tree, &added, &[]);
+    let allowance = Allowance { paths: added.clone(), despite: request.waive.clone() };
+    let rules =
+        [Subject::Path, Subject::Lines].into_iter().flat_map(|it| workspace.policy().rules(it));
+    let mut waived = rules.filter(|rule| request.waive.contains(&rule.id));
+    let is_grantable =
+        request.waive.is_empty() || waived.all(|rule| rule.binds != AppliesTo::Everyone);
     Ok(Widened {
         kind: WidenedKind::Widened,
-        comment: Allowance { paths: added.clone(), despite: request.waive.clone() }.comment(),
+        comment: is_grantable.then(|| allowance.comment()),
         issue,
         added,
         lifted,

@@ -70,7 +70,12 @@ impl fmt::Display for Widened {
             .iter()
             .try_for_each(|rule| writeln!(f, "  waived there: {}", text::plain(rule)))?;
         self.findings().iter().try_for_each(|line| writeln!(f, "{WARN}note:{WARN:#} {line}"))?;
-        writeln!(f, "CI passes it once a person comments on the pull request:\n  {}", self.comment)
+        match &self.comment {
+            Some(comment) => {
+                writeln!(f, "CI passes it once a person comments on the pull request:\n  {comment}")
+            }
+            None => writeln!(f, "In CI, only a `[[waiver]]` in the base's config lifts that rule."),
+        }
     }
 }
 

@@ -151,6 +151,11 @@ fn tracker_access(policy: &Policy) -> anyhow::Result<Access<'_>> {
 fn forge_access(policy: &Policy) -> anyhow::Result<Access<'_>> {
     policy.require_trusted("forge")?;
     let table = &policy.settings.forge;
+    // Otherwise a remote would choose whose token goes to that address.
+    anyhow::ensure!(
+        table.kind.is_some() || (table.api_url.is_none() && table.api_key_env.is_none()),
+        "`[forge]` does not say whose address or token it has: set `kind` there"
+    );
     Ok(Access::of(&table.repository, &table.api_url, &table.api_key_env))
 }
 

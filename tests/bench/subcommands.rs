@@ -36,6 +36,8 @@ const ON_PROJECT: &[Case] = &[
     ("reject 8", "rejected", DISPATCH),
     ("poll-dispatch 8", "approved", APPROVE),
     ("comment 8 --from ../issue.md", "commented", ""),
+    ("note Halfway", "noted", ""),
+    ("webhook list", "deliveries", ""),
     ("halt 9", "halted", "firegate resume 9"),
     ("resume 9", "resumed", "firegate halt 9"),
     ("plan 1", "plan", ""),

@@ -27,7 +27,8 @@ impl Pull {
 
     /// Turns the job into a Bitbucket pipeline, whose checkout has the target merged in.
     pub(super) fn served_by_bitbucket(&mut self, bitbucket: &Fake) -> &mut Self {
-        let config = format!("[forge]\napi_url = '{}/bitbucket'\n", bitbucket.url);
+        let config =
+            format!("[forge]\nkind = 'bitbucket'\napi_url = '{}/bitbucket'\n", bitbucket.url);
         self.sandbox.write("../.config/firegate/config.toml", config);
         self.sandbox.sh(&format!(
             r#"rm -rf ~/runner

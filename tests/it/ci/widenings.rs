@@ -198,6 +198,8 @@ fn a_waiver_travels_too_but_lifts_no_rule_on_secrets() {
     job.after(&[("dev", &comment)]).exits(0);
     job.push(SECRET);
     let rule = job.after(&[("dev", &comment)]).exits(6).json()["findings"][0]["rule"].take();
+    let waive = format!("firegate scope-widen --path server.pem --waive {rule} --reason Test");
+    assert_eq!(job.pull.sandbox.sh(&waive).json()["comment"], Value::Null);
     let lift = format!("firegate: allow server.pem despite {}", rule.as_str().unwrap());
     job.after(&[("dev", &comment), ("dev", &lift)]).exits(6).complains("server.pem");
 }

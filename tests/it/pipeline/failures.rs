@@ -187,3 +187,14 @@ fn jiras_silent_refusal_is_no_empty_list() {
     fake.world().faults.push(Fault { operation: "jql", headers, body, ..status(200) });
     fake.run("firegate preflight $ISSUE").exits(1).complains("refused the token from JIRA_API");
 }
+
+#[test]
+fn an_address_for_one_service_gets_no_other_services_token() {
+    let fake = Fake::of(Service::Linear);
+    fake.sandbox.write(".firegate.toml", "[tracker]\nkind = 'jira'\n");
+    fake.run("firegate issue LIB-7").exits(1).complains("the Jira site is not known");
+    let config = format!("[forge]\napi_url = '{}/gitlab'\n", fake.url);
+    fake.sandbox.write("../.config/firegate/config.toml", config);
+    fake.run("rm .firegate.toml; firegate poll-ci 3 --issue 7").exits(1).complains("set `kind`");
+    assert!(fake.world().requests.is_empty());
+}
