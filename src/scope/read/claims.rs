@@ -39,38 +39,26 @@ pub fn claims<'a>(lines: &[Line<'a>], is_plan: bool, lookup: &Lookup) -> Vec<Cla
             parents.retain(|(above, _)| *above < rank(line));
             let parent = parents.last().map(|(_, parent)| parent);
             task = block.ticked.map(|_| block.depth).or(task.filter(|depth| block.depth > *depth));
+            let is_prose = with_list.contains(&part.section) && block.depth == 0 && !line.is_titled;
+            let is_step = task.is_some() || matches!(block.shape, Shape::Heading(_));
             let voice = match part.role {
                 Role::Excludes if parent.is_none() => Voice::Exclusion,
                 Role::Work | Role::Talks if is_plan && block.ticked.is_some() => Voice::Task,
                 _ if parent.is_some() => Voice::Remark,
                 Role::Work => Voice::Change,
-                Role::Talks
-                    if is_plan && (task.is_some() || matches!(block.shape, Shape::Heading(_))) =>
-                {
-                    Voice::Change
-                }
+                Role::Talks if is_plan && is_step => Voice::Change,
                 Role::Talks if is_plan => Voice::Talk,
-                _ if with_list.contains(&part.section) && block.depth == 0 && !line.is_titled => {
-                    Voice::Prose
-                }
+                _ if is_prose => Voice::Prose,
                 _ => Voice::Entry,
             };
             let is_group =
                 section.get(index + 1).is_some_and(|next| next.block.depth > block.depth);
             let mut found = match (&block.shape, &tokens[..]) {
-                (Shape::Row { cells, is_header }, _) => {
-                    match is_header.then(|| Header::of(cells, lookup)) {
-                        Some(Some(titles)) => {
-                            header = titles;
-                            Vec::new()
-                        }
-                        Some(None) => {
-                            header = Header::default();
-                            header.row(cells, voice, lookup)
-                        }
-                        None => header.row(cells, voice, lookup),
-                    }
+                (Shape::Row { cells, is_header: true }, _) => {
+                    header = Header::of(cells, lookup);
+                    if header.is_absent() { header.row(cells, voice, lookup) } else { Vec::new() }
                 }
+                (Shape::Row { cells, .. }, _) => header.row(cells, voice, lookup),
                 (Shape::Code(_), []) => drawing::leaves(&block.text, part.unmarked, lookup),
                 // "docs" above a list of files is the name of a group.
                 (_, [Token::Path(word)] | [Token::Path(word), Token::Dash])
@@ -114,14 +102,12 @@ fn rank(line: &Line) -> usize {
 fn governs(line: &Line, is_group: bool) -> bool {
     match line.block.shape {
         Shape::Heading(_) => {
-            line.tokens
-                .iter()
-                .find(|token| {
-                    token.word().is_none_or(|word| word.parse::<u32>().is_err())
-                        && **token != Token::Stop
-                })
-                .is_some_and(Token::is_path)
-                && !line.block.text.contains(": ")
+            let is_number = |token: &&Token| {
+                **token == Token::Stop
+                    || token.word().is_some_and(|word| word.parse::<u32>().is_ok())
+            };
+            let first = line.tokens.iter().find(|token| !is_number(token));
+            first.is_some_and(Token::is_path) && !line.block.text.contains(": ")
         }
         Shape::Item => true,
         _ => is_group && line.tokens.last() == Some(&Token::Dash),

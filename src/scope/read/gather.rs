@@ -35,19 +35,16 @@ pub fn gather(claims: &[Claim], is_plan: bool, lookup: &Lookup) -> anyhow::Resul
     };
     let mut include = entries.of(with(Stance::Grants).filter(counts))?;
     if is_plan {
-        drop_groups(&mut include, lookup);
+        let listed = with(Stance::Grants).filter(|claim| source(claim).is_some());
+        let listed = listed.map(|claim| claim.statement.path.trim_end_matches('/')).collect();
+        entries.reading.skipped.extend(drop_groups(&mut include, &listed, lookup));
     }
-    let include: Vec<_> = include.into_iter().map(|(pattern, _)| pattern).collect();
     // What lies outside the repository needs no excluding.
     let is_inside = |claim: &&Claim| {
         !spelling::is_elsewhere(&claim.statement.path) && !claim.statement.path.starts_with("..")
     };
-    let mut patterns = |stance| -> anyhow::Result<Vec<_>> {
-        let found = entries.of(with(stance).filter(is_inside))?;
-        Ok(found.into_iter().map(|(pattern, _)| pattern).collect())
-    };
-    let bans = patterns(Stance::Excludes)?;
-    let mut restrictions = patterns(Stance::Restricts)?;
+    let bans = entries.of(with(Stance::Excludes).filter(is_inside))?;
+    let mut restrictions = entries.of(with(Stance::Restricts).filter(is_inside))?;
     // A plan's "there is no `pages/` here" forbids nothing.
     restrictions.retain(|entry| {
         !is_plan || spelling::is_glob(entry.as_str()) || lookup.exists(entry.as_str())
@@ -57,11 +54,17 @@ pub fn gather(claims: &[Claim], is_plan: bool, lookup: &Lookup) -> anyhow::Resul
     let mut reading = Reading { scope, is_plan, ..entries.reading };
     let origin = if is_plan { Some(Origin::Plan) } else { chosen.map(|(origin, _)| origin) };
     reading.origin = origin.filter(|_| !reading.scope.include().is_empty());
-    let mut seen = HashSet::new();
     let passed_over = claims.iter().filter(|claim| match claim.statement.stance {
         Stance::Grants => !counts(claim),
         stance => stance == Stance::Mentions,
     });
+    note(&mut reading, passed_over);
+    Ok(reading)
+}
+
+/// Notes the paths that stand in a list of files and are no entries.
+fn note<'a>(reading: &mut Reading, passed_over: impl Iterator<Item = &'a Claim<'a>>) {
+    let mut seen = HashSet::new();
     for Claim { statement: Statement { path, .. }, part, .. } in passed_over {
         let is_noted = matches!(part.role, Role::Lists(_) | Role::Unread) && seen.insert(path);
         if !is_noted || seen.len() > MAX_ENTRIES {
@@ -73,16 +76,15 @@ pub fn gather(claims: &[Claim], is_plan: bool, lookup: &Lookup) -> anyhow::Resul
                 part.title.trim()
             );
             reading.skipped.push(Skipped { name: path.clone(), why });
-        } else if reading.mentioned.len() < MAX_NOTES && is_unlisted(path, &reading) {
+        } else if reading.mentioned.len() < MAX_NOTES && is_unlisted(path, reading) {
             reading.mentioned.push(path.clone());
         }
     }
     // Each of the files that a short name could mean may be granted by its whole path.
     let names: HashSet<_> =
         reading.scope.include().iter().map(|entry| last_name(entry.as_str())).collect();
-    reading.skipped.retain(|skipped| !is_plan || !names.contains(&*skipped.name));
+    reading.skipped.retain(|skipped| !reading.is_plan || !names.contains(&*skipped.name));
     reading.skipped.truncate(MAX_NOTES);
-    Ok(reading)
 }
 
 /// The list that a claim stands in. The least of an issue's is its scope: a quoted one may be
@@ -100,20 +102,19 @@ struct Entries<'a, 't> {
 }
 
 impl Entries<'_, '_> {
-    /// Each pattern once, and whether a list of files names it. A bad entry stops the reading of an
+    /// Each pattern once. A bad entry stops the reading of an
     /// issue. A plan was not written to be read so, and only loses that entry.
     fn of<'c>(
         &mut self,
         claims: impl Iterator<Item = &'c Claim<'c>>,
-    ) -> anyhow::Result<Vec<(Pattern, bool)>> {
+    ) -> anyhow::Result<Vec<Pattern>> {
         let mut seen = HashSet::new();
         let mut patterns = Vec::new();
         let Reading { resolved, skipped, .. } = &mut self.reading;
-        for claim @ Claim { statement, .. } in claims {
-            let is_listed = source(claim).is_some();
+        for Claim { statement, .. } in claims {
             match self.resolver.entry(statement) {
                 Ok(entry) if seen.insert(entry.pattern.as_str().to_owned()) => {
-                    patterns.push((entry.pattern, is_listed));
+                    patterns.push(entry.pattern);
                     resolved.extend(entry.resolved);
                 }
                 Ok(_) => {}
@@ -137,29 +138,43 @@ impl Entries<'_, '_> {
 }
 
 /// Drops the directories that only say where a plan's files lie, as "Backend (`api/`)" does above
-/// files in `api/`.
-fn drop_groups(include: &mut Vec<(Pattern, bool)>, lookup: &Lookup) {
-    let above = |(pattern, _): &(Pattern, bool)| {
-        let path = pattern.as_str().trim_end_matches('/').to_owned();
+/// files in `api/`. Those that are `listed` as files to change stay.
+fn drop_groups(
+    include: &mut Vec<Pattern>,
+    listed: &HashSet<&str>,
+    lookup: &Lookup,
+) -> Vec<Skipped> {
+    let above = |entry: &Pattern| {
+        let path = entry.as_str().trim_end_matches('/');
         path.match_indices('/').map(|(at, _)| path[..=at].to_owned()).collect::<Vec<_>>()
     };
     let groups: HashSet<_> = include.iter().flat_map(above).collect();
-    include.retain(|(dir, is_listed)| {
-        *is_listed || !groups.contains(dir.as_str()) || !lookup.is_directory(dir.as_str())
-    });
+    let is_group = |entry: &mut Pattern| {
+        let dir = entry.as_str();
+        groups.contains(dir)
+            && !listed.contains(dir.trim_end_matches('/'))
+            && lookup.is_directory(dir)
+    };
+    let why = "the plan names what it will write there";
+    include
+        .extract_if(.., is_group)
+        .map(|dir| Skipped { name: dir.into(), why: why.into() })
+        .collect()
 }
 
 /// A restriction gives way to what the scope lists: "reworking `src/auth/` is out" takes back
 /// neither that directory nor a file in it.
 fn scope(include: Vec<Pattern>, bans: Vec<Pattern>, mut restrictions: Vec<Pattern>) -> Scope {
     let listed: HashSet<_> = include.iter().chain(&bans).map(Pattern::as_str).collect();
-    // A single file can be spared, but a directory or a glob inside it would be lost.
+    // A single file can be spared, but a directory or a glob inside it would be lost. So there the
+    // restriction goes, unless a still wider entry would then open the rest.
     let wide: Vec<_> = include.iter().filter(|entry| entry.single_path().is_none()).collect();
     restrictions.retain(|entry| {
         let holds = |wide: &&Pattern| {
             entry.as_str().ends_with('/') && wide.as_str().starts_with(entry.as_str())
         };
-        !listed.contains(entry.as_str()) && !wide.iter().any(holds)
+        let opens = |wide: &&Pattern| wide.matches(&format!("{entry}*"), Case::Sensitive);
+        !listed.contains(entry.as_str()) && (!wide.iter().any(holds) || wide.iter().any(opens))
     });
     let banned = Scope::new(Vec::new(), bans.clone());
     let may_be_spared = |entry: &&Pattern| {
@@ -173,7 +188,7 @@ fn scope(include: Vec<Pattern>, bans: Vec<Pattern>, mut restrictions: Vec<Patter
 }
 
 fn is_unlisted(path: &str, reading: &Reading) -> bool {
-    let resolved = reading.resolved.iter().take(MAX_NOTES * 10).any(|short| short.name == path);
+    let resolved = reading.resolved.iter().any(|short| short.name == path);
     let file = if path.ends_with('/') { format!("{path}*") } else { path.to_owned() };
     !resolved
         && reading.scope.membership(file.trim_start_matches("./"), Case::Sensitive)

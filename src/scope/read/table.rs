@@ -13,17 +13,20 @@ use crate::scope::tree::Lookup;
 pub struct Header(Vec<Vec<String>>);
 
 impl Header {
-    /// `None` for a row of entries: Markdown needs a header, so a table without one has its first
-    /// entry there.
-    pub fn of(cells: &[String], lookup: &Lookup) -> Option<Self> {
+    /// Markdown needs a header, so a table without one has its first entry there.
+    pub fn of(cells: &[String], lookup: &Lookup) -> Self {
         let is_entry = |cell: &String| {
             matches!(
                 &tokens(cell, false, lookup)[..],
                 [Token::Path(path)] if !is_word(path) && lookup.exists(path)
             )
         };
-        (!cells.iter().any(is_entry))
-            .then(|| Self(cells.iter().map(|cell| plain_words(cell)).collect()))
+        let titles = if cells.iter().any(is_entry) { &[] } else { cells };
+        Self(titles.iter().map(|cell| plain_words(cell)).collect())
+    }
+
+    pub fn is_absent(&self) -> bool {
+        self.0.is_empty()
     }
 
     fn title(&self, column: usize) -> Vec<&str> {
