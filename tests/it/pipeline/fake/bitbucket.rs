@@ -90,14 +90,14 @@ impl World {
                 paged(pull.iter().map(|_| json!({"type": "conflict", "path": "a"})), call)
             }
             ["pullrequests", _, "comments"] => {
-                let comment = |remark: &Value| {
+                let comment = |(remark, id): (&Value, u64)| {
                     json!({
-                        "type": "pullrequest_comment", "content": {"raw": remark["body"]},
+                        "type": "pullrequest_comment", "id": id, "content": {"raw": remark["body"]},
                         "user": user(remark["author"].text("login")),
                         "deleted": false, "pending": remark["pending"] == true,
                     })
                 };
-                paged(self.remarks.iter().map(comment), call)
+                paged(self.remarks.iter().zip(1..).map(comment), call)
             }
             ["commit", _, "statuses"] => {
                 paged(self.checks.first().into_iter().flatten().map(status), call)
