@@ -273,7 +273,16 @@ impl Client {
             let body = serde_json::from_slice(&bytes).unwrap_or_default();
             Ok(Reply { status: parts.status.as_u16(), headers: parts.headers, body })
         };
-        run().map_err(|error| self.transient(&format!("cannot be reached ({error})"), None))
+        run().map_err(|error| match error.to_string() {
+            // Waiting does not mend this one.
+            cause if cause.contains("invalid peer certificate") => anyhow!(
+                "{} is not trusted ({}): check its address, or set SSL_CERT_FILE to the \
+                 certificate of its authority",
+                self.service,
+                self.quote(&cause)
+            ),
+            cause => self.transient(&format!("cannot be reached ({cause})"), None),
+        })
     }
 
     /// The error for a reply that means `status`. GraphQL reports failures under other statuses.
