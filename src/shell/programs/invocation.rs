@@ -128,8 +128,10 @@ impl<'a> Invocation<'a> {
         let path = self.locate(word);
         if path.is_none() && word.known() != Some("") {
             self.doubt(&word.text, "is a path that cannot be resolved");
-            // It most likely lies under the directory, which may be outside the repository.
-            if let Some(dir) = self.dir.clone().filter(|dir| !self.is_draft(dir)) {
+            // It most likely lies where its known start leads, which may be outside the repository.
+            let start = &word.text[..word.unknown_from.unwrap_or(0)];
+            let folder = start.rfind('/').map_or(".", |at| &start[..=at]);
+            if let Some(dir) = self.locate(&Word::literal(folder)).filter(|dir| !self.is_draft(dir)) {
                 self.shell.emit(Effect::List(dir));
             }
         }
@@ -198,8 +200,18 @@ impl<'a> Invocation<'a> {
                 sweeps.into_iter().for_each(|sweep| self.shell.emit(Effect::Search(sweep)))
             }
             None if is_stdin(word) => {}
-            None => self.touch(word, Effect::Read),
+            None => {
+                let path = self.path(word).or_else(|| self.namesake(word));
+                path.into_iter().for_each(|path| self.shell.emit(Effect::Read(path)));
+            }
         }
+    }
+
+    /// Stands for a file of which only the name is known: `$DIR/.env` is a secret wherever it is.
+    fn namesake(&self, word: &Word) -> Option<PathBuf> {
+        let is_plain = |name: &&str| name.chars().all(|c| c.is_alphanumeric() || "._-".contains(c));
+        let name = Path::new(&word.text).file_name()?.to_str().filter(is_plain)?;
+        self.locate(&Word::literal(name))
     }
 
     pub fn list(&mut self, word: &Word) {

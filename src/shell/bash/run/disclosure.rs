@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use super::Interpreter;
-use crate::model::{Act, Effect, RunKind, Sweep};
+use crate::model::{Act, Doubt, Effect, RunKind, Sweep};
 use crate::shell::bash::syntax::Node;
 use crate::shell::command::Shown;
 use crate::shell::secrets;
@@ -55,6 +55,7 @@ impl Interpreter<'_> {
                     | Effect::Search(_)
                     | Effect::List(_)
                     | Effect::Act(Act::ShowSecret)
+                    | Effect::Unknown(Doubt::Local, _)
             ),
         })
     }

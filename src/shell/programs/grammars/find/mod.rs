@@ -32,7 +32,7 @@ pub fn find(call: &mut Invocation, args: &Args) {
         return;
     }
     let is_sweep = |action: &Action| match action {
-        Action::Run { words, is_beside, .. } => sweeps(words) && !is_beside,
+        Action::Run { words, .. } => sweeps(words),
         other => matches!(other, Action::Print),
     };
     let (hits, is_complete) = match search.actions.iter().all(is_sweep) {
@@ -58,7 +58,14 @@ pub fn find(call: &mut Invocation, args: &Args) {
                     None => batches::run_for_each(call, &template, "{}", &items),
                 }
             }
-            Action::Run { words, .. } => run_beside(call, words, &found, is_complete),
+            Action::Run { words, .. } if !is_complete || found.len() > batches::MAX_RUNS => {
+                // `-execdir` runs in directories that are not known, but the files still are.
+                let files = listing(call, &search, Some(index));
+                let item = stand_in(files.map(|files| Listing { dir: None, ..files }));
+                let template = Command { dir: None, ..call.inner(words.clone()) };
+                batches::run_for_each(call, &template, "{}", &[item]);
+            }
+            Action::Run { words, .. } => run_beside(call, words, &found),
         }
     }
 }
@@ -195,16 +202,8 @@ fn delete(call: &mut Invocation, found: Vec<Found>, is_complete: bool) {
 }
 
 /// `-execdir` runs its command in each file's directory.
-fn run_beside(call: &mut Invocation, words: &[Word], found: &[Found], is_complete: bool) {
+fn run_beside(call: &mut Invocation, words: &[Word], found: &[Found]) {
     let template = call.inner(words.to_vec());
-    if !is_complete || found.len() > batches::MAX_RUNS {
-        return batches::run_for_each(
-            call,
-            &Command { dir: None, ..template },
-            "{}",
-            &[unknown_item()],
-        );
-    }
     for file in found {
         let dir = call.locate(&Word::literal(split_name(&file.shown).0));
         let item = Word::literal(format!("./{}", split_name(&file.shown).1));
