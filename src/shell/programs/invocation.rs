@@ -131,7 +131,8 @@ impl<'a> Invocation<'a> {
             // It most likely lies where its known start leads, which may be outside the repository.
             let start = &word.text[..word.unknown_from.unwrap_or(0)];
             let folder = start.rfind('/').map_or(".", |at| &start[..=at]);
-            if let Some(dir) = self.locate(&Word::literal(folder)).filter(|dir| !self.is_draft(dir)) {
+            if let Some(dir) = self.locate(&Word::literal(folder)).filter(|dir| !self.is_draft(dir))
+            {
                 self.shell.emit(Effect::List(dir));
             }
         }

@@ -3,13 +3,47 @@
 use crate::model::{Act, Control, Effect, Push, RunKind};
 use crate::shell::git_state::{Head, Position};
 use crate::shell::programs::Invocation;
-use crate::shell::programs::options::Syntax;
+use crate::shell::programs::options::{Args, Syntax};
 use crate::shell::table::option_lists;
 use crate::shell::word::Word;
 
-/// Whether `--repo` names a repository on the usual host. A pull request needs its branch in that
-/// repository or in a fork of it, so it cannot go to a stranger's.
-pub fn is_on_own_host(repo: &Word) -> bool {
+const GROUP: Syntax = Syntax::new(option_lists::GH_GROUP).until_operand();
+
+/// A line such as `gh -R o/r pr view 7`, whose group is `pr` and whose verb is `view`.
+pub struct Line {
+    pub group: String,
+    /// Empty if there is none.
+    pub verb: String,
+    pub after_group: Vec<Word>,
+    pub after_verb: Vec<Word>,
+    /// What `--repo` names before the verb.
+    repos: Vec<Word>,
+}
+
+impl Line {
+    /// `None` if it has no group.
+    pub fn read(words: &[Word]) -> Option<Self> {
+        let outer = GROUP.read(words);
+        let (group, after_group) = outer.operands.split_first()?;
+        let inner = GROUP.read(after_group);
+        Some(Self {
+            group: group.text.clone(),
+            verb: inner.operands.first().map(|verb| verb.text.clone()).unwrap_or_default(),
+            after_group: after_group.to_vec(),
+            after_verb: inner.operands.iter().skip(1).cloned().collect(),
+            repos: outer.values("-R").chain(inner.values("-R")).cloned().collect(),
+        })
+    }
+
+    /// Opening a pull request with `args` is routine on the usual host. It needs its branch in the
+    /// repository or in a fork of it, so it cannot go to a stranger's.
+    pub fn opening_kind(&self, args: &Args) -> RunKind {
+        let mut repos = self.repos.iter().chain(args.values("-R"));
+        if repos.all(is_on_own_host) { RunKind::Routine } else { RunKind::Opaque }
+    }
+}
+
+fn is_on_own_host(repo: &Word) -> bool {
     repo.known()
         .and_then(|name| name.split_once('/'))
         .is_some_and(|(owner, _)| !owner.contains(['.', ':', '@']))

@@ -1,6 +1,6 @@
 //! GitHub's command line.
 
-use super::forge::labels;
+use super::forge::{Line, labels};
 use super::options::{doubt_unlisted, follow_options};
 use super::{api, forge, gh_api};
 use crate::model::{Act, RunKind};
@@ -9,7 +9,6 @@ use crate::shell::programs::options::{Args, Syntax};
 use crate::shell::table::{List, lists, option_lists};
 use crate::shell::word::Word;
 
-const GROUP: Syntax = Syntax::new(option_lists::GH_GROUP).until_operand();
 const READ: Syntax = Syntax::new(option_lists::GH_READ);
 const CREATE: Syntax = Syntax::new(option_lists::GH_CREATE);
 const CHANGE: Syntax = Syntax::new(option_lists::GH_CHANGE);
@@ -24,15 +23,10 @@ pub fn describe(call: &mut Invocation, words: &[Word]) -> RunKind {
             call.doubt(name, "is a variable that may change what `gh` does");
         }
     }
-    let outer = GROUP.read(words);
-    let Some((group, rest)) = outer.operands.split_first() else { return RunKind::Inert };
-    if group.text == "api" {
-        return api::describe(call, rest, gh_api::change);
-    }
-    let inner = GROUP.read(rest);
-    let (verb, rest) =
-        inner.operands.split_first().map_or(("", &[][..]), |(verb, rest)| (&verb.text, rest));
-    match (group.text.as_str(), verb) {
+    let Some(line) = Line::read(words) else { return RunKind::Inert };
+    let rest = &line.after_verb;
+    match (line.group.as_str(), line.verb.as_str()) {
+        ("api", _) => api::describe(call, &line.after_group, gh_api::change),
         ("help" | "version" | "status", _) => RunKind::Inert,
         ("auth", "status") => forge::login_status(call, rest),
         ("auth", "token") => {
@@ -49,12 +43,7 @@ pub fn describe(call: &mut Invocation, words: &[Word]) -> RunKind {
             follow_options(call, &args);
             doubt_unlisted(call, &args);
             labels(call, args.values("--label"), true);
-            let mut repos = outer.values("-R").chain(inner.values("-R")).chain(args.values("-R"));
-            if group == "pr" && repos.all(forge::is_on_own_host) {
-                RunKind::Routine
-            } else {
-                RunKind::Opaque
-            }
+            if group == "pr" { line.opening_kind(&args) } else { RunKind::Opaque }
         }
         (group, verb) => {
             let args = CHANGE.read(rest);

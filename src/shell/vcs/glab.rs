@@ -1,7 +1,7 @@
 //! GitLab's command line, judged as `gh` is.
 
 use super::api::{self, Fields};
-use super::forge::{self, labels, push};
+use super::forge::{self, Line, labels, push};
 use super::options::{doubt_unlisted, follow_options};
 use crate::model::{Act, RunKind};
 use crate::shell::programs::Invocation;
@@ -9,21 +9,15 @@ use crate::shell::programs::options::{Args, Syntax};
 use crate::shell::table::{lists, option_lists};
 use crate::shell::word::Word;
 
-const GROUP: Syntax = Syntax::new(option_lists::GH_GROUP).until_operand();
 const READ: Syntax = Syntax::new(option_lists::GLAB_READ);
 const CREATE: Syntax = Syntax::new(option_lists::GLAB_CREATE);
 const CHANGE: Syntax = Syntax::new(option_lists::GLAB_CHANGE);
 
 pub fn describe(call: &mut Invocation, words: &[Word]) -> RunKind {
-    let outer = GROUP.read(words);
-    let Some((group, rest)) = outer.operands.split_first() else { return RunKind::Inert };
-    if group.text == "api" {
-        return api::describe(call, rest, request);
-    }
-    let inner = GROUP.read(rest);
-    let (verb, rest) =
-        inner.operands.split_first().map_or(("", &[][..]), |(verb, rest)| (&verb.text, rest));
-    match (group.text.as_str(), verb) {
+    let Some(line) = Line::read(words) else { return RunKind::Inert };
+    let rest = &line.after_verb;
+    match (line.group.as_str(), line.verb.as_str()) {
+        ("api", _) => api::describe(call, &line.after_group, request),
         ("help" | "version", _) => RunKind::Inert,
         ("auth", "status") => forge::login_status(call, rest),
         (group, verb) if lists::GLAB_READING.holds(&format!("{group}:{verb}")) => {
@@ -34,8 +28,7 @@ pub fn describe(call: &mut Invocation, words: &[Word]) -> RunKind {
         ("mr", "create" | "new") => {
             let args = CREATE.read(rest);
             create(call, &args);
-            let mut repos = outer.values("-R").chain(inner.values("-R")).chain(args.values("-R"));
-            if repos.all(forge::is_on_own_host) { RunKind::Routine } else { RunKind::Opaque }
+            line.opening_kind(&args)
         }
         (group, verb) => {
             let args = CHANGE.read(rest);
