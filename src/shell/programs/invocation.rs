@@ -3,9 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::options::Args;
-use crate::model::{
-    Act, Content, Doubt, Effect, Extent, Facts, FileKind, RunKind, Sweep, Writer, text,
-};
+use crate::model::{Act, Doubt, Effect, Facts, RunKind, Sweep, text};
 use crate::shell::command::{Command, Shell, Shown, Stream};
 use crate::shell::table::Mark;
 use crate::shell::word::Word;
@@ -243,100 +241,6 @@ impl<'a> Invocation<'a> {
         {
             self.output = Stream::Names(listing.clone());
         }
-    }
-
-    /// Writes the file that `word` names, unless it stands for standard output.
-    pub fn write(&mut self, word: &Word) {
-        if word.known() != Some("-")
-            && let Some(path) = self.path(word)
-        {
-            self.write_path(path, if self.is_recursive { Extent::Tree } else { Extent::File });
-        }
-    }
-
-    pub fn write_path(&mut self, path: PathBuf, extent: Extent) {
-        self.shell.emit(Effect::Write {
-            path,
-            extent,
-            content: Content::Unknown,
-            by: Writer::Shell,
-        });
-    }
-
-    /// Changes a file and keeps its substance, as a formatter or `chmod` does.
-    pub fn revise(&mut self, path: PathBuf, extent: Extent) {
-        self.shell.emit(Effect::Write {
-            path,
-            extent,
-            content: Content::revised(),
-            by: Writer::Shell,
-        });
-    }
-
-    /// Writes a file, and remembers a download in it in case the line goes on to run it.
-    pub fn save(&mut self, word: &Word) {
-        self.write(word);
-        if self.output == Stream::Download
-            && let Some(path) = self.locate(word)
-        {
-            self.shell.note_content(path, Stream::Download);
-        }
-    }
-
-    /// Replaces a file with an edited copy, as `sed -i` does: a link at its end is replaced, not
-    /// followed.
-    pub fn edit(&mut self, word: &Word) {
-        let Some(path) = self.path(word) else { return };
-        self.shell.emit(Effect::Read(path.clone()));
-        self.write_path(path, Extent::Entry);
-        match self.backup.clone() {
-            Some(suffix) if suffix.known().is_none_or(|suffix| suffix.contains(['*', '/'])) => {
-                self.doubt(&suffix.text, "names backups that cannot be resolved");
-            }
-            Some(suffix) if !suffix.text.is_empty() => {
-                self.write(&Word::literal(word.text.clone() + &suffix.text))
-            }
-            _ => {}
-        }
-    }
-
-    /// Writes files whose names are not known into a directory. `*` stands for them.
-    pub fn write_into(&mut self, word: &Word) {
-        let Some(dir) = self.path(word) else { return };
-        let real = self.facts().real_path(&dir);
-        // At the root, names in and out of the scope are equally likely.
-        if self.facts().repo(&real).is_some_and(|repo| repo.root() == real) {
-            self.doubt(self.name, "writes files whose names are not known");
-        } else {
-            self.write_path(dir.join("*"), Extent::File);
-        }
-    }
-
-    pub fn delete(&mut self, word: &Word) {
-        let Some(path) = self.path(word) else {
-            if self.is_recursive && word.known() != Some("") {
-                self.act(Act::DeleteUnresolved);
-            }
-            return;
-        };
-        // Without recursion only an empty directory goes.
-        if self.means_dir_itself(word, &path) {
-            return self.shell.emit(Effect::List(path));
-        }
-        let extent = if self.is_recursive { Extent::Tree } else { Extent::Entry };
-        self.shell.emit(Effect::Delete { path, extent, moved: false });
-    }
-
-    /// Whether `word` is a directory of the project without its content, of which git tracks
-    /// nothing. A hidden one does not count, since it may hold guards.
-    pub fn means_dir_itself(&self, word: &Word, path: &Path) -> bool {
-        let is_hidden = |path: &Path| {
-            path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
-        };
-        !self.is_recursive
-            && self.facts().kind(path) == Some(FileKind::Dir)
-            && !Path::new(&word.text).ancestors().any(is_hidden)
-            && self.is_in_project(path)
     }
 
     /// Whether `path` is in the work tree in which the command starts.

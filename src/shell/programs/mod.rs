@@ -4,6 +4,7 @@
 //! arguments into effects, and [`grammars`] holds the few programs that need code. What a script or
 //! an unlisted program does is not seen here; the post-tool hook sees the result.
 
+mod changes;
 pub(super) mod entry;
 pub(super) mod glob;
 mod grammars;
