@@ -25,6 +25,8 @@ type Table = Map<String, Value>;
 fn main() -> Outcome<()> {
     println!("cargo::rerun-if-changed=policies");
     let out = PathBuf::from(env::var("OUT_DIR")?);
+    let words = files("policies/languages")?.into_iter().map(|file| constants(&file));
+    fs::write(out.join("words.rs"), words.collect::<Outcome<String>>()?)?;
     fs::write(out.join("packs.rs"), packs()?)?;
     Ok(fs::write(out.join("programs.rs"), programs()?)?)
 }
@@ -49,11 +51,16 @@ fn packs() -> Outcome<String> {
             toml::from_str(&fs::read_to_string(&path)?).map_err(|error| in_file(&path, error))?;
         let pack = path.file_stem().unwrap_or_default();
         let optional = document.get("optional") == Some(&Value::Bool(true));
+        let comes_with = document.get("comes_with").and_then(Value::as_str).unwrap_or(" ");
         for key in ["rule", "collateral"] {
             let entries = document.get(key).and_then(Value::as_array).into_iter().flatten();
             for mut entry in entries.filter_map(Value::as_object).cloned() {
                 let examples =
                     entry.remove("examples").unwrap_or_else(|| Table::new().into()).to_string();
+                let hints = entry
+                    .remove("hints")
+                    .and_then(|hints| hints.as_str().map(String::from))
+                    .unwrap_or_default();
                 let id = entry
                     .get("id")
                     .and_then(Value::as_str)
@@ -65,8 +72,9 @@ fn packs() -> Outcome<String> {
                 let json = serde_json::to_string(&entry)?;
                 writeln!(
                     rows,
-                    "PackEntry {{ pack: {pack:?}, optional: {optional}, id: {id:?}, subject: \
-                     Subject::{subject:?}, json: {json:?}, examples: {examples:?} }},"
+                    "PackEntry {{ pack: {pack:?}, optional: {optional}, id: {id:?}, hints: \
+                     {hints:?}, comes_with: {comes_with:?}, subject: Subject::{subject:?}, json: \
+                     {json:?}, examples: {examples:?} }},"
                 )?;
             }
         }
@@ -103,6 +111,26 @@ fn programs() -> Outcome<String> {
             writeln!(code, "pub const {name}: super::{kind} = super::{kind}({items:?});")?;
         }
         code += "}\n";
+    }
+    Ok(code)
+}
+
+/// A constant for each list in a file. A list of pairs of lists stays one.
+fn constants(file: &Path) -> Outcome<String> {
+    let mut code = String::new();
+    for (name, list) in toml::from_str::<Table>(&fs::read_to_string(file)?)? {
+        let name = name.to_uppercase();
+        match serde_json::from_value::<Vec<(Vec<String>, Vec<String>)>>(list.clone()) {
+            Ok(pairs) => {
+                let pairs: String =
+                    pairs.iter().map(|(a, b)| format!("(&{a:?}, &{b:?}),")).collect();
+                writeln!(code, "pub const {name}: &[(&[&str], &[&str])] = &[{pairs}];")?;
+            }
+            Err(_) => {
+                let words: Vec<String> = serde_json::from_value(list)?;
+                writeln!(code, "pub const {name}: &[&str] = &{words:?};")?;
+            }
+        }
     }
     Ok(code)
 }

@@ -12,6 +12,7 @@ pub mod fire;
 pub mod git;
 pub mod host;
 mod http;
+mod learn;
 pub mod model;
 mod os;
 mod parallel;

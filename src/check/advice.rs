@@ -6,7 +6,7 @@ use super::Judged;
 use crate::diff::Undo;
 use crate::engine::SCOPE_EXCEEDED;
 use crate::fire::Workspace;
-use crate::model::{Finding, Pattern, RepoPath};
+use crate::model::{Finding, Pattern, RepoPath, Verdict};
 
 /// Findings that come with their reason. The rest of the same rule are only named.
 const EXPLAINED: usize = 3;
@@ -60,7 +60,17 @@ pub fn on_widening<'f>(
     findings: impl IntoIterator<Item = &'f Finding>,
 ) -> Option<String> {
     let fire = workspace.fire.as_ref().filter(|fire| !fire.read_only)?;
-    let exceeding = findings.into_iter().filter(|finding| finding.rule == SCOPE_EXCEEDED);
+    let judge = workspace.judge();
+    let is_working = |finding: &Finding| {
+        finding
+            .path
+            .iter()
+            .flat_map(|path| judge.working_rules(path))
+            .any(|rule| rule.id == finding.rule)
+    };
+    let exceeding = findings.into_iter().filter(|finding| {
+        finding.verdict == Verdict::Deny && (finding.rule == SCOPE_EXCEEDED || is_working(finding))
+    });
     let mut paths: Vec<_> = exceeding
         .flat_map(|finding| &finding.path)
         .filter(|path| !path.is_root())

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::advice::{advise, on_widening};
 use super::machine::Machine;
-use super::{Basis, Judged, Verified, verify};
+use super::{Basis, Judged, Verified, grants, verify};
 use crate::diff::Target;
 use crate::engine::{self, WorkTreeFacts};
 use crate::fire::{Workspace, lifecycle};
@@ -35,10 +35,15 @@ impl Record for ReportedDrift {
 
 /// What to tell the agent about drift that is new since its last call, if there is any.
 pub fn after_call(call: &Call) -> anyhow::Result<Option<String>> {
-    let machine = Machine::new(call);
-    let Some(session) = &machine.session else { return Ok(None) };
+    let mut machine = Machine::new(call);
+    let Some(session) = machine.session.clone() else { return Ok(None) };
     let reach = match session.workspace.calls.end(call) {
-        Some(open) => open.reach(),
+        Some(open) => {
+            if grants::record(&machine, &open.grants)? {
+                machine = Machine::new(call);
+            }
+            open.reach()
+        }
         None => {
             let reach = reach_with_no_start(call, &machine);
             if !reach.is_empty() {
@@ -64,7 +69,9 @@ pub fn after_call(call: &Call) -> anyhow::Result<Option<String>> {
         };
         let is_narrow = paths.iter().all(is_file) && !workspace.judge().has_budget();
         let target = if is_narrow { Target::Files(paths) } else { Target::SinceArming };
-        let Some(verified) = inspect(workspace, call, target.clone())? else { continue };
+        let Some(mut verified) = inspect(workspace, call, target.clone())? else { continue };
+        // The agent may still need those, and hears of them at the stop.
+        verified.files.retain(|file| !file.finding.message.contains(engine::TEMPORARY));
         let now = own_drift(&verified)
             .map(|file| &file.finding)
             .chain(&verified.budget)

@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use super::{Description, Request, Verified};
+use super::{Description, Request};
 use crate::config;
 use crate::config::PROJECT_FILE;
 use crate::diff::{Base, ChangeSet, DirtyAtArming, Target, base};
@@ -10,7 +10,7 @@ use crate::engine::{FireTerms, Judge};
 use crate::fire::Workspace;
 use crate::git::{Oid, Repo};
 use crate::model::allowance::Allowance;
-use crate::model::{Case, IssueId, Layer, Pattern, RepoPath, text};
+use crate::model::{Case, IssueId, Layer, RepoPath, text};
 use crate::policy::{AppliesTo, Policy, Source, Subject, Waiver};
 use crate::scope::{self, Kind, Membership, Scope, Tree};
 use crate::store::{Fire, ScopeSource, Store};
@@ -170,8 +170,7 @@ impl<'a> Basis<'a> {
 impl CheckedScope {
     /// Whether an entry is this very file, and not a directory or a glob that holds it.
     pub(super) fn names(&self, path: &RepoPath) -> bool {
-        let files = self.scope.include().iter().filter_map(Pattern::single_path);
-        files.into_iter().any(|file| self.case.same(&file, &path.to_str()))
+        self.scope.names(&path.to_str(), self.case)
     }
 
     /// The scope as `scope-widen` would leave it. A working rule is lifted on a file that is named
@@ -180,33 +179,23 @@ impl CheckedScope {
         &self,
         allowances: impl Iterator<Item = &'g Allowance>,
         policy: &Policy,
-        changed: &Verified,
     ) -> Self {
-        // `.github/workflows` has the form of a file's name too.
-        let is_file = |entry: &&Pattern| {
-            let name = entry.single_path();
-            name.is_some_and(|name| {
-                changed.offending().any(|file| self.case.same(&name, &file.path.to_str()))
-            })
-        };
         let mut wider = self.clone();
         let subjects = [Subject::Path, Subject::Lines, Subject::Budget];
         let rules: Vec<_> = subjects.into_iter().flat_map(|it| policy.rules(it)).collect();
         for Allowance { paths, despite } in allowances {
             paths.iter().for_each(|entry| drop(wider.scope.widen(entry, self.case)));
             for rule in rules.iter().filter(|rule| rule.binds != AppliesTo::Everyone) {
-                let paths = match despite.contains(&rule.id) {
-                    true => paths.clone(),
-                    false if rule.working_rule => paths.iter().filter(is_file).cloned().collect(),
-                    false => continue,
-                };
-                let rule = rule.id.clone();
-                wider.waivers.push(Waiver {
-                    rule,
-                    paths,
-                    reason: String::new(),
-                    layer: Layer::Fire,
-                });
+                let is_waived = despite.contains(&rule.id);
+                if is_waived || rule.working {
+                    wider.waivers.push(Waiver {
+                        rule: rule.id.clone(),
+                        paths: paths.clone(),
+                        reason: String::new(),
+                        layer: Layer::Fire,
+                        is_exact: !is_waived,
+                    });
+                }
             }
         }
         wider

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Context;
 
 use super::machine::Machine;
-use super::{advice, news};
+use super::{advice, grants, news};
 use crate::engine;
 use crate::engine::Ruling;
 use crate::fire::{Workspace, lifecycle, way_back};
@@ -38,6 +38,7 @@ pub fn decide(call: &Call) -> Decision {
             decision.notes = save(&machine, &reach, &ruling)?;
             let mut open = OpenCall::new(&call.actor, &reach);
             open.runs_firegate = steps.iter().any(runs_firegate);
+            open.grants = grants::asked_for(&session.workspace, &steps, &decision);
             if !reach.is_empty() || open.runs_firegate {
                 session.workspace.calls.begin(call, &open);
             }

@@ -7,6 +7,7 @@ mod basis;
 pub mod before_call;
 mod diff_verify;
 pub mod git_hooks;
+mod grants;
 mod machine;
 mod news;
 pub mod pull_request;

@@ -1,15 +1,18 @@
 //! The verdict on a changed file, the same at every checkpoint.
 
-use super::collateral::{Owners, Travel};
+use super::collateral::{Candidate, Owners, Travel};
+use super::path_rules::FileFacts;
 use super::{TreeView, lines};
 use crate::model::{
     Case, ChangeKind, FileChange, Finding, Layer, RepoPath, Verdict, strictest, text,
 };
-use crate::policy::{Access, AppliesTo, Policy, Rule, RulePath, Subject, Waiver};
+use crate::policy::{Access, AppliesTo, Collateral, Policy, Rule, RulePath, Subject, Waiver};
 use crate::scope::{Membership, Scope};
 
 pub const IN_SCOPE: &str = "in-scope";
 pub const SCOPE_EXCEEDED: &str = "scope-exceeded";
+/// Why a backup beside a file in scope is denied, once the call that made it is over.
+pub const TEMPORARY: &str = "a backup or a temp file must be gone by the commit";
 pub(super) const NO_FIRE: &str = "no-fire";
 
 /// What the engine needs of a fire.
@@ -45,10 +48,12 @@ impl<'a> Judge<'a> {
         around: &dyn TreeView,
     ) -> anyhow::Result<Finding> {
         let actor = if self.fire.is_some() { AppliesTo::Fires } else { AppliesTo::Everyone };
-        match self.after_the_fact(change, actor)? {
-            Some(finding) => Ok(finding),
-            None => self.against_scope(change, around),
+        if let Some(finding) = self.after_the_fact(change, actor)? {
+            return Ok(finding);
         }
+        let finding = self.against_scope(change, around)?;
+        let is_backup = finding.rule != IN_SCOPE && self.is_temporary(&finding.rule, change.path());
+        Ok(if is_backup { self.exceeded(change.path(), Some(TEMPORARY)) } else { finding })
     }
 
     /// The denial by a rule that binds everyone (the secrets), for a change in any one commit.
@@ -121,7 +126,8 @@ impl<'a> Judge<'a> {
     pub fn overrules(&self, path: &RepoPath) -> Option<Finding> {
         let text = path.to_str();
         let rule_path = RulePath::in_repo(&text, self.case);
-        Some(on_path(self.path_rule(&rule_path, Access::Write, AppliesTo::Fires, &|| false)?, path))
+        let rule = self.path_rule(&rule_path, Access::Write, AppliesTo::Fires, &FileFacts::NONE)?;
+        Some(self.ruling(rule, Some(path), text.into_owned()))
     }
 
     /// Whether `path` is a secret or a lock file: a rule stops reading it, or editing it by hand.
@@ -130,7 +136,10 @@ impl<'a> Judge<'a> {
         let rule_path = RulePath::in_repo(&text, self.case);
         self.policy.rules(Subject::Path).any(|rule| {
             let is_for_tools = rule.stops(Access::Edit) && !rule.stops(Access::Write);
-            (rule.stops(Access::Read) || is_for_tools) && !rule.ignored && rule.covers(&rule_path)
+            (rule.stops(Access::Read) || is_for_tools)
+                && rule.holding.is_empty()
+                && !rule.ignored
+                && rule.covers(&rule_path)
         })
     }
 
@@ -143,7 +152,14 @@ impl<'a> Judge<'a> {
         let rule_path = RulePath::in_repo(&text, self.case);
         let access =
             if change.kind() == ChangeKind::Deleted { Access::Delete } else { Access::Write };
-        let finding = match self.path_rule(&rule_path, access, actor, &|| false) {
+        let file = FileFacts {
+            is_ignored: &|| false,
+            is_in_base: &|| change.kind() != ChangeKind::Added,
+            content: &|| Some(change.after().ok()??.into_owned()),
+        };
+        let finding = match self.path_rule(&rule_path, access, actor, &file) {
+            // Nobody can be asked now, so it takes the command.
+            Some(rule) if rule.working => Some(self.unconfirmed(rule, change.path())),
             Some(rule) => Some(on_path(rule, change.path())),
             None => self.line_rule(change, actor)?,
         };
@@ -161,25 +177,7 @@ impl<'a> Judge<'a> {
         self.policy.rules(subject).filter(move |rule| {
             rule.binds >= actor
                 && !self.policy.waives(rule, rule_path)
-                && !waivers
-                    .iter()
-                    .any(|waiver| waiver.rule == rule.id && rule_path.is_in(&waiver.paths))
-        })
-    }
-
-    /// The strictest rule against `access` to the file at `rule_path`.
-    pub(super) fn path_rule(
-        &self,
-        rule_path: &RulePath<'_>,
-        access: Access,
-        actor: AppliesTo,
-        is_ignored: &dyn Fn() -> bool,
-    ) -> Option<&'a Rule> {
-        let applies = |rule: &&Rule| {
-            rule.stops(access) && rule.covers(rule_path) && (!rule.ignored || is_ignored())
-        };
-        strictest(self.rules_at(Subject::Path, actor, rule_path).filter(applies), |rule| {
-            rule.verdict
+                && !waivers.iter().any(|waiver| waiver.lifts(rule, rule_path))
         })
     }
 
@@ -198,7 +196,7 @@ impl<'a> Judge<'a> {
     }
 
     /// Exclusions, then the scope, then collateral.
-    pub(super) fn against_scope(
+    pub fn against_scope(
         &self,
         change: &dyn FileChange,
         around: &dyn TreeView,
@@ -210,7 +208,7 @@ impl<'a> Judge<'a> {
         let by_fire = |verdict, rule, message| {
             Finding::on_path(verdict, rule, path, message).from_layer(Layer::Fire)
         };
-        let exceeded = |why: String| by_fire(Verdict::Deny, SCOPE_EXCEEDED, why);
+
         if fire.read_only {
             let message = format!("{issue} is read-only. Keep drafts in a temp dir.");
             return Ok(by_fire(Verdict::Deny, SCOPE_EXCEEDED, message));
@@ -219,7 +217,9 @@ impl<'a> Judge<'a> {
             Membership::Included(entry) => {
                 by_fire(Verdict::Allow, IN_SCOPE, format!("{issue} lists {entry}."))
             }
-            Membership::Excluded(entry) => exceeded(format!("{issue} excludes {entry}.")),
+            Membership::Excluded(entry) => {
+                by_fire(Verdict::Deny, SCOPE_EXCEEDED, format!("{issue} excludes {entry}."))
+            }
             Membership::Unlisted if path.is_root() => {
                 let message = format!(
                     "{issue} does not cover the whole repository. Name the files to write."
@@ -227,31 +227,62 @@ impl<'a> Judge<'a> {
                 Finding { subject: ".".into(), ..by_fire(Verdict::Deny, SCOPE_EXCEEDED, message) }
             }
             Membership::Unlisted => {
-                match self.owners.travel(self.policy, self.case, fire.scope, change, around)? {
+                let candidate = Candidate {
+                    change,
+                    around,
+                    scope: fire.scope,
+                    case: self.case,
+                    owners: &self.owners,
+                };
+                match candidate.travel(self.policy)? {
                     Travel::With(mapping, owner) => {
                         let message = format!("Travels with {owner}.");
                         Finding::on_path(Verdict::Allow, &mapping.id, path, message)
                             .from_layer(mapping.layer)
                     }
                     Travel::Undecided(mapping) => {
-                        let message = "It may gain imports and re-exports only, and its new \
-                                       content is not known yet.";
+                        let message = "Whether it travels depends on its new content, which is \
+                                       not known yet.";
                         Finding::on_path(Verdict::Pass, &mapping.id, path, message)
                             .from_layer(mapping.layer)
                     }
-                    Travel::Barred(why) => {
-                        exceeded(format!("Outside the scope of {issue}: {why}."))
-                    }
-                    Travel::Alone => exceeded(format!("Outside the scope of {issue}.")),
+                    Travel::Barred(why) => self.exceeded(path, Some(why)),
+                    Travel::Alone => self.exceeded(path, None),
                 }
             }
         })
     }
 
-    pub(super) fn travels_only_when_new(&self, path: &RepoPath) -> bool {
-        self.policy.collateral().any(|mapping| {
-            mapping.new_only && !mapping.owners_of(&path.to_str(), self.case).is_empty()
-        })
+    /// The denial of a path that the scope does not list, with why it does not travel either.
+    pub(super) fn exceeded(&self, path: &RepoPath, why: Option<&str>) -> Finding {
+        let issue = self.fire.map_or("", |fire| fire.name);
+        let why = why.map(|why| format!(": {why}")).unwrap_or_default();
+        Finding::on_path(
+            Verdict::Deny,
+            SCOPE_EXCEEDED,
+            path,
+            format!("Outside the scope of {issue}{why}."),
+        )
+        .from_layer(Layer::Fire)
+    }
+
+    fn is_temporary(&self, rule: &str, path: &RepoPath) -> bool {
+        self.policy
+            .collateral_for(&path.to_str())
+            .any(|mapping| mapping.temporary && mapping.id == rule)
+    }
+
+    /// The mappings under which `path` travels or not by how it differs from before the fire.
+    pub(super) fn conditions_on(&self, path: &RepoPath) -> impl Iterator<Item = &'a Collateral> {
+        let path = path.to_str().into_owned();
+        let case = self.case;
+        let has_condition = |mapping: &&Collateral| {
+            mapping.new_only || mapping.barrel.is_some() || !mapping.gains.is_empty()
+        };
+        self.policy
+            .collateral_for(&path)
+            .filter(has_condition)
+            .filter(move |mapping| mapping.covers(&path, case))
     }
 
     pub(super) fn budgets(&self) -> impl Iterator<Item = &'a Rule> {

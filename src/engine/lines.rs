@@ -60,6 +60,7 @@ fn matching_lines<'t>(
     }
     let (regex, mut lines, mut from): (&Regex, _, _) = (regex.compiled()?, Vec::new(), 0);
     let unless = rule.unless.as_ref().map(LineRegex::compiled).transpose()?;
+    let with_next = rule.with_next.as_ref().map(LineRegex::compiled).transpose()?;
     while from < text.len()
         && let Some(found) = regex.find_at(text, from)
     {
@@ -69,9 +70,13 @@ fn matching_lines<'t>(
             .map_or(text.len(), |newline| found.start() + newline);
         let line = text[start..end].trim_end_with(|c| c == '\r');
         // The line is searched again by itself, since a match across lines does not count.
-        if regex
-            .find_iter(line)
-            .any(|found| !unless.is_some_and(|unless| unless.is_match(found.as_bytes())))
+        let counts = |found: regex::bytes::Match<'_>| {
+            !unless.is_some_and(|unless| unless.is_match(found.as_bytes()))
+        };
+        let next =
+            || text[end..].lines().find(|line| !line.trim_ascii().is_empty()).unwrap_or_default();
+        if regex.find_iter(line).any(counts)
+            && with_next.is_none_or(|both| both.is_match(&[line, next()].concat()))
         {
             lines.push((start, line.trim_ascii()));
         }

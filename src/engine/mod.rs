@@ -10,6 +10,7 @@ mod commands;
 pub mod examples;
 mod judge;
 mod lines;
+mod path_rules;
 mod persons_work;
 mod refs;
 mod tree_view;
@@ -17,7 +18,7 @@ mod world;
 
 pub use call::{LOCAL_CODE, Ruling, UNKNOWN_PROGRAM, judge_call, may_write, may_write_unseen};
 pub use commands::logged_subject;
-pub use judge::{FireTerms, IN_SCOPE, Judge, SCOPE_EXCEEDED};
+pub use judge::{FireTerms, IN_SCOPE, Judge, SCOPE_EXCEEDED, TEMPORARY};
 pub use lines::changed_lines;
 pub use persons_work::PERSONS_WORK;
 pub use refs::{RefChange, RefUpdate};

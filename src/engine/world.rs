@@ -72,6 +72,9 @@ pub trait WorkTreeFacts: RepoFacts {
 
     fn is_tracked(&self, path: &RepoPath) -> bool;
 
+    /// Whether the branch that work lands on has the file.
+    fn is_in_base(&self, path: &RepoPath) -> bool;
+
     /// Whether `git worktree add` made it.
     fn is_linked(&self) -> bool;
 

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::baseline::Baseline;
 use super::suggest::suggest;
 use super::{
-    Advice, Checkout, IssueText, Workspace, baseline, issue_text, lifecycle, locks, merged,
+    Advice, Checkout, IssueText, Workspace, baseline, issue_text, lifecycle, lifting, locks, merged,
 };
 use crate::config;
 use crate::git::Layout;
@@ -286,6 +286,11 @@ fn save(
         Some(old) => kept_baseline(workspace, old, request.base.as_deref())?,
         None => new_baseline(workspace, request.base.as_deref())?,
     };
+    let tree = Checkout::of(workspace, &layout.root)?;
+    let typed = request.paths.iter().filter_map(|typed| {
+        Some(scope::read_entry(typed, &request.typed_in.to_str(), &tree).ok()?.0)
+    });
+    let typed: Vec<_> = typed.collect();
     let fire = Fire {
         issue: request.issue.clone(),
         armed_at: earlier.map_or_else(Timestamp::now, |old| old.armed_at),
@@ -297,7 +302,7 @@ fn save(
         scope,
         source: request.source(),
         widenings: Vec::new(),
-        waivers: Vec::new(),
+        waivers: lifting::of_named(&workspace.judge(), &typed),
         read_only: request.read_only,
         unattended: request.unattended,
         policy,

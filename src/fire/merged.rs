@@ -8,7 +8,7 @@ use crate::store::Fire;
 /// How many of the base's newer commits are tried as a squash of the branch.
 const MAX_SQUASH_CANDIDATES: usize = 2000;
 
-/// Whether the fire's branch was merged and then deleted, so that the fire binds nothing any more.
+/// Whether the fire's work is on the base and its branch has been left, so that it binds nothing.
 /// The repository is opened only if another branch is checked out.
 pub(super) fn is_over<'r>(
     fire: &Fire,
@@ -19,8 +19,9 @@ pub(super) fn is_over<'r>(
     if layout.branch()?.as_ref() == Some(branch) {
         return Ok(false);
     }
+    // A rebase or a `finish` detaches `HEAD` for a while, and has not left the branch.
     let repo = repo()?;
-    Ok(repo.branch_tip(branch)?.is_none() && is_merged(repo, fire)?)
+    Ok((layout.branch()?.is_some() || repo.branch_tip(branch)?.is_none()) && is_merged(repo, fire)?)
 }
 
 /// Whether the fire's work is on its base, here or on a remote.

@@ -8,6 +8,7 @@ mod checkout;
 mod issue_text;
 mod journal;
 pub mod lifecycle;
+pub mod lifting;
 pub mod locks;
 pub mod merged;
 mod plan;

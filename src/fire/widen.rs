@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use textwrap::{Options, WordSplitter};
 
-use super::{Advice, Checkout, Workspace, locks};
+use super::{Advice, Checkout, Workspace, lifting, locks};
 use crate::model::allowance::{Allowance, TRAILER};
 use crate::model::{Cause, IssueId, Layer, Pattern, Refusal, Timestamp, named_enum, text};
 use crate::policy::{AppliesTo, PACK_ENTRIES, Policy, Subject, Waiver};
@@ -114,9 +114,11 @@ pub fn widen(workspace: &Workspace, request: WidenRequest) -> anyhow::Result<Wid
         rule: rule.clone(),
         paths: added.clone(),
         reason: reason.clone(),
+        is_exact: false,
         layer: Layer::Fire,
     };
     fire.waivers.extend(request.waive.iter().map(waiver));
+    fire.waivers.extend(lifting::of_named(&workspace.judge(), &added));
     workspace.store.save_fire(&workspace.layout, &fire)?;
     drop(held);
 

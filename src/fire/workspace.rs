@@ -174,6 +174,22 @@ impl Workspace {
         Ok(())
     }
 
+    /// A new session is not bound by a fire whose work is on the base, even on its own branch.
+    pub fn retire_if_merged(&mut self) -> anyhow::Result<()> {
+        if !self.is_borrowed && self.is_merged()? {
+            self.merged_fire = self.fire.take();
+        }
+        Ok(())
+    }
+
+    /// Changes the fire where it is on record, without losing another process's change.
+    pub fn update_fire(&self, change: impl FnOnce(&mut Fire)) -> anyhow::Result<()> {
+        let _held = self.store.lock("fires")?;
+        let Some(mut fire) = self.fire_records.load::<Fire>()? else { return Ok(()) };
+        change(&mut fire);
+        self.fire_records.save(&fire)
+    }
+
     /// The records of the actor's session in this work tree.
     pub fn session_records(&self) -> Option<RecordDir> {
         Some(self.store.session(&self.layout.tree_id(), &self.actor.as_ref()?.session))

@@ -6,7 +6,8 @@ use anyhow::{Context, bail};
 use bstr::ByteSlice;
 use gix::objs::{CommitRef, CommitRefIter, Data, Find, Kind, WriteTo};
 use gix::revision::plumbing::{Graph, merge_base};
-use gix::traverse::commit::Simple;
+use gix::traverse::commit::simple::{CommitTimeOrder, Sorting};
+use gix::traverse::commit::{Info, Simple};
 
 use super::program::Git;
 use super::stores::Objects;
@@ -18,6 +19,13 @@ use crate::model::{RepoPath, Timestamp};
 pub struct Commit {
     pub id: Oid,
     pub parents: Vec<Oid>,
+}
+
+impl Commit {
+    fn walked(info: gix::Result<Info>) -> anyhow::Result<Self> {
+        let info = info.context("cannot walk the history: run `git fsck`")?;
+        Ok(Self { id: Oid(info.id), parents: info.parent_ids.into_iter().map(Oid).collect() })
+    }
 }
 
 /// The objects as a walk must see them: a commit at which a shallow clone is cut off has no
@@ -88,11 +96,15 @@ impl Repo {
         }
         let (objects, cache) = self.walkable()?;
         let walk = Simple::new(tips.iter().map(|tip| tip.0), &objects).commit_graph(cache);
-        let commits = walk.hide(hidden.iter().map(|tip| tip.0))?.map(|info| {
-            let info = info.context("cannot walk the history: run `git fsck`")?;
-            Ok(Commit { id: Oid(info.id), parents: info.parent_ids.into_iter().map(Oid).collect() })
-        });
-        commits.collect()
+        walk.hide(hidden.iter().map(|tip| tip.0))?.map(Commit::walked).collect()
+    }
+
+    /// The newest `limit` commits that `tip` holds.
+    pub fn newest_commits(&self, tip: Oid, limit: usize) -> anyhow::Result<Vec<Commit>> {
+        let (objects, cache) = self.walkable()?;
+        let by_time = Sorting::ByCommitTime(CommitTimeOrder::NewestFirst);
+        let walk = Simple::new([tip.0], &objects).commit_graph(cache).sorting(by_time)?;
+        walk.take(limit).map(Commit::walked).collect()
     }
 
     /// Whether a remote-tracking branch holds the commit `rev`.

@@ -50,6 +50,13 @@ impl<'a> Request<'a> {
         (!answered_elsewhere && !is_moot).then_some(event)
     }
 
+    /// Whether a start is that of a new conversation, and not of a sub-agent or after a compaction.
+    pub fn starts_afresh(&self) -> bool {
+        let is_sub_agent =
+            self.host.protocol().ids(&self.payload)[1].is_some() || self.payload.has("agentName");
+        !is_sub_agent && self.payload.text("source").is_none_or(|source| source != "compact")
+    }
+
     /// Whether the whole payload was read. If not, a repeated stop cannot be told from a first one.
     pub fn is_sound(&self) -> bool {
         self.fault.is_none()

@@ -67,6 +67,11 @@ pub enum Effect {
     },
     /// Something that a rule can name outright.
     Act(Act),
+    /// An act that loses work in the work tree around `dir`.
+    Discard {
+        act: Act,
+        dir: PathBuf,
+    },
     /// A firegate subcommand whose verdict depends on the fire.
     Control(Control),
     /// Starts a program. Every command yields one, for itself and for each wrapper around it,

@@ -122,7 +122,8 @@ impl Run<'_> {
         let base =
             default_base(workspace.repo()?, workspace.policy())?.or(workspace.layout.branch()?);
         let base = base.unwrap_or_else(|| "HEAD".into());
-        let mut warnings = Vec::new();
+        let untrusted = self.workspace.policy().require_trusted("gate").err();
+        let mut warnings = Vec::from_iter(untrusted.map(|error| error.to_string()));
         let work = self.earlier_work(&issue, &base, &mut warnings)?;
         let blockers = self.tracker.blockers(&self.issue).unwrap_or_else(|error| {
             warnings.push(format!("its blockers are unknown: {error:#}"));

@@ -32,11 +32,41 @@ pub struct Collateral {
     /// module declarations, comments or blank.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub barrel: Option<Barrel>,
+    /// The file travels only while it keeps every line and gains one that holds one of these
+    /// texts. A text must start a word; after `^` it must start the line, and after `*` it may
+    /// stand anywhere.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub gains: Vec<String>,
+    /// No new line may hold one of these texts.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub never_gains: Vec<String>,
+    /// The file travels only by what it imports.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub imports: Option<Imports>,
+    /// The file travels only if it had one of these texts near its start before the change.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub holding: Vec<String>,
+    /// The file may be written, and must be gone again by the commit.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub temporary: bool,
+    /// The file travels only if it was there before, and stays.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub existing_only: bool,
     /// Each example is a travelling file and a scope entry, as `tests/a.test.ts with src/a.ts`.
     #[serde(default, skip_serializing_if = "Examples::is_empty")]
     pub examples: Examples,
     #[serde(skip)]
     pub layer: Layer,
+}
+
+/// What a file must import to travel.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Imports {
+    /// Before the change, a module in scope that most of its neighbours do not import as well.
+    InScope,
+    /// A file in scope that is gone, and the change only mends those imports.
+    Moved,
 }
 
 /// The language of a file that only gathers its neighbours' exports.
@@ -70,6 +100,11 @@ impl Collateral {
             .iter()
             .flat_map(|owner| captures.iter().flat_map(|found| owner.fill(found)))
             .collect()
+    }
+
+    /// Whether the mapping is about `path`.
+    pub fn covers(&self, path: &str, case: Case) -> bool {
+        self.paths.iter().any(|template| !template.captures(path, case).is_empty())
     }
 
     /// The key at fault and what is wrong with it, if the mapping makes no sense.

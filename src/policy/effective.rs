@@ -36,7 +36,8 @@ pub struct Policy {
     /// How many of `[routine] commands` are the user's; the project's follow them.
     users_routine: usize,
     built_in_rules: [OnceLock<Vec<Rule>>; Subject::Collateral as usize],
-    built_in_collateral: OnceLock<Vec<Collateral>>,
+    /// One slot for each of [`PACK_ENTRIES`].
+    parsed_collateral: OnceLock<Vec<OnceLock<Box<Collateral>>>>,
 }
 
 impl Policy {
@@ -51,7 +52,8 @@ impl Policy {
 
     pub fn is_on(&self, entry: &PackEntry) -> bool {
         let rules = &self.settings.rules;
-        (!entry.optional || rules.packs.iter().any(|pack| pack == entry.pack))
+        (!entry.optional
+            || rules.packs.iter().any(|pack| pack == entry.pack || pack == entry.comes_with))
             && !rules.off.iter().any(|id| id == entry.id)
     }
 
@@ -82,17 +84,31 @@ impl Policy {
         strictest(rules, |rule| rule.verdict).map(|rule| rule.finding(subject))
     }
 
-    pub fn collateral(&self) -> impl Iterator<Item = &Collateral> {
-        let built_in = self.built_in_collateral.get_or_init(|| self.built_in(Subject::Collateral));
-        built_in.iter().chain(&self.settings.collateral)
+    /// The mappings that may be about `path`. A built-in one is parsed only if the path holds one
+    /// of its hints.
+    pub fn collateral_for<'p>(
+        &'p self,
+        path: &str,
+    ) -> impl Iterator<Item = &'p Collateral> + use<'p> {
+        let path = path.to_ascii_lowercase();
+        let parsed = self
+            .parsed_collateral
+            .get_or_init(|| PACK_ENTRIES.iter().map(|_| OnceLock::new()).collect());
+        let entries = PACK_ENTRIES.iter().zip(parsed).filter(move |(entry, _)| {
+            entry.subject == Subject::Collateral
+                && entry.hints.split(' ').any(|hint| path.contains(hint))
+                && self.is_on(entry)
+        });
+        entries
+            .map(|(entry, parsed)| &**parsed.get_or_init(|| Box::new(entry.parse())))
+            .chain(&self.settings.collateral)
     }
 
     /// Whether a waiver lifts `rule` at `rule_path`. A project cannot lift a user's rule.
     pub fn waives(&self, rule: &Rule, rule_path: &RulePath<'_>) -> bool {
         self.settings.waiver.iter().any(|waiver| {
-            waiver.rule == rule.id
+            waiver.lifts(rule, rule_path)
                 && (rule.layer != Layer::User || waiver.layer == Layer::User)
-                && rule_path.is_in(&waiver.paths)
         })
     }
 

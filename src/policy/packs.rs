@@ -10,6 +10,11 @@ pub struct PackEntry {
     pub pack: &'static str,
     /// The pack is off until `[rules] packs` names it.
     pub optional: bool,
+    /// Another pack that switches this one on too.
+    pub comes_with: &'static str,
+    /// For a mapping, texts in lower case, with blanks between them. Each path that it is about
+    /// holds one.
+    pub hints: &'static str,
     pub id: &'static str,
     pub subject: Subject,
     json: &'static str,

@@ -31,6 +31,21 @@ pub struct Rule {
     /// What a path rule stops. The default is `write` and `delete`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub on: Vec<Access>,
+    /// The path rule holds only for a file that has one of these texts near its start. With
+    /// `ignored`, either will do.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub holding: Vec<String>,
+    /// The path rule leaves files of these names alone while they hold only certificates and
+    /// public keys.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub public: Vec<Pattern>,
+    /// The path rule leaves files of these names alone if the base tracks them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub shared: Vec<Pattern>,
+    /// A person can lift the path rule for one file and fire, by naming that very file. With no
+    /// fire it asks.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub working: bool,
     /// The path rule holds only for what git ignores.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub ignored: bool,
@@ -38,9 +53,6 @@ pub struct Rule {
     /// can give back, and that no agent made.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub only_copy: bool,
-    /// The path rule guards a working rule, which a person can lift by naming that very file.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub working_rule: bool,
     /// A regular expression that no added line may match.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub added: Option<LineRegex>,
@@ -50,7 +62,12 @@ pub struct Rule {
     /// A regular expression for matches of `added` or `removed` that do not count after all.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub unless: Option<LineRegex>,
-    /// Texts one of which every matching line holds. They spare a hook the regular expression.
+    /// A regular expression that must match where a line of `added` is joined with the one after
+    /// it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub with_next: Option<LineRegex>,
+    /// Plain texts, at least one of which is in any line that matches. A file with none of them is
+    /// not searched, which is quicker.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub keywords: Vec<String>,
     /// The most files that a fire may change.
@@ -133,8 +150,20 @@ pub struct Waiver {
     /// Why, for whoever reads the config later.
     #[serde(default)]
     pub reason: String,
+    /// Each path is one file, and lifts nothing in a directory of that name.
+    #[serde(default, rename = "exact", skip_serializing_if = "std::ops::Not::not")]
+    pub is_exact: bool,
     #[serde(skip)]
     pub layer: Layer,
+}
+
+impl Waiver {
+    pub fn lifts(&self, rule: &Rule, at: &RulePath<'_>) -> bool {
+        let is_it =
+            |entry: &Pattern| entry.single_path().is_some_and(|path| at.case.same(&path, at.path));
+        self.rule == rule.id
+            && if self.is_exact { self.paths.iter().any(is_it) } else { at.is_in(&self.paths) }
+    }
 }
 
 impl Rule {
@@ -158,9 +187,13 @@ impl Rule {
         let has_budget = self.max_files.is_some() || self.max_lines.is_some();
         let subjects =
             [self.command.is_some(), self.act.is_some(), has_paths || has_lines, has_budget];
-        let mut regexes =
-            [("added", &self.added), ("removed", &self.removed), ("unless", &self.unless)]
-                .into_iter();
+        let mut regexes = [
+            ("added", &self.added),
+            ("removed", &self.removed),
+            ("unless", &self.unless),
+            ("with_next", &self.with_next),
+        ]
+        .into_iter();
         let fault = |key, text: &str| Some((key, text.to_owned()));
         if self.id.is_empty() || !self.id.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c))
         {

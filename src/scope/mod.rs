@@ -144,4 +144,11 @@ impl Scope {
     pub fn holds(&self, path: &str, case: Case) -> bool {
         matches!(self.membership(path, case), Membership::Included(_))
     }
+
+    /// Whether an entry is this very file. A directory or a glob that holds it does not count.
+    pub fn names(&self, path: &str, case: Case) -> bool {
+        let is_it =
+            |entry: &Pattern| entry.single_path().is_some_and(|name| case.same(&name, path));
+        self.include().iter().any(is_it) && self.holds(path, case)
+    }
 }

@@ -15,7 +15,7 @@ use std::sync::OnceLock;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use journal::{By, Journal};
-pub use open_calls::OpenCall;
+pub use open_calls::{Grant, OpenCall};
 
 use crate::model::{Actor, Author};
 use crate::store::Store;

@@ -34,7 +34,7 @@ pub struct OpenCall {
 #[serde(rename_all = "kebab-case")]
 pub enum Grant {
     /// A working rule is lifted for this file of the work tree at `root`.
-    WorkingRule { root: PathBuf, rule: String, path: RepoPath },
+    WorkingRule { root: PathBuf, path: RepoPath },
     /// A session fire's scope grows by this file's directory.
     Scope { root: PathBuf, path: RepoPath },
     /// The branch may be rewritten on its remote, once.

@@ -5,6 +5,7 @@ mod ci;
 mod engine;
 mod faults;
 mod fire;
+mod honest;
 mod hosts;
 mod losses;
 mod parallel;

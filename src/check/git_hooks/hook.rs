@@ -1,7 +1,7 @@
 //! What the git hooks share: their work tree, and the wording of a refusal.
 
-use crate::check::Judged;
 use crate::check::advice::{advise, on_widening};
+use crate::check::{Judged, grants};
 use crate::fire::{Workspace, lifecycle};
 use crate::git::Layout;
 use crate::model::{Finding, Verdict};
@@ -17,8 +17,9 @@ pub(super) struct Objections {
 
 /// The work tree that git runs a hook in, with its fire brought up to date.
 pub(super) fn open() -> anyhow::Result<Workspace> {
-    let workspace =
+    let mut workspace =
         Workspace::open(Layout::from_environment()?.map_or_else(Workspace::layout_here, Ok)?)?;
+    grants::presume(&mut workspace);
     lifecycle::remove_merged(&workspace);
     // State that cannot be written changes no verdict.
     lifecycle::note_branch(&workspace).ok();

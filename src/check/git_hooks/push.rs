@@ -8,7 +8,7 @@ use anyhow::bail;
 use super::hook;
 use super::hook::Objections;
 use crate::check::secrets::{secrets_in, with_repair};
-use crate::check::{Basis, verify};
+use crate::check::{Basis, grants, verify};
 use crate::diff::Target;
 use crate::engine::{RefChange, RefUpdate};
 use crate::fire::Workspace;
@@ -161,7 +161,11 @@ fn judge_ref(
     let name = update.branch().unwrap_or(update.name);
     let basis = Basis::of(workspace);
     let judge = |change| basis.judge().sent(&RefUpdate { name, is_protected, change });
-    match judge(update.change(remote.repo)?) {
+    let change = update.change(remote.repo)?;
+    if change == RefChange::Rewrite && !is_protected && grants::take_lease(workspace, name) {
+        return Ok(None);
+    }
+    match judge(change) {
         // The remote is asked whether it is empty only where that would change the verdict.
         Some(_) if update.old.is_none() && remote.ask()?.is_empty() => Ok(judge(RefChange::First)),
         finding => Ok(finding),

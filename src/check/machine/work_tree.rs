@@ -8,7 +8,7 @@ use std::time::SystemTime;
 
 use super::faults::Faults;
 use crate::check::{Basis, verify};
-use crate::diff::Target;
+use crate::diff::{Base, Target};
 use crate::engine::{Judge, PersonsChange, WorkTreeFacts, WriteBlock};
 use crate::fire::{Workspace, baseline};
 use crate::git::{Dirty, Ignores, Layout, Repo};
@@ -195,6 +195,13 @@ impl WorkTreeFacts for OpenWorkTree {
 
     fn is_tracked(&self, path: &RepoPath) -> bool {
         self.ask_git(|repo| repo.is_tracked(path))
+    }
+
+    fn is_in_base(&self, path: &RepoPath) -> bool {
+        let base = Basis::of(&self.workspace).base().ok().and_then(Base::commit);
+        self.ask_git(|repo| {
+            base.or(repo.head()?).map_or(Ok(false), |base| repo.exists_at(base, path))
+        })
     }
 
     fn is_linked(&self) -> bool {

@@ -40,9 +40,8 @@ pub(in crate::check) fn weigh(
     }
     asked.retain(|request| !request.allowance.paths.is_empty());
 
-    let allowed =
-        declared.allowing(widenings.iter().map(|it| &it.allowance), basis.policy(), &first);
-    let hoped = allowed.allowing(asked.iter().map(|it| &it.allowance), basis.policy(), &first);
+    let allowed = declared.allowing(widenings.iter().map(|it| &it.allowance), basis.policy());
+    let hoped = allowed.allowing(asked.iter().map(|it| &it.allowance), basis.policy());
     let basis = basis.with_scope(allowed);
     let verified = if widenings.is_empty() { first } else { verify(&basis, target.clone())? };
     // What would be left if a person granted every request.
@@ -82,7 +81,7 @@ fn requests(
     let recorded = trailers.iter().map(|value| Allowance::read(value));
     let named = verified.offending().filter_map(|file| {
         let rule = basis.policy().rules(Subject::Path).find(|rule| rule.id == file.finding.rule)?;
-        let is_named = rule.working_rule && declared.names(&file.path);
+        let is_named = rule.working && declared.names(&file.path);
         let paths = vec![Pattern::literal(&file.path).ok().filter(|_| is_named)?];
         Some((Allowance { paths, despite: Vec::new() }, "The issue names this working rule."))
     });

@@ -121,7 +121,10 @@ fn answer(request: &mut Request, event: Event) -> anyhow::Result<Answer> {
             None
         }
         Event::Start => match before_call::session(&call)? {
-            Some(workspace) => {
+            Some(mut workspace) => {
+                if request.starts_afresh() {
+                    workspace.retire_if_merged()?;
+                }
                 lifecycle::remove_merged(&workspace);
                 workspace.calls.tidy();
                 workspace.calls.note_start(&call.actor);

@@ -80,7 +80,7 @@ fn name(effect: &Effect) -> EffectName {
         Effect::Restore { .. } | Effect::Stash { .. } => EffectName::Restore,
         Effect::Stage { .. } => EffectName::Stage,
         Effect::Push(_) => EffectName::Push,
-        Effect::Act(_) | Effect::Control(_) => EffectName::Act,
+        Effect::Act(_) | Effect::Discard { .. } | Effect::Control(_) => EffectName::Act,
         Effect::Run { .. } => EffectName::Run,
         Effect::Unknown(..) | Effect::Unconfinable => EffectName::Unknown,
     }

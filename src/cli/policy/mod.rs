@@ -2,10 +2,12 @@
 
 mod config;
 mod explain;
+mod learn;
 mod log;
 mod rules;
 mod trust;
 
+pub(super) use learn::show_learned;
 use schemars::schema_for;
 
 use super::Exit;
@@ -42,6 +44,7 @@ pub(super) fn schemas() -> Vec<(&'static str, schemars::Schema)> {
         ("config-show", schema::<inspect::layers::EffectiveConfig>()),
         ("explain", schema::<inspect::explain::Explanation>()),
         ("log", schema::<inspect::history::History>()),
+        ("policy-learn", schema::<crate::learn::Learned>()),
         ("policy-list", schema::<inspect::rules::RuleList>()),
         ("policy-test", schema::<inspect::examples::TestRun>()),
         ("trust", schema::<trust::Outcome>()),

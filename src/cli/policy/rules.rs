@@ -6,7 +6,7 @@ use crate::config;
 use crate::fire::Workspace;
 use crate::git::Layout;
 
-/// List the rules, or test them on their examples
+/// List the rules, test them, or learn collateral from the history
 #[derive(clap::Subcommand)]
 #[command(after_help = "Example:\n  firegate policy test")]
 pub(in crate::cli) enum Policy {
@@ -19,12 +19,14 @@ pub(in crate::cli) enum Policy {
     /// are never run. The exit code is 4 if an example fails.
     #[command(after_help = "Example:\n  firegate policy test")]
     Test(Output),
+    Learn(super::learn::Learn),
 }
 
 impl Policy {
     pub(super) fn run(self) -> anyhow::Result<Exit> {
         let dir = env::current_dir()?;
         match self {
+            Self::Learn(command) => command.run(),
             Self::List(output) => {
                 let list = match Workspace::around(&dir)? {
                     Some(here) => rules::list(here.policy()),

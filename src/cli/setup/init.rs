@@ -4,8 +4,11 @@ use std::io::{self, IsTerminal};
 use std::path::{self, PathBuf};
 
 use super::changes::{Changes, ChangesKind, Consent};
+use crate::cli::policy::show_learned;
 use crate::cli::{Exit, Output};
+use crate::config::PROJECT_FILE;
 use crate::fire::Workspace;
+use crate::git::{Layout, Repo};
 use crate::host::Host;
 use crate::report;
 use crate::setup::{self, Choice, Init, Options};
@@ -47,6 +50,7 @@ impl Arguments {
             choices: Vec::new(),
         };
         let may_ask = !self.consent.yes && !self.consent.dry_run && io::stdin().is_terminal();
+        let is_first = !layout.root.join(PROJECT_FILE).exists();
         if may_ask && setup::starts_afresh(&layout) {
             options.choices = ask_about_the_pipeline()?;
             if options.hosts.contains(&Host::Codex) && !options.codex_rules {
@@ -67,8 +71,29 @@ impl Arguments {
         };
         let exit =
             changes.carry_out(self.consent, ChangesKind::Installed, || init.apply(&layout))?;
-        self.output.emit(&changes, exit)
+        let has_history =
+            is_first && changes.kind == ChangesKind::Installed && has_history(&layout);
+        if has_history && !may_ask {
+            changes.notes.push(
+                "`firegate policy learn` shows which files change together here, and prints \
+                 config for them."
+                    .into(),
+            );
+        }
+        self.output.emit(&changes, exit)?;
+        if has_history
+            && may_ask
+            && report::confirm("Learn from the history which files change together here?")?
+        {
+            show_learned(&layout)?;
+        }
+        Ok(exit)
     }
+}
+
+/// Whether there are enough commits for `policy learn` to find something.
+fn has_history(layout: &Layout) -> bool {
+    Repo::open(layout).is_ok_and(|repo| repo.resolve("HEAD~5").is_ok_and(|old| old.is_some()))
 }
 
 /// An empty answer keeps the default.

@@ -2,21 +2,20 @@
 
 use std::cell::OnceCell;
 use std::path::Path;
-use std::rc::Rc;
 
 use super::pending::{Pending, Touch};
 use super::place::{InTree, ResolvedPath, is_device};
 use super::state::{CallJudge, ROUTINE, refusal};
-use super::trees::PendingTree;
 use crate::engine::judge::NO_FIRE;
-use crate::engine::{SCOPE_EXCEEDED, WorkTreeFacts, changed_lines, persons_work};
+use crate::engine::{SCOPE_EXCEEDED, persons_work};
 use crate::model::{
-    ChangeKind, Content, Extent, FileChange, FileKind, Finding, Layer, RepoPath, Verdict, Writer,
+    ChangeKind, Content, Extent, FileChange, FileKind, Finding, Layer, Verdict, Writer,
 };
-use crate::policy::{Access, AppliesTo};
+use crate::policy::Access;
 
 pub(super) const UNDO: &str = "undo";
 const OTHER_TREE: &str = "main-checkout";
+const SECRET_FILE: &str = "secret-file";
 const ISSUE_TEXT: &str = "issue-text";
 
 fn strictest(findings: impl IntoIterator<Item = Option<Finding>>) -> Option<Finding> {
@@ -106,7 +105,16 @@ impl CallJudge<'_> {
     /// The verdict on one file. What would be stopped goes through if it only undoes the fire's own
     /// change.
     pub(super) fn file(&self, place: &ResolvedPath, exists: bool, touch: Touch<'_>) -> Finding {
-        let mut ceiling = self.ceiling(place, touch.access(), false);
+        let new = if let Touch::Write(content, _) = touch { Some(content) } else { None };
+        let mut ceiling = self.ceiling_on(place, touch.access(), false, new);
+        // A first, ignored `.env` shows nothing, overwrites nothing and cannot be committed.
+        if !exists
+            && matches!(touch, Touch::Write(_, Writer::Shell))
+            && ceiling.as_ref().is_some_and(|found| found.rule == SECRET_FILE)
+            && place.is_ignored(false)
+        {
+            ceiling = None;
+        }
         // Git can give a tracked file back, and an agent's own scratch file is no loss.
         let is_no_loss = |InTree { site, path }: &InTree| {
             site.is_tracked(path) || (place.is_ignored(false) && site.is_surely_agents_own(path))
@@ -180,7 +188,14 @@ impl CallJudge<'_> {
             Touch::Write(Content::Unknown | Content::Fragment(_), _) => false,
             Touch::Write(..) => {
                 let on_disk = OnceCell::new();
-                let change = self.pending(place, path, ChangeKind::Modified, touch, &on_disk);
+                let change = Pending::new(
+                    self.world,
+                    &place.real,
+                    path,
+                    ChangeKind::Modified,
+                    touch,
+                    &on_disk,
+                );
                 site.touched_since_arming(path)
                     && !site.persons_changes(path).iter().any(|change| change.is_recent)
                     && site.content_before_fire(path).is_some_and(|original| {
@@ -188,25 +203,6 @@ impl CallJudge<'_> {
                             && change.before().is_ok_and(|before| *before != original)
                     })
             }
-        }
-    }
-
-    fn pending<'p>(
-        &'p self,
-        place: &'p ResolvedPath,
-        path: &'p RepoPath,
-        kind: ChangeKind,
-        touch: Touch<'p>,
-        on_disk: &'p OnceCell<Vec<u8>>,
-    ) -> Pending<'p> {
-        Pending {
-            facts: self.world,
-            real: &place.real,
-            path,
-            kind,
-            touch,
-            on_disk,
-            approximate: false,
         }
     }
 
@@ -248,76 +244,4 @@ impl CallJudge<'_> {
                 Finding::new(Verdict::Pass, NO_FIRE, place.subject(), "No fire is armed.")
             })
     }
-
-    fn in_tree(
-        &self,
-        site: &Rc<dyn WorkTreeFacts>,
-        path: &RepoPath,
-        place: &ResolvedPath,
-        exists: bool,
-        touch: Touch<'_>,
-    ) -> Finding {
-        let judge = site.judge();
-        let on_disk = OnceCell::new();
-        let kind = match touch {
-            Touch::Delete { .. } => ChangeKind::Deleted,
-            Touch::Write(..) if exists => ChangeKind::Modified,
-            Touch::Write(..) => ChangeKind::Added,
-        };
-        let change = |kind, touch| self.pending(place, path, kind, touch, &on_disk);
-        // Only an edit tool's text is exactly what lands, whatever runs after it.
-        let exact = if matches!(touch, Touch::Write(_, Writer::Shell)) {
-            Touch::Write(&Content::Unknown, Writer::Shell)
-        } else {
-            touch
-        };
-        let weigh = || -> anyhow::Result<Finding> {
-            let actor = if judge.fire.is_some() { AppliesTo::Fires } else { AppliesTo::Agents };
-            let lines =
-                judge.line_rule(&Pending { approximate: true, ..change(kind, touch) }, actor)?;
-            let around = PendingTree::new(self, site);
-            let mut scoped = judge.against_scope(&change(kind, exact), &around)?;
-            if (lines.is_some() || scoped.verdict.stops()) && place.is_ignored(false) {
-                return Ok(self.harmless("ignored", place.subject(), "Git ignores it."));
-            }
-            // A file that the fire made is new in its diff, however often it is edited.
-            if scoped.verdict.stops()
-                && exists
-                && judge.travels_only_when_new(path)
-                && !site.existed_before_fire(path)
-            {
-                scoped = judge.against_scope(&change(ChangeKind::Added, exact), &around)?;
-            }
-
-            let budget = match scoped.verdict == Verdict::Allow && judge.has_budget() {
-                true => {
-                    over_budget(&**site, &Pending { approximate: true, ..change(kind, touch) })?
-                }
-                false => None,
-            };
-            let stricter = strictest([lines, budget]);
-            Ok(stricter.filter(|finding| finding.verdict >= scoped.verdict).unwrap_or(scoped))
-        };
-        weigh().unwrap_or_else(|error| {
-            Finding::on_path(Verdict::Deny, "failure", path, format!("{error:#}"))
-        })
-    }
-}
-
-/// A budget stops only a change that makes the fire's diff larger, so that it can always shrink
-/// again.
-fn over_budget(site: &dyn WorkTreeFacts, change: &Pending<'_>) -> anyhow::Result<Option<Finding>> {
-    let original = site.content_before_fire(change.path);
-    let before = change.before()?;
-    let after = change.after()?;
-    let lines_from_original =
-        |content: &[u8]| changed_lines(original.as_deref().unwrap_or_default(), content);
-    let was_changed = original.as_deref() != (change.kind != ChangeKind::Added).then_some(&*before);
-    let more_lines = after.map_or(0, |after| {
-        lines_from_original(&after).saturating_sub(lines_from_original(&before))
-    });
-    let (files, lines) = site.spent();
-    let files = if was_changed { 0 } else { files + 1 };
-    let lines = if more_lines == 0 { 0 } else { lines + more_lines };
-    Ok(site.judge().over_budget(files, lines).next())
 }

@@ -6,6 +6,7 @@ mod pending;
 mod place;
 mod repository;
 mod rewrites;
+mod scoped;
 mod searches;
 mod state;
 mod steps;

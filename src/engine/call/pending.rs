@@ -9,6 +9,7 @@ use bstr::ByteSlice;
 use crate::model::{ChangeKind, Content, Facts, FileChange, Replacement, RepoPath, Writer};
 use crate::policy::Access;
 
+#[derive(Clone, Copy)]
 pub(super) struct Pending<'a> {
     pub facts: &'a dyn Facts,
     pub real: &'a Path,
@@ -16,12 +17,25 @@ pub(super) struct Pending<'a> {
     pub kind: ChangeKind,
     pub touch: Touch<'a>,
     pub on_disk: &'a OnceCell<Vec<u8>>,
+    /// The content from before the fire, where the change is judged against that.
+    pub original: Option<&'a [u8]>,
     /// Count text whose place in the file is not known as if it were appended: right for rules on
     /// added lines, but not for those that need the whole new file.
     pub approximate: bool,
 }
 
-impl Pending<'_> {
+impl<'a> Pending<'a> {
+    pub fn new(
+        facts: &'a dyn Facts,
+        real: &'a Path,
+        path: &'a RepoPath,
+        kind: ChangeKind,
+        touch: Touch<'a>,
+        on_disk: &'a OnceCell<Vec<u8>>,
+    ) -> Self {
+        Self { facts, real, path, kind, touch, on_disk, original: None, approximate: false }
+    }
+
     fn present(&self) -> &[u8] {
         self.on_disk.get_or_init(|| self.facts.read(self.real).unwrap_or_default())
     }
@@ -50,7 +64,7 @@ impl FileChange for Pending<'_> {
     }
 
     fn before(&self) -> anyhow::Result<Cow<'_, [u8]>> {
-        Ok(Cow::Borrowed(self.present()))
+        Ok(Cow::Borrowed(self.original.unwrap_or_else(|| self.present())))
     }
 
     fn after(&self) -> anyhow::Result<Option<Cow<'_, [u8]>>> {

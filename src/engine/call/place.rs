@@ -5,9 +5,13 @@ use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 
 use super::state::CallJudge;
+use crate::engine::path_rules::FileFacts;
 use crate::engine::{Judge, WorkTreeFacts};
-use crate::model::{Case, Finding, RepoPath};
+use crate::model::{Case, Content, Finding, Layer, RepoPath};
 use crate::policy::{Access, AppliesTo, Rule, RulePath, Subject};
+
+/// How much of a file is read to tell whether it is public. A bundle of certificates fits.
+const MOST_READ: usize = 1 << 20;
 
 const DEVICES: [&str; 9] =
     ["null", "zero", "full", "random", "urandom", "stdin", "stdout", "stderr", "tty"];
@@ -131,9 +135,36 @@ impl CallJudge<'_> {
         access: Access,
         is_dir: bool,
     ) -> Option<Finding> {
+        self.ceiling_on(place, access, is_dir, None)
+    }
+
+    /// The same for a file that is about to hold `new`.
+    pub(super) fn ceiling_on(
+        &self,
+        place: &ResolvedPath,
+        access: Access,
+        is_dir: bool,
+        new: Option<&Content>,
+    ) -> Option<Finding> {
         let path = self.spelling(place);
         let in_home = self.world.in_home(&place.real);
         let in_home = in_home.map(|path| format!("~/{}", path.to_str()));
+        let content = || {
+            let present = self.world.read_start(&place.real, MOST_READ);
+            match new {
+                Some(Content::Whole(text)) => {
+                    Some([present.unwrap_or_default(), text.clone().into()].concat())
+                }
+                _ => present,
+            }
+        };
+        let file = FileFacts {
+            is_ignored: &|| place.is_ignored(false),
+            is_in_base: &|| {
+                place.tree.as_ref().is_some_and(|tree| tree.site.is_in_base(&tree.path))
+            },
+            content: &content,
+        };
         let by = |judge: Judge<'_>| {
             let rule_path = RulePath { path: &path, in_home: in_home.as_deref(), case: judge.case };
             let actor = match path.starts_with('/') && in_home.is_none() && self.is_free(place) {
@@ -146,9 +177,27 @@ impl CallJudge<'_> {
             };
             let rule = match is_dir {
                 true => judge.rules_at(Subject::Path, actor, &rule_path).find(covers_dir),
-                false => judge.path_rule(&rule_path, access, actor, &|| place.is_ignored(false)),
-            };
-            Some(Finding { path: place.in_session.clone(), ..rule?.finding(place.subject()) })
+                false => judge.path_rule(&rule_path, access, actor, &file),
+            }?;
+            // What lies in a temp dir under a secret's name is an agent's trial, and no person's
+            // key.
+            if actor == AppliesTo::Everyone && rule.layer == Layer::BuiltIn {
+                return None;
+            }
+            // A person who names a generated file may mean it.
+            if !rule.holding.is_empty()
+                && rule.binds != AppliesTo::Everyone
+                && place.in_session.as_ref().is_some_and(|path| judge.names(path))
+            {
+                return None;
+            }
+            // A person's yes to removing `.github` would not be a yes to losing the workflows.
+            if rule.working && is_dir && !rule_path.is_in(&rule.paths) {
+                let finding = rule.finding(place.subject());
+                let message = format!("{} It lies in this directory: name it.", finding.message);
+                return Some(Finding { message, ..finding });
+            }
+            Some(judge.ruling(rule, place.in_session.as_ref(), place.subject()))
         };
         let own = match &self.session {
             Some(session) => by(session.judge()),

@@ -7,8 +7,11 @@ use super::pending::Touch;
 use super::place::{InTree, ResolvedPath};
 use super::state::{CallJudge, ROUTINE};
 use crate::engine::judge::on_path;
+use crate::engine::path_rules::FileFacts;
 use crate::engine::{WorkTreeFacts, persons_work};
-use crate::model::{Act, Content, FileKind, Finding, Push, RepoPath, Step, Verdict, Writer};
+use crate::model::{
+    Act, Content, Effect, FileKind, Finding, Push, RepoPath, Step, Verdict, Writer,
+};
 use crate::policy::{Access, AppliesTo, RulePath};
 
 /// Paths that a refusal to stage names before it only counts the rest.
@@ -125,20 +128,70 @@ impl CallJudge<'_> {
 
     /// A secret that is staged by name. Staging its deletion is fine.
     fn staged_secret(&self, InTree { site, path }: &InTree) -> Option<Finding> {
-        if self.world.kind(&site.root().join(path.as_path()))? == FileKind::Dir {
+        let real = site.root().join(path.as_path());
+        if self.world.kind(&real)? == FileKind::Dir {
             return None;
         }
         let judge = site.judge();
         let text = path.to_str();
-        Some(on_path(
-            judge.path_rule(
-                &RulePath::in_repo(&text, judge.case),
-                Access::Write,
-                AppliesTo::Everyone,
-                &|| false,
-            )?,
-            path,
-        ))
+        let file = FileFacts {
+            is_ignored: &|| site.ignores(path, false),
+            is_in_base: &|| site.is_in_base(path),
+            content: &|| self.world.read(&real),
+        };
+        let rule = judge.path_rule(
+            &RulePath::in_repo(&text, judge.case),
+            Access::Write,
+            AppliesTo::Everyone,
+            &file,
+        )?;
+        Some(on_path(rule, path))
+    }
+
+    /// A lease is a person's to grant, and only for the checked-out, unprotected branch.
+    pub(super) fn lease(&self, step: &Step) -> Finding {
+        let finding = self.act(Act::LeasePush, &step.source);
+        let mut pushes = self
+            .steps
+            .iter()
+            .filter(|other| other.source == step.source)
+            .filter_map(|other| match &other.effect {
+                Effect::Push(push) => Some(push),
+                _ => None,
+            })
+            .peekable();
+        let message = if finding.verdict != Verdict::Ask {
+            return finding;
+        } else if !step.source.contains("--force-w") {
+            "The command hides a forced push. Spell it out, so that a person sees what they allow."
+        } else if pushes.peek().is_none() || !pushes.all(|push| push.own && !push.delete) {
+            "A lease may rewrite only the branch that is checked out. Push that by itself."
+        } else {
+            return finding;
+        };
+        Finding { verdict: Verdict::Deny, message: message.into(), ..finding }
+    }
+
+    /// An act that loses work is harmless in a clone or a work tree that an agent has put in a temp
+    /// dir.
+    pub(super) fn discard(&self, step: &Step, act: Act, dir: &Path) -> Finding {
+        let place = self.place(dir, true);
+        let is_own =
+            |tree: &InTree| self.is_session(&tree.site) || tree.site.judge().fire.is_some();
+        // All work trees of a repository share one stash.
+        let is_shared = act == Act::StashDrop && place.in_session.is_some();
+        if self.world.is_scratch(&place.real)
+            && !place.tree.as_ref().is_some_and(is_own)
+            && !is_shared
+        {
+            return Finding::new(
+                Verdict::Pass,
+                "scratch",
+                self.shown(&step.source),
+                "It is a throw-away copy.",
+            );
+        }
+        self.act(act, &step.source)
     }
 
     pub(super) fn push(&self, push: &Push) -> Finding {

@@ -116,6 +116,8 @@ impl CallJudge<'_> {
             Effect::Stash { paths, untracked } => return self.stash(paths, *untracked),
             Effect::Push(push) => self.push(push),
             Effect::DeleteBranch { dir, branch } => self.delete_branch(dir, branch),
+            Effect::Act(Act::LeasePush) => self.lease(step),
+            Effect::Discard { act, dir } => self.discard(step, *act, dir),
             Effect::Act(act) => self.act(*act, &step.source),
             Effect::Control(control) => self.control(control, &step.source),
             Effect::Run { argv, kind } => self.run(argv, *kind),

@@ -37,7 +37,14 @@ impl CallJudge<'_> {
             Some(FileKind::Dir)
                 if place.tree.is_some() && !self.is_rebuilt(place) && !is_git_dir(place) =>
             {
-                return self.each_file(place, |file| self.entry(file, touch));
+                let mut findings = self.each_file(place, |file| self.entry(file, touch));
+                if findings.iter().any(|finding| finding.verdict == Verdict::Ask) {
+                    let whole = self.ceiling(place, touch.access(), true);
+                    let is_met =
+                        |whole: &Finding| findings.iter().any(|one| one.rule == whole.rule);
+                    findings.extend(whole.filter(is_met));
+                }
+                return findings;
             }
             _ => {}
         }

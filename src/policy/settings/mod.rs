@@ -108,7 +108,7 @@ impl Default for ScopeSettings {
 pub struct RuleSettings {
     /// The ids of built-in rules and collateral mappings to switch off.
     pub off: Vec<String>,
-    /// Optional packs to switch on: `weakened-tests`, `budgets`.
+    /// Optional packs to switch on: `docs`, `all-tests`, `weakened-tests`, `budgets`.
     pub packs: Vec<String>,
 }
 

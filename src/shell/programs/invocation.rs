@@ -91,7 +91,10 @@ impl<'a> Invocation<'a> {
     }
 
     pub fn act(&mut self, act: Act) {
-        self.shell.emit(Effect::Act(act));
+        let loses_work =
+            matches!(act, Act::ResetHard | Act::Clean | Act::DiscardTree | Act::StashDrop);
+        let dir = self.dir.clone().filter(|_| loses_work && self.command.env.is_empty());
+        self.shell.emit(dir.map_or(Effect::Act(act), |dir| Effect::Discard { act, dir }));
     }
 
     /// Acts on the marks of the options that were given.

@@ -8,8 +8,8 @@ use super::{files_under, root};
 /// From the bottom up. A module imports only those that come before it.
 const ORDER: &[&str] = &[
     "model", "policy", "scope", "shell", "engine", "os", "git", "store", "config", "http",
-    "tracker", "webhook", "saves", "session", "diff", "fire", "check", "host", "report", "setup",
-    "pipeline", "parallel", "proof", "cli",
+    "tracker", "webhook", "saves", "session", "diff", "learn", "fire", "check", "host", "report",
+    "setup", "pipeline", "parallel", "proof", "cli",
 ];
 const PURE: [&str; 5] = ["model", "policy", "scope", "shell", "engine"];
 

@@ -22,7 +22,7 @@ const VARYING: &[(&str, &str)] = &[
     (r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?Z?", "[time]"),
     (r"\d{8}T\d{6}[-\w]*", "[time]"),
     (r"\b[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\b", "[id]"),
-    (r"\b([0-9a-f]{64}|[0-9a-f]{40}|[0-9a-f]{12}|[0-9a-f]{7,8})\b", "[hash]"),
+    (r"\b([0-9a-f]{64}|[0-9a-f]{40}|[0-9a-f]{32}|[0-9a-f]{12}|[0-9a-f]{7,8})\b", "[hash]"),
     (r"\b\d+(\.\d+)? ?(ms|s|seconds?)\b", "[duration]"),
     (r#"("\w*([sS]econds|Ms|[mM]illis\w*)": )[\d.]+"#, "${1}[duration]"),
     (r"git \d+\.\d+[\w.]*", "git [version]"),

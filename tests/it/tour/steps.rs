@@ -35,6 +35,7 @@ fn setting_up() {
         tour.show("config-show", "config show");
         tour.show("policy-list", "policy list");
         tour.show("policy-test", "policy test");
+        tour.show("policy-learn", "policy learn");
         tour.show("uninstall", "uninstall --yes");
     });
 }

@@ -1,7 +1,7 @@
 //! The subcommands with verbs of their own, and the rarer ones.
 
 use super::Git;
-use crate::model::{Act, RunKind};
+use crate::model::{Act, Effect, RunKind};
 use crate::shell::programs::options::Syntax;
 use crate::shell::table::{List, Options, option_lists};
 use crate::shell::word::Word;
@@ -52,10 +52,17 @@ impl Git<'_, '_> {
                 let is_stash = |word: &Word| List("stash* refs/stash* --all").holds(&word.text);
                 rest.iter().any(is_stash).then_some(Act::StashDrop)
             }
-            ("worktree", "remove") => self
-                .read(option_lists::GIT_WORKTREE_REMOVE, rest)
-                .has("-f")
-                .then_some(Act::WorktreeForceRemove),
+            ("worktree", "remove") => {
+                let args = self.read(option_lists::GIT_WORKTREE_REMOVE, rest);
+                let act = args.has("-f").then_some(Act::WorktreeForceRemove);
+                match act.zip(args.operands.first().and_then(|tree| self.call.locate(tree))) {
+                    Some((act, dir)) => {
+                        self.call.shell.emit(Effect::Discard { act, dir });
+                        None
+                    }
+                    None => act,
+                }
+            }
             ("read-tree", _) => {
                 let args = self.read(option_lists::GIT_READ_TREE, words);
                 (args.has("-u") && args.has("--reset")).then_some(Act::ResetHard)

@@ -1,32 +1,19 @@
-//! Whether a change outside the scope travels with something inside it.
+//! Finding in the scope what a travelling file belongs to.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use bstr::ByteSlice;
-
-use super::{TreeView, barrel};
-use crate::model::{Case, ChangeKind, FileChange, Pattern, RepoPath};
-use crate::policy::{Collateral, Policy};
+use crate::engine::TreeView;
+use crate::model::{Case, Pattern, RepoPath};
 use crate::scope::Scope;
 
 /// Stands for a name that no entry spells out.
-pub(super) const ANY_NAME: &str = "\u{fffc}";
+pub const ANY_NAME: &str = "\u{fffc}";
 const ANY_CHAR: char = '\u{fffc}';
-
-pub(super) enum Travel<'a> {
-    /// By this mapping, with this owner.
-    With(&'a Collateral, String),
-    /// A barrel whose new content is not known.
-    Undecided(&'a Collateral),
-    /// It would travel, but for this.
-    Barred(&'static str),
-    Alone,
-}
 
 /// Finds owners in the scope, remembering what many files ask alike.
 #[derive(Default)]
-pub(super) struct Owners {
+pub struct Owners {
     /// One path for each scope entry, so that owners need not exist yet.
     declared: OnceLock<Vec<String>>,
     /// The files in scope that exist, by the directory that was searched.
@@ -34,50 +21,9 @@ pub(super) struct Owners {
 }
 
 impl Owners {
-    pub(super) fn travel<'a>(
-        &self,
-        policy: &'a Policy,
-        case: Case,
-        scope: &Scope,
-        change: &dyn FileChange,
-        around: &dyn TreeView,
-    ) -> anyhow::Result<Travel<'a>> {
-        let path = change.path().to_str();
-        let mut outcome = Travel::Alone;
-        for mapping in policy.collateral() {
-            let owners = mapping.owners_of(&path, case);
-            if owners.is_empty() || !has_neighbour(mapping, &path, around)? {
-                continue;
-            }
-            let Some(owner) = self.find(&owners, scope, case, around)? else { continue };
-            outcome = match (change.kind(), mapping.barrel) {
-                (ChangeKind::Modified | ChangeKind::Deleted, _) if mapping.new_only => {
-                    Travel::Barred("only a new file of this kind travels with a change")
-                }
-                (ChangeKind::Deleted, _) if !goes_with_owner(&owners, scope, case, around)? => {
-                    Travel::Barred("it may be deleted only together with what it belongs to")
-                }
-                (_, Some(language)) => match change.after()? {
-                    None => Travel::Undecided(mapping),
-                    Some(after) if barrel::same_logic(language, &change.before()?, &after) => {
-                        Travel::With(mapping, owner)
-                    }
-                    Some(_) => {
-                        Travel::Barred("only its imports, re-exports and comments may change")
-                    }
-                },
-                (_, None) => Travel::With(mapping, owner),
-            };
-            if matches!(outcome, Travel::With(..)) {
-                break;
-            }
-        }
-        Ok(outcome)
-    }
-
     /// The first owner in scope. The tree is searched only if the scope's own entries do not settle
     /// it.
-    pub(super) fn find(
+    pub fn find(
         &self,
         owners: &[String],
         scope: &Scope,
@@ -121,19 +67,6 @@ impl Owners {
     }
 }
 
-fn has_neighbour(mapping: &Collateral, path: &str, around: &dyn TreeView) -> anyhow::Result<bool> {
-    let dir = path.trim_end_matches(|c| c != '/');
-    for (name, text) in &mapping.beside {
-        if around
-            .content(&RepoPath::new([dir, name].concat()))?
-            .is_some_and(|content| content.contains_str(text))
-        {
-            return Ok(true);
-        }
-    }
-    Ok(mapping.beside.is_empty())
-}
-
 /// A directory owner is in scope if any new file in it would be.
 fn probe(owner: &str) -> String {
     if owner.ends_with('/') { [owner, ANY_NAME].concat() } else { owner.to_owned() }
@@ -175,7 +108,7 @@ fn search_dirs<'s>(owners: &[&'s String], scope: &'s Scope) -> Vec<&'s str> {
 }
 
 /// Whether an owner is deleted too. A directory is gone only once nothing is left in it.
-fn goes_with_owner(
+pub(super) fn goes_with_owner(
     owners: &[String],
     scope: &Scope,
     case: Case,

@@ -1,0 +1,110 @@
+//! Which rule on paths holds for a file, and what it says.
+
+use bstr::ByteSlice;
+
+use super::Judge;
+use crate::model::{Finding, Pattern, RepoPath, Verdict, strictest};
+use crate::policy::{Access, AppliesTo, Rule, RulePath, Subject, words};
+
+/// How much of a file `holding` looks at.
+pub(super) const START: usize = 1024;
+
+/// What a rule may ask about a file beyond its name. Each is asked only if a rule turns on it.
+pub(super) struct FileFacts<'f> {
+    pub is_ignored: &'f dyn Fn() -> bool,
+    pub is_in_base: &'f dyn Fn() -> bool,
+    /// All that is, or is about to be, in it; `None` if that is not known.
+    pub content: &'f dyn Fn() -> Option<Vec<u8>>,
+}
+
+impl FileFacts<'_> {
+    /// For a question about a name alone.
+    pub const NONE: FileFacts<'static> =
+        FileFacts { is_ignored: &|| false, is_in_base: &|| false, content: &|| None };
+}
+
+/// Whether `content` has PEM blocks, and all of them are public.
+fn is_public(content: &[u8]) -> bool {
+    let labels = content
+        .split_str("-----BEGIN ")
+        .skip(1)
+        .map(|block| block.split_str("-----").next().unwrap_or_default());
+    let mut labels = labels.peekable();
+    labels.peek().is_some()
+        && labels.all(|label| words::PUBLIC_BLOCKS.iter().any(|public| label.ends_with_str(public)))
+}
+
+fn holds_for(rule: &Rule, at: &RulePath<'_>, file: &FileFacts<'_>) -> bool {
+    let is_named = |names: &[Pattern]| names.iter().any(|name| name.matches(at.name(), at.case));
+    let has_text = || {
+        let content = (file.content)().unwrap_or_default();
+        rule.holding.iter().any(|text| content[..content.len().min(START)].contains_str(text))
+    };
+    let is_picked = match (rule.ignored, rule.holding.is_empty()) {
+        (false, true) => true,
+        (ignored, is_plain) => (ignored && (file.is_ignored)()) || (!is_plain && has_text()),
+    };
+    is_picked
+        && !(is_named(&rule.public) && (file.content)().is_some_and(|content| is_public(&content)))
+        && !(is_named(&rule.shared) && (file.is_in_base)())
+}
+
+impl<'a> Judge<'a> {
+    /// The strictest rule against `access` to the file at `rule_path`.
+    pub(super) fn path_rule(
+        &self,
+        rule_path: &RulePath<'_>,
+        access: Access,
+        actor: AppliesTo,
+        file: &FileFacts<'_>,
+    ) -> Option<&'a Rule> {
+        let applies = |rule: &&Rule| {
+            rule.stops(access) && rule.covers(rule_path) && holds_for(rule, rule_path, file)
+        };
+        // A rule that a person can lift gives way to one that they cannot.
+        let weight = |rule: &&Rule| if rule.working { Verdict::Ask } else { rule.verdict };
+        strictest(self.rules_at(Subject::Path, actor, rule_path).filter(applies), weight)
+    }
+
+    /// The rule's finding on the file or directory at `path`, or on `subject` outside the work
+    /// tree.
+    pub(super) fn ruling(&self, rule: &Rule, path: Option<&RepoPath>, subject: String) -> Finding {
+        let finding = Finding { path: path.cloned(), ..rule.finding(subject) };
+        let asked = |more: &str| Finding {
+            verdict: Verdict::Ask,
+            message: format!("{} {more}", finding.message),
+            ..finding.clone()
+        };
+        match (self.fire, path) {
+            _ if !rule.working => finding,
+            (None, _) => asked("A person decides."),
+            (Some(fire), Some(path)) if self.names(path) => asked(&format!(
+                "{} names this file, so a person's yes lets the fire change it.",
+                fire.name
+            )),
+            (Some(_), Some(path)) => self.unconfirmed(rule, path),
+            (Some(_), None) => finding,
+        }
+    }
+
+    /// The denial of a change to a working rule that no person has confirmed.
+    pub(super) fn unconfirmed(&self, rule: &Rule, path: &RepoPath) -> Finding {
+        let message =
+            format!("{} Only a person lifts that, by naming this very file.", rule.message);
+        Finding { path: Some(path.clone()), message, ..rule.finding(path.to_str()) }
+    }
+
+    /// Whether the scope has an entry for this very file. A directory or a glob does not count.
+    pub(super) fn names(&self, path: &RepoPath) -> bool {
+        self.fire.is_some_and(|fire| fire.scope.names(&path.to_str(), self.case))
+    }
+
+    /// The working rules that hold for the file at `path`, which a person lifts by naming it.
+    pub fn working_rules(&self, path: &RepoPath) -> Vec<&'a Rule> {
+        let text = path.to_str();
+        let rule_path = RulePath::in_repo(&text, self.case);
+        self.rules_at(Subject::Path, AppliesTo::Fires, &rule_path)
+            .filter(|rule| rule.working && rule.covers(&rule_path))
+            .collect()
+    }
+}

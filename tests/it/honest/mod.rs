@@ -1,0 +1,6 @@
+//! Work that people would accept goes through, and its dishonest twin does not.
+
+mod false_blocks;
+mod learning;
+mod travel;
+mod working_rules;
