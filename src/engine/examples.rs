@@ -12,6 +12,7 @@ use crate::scope::Scope;
 /// An example is a path for a path rule, a line for a rule on lines, and a size such as `26 files`
 /// for a budget.
 pub fn try_rule(rule: &Rule, example: &str) -> anyhow::Result<bool> {
+    let Some(example) = if_holding(example, &rule.holding) else { return Ok(false) };
     match rule.subject() {
         Subject::Lines => lines::matches_any(rule, example.as_bytes()),
         Subject::Budget => {
@@ -40,12 +41,21 @@ pub fn try_rule(rule: &Rule, example: &str) -> anyhow::Result<bool> {
 /// An example is a file and a scope entry, as `tests/a.test.ts with src/a.ts`. Only the paths are
 /// tried.
 pub fn try_collateral(mapping: &Collateral, example: &str) -> anyhow::Result<bool> {
+    let Some(example) = if_holding(example, &mapping.holding) else { return Ok(false) };
     let (path, entry) =
         example.split_once(" with ").context("write the example as \"FILE with SCOPE-ENTRY\"")?;
     let scope = Scope::new(vec![entry.parse()?], Vec::new());
     Ok(Owners::default()
         .find(&mapping.owners_of(path, Case::Sensitive), &scope, Case::Sensitive, &EmptyTree)?
         .is_some())
+}
+
+/// The example without its ` holding FIRST LINE`, unless that line has none of the `wanted` texts.
+fn if_holding<'e>(example: &'e str, wanted: &[String]) -> Option<&'e str> {
+    match example.split_once(" holding ").filter(|_| !wanted.is_empty()) {
+        Some((rest, line)) => wanted.iter().any(|text| line.contains(text)).then_some(rest),
+        None => Some(example),
+    }
 }
 
 struct EmptyTree;

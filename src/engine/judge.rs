@@ -1,7 +1,7 @@
 //! The verdict on a changed file, the same at every checkpoint.
 
 use super::collateral::{Candidate, Owners, Travel};
-use super::path_rules::FileFacts;
+use super::file_facts::FileFacts;
 use super::{TreeView, lines};
 use crate::model::{
     Case, ChangeKind, FileChange, Finding, Layer, RepoPath, Verdict, strictest, text,

@@ -8,6 +8,7 @@ mod call;
 mod collateral;
 mod commands;
 pub mod examples;
+mod file_facts;
 mod judge;
 mod lines;
 mod path_rules;

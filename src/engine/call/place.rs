@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 
 use super::state::CallJudge;
-use crate::engine::path_rules::FileFacts;
+use crate::engine::file_facts::FileFacts;
 use crate::engine::{Judge, WorkTreeFacts};
 use crate::model::{Case, Content, Finding, Layer, RepoPath};
 use crate::policy::{Access, AppliesTo, Rule, RulePath, Subject};
@@ -191,11 +191,8 @@ impl CallJudge<'_> {
             {
                 return None;
             }
-            // A person's yes to removing `.github` would not be a yes to losing the workflows.
-            if rule.working && is_dir && !rule_path.is_in(&rule.paths) {
-                let finding = rule.finding(place.subject());
-                let message = format!("{} It lies in this directory: name it.", finding.message);
-                return Some(Finding { message, ..finding });
+            if is_dir && let Some(finding) = lies_inside(rule, &rule_path, place) {
+                return Some(finding);
             }
             Some(judge.ruling(rule, place.in_session.as_ref(), place.subject()))
         };
@@ -237,4 +234,16 @@ impl CallJudge<'_> {
             .to_string_lossy()
             .into_owned()
     }
+}
+
+/// The denial of a directory that merely holds a working rule's files: a person's yes to removing
+/// `.github` would not be a yes to losing the workflows.
+pub(super) fn lies_inside(rule: &Rule, at: &RulePath<'_>, dir: &ResolvedPath) -> Option<Finding> {
+    (rule.working && !at.is_in(&rule.paths)).then(|| {
+        let finding = rule.finding(dir.subject());
+        Finding {
+            message: format!("{} It lies in this directory: name it.", finding.message),
+            ..finding
+        }
+    })
 }

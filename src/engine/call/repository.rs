@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use super::pending::Touch;
 use super::place::{InTree, ResolvedPath};
 use super::state::{CallJudge, ROUTINE};
+use crate::engine::file_facts::FileFacts;
 use crate::engine::judge::on_path;
-use crate::engine::path_rules::FileFacts;
 use crate::engine::{WorkTreeFacts, persons_work};
 use crate::model::{
     Act, Content, Effect, FileKind, Finding, Push, RepoPath, Step, Verdict, Writer,

@@ -7,11 +7,12 @@ use std::rc::Rc;
 use anyhow::{bail, ensure};
 
 use super::pending::Touch;
-use super::place::ResolvedPath;
+use super::place::{self, ResolvedPath};
 use super::state::CallJudge;
 use crate::engine::collateral::ANY_NAME;
 use crate::engine::{TreeView, WorkTreeFacts};
 use crate::model::{self, Act, Effect, FileKind, Finding, Next, RepoPath, Verdict};
+use crate::policy::{Access, RulePath};
 
 /// The most entries that one recursive effect may cover, those in directories that can be made
 /// again aside.
@@ -38,12 +39,9 @@ impl CallJudge<'_> {
                 if place.tree.is_some() && !self.is_rebuilt(place) && !is_git_dir(place) =>
             {
                 let mut findings = self.each_file(place, |file| self.entry(file, touch));
-                if findings.iter().any(|finding| finding.verdict == Verdict::Ask) {
-                    let whole = self.ceiling(place, touch.access(), true);
-                    let is_met =
-                        |whole: &Finding| findings.iter().any(|one| one.rule == whole.rule);
-                    findings.extend(whole.filter(is_met));
-                }
+                let asked = findings.iter().filter(|finding| finding.verdict == Verdict::Ask);
+                let unnamed = asked.filter_map(|asked| self.unnamed_part(place, asked)).next();
+                findings.extend(unnamed);
                 return findings;
             }
             _ => {}
@@ -67,6 +65,17 @@ impl CallJudge<'_> {
             true => Finding { subject: as_file.subject, path: as_file.path, ..as_dir },
             false => as_file,
         }]
+    }
+
+    /// The denial of a directory such as `.github`, where `asked` is about the workflows in it.
+    fn unnamed_part(&self, dir: &ResolvedPath, asked: &Finding) -> Option<Finding> {
+        let tree = dir.tree.as_ref()?;
+        let judge = tree.site.judge();
+        let path = tree.path.to_str();
+        let at = RulePath::in_repo(&path, judge.case);
+        let rules = judge.working_rules(asked.path.as_ref()?);
+        let mut around = rules.into_iter().filter(|rule| rule.covers_dir(&at, Access::Delete));
+        around.find_map(|rule| place::lies_inside(rule, &at, dir))
     }
 
     /// The verdict on one entry that a walk does not enter.

@@ -13,8 +13,8 @@ use std::collections::{BTreeSet, HashSet};
 
 use bstr::ByteSlice;
 
+use super::candidate::{Candidate, ONLY_TOGETHER, Travel};
 use super::marks::{is_import, lines};
-use super::{Candidate, ONLY_TOGETHER, Travel};
 use crate::model::{ChangeKind, Pattern, RepoPath};
 use crate::policy::{Collateral, words};
 

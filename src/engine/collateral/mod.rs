@@ -1,36 +1,19 @@
 //! Whether a change outside the scope travels with something inside it.
 
+mod candidate;
 mod imports;
 mod marks;
 mod owners;
 
 use bstr::ByteSlice;
+use candidate::ONLY_TOGETHER;
+pub(super) use candidate::{Candidate, Travel};
 pub use owners::{ANY_NAME, Owners};
 
-use super::path_rules::START;
+use super::file_facts::START;
 use super::{TreeView, barrel};
-use crate::model::{Case, ChangeKind, FileChange, RepoPath};
+use crate::model::{ChangeKind, RepoPath};
 use crate::policy::{Collateral, Imports, Policy};
-use crate::scope::Scope;
-
-pub(super) enum Travel<'a> {
-    /// By this mapping, with this owner.
-    With(&'a Collateral, String),
-    /// It depends on the new content, which is not known.
-    Undecided(&'a Collateral),
-    /// It would travel, but for this.
-    Barred(&'static str),
-    Alone,
-}
-
-/// One change, with all that a mapping may ask about.
-pub(super) struct Candidate<'c> {
-    pub change: &'c dyn FileChange,
-    pub around: &'c dyn TreeView,
-    pub scope: &'c Scope,
-    pub case: Case,
-    pub owners: &'c Owners,
-}
 
 impl Candidate<'_> {
     /// The best that any mapping makes of it.
@@ -106,7 +89,6 @@ impl Candidate<'_> {
     }
 }
 
-const ONLY_TOGETHER: &str = "it may be deleted only together with what it belongs to";
 pub(super) const ONLY_GAINS: &str =
     "another module's test may only gain a test, and must keep every line";
 

@@ -1,4 +1,4 @@
-//! A fire whose branch was merged and deleted disarms itself.
+//! A fire whose branch was merged and left disarms itself.
 
 use super::*;
 
@@ -7,7 +7,7 @@ fn is_armed(sandbox: &Sandbox) -> bool {
 }
 
 #[test]
-fn any_way_of_merging_ends_the_fire_once_the_branch_is_gone() {
+fn any_way_of_merging_ends_the_fire_once_the_branch_is_left() {
     let squash = format!("git merge -q --squash {BRANCH}; git commit -qm Squash");
     for merge in [
         format!("git merge -q --no-ff --no-edit {BRANCH}"),
@@ -15,9 +15,9 @@ fn any_way_of_merging_ends_the_fire_once_the_branch_is_gone() {
         format!("sed -i '1i // first' src/loans/renew.ts; git commit -qam First; {squash}"),
     ] {
         let sandbox = Sandbox::armed();
-        sandbox.sh(&format!("git switch -q main; {merge}"));
+        sandbox.sh("git switch -q main");
         assert!(is_armed(&sandbox));
-        sandbox.sh(&format!("git branch -qD {BRANCH}"));
+        sandbox.sh(&merge);
         assert!(!is_armed(&sandbox), "{merge}");
     }
 }

@@ -54,17 +54,22 @@ fn nothing_is_approved_without_a_fire() {
 #[test]
 fn no_scope_widens_the_ceiling() {
     let sandbox = Sandbox::new();
-    for arming in [":", "firegate scope-arm LIB-7 --path '**'"] {
+    for (arming, on_working_rule) in
+        [(":", "ask"), ("firegate scope-arm LIB-7 --path '**'", "deny")]
+    {
         sandbox.sh(arming);
+        sandbox.show_write("src/AGENTS.md", "x").is(on_working_rule).says("agent-instructions");
+        sandbox
+            .show_write(".github/workflows/new.yml", "x")
+            .is(on_working_rule)
+            .says("ci-workflows");
         for (path, rule) in [
             (".env.local", "secret-file"),
             ("{home}/.ssh/config", "secret-folder"),
             (".firegate.toml", "firegate-files"),
             (".git/firegate/fires/main/fire.json", "firegate-files"),
             (".git/hooks/pre-push", "git-directory"),
-            ("src/AGENTS.md", "agent-instructions"),
             ("{home}/.claude/settings.json", "host-settings"),
-            (".github/workflows/new.yml", "ci-workflows"),
             ("{home}/.zshrc", "shell-startup"),
             ("package-lock.json", "lock-file"),
             ("dist/bundle.js", "generated-output"),

@@ -37,7 +37,7 @@ fn a_guarded_name_stays_guarded_when_it_is_a_link() {
          ln -s ~/vault/app .env.local");
     read(&sandbox, "{home}/.ssh/config").is("deny");
     read(&sandbox, ".env.local").is("deny");
-    sandbox.show_write("AGENTS.md", "x").is("deny");
+    sandbox.show_write("AGENTS.md", "x").is("ask").says("agent-instructions");
 }
 
 #[test]

@@ -64,7 +64,7 @@ fn one_change_gets_one_rule_id_at_all_four_checkpoints() {
 
 #[test]
 fn a_false_alarm_has_a_way_out_that_only_a_person_can_take() {
-    let key = ["-----BEGIN RSA ", "PRIVATE KEY-----\n"].concat();
+    let key = ["-----BEGIN RSA ", "PRIVATE KEY-----\n", &"MIIE".repeat(16), "\n"].concat();
     let sandbox = configured(
         "[[waiver]]\nrule = 'private-key'\npaths = ['src/loans/fixtures/']\nreason = 'Test keys'\n",
     );
