@@ -21,6 +21,8 @@ const SENSITIVE: &[&str] = &[
     "webhook.url_env",
     "webhook.secret_env",
     "webhook.mute",
+    "worktree.copy",
+    "worktree.setup",
 ];
 
 /// The digests of the sensitive parts that a person has trusted in this repository.

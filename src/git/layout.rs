@@ -110,6 +110,11 @@ impl Layout {
         Ok(found)
     }
 
+    /// The main work tree, unless the repository is bare.
+    pub fn main_tree(&self) -> anyhow::Result<Option<Self>> {
+        Ok(self.worktrees()?.into_iter().find(|tree| !tree.is_linked()))
+    }
+
     /// In a linked work tree, the root of the main one, unless the repository is bare.
     pub fn main_root(&self) -> Option<&Path> {
         self.common_dir.parent().filter(|_| self.is_linked() && self.common_dir.ends_with(".git"))

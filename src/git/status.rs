@@ -69,6 +69,18 @@ impl Layout {
         Ok(paths.map(|path| RepoPath::new(path.strip_suffix(b"/").unwrap_or(path))).collect())
     }
 
+    /// The ignored files that any of `globs` names from the root, or that lie in a directory which
+    /// one names. Repositories inside this one are left out.
+    pub fn ignored_matching(&self, globs: &[String]) -> anyhow::Result<Vec<RepoPath>> {
+        let pathspecs = globs.iter().map(|glob| format!(":(glob){}", glob.trim_start_matches('/')));
+        let git =
+            self.git().args(["ls-files", "-z", "--others", "--ignored", "--exclude-standard"]);
+        let listing = git.env("GIT_LITERAL_PATHSPECS", "0").arg("--").args(pathspecs).bytes()?;
+        let files =
+            listing.split_str("\0").filter(|path| path.last().is_some_and(|end| *end != b'/'));
+        Ok(files.map(RepoPath::new).collect())
+    }
+
     /// What kind of entry git would make of a path. A plain directory is none, nor is another work
     /// tree of this repository.
     pub fn mode_on_disk(&self, path: &RepoPath) -> Option<Mode> {

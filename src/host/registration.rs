@@ -108,6 +108,11 @@ pub trait Setup {
         registered_commands(self.host(), &settings)
     }
 
+    /// The table and the list in its personal file that name more directories to work in.
+    fn further_directories(&self) -> Option<[&'static str; 2]> {
+        None
+    }
+
     fn switches(&self) -> Switches {
         Switches::default()
     }

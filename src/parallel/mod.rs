@@ -1,5 +1,6 @@
 //! Many fires at once: starting them, watching them, and ordering an epic's children.
 
+mod copies;
 mod drawing;
 mod epic;
 mod graph;
@@ -7,6 +8,7 @@ mod list;
 mod names;
 mod next;
 mod plan;
+mod prepare;
 mod start;
 mod survey;
 
@@ -14,4 +16,5 @@ pub use epic::Epic;
 pub use list::{List, list};
 pub use next::{Next, next};
 pub use plan::{Plan, plan};
-pub use start::start;
+pub use prepare::{Prepared, PreparedKind, prepare};
+pub use start::{Started, start};

@@ -1,20 +1,62 @@
 //! A branch, a work tree and a fire for one issue.
 
-use std::fs;
 use std::path::PathBuf;
+use std::{fmt, fs};
 
 use anyhow::{Context, ensure};
+use schemars::JsonSchema;
+use serde::Serialize;
 
+use super::prepare::{Prepared, PreparedKind, prepare};
 use crate::diff::default_base;
 use crate::fire::{self, Armed, ArmedKind, Checkout, Request, Workspace, baseline, locks};
 use crate::git::{Layout, Oid, worktrees};
 use crate::model::{Cause, IssueId, Refusal};
+use crate::report::Report;
 use crate::store::audit::LogEntry;
 use crate::{config, setup};
 
-/// Starts the issue in a work tree beside the repository, or in the one that an earlier try left.
-/// If it fails, nothing that it made remains.
-pub fn start(workspace: &Workspace, request: Request) -> anyhow::Result<Armed> {
+/// The outcome of `start`.
+#[derive(Serialize, JsonSchema)]
+pub struct Started {
+    #[serde(flatten)]
+    pub armed: Armed,
+    /// How the work tree was set up. The fire stays armed whatever became of that.
+    pub setup: Prepared,
+}
+
+impl Report for Started {
+    fn findings(&self) -> Vec<String> {
+        [self.armed.findings(), self.setup.findings()].concat()
+    }
+}
+
+impl fmt::Display for Started {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.armed.fmt(f)?;
+        if self.setup.is_empty() { Ok(()) } else { self.setup.fmt(f) }
+    }
+}
+
+/// Arming comes first, since it takes the scope's lock and a set-up may take minutes.
+pub fn start(workspace: &Workspace, request: Request) -> anyhow::Result<Started> {
+    let armed = arm_new_tree(workspace, request)?;
+    let tree = Layout::at(&armed.worktree)?.context("the new work tree is gone")?;
+    if !tree.is_linked() {
+        return Ok(Started { armed, setup: Prepared::default() });
+    }
+    let setup = Workspace::open(tree.clone()).and_then(|there| prepare(&there));
+    let setup = setup.unwrap_or_else(|error| {
+        let mut failed = Prepared::default();
+        failed.stop(PreparedKind::SetupFailed, &error, &tree);
+        failed
+    });
+    Ok(Started { armed, setup })
+}
+
+/// Arms the issue in a work tree beside the repository, or in the one that an earlier try left. If
+/// it fails, nothing that it made remains.
+fn arm_new_tree(workspace: &Workspace, request: Request) -> anyhow::Result<Armed> {
     let Workspace { layout, store, .. } = workspace;
     if let Some(halt) = workspace.halt(Some(&request.issue))? {
         return Err(Refusal::error(Cause::Halted, halt));
@@ -57,6 +99,8 @@ fn arm_in(workspace: &Workspace, tree: &Layout, request: Request) -> anyhow::Res
     let mut armed = fire::arm_under(tree, request, project)?;
     armed.kind = ArmedKind::Started;
     armed.warnings.extend(warnings);
+    let told = setup::tell_hosts_of_trees(tree, tree.is_linked().then_some(&tree.root));
+    armed.warnings.extend(told.err().map(|error| format!("{error:#}")));
     workspace.store.log(&LogEntry::outcome("start", Some(&armed.issue), armed.kind));
     Ok(armed)
 }
@@ -107,7 +151,7 @@ fn base(workspace: &Workspace, given: Option<&str>) -> anyhow::Result<(String, O
 /// `shop-acme-42` beside the main work tree `shop`. Inside it, tools would take the files for the
 /// project's.
 fn free_place(layout: &Layout, issue: &IssueId) -> anyhow::Result<PathBuf> {
-    let main = layout.worktrees()?.into_iter().find(|tree| !tree.is_linked());
+    let main = layout.main_tree()?;
     let main = main.map_or_else(|| layout.common_dir.with_extension(""), |main| main.root);
     let mut name = main
         .file_name()

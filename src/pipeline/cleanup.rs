@@ -16,7 +16,7 @@ use crate::policy::settings::TrackerKind;
 use crate::store::ActiveRun;
 use crate::tracker::mentions;
 use crate::webhook::{Event, EventKind};
-use crate::{os, tracker};
+use crate::{os, setup, tracker};
 
 pub struct Request {
     pub issue: Option<IssueId>,
@@ -227,7 +227,10 @@ impl Salvaged {
             "it holds unmerged commits: land them on {base} with `firegate finish`, or fetch the \
              merge"
         );
+        let main = tree.main_tree()?;
         worktrees::remove(tree)?;
+        // An entry that is left over goes at the next `start`.
+        let _ = main.map(|main| setup::tell_hosts_of_trees(&main, None));
         there.store.remove_fire(tree)?;
         lifecycle::close_run(&there.store, issue, false)
     }
@@ -253,5 +256,7 @@ fn only_copies(tree: &Workspace) -> anyhow::Result<Vec<RepoPath>> {
             }
         }
     }
+    let firegates = setup::own_files(&tree.layout)?;
+    files.retain(|path| !firegates.iter().any(|own| own.as_bytes() == path.as_bytes()));
     Ok(files)
 }

@@ -2,6 +2,7 @@
 //! definition.
 
 use std::fmt;
+use std::path::Path;
 use std::time::Instant;
 
 use schemars::JsonSchema;
@@ -110,7 +111,7 @@ pub struct GateRun {
 }
 
 impl GateRun {
-    pub(super) fn is_green(&self) -> bool {
+    pub fn is_green(&self) -> bool {
         self.state == GateState::Passed
     }
 }
@@ -162,7 +163,7 @@ pub(super) fn run_all(workspace: &Workspace) -> anyhow::Result<Round> {
         Round { runs: Vec::new(), results: GateResults::default(), tree: repo.work_tree_id()? };
     for gate in &workspace.policy().settings.gate {
         spinner.show(&format!("running {}", gate.name));
-        let mut run = run_one(workspace, gate);
+        let mut run = run_one(&workspace.layout.root, gate);
         let tree = round.tree;
         round.tree = repo.work_tree_id()?;
         run.changed = paths_of(repo.diff_trees(Some(tree), Some(round.tree))?);
@@ -185,10 +186,10 @@ pub(super) fn run_all(workspace: &Workspace) -> anyhow::Result<Round> {
     Ok(round)
 }
 
-fn run_one(workspace: &Workspace, gate: &Gate) -> GateRun {
+pub fn run_one(dir: &Path, gate: &Gate) -> GateRun {
     let started = Instant::now();
     let (state, exit_code, output) =
-        match process::run(&gate.run, &workspace.layout.root, gate.timeout.map(|span| span.0)) {
+        match process::run(&gate.run, dir, gate.timeout.map(|span| span.0)) {
             Ok(process::Ended { status: Some(status), .. }) if status.success() => {
                 (GateState::Passed, Some(0), None)
             }

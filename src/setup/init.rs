@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::hosts::{self, SetupTree};
+use super::installed::MUTEX;
 use super::plan::{PLAIN, Plan, exists, shown};
 use super::project::{self, Choice, SCHEMA_FILE};
 use super::{Installed, binary, exclude, git_hooks};
@@ -12,9 +13,6 @@ use crate::git::Layout;
 use crate::host::Host;
 use crate::store::Store;
 use crate::store::audit::LogEntry;
-
-/// Held by the set-up steps that agents' sessions start, which may come at once.
-const MUTEX: &str = "setup";
 
 #[derive(Default)]
 pub struct Options {

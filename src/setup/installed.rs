@@ -13,6 +13,9 @@ use crate::store::{Record, Store};
 /// The words by which firegate knows its own scripts.
 pub(super) const MARK: &str = "# Installed by firegate";
 
+/// Held by the set-up steps that agents' sessions start, which may come at once.
+pub(super) const MUTEX: &str = "setup";
+
 /// What `init` has set up in a repository.
 #[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -24,6 +27,9 @@ pub struct Installed {
     /// The digests of the files that it wrote, by which it tells them from ones that a user has
     /// changed.
     pub digests: BTreeSet<String>,
+    /// The roots of the work trees that hosts were told of.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub trees: BTreeSet<String>,
 }
 
 impl Record for Installed {

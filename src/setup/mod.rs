@@ -9,6 +9,8 @@ mod init;
 mod installed;
 mod plan;
 mod project;
+mod proposal;
+mod reach;
 mod settings;
 mod uninstall;
 
@@ -16,4 +18,5 @@ pub use init::{Init, Options, chosen_hosts, ensure_live, restore_git_hooks};
 pub use installed::Installed;
 pub use plan::Change;
 pub use project::{Choice, starts_afresh};
-pub use uninstall::Uninstall;
+pub use reach::tell_hosts_of_trees;
+pub use uninstall::{Uninstall, own_files};

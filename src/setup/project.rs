@@ -5,9 +5,9 @@ use std::path::Path;
 use anyhow::Context;
 use toml_edit::{DocumentMut, Item, Table};
 
-use super::Installed;
 use super::plan::{PLAIN, Plan, entries, exists};
-use crate::config::PROJECT_FILE;
+use super::{Installed, proposal};
+use crate::config::{self, PROJECT_FILE};
 use crate::git::{Layout, STATE_DIR_KEY};
 use crate::model::{Refusal, text};
 use crate::tracker::loom::{self, FILE as LOOM_FILE};
@@ -23,7 +23,7 @@ pub fn starts_afresh(layout: &Layout) -> bool {
     !exists(&layout.root.join(PROJECT_FILE)) && !exists(&layout.root.join(LOOM_FILE))
 }
 
-/// Writes the config if there is none, and returns what to tell about an import.
+/// Writes the config if there is none, and returns what to tell about an import or a proposal.
 pub(super) fn write_config(
     layout: &Layout,
     choices: &[Choice],
@@ -31,17 +31,37 @@ pub(super) fn write_config(
     plan: &mut Plan,
 ) -> anyhow::Result<Vec<String>> {
     let file = layout.root.join(PROJECT_FILE);
+    let proposed = proposal::worktree_table(layout)?;
     if exists(&file) {
-        return Ok(Vec::new());
+        let is_lacking = config::project_source(&layout.root)
+            .is_ok_and(|source| source.is_some_and(|source| source.get("worktree").is_none()));
+        let advice = format!(
+            "To have `firegate start` set its work trees up, add this to {PROJECT_FILE} and run \
+             `firegate trust`:"
+        );
+        let table = proposed.iter().filter(|_| is_lacking);
+        return Ok(table
+            .flat_map(|table| [advice.as_str()].into_iter().chain(table.lines()))
+            .map(String::from)
+            .collect());
     }
     let mut chosen = DocumentMut::new();
     for (table, key, value) in choices {
         chosen.entry(table).or_insert(Item::Table(Table::new()))[key] = toml_edit::value(value);
     }
-    let (settings, notes) = match plan.read(&layout.root.join(LOOM_FILE))? {
+    let (mut settings, mut notes) = match plan.read(&layout.root.join(LOOM_FILE))? {
         Some(loom) => import(&loom)?,
         None => (chosen.to_string(), Vec::new()),
     };
+    if let Some(table) = proposed {
+        settings += if settings.is_empty() { "" } else { "\n" };
+        settings += "# What `firegate start` does in a new work tree, after `firegate trust`.\n";
+        settings += &table;
+        notes.push(format!(
+            "[worktree] in {PROJECT_FILE} proposes how `firegate start` sets a work tree up: read \
+             it, and run `firegate trust`."
+        ));
+    }
     let gap = if settings.is_empty() { "" } else { "\n" };
     let content = format!(
         "#:schema ./{SCHEMA_FILE}\n{}{gap}{settings}",

@@ -1,9 +1,11 @@
 //! `uninstall`: the plan that takes out what `init` put in.
 
+use std::collections::BTreeSet;
+
 use super::hosts::{self, SetupTree};
-use super::plan::{Plan, entries};
+use super::plan::{FileAction, Plan, entries};
 use super::project::SCHEMA_FILE;
-use super::{Installed, exclude, git_hooks};
+use super::{Installed, exclude, git_hooks, reach};
 use crate::config::PROJECT_FILE;
 use crate::git::Layout;
 use crate::store::Store;
@@ -24,6 +26,9 @@ impl Uninstall {
         let installed = Installed::load(layout).unwrap_or_default();
         let trees = layout.worktrees()?;
         git_hooks::uninstall(layout, &trees, &mut plan)?;
+        if let Err(error) = reach::list_trees(layout, &installed, &BTreeSet::new(), &mut plan) {
+            plan.problems.push(format!("{error:#}"));
+        }
         for tree in &trees {
             let is_here = tree.root == layout.root;
             let tree = SetupTree::new(tree, is_here)?;
@@ -70,4 +75,14 @@ impl Uninstall {
         }
         Ok(())
     }
+}
+
+/// The files in a work tree that hold nothing but what firegate put there.
+pub fn own_files(tree: &Layout) -> anyhow::Result<Vec<String>> {
+    let mut plan = Plan::default();
+    let installed = Installed::load(tree).unwrap_or_default();
+    hosts::uninstall(&SetupTree::new(tree, false)?, &installed, &mut plan)?;
+    let changes = plan.changes(&tree.root).into_iter();
+    let removed = changes.filter(|change| change.action == FileAction::Remove);
+    Ok(removed.map(|change| change.path).chain([SCHEMA_FILE.into()]).collect())
 }

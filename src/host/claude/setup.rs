@@ -46,6 +46,10 @@ impl Setup for Files {
         [tree.root.join(personal), tree.root.join(shared)].into_iter().chain(inherited).collect()
     }
 
+    fn further_directories(&self) -> Option<[&'static str; 2]> {
+        Some(["permissions", "additionalDirectories"])
+    }
+
     fn switches(&self) -> Switches {
         Switches {
             project: &[".claude/settings.json", ".claude/settings.local.json"],

@@ -4,6 +4,7 @@ mod ci;
 mod pipeline;
 mod proof;
 mod webhook;
+mod worktree;
 
 pub use ci::*;
 pub use pipeline::*;
@@ -11,6 +12,7 @@ pub use proof::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 pub use webhook::*;
+pub use worktree::*;
 
 use super::{Collateral, Rule, Waiver};
 
@@ -30,6 +32,7 @@ pub struct Settings {
     pub labels: LabelSettings,
     pub webhook: WebhookSettings,
     pub proof: ProofSettings,
+    pub worktree: WorktreeSettings,
     /// Rules of your own.
     pub rule: Vec<Rule>,
     /// Collateral mappings of your own.

@@ -28,7 +28,9 @@ pub struct Gate {
     pub timeout: Option<Span>,
 }
 
-fn argument_list<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+pub(super) fn argument_list<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Vec<String>, D::Error> {
     let words = Vec::deserialize(deserializer).ok().filter(|words| !words.is_empty());
     words.ok_or_else(|| {
         D::Error::custom(r#"`run` lists a program and its arguments, as in ["npm", "test"]"#)

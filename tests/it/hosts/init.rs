@@ -353,7 +353,7 @@ fn on_a_terminal_it_asks_about_the_tracker_and_for_consent() {
     let sandbox = Sandbox::new();
     let answer = |last| {
         format!(
-            r"printf 'jira\nLinear\nLIB\ndev/\n\n{last}\n' |
+            r"printf 'trello\nLinear\nLIB\ndev/\n\n{last}\n' |
                   script -qec 'firegate init --host claude' /dev/null"
         )
     };
@@ -361,7 +361,7 @@ fn on_a_terminal_it_asks_about_the_tracker_and_for_consent() {
     sandbox.sh(&format!("test ! -e .firegate.toml; {}", answer("y"))).says("firegate is set up");
     let config = sandbox.read(".firegate.toml");
     assert!(
-        config.ends_with(
+        config.contains(
             "[tracker]\nkind = \"linear\"\nteam = \"LIB\"\n\n[git]\nbranch_prefix = \"dev/\"\n"
         ),
         "{config}"

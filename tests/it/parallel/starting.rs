@@ -100,3 +100,32 @@ fn list_says_what_holds_a_fire_up() {
         (&json!("done"), &json!("stalled"))
     );
 }
+
+#[test]
+fn claude_code_is_told_of_each_tree_while_it_is_there() {
+    const FILE: &str = ".claude/settings.local.json";
+    let own = r#"{"permissions": {"additionalDirectories": ["../notes"]}}"#;
+    for (options, before) in [("", Some(own)), ("--shared", None)] {
+        let sandbox = Sandbox::on_main();
+        before.inspect(|own| sandbox.write(FILE, own));
+        let listed = || {
+            let settings: Value = serde_json::from_str(&sandbox.read(FILE)).unwrap();
+            settings["permissions"]["additionalDirectories"].to_string()
+        };
+        let expected = |trees: &str| {
+            let users = before.map_or("", |_| r#""../notes","#);
+            sandbox.fill(&format!("[{users}{trees}]"))
+        };
+        sandbox.sh(&format!(
+            "firegate init --yes --host claude {options}
+             firegate start 1 --path docs
+             firegate start 2 --path tools
+             git check-ignore {FILE}"
+        ));
+        assert_eq!(listed(), expected(r#""{home}/library-1","{home}/library-2""#));
+        sandbox.sh("rm -r ~/library-1; firegate start 3 --path src; firegate cleanup 2 --remove-worktree");
+        assert_eq!(listed(), expected(r#""{home}/library-3""#));
+        sandbox.sh("firegate uninstall --yes");
+        assert_eq!(std::fs::read_to_string(sandbox.repo.join(FILE)).ok().as_deref(), before);
+    }
+}

@@ -10,7 +10,7 @@ mod jira;
 mod locks;
 mod notes;
 mod services;
-mod skills;
+pub mod skills;
 pub mod webhook;
 
 use serde_json::Value;

@@ -13,6 +13,7 @@ const BUILD_TEAM: &str = include_str!("../../../hooks/skills/build-team/SKILL.md
 
 /// The lines of a skill's `sh` blocks, with the words in capitals filled in.
 pub fn commands(skill: &str, scratch: &str) -> Vec<String> {
+    let skill = skill.replace("cd TREE && ", "");
     let blocks = skill.split("```sh\n").skip(1).map(|block| block.split_once("```").unwrap().0);
     let fillings = [
         ("ISSUE", "LIB-7"),

@@ -44,13 +44,19 @@ impl Tour<'_> {
     /// Runs `firegate ARGUMENTS`. `name` is the report's schema, and after a `+` what is shown.
     #[track_caller]
     fn show(&self, name: &str, arguments: &str) {
+        self.show_in(".", name, arguments);
+    }
+
+    #[track_caller]
+    fn show_in(&self, dir: &str, name: &str, arguments: &str) {
         let mut shown = String::new();
         for (at, format) in ["text", "json"].into_iter().enumerate() {
             let sandbox = self.sandboxes[at];
             let line = format!("firegate {arguments} --format {format}");
             let mut bash = sandbox.command("bash");
+            let script = format!("cd {dir}; {line}");
             let mut ran =
-                Ran::of(bash.envs(self.environments[at].clone()).args(["-c", &line]), b"");
+                Ran::of(bash.envs(self.environments[at].clone()).args(["-c", &script]), b"");
             if format == "json" {
                 assert_fits(name.split('+').next().unwrap(), &ran.json());
                 ran.stdout = format!("{:#}", ran.json());

@@ -121,6 +121,18 @@ fn an_epic() {
 }
 
 #[test]
+fn a_work_tree() {
+    tour(|tour| {
+        tour.sh(
+            r#"printf '[worktree]\ncopy = [".env"]\nsetup = [{ run = ["make"] }]' > .firegate.toml
+               firegate trust --yes
+               git worktree add -q ~/side"#,
+        );
+        tour.show_in("~/side", "prepare", "prepare");
+    });
+}
+
+#[test]
 fn proof_and_landing() {
     tour(|tour| {
         tour.sh("firegate trust --yes

@@ -92,6 +92,11 @@ pub fn shell(host: Host, command: &str) -> ToolCall {
     ToolCall { tool, input }
 }
 
+/// In place of a call: the agent or sub-agent at work says that it is done.
+pub fn end_turn() -> ToolCall {
+    ToolCall { tool: "", input: Value::Null }
+}
+
 /// The call that writes a new file of one line.
 pub fn create(host: Host, file: &Path, line: &str) -> ToolCall {
     let content = format!("{line}\n");

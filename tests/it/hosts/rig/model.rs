@@ -24,7 +24,8 @@ impl Model {
                 let mut requests = requests.lock().unwrap();
                 // Side requests, such as those for a title, offer no tools.
                 let is_turn = body["tools"].as_array().is_some_and(|tools| !tools.is_empty());
-                let call = script.get(requests.len()).filter(|_| is_turn);
+                let call =
+                    script.get(requests.len()).filter(|call| is_turn && !call.tool.is_empty());
                 let id = format!("call_{}", requests.len());
                 let url = request.url();
                 let events = match url.split('?').next().unwrap() {
