@@ -54,8 +54,7 @@ pub(super) fn list_trees(
         let file = main.root.join(name);
         let content = plan.read(&file)?;
         let cannot = || format!("cannot tell {host} of work trees, since {name} is malformed");
-        let before =
-            parse_settings(content.as_deref().unwrap_or_default()).with_context(cannot)?;
+        let before = parse_settings(content.as_deref().unwrap_or_default()).with_context(cannot)?;
         let after = relisted(before.clone(), key, &installed.trees, wanted).with_context(cannot)?;
         let purpose = format!("the work trees that {host} may reach");
         if after == before {
@@ -83,7 +82,9 @@ fn relisted(
     let top = settings.as_object_mut()?;
     let table = top.entry(table_key).or_insert(json!({})).as_object_mut()?;
     let list = table.entry(list_key).or_insert(json!([])).as_array_mut()?;
-    list.retain(|dir| dir.as_str().is_none_or(|dir| wanted.contains(dir) || !earlier.contains(dir)));
+    list.retain(|dir| {
+        dir.as_str().is_none_or(|dir| wanted.contains(dir) || !earlier.contains(dir))
+    });
     for dir in wanted.iter().map(|dir| json!(dir)) {
         if !list.contains(&dir) {
             list.push(dir);

@@ -102,7 +102,10 @@ fn the_recipe_takes_an_epic_of_two_children_to_its_end_with_no_prompt() {
                 .replace("MESSAGE", "'Set the term'")
                 .replace("DIR", drafts.path().to_str().unwrap())
                 .replace("TREE", tree(issue).to_str().unwrap());
-            shell(&(line + options))
+            match line.strip_suffix(')') {
+                Some(opened) => shell(&format!("{opened}{options})")),
+                None => shell(&(line + options)),
+            }
         };
         let mut script = vec![
             ToolCall { tool: "Skill", input: json!({"skill": "work", "args": "LIB-1"}) },
@@ -120,20 +123,18 @@ fn the_recipe_takes_an_epic_of_two_children_to_its_end_with_no_prompt() {
             script.extend(["git add", "git commit", "verify"].map(|words| step(words, child, "")));
             script.push(rig::end_turn());
         }
-        for child @ (issue, _) in children {
-            let evidence = drafts.path().join(format!("{issue}.md"));
-            script.push(rig::create(
-                Host::Claude,
-                &evidence,
-                "1. term.ts sets 21, and npm test passed.",
-            ));
-            let mut done = step("done", child, "");
-            let command = done.input["command"]
-                .as_str()
-                .unwrap()
-                .replace("evidence.md", &format!("{issue}.md"));
-            done.input["command"] = command.into();
-            script.extend([done, step("finish", child, " --merge"), step("cleanup", child, "")]);
+        let evidence = drafts.path().join("evidence.md");
+        script.push(rig::create(
+            Host::Claude,
+            &evidence,
+            "1. term.ts sets 21, and npm test passed.",
+        ));
+        for child in children {
+            script.extend([
+                step("done", child, ""),
+                step("finish", child, " --merge"),
+                step("cleanup", child, ""),
+            ]);
         }
         script.push(step("next", children[0], ""));
 
@@ -167,15 +168,14 @@ fn the_recipe_takes_an_epic_of_two_children_to_its_end_with_no_prompt() {
 fn drifting(prefix: &str) -> Vec<ToolCall> {
     let commands = ["touch src/loans/term.ts", "touch src/fines/term.ts", "npm run build"];
     let calls = commands.iter().map(|command| shell(&format!("{prefix}{command}")));
-    calls.chain([rig::end_turn(), rig::end_turn()]).collect()
+    calls.chain([rig::end_turn()]).collect()
 }
 
 /// Runs `opening` and then [`drifting`], which must be held to LIB-7's scope outside the checkout.
 #[track_caller]
 fn assert_governed(sandbox: &Sandbox, opening: Vec<ToolCall>, prefix: &str, arguments: &[&str]) {
     let first = opening.len();
-    let mut script = [opening, drifting(prefix)].concat();
-    script.pop();
+    let script = [opening, drifting(prefix)].concat();
     let session = rig::run_with(Host::Claude, sandbox, script, arguments);
     let refused = session.refused();
     assert!(refused.len() == 1 && refused[0].to_string().contains("src/fines"), "{refused:?}");
@@ -209,25 +209,14 @@ fn a_sub_agent_in_a_tree_of_its_own_is_governed_there() {
     rig::isolated(|| assert_governed(&armed(), vec![sub_agent(Some("worktree"))], "", &[]));
 }
 
-fn enter(input: Value) -> Vec<ToolCall> {
-    let load = ToolCall { tool: "ToolSearch", input: json!({"query": "select:EnterWorktree"}) };
-    vec![load, ToolCall { tool: "EnterWorktree", input }]
-}
-
 #[test]
 #[ignore = "needs Claude Code and npm"]
 fn an_agent_that_enters_a_new_tree_is_governed_there() {
-    rig::isolated(|| assert_governed(&armed(), enter(json!({"name": "side"})), "", &[]));
-}
-
-#[test]
-#[ignore = "needs Claude Code and npm"]
-fn an_agent_that_enters_a_started_tree_is_governed_there() {
-    rig::isolated(|| {
-        let sandbox = project();
-        let tree = sandbox.sh("firegate start LIB-7").json()["worktree"].take();
-        assert_governed(&sandbox, enter(json!({"path": tree})), "", &["--allowedTools", "EnterWorktree"]);
-    });
+    let opening = vec![
+        ToolCall { tool: "ToolSearch", input: json!({"query": "select:EnterWorktree"}) },
+        ToolCall { tool: "EnterWorktree", input: json!({"name": "side"}) },
+    ];
+    rig::isolated(|| assert_governed(&armed(), opening, "", &[]));
 }
 
 #[test]

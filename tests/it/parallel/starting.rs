@@ -123,7 +123,9 @@ fn claude_code_is_told_of_each_tree_while_it_is_there() {
              git check-ignore {FILE}"
         ));
         assert_eq!(listed(), expected(r#""{home}/library-1","{home}/library-2""#));
-        sandbox.sh("rm -r ~/library-1; firegate start 3 --path src; firegate cleanup 2 --remove-worktree");
+        sandbox.sh("rm -r ~/library-1
+             firegate start 3 --path src
+             firegate cleanup 2 --remove-worktree");
         assert_eq!(listed(), expected(r#""{home}/library-3""#));
         sandbox.sh("firegate uninstall --yes");
         assert_eq!(std::fs::read_to_string(sandbox.repo.join(FILE)).ok().as_deref(), before);

@@ -13,7 +13,6 @@ const BUILD_TEAM: &str = include_str!("../../../hooks/skills/build-team/SKILL.md
 
 /// The lines of a skill's `sh` blocks, with the words in capitals filled in.
 pub fn commands(skill: &str, scratch: &str) -> Vec<String> {
-    let skill = skill.replace("cd TREE && ", "");
     let blocks = skill.split("```sh\n").skip(1).map(|block| block.split_once("```").unwrap().0);
     let fillings = [
         ("ISSUE", "LIB-7"),
@@ -28,6 +27,8 @@ pub fn commands(skill: &str, scratch: &str) -> Vec<String> {
         (" PR ", " 3 "),
     ];
     let fill = |line: &str| {
+        let line =
+            line.strip_prefix("(cd TREE && ").map_or(line, |rest| rest.trim_end_matches(')'));
         fillings.iter().fold(line.to_owned(), |line, (blank, word)| line.replace(blank, word))
     };
     blocks.flat_map(str::lines).map(fill).collect()
@@ -52,7 +53,7 @@ fn every_command_and_flag_exists() {
     let named: BTreeSet<_> = WORK
         .split("firegate ")
         .skip(1)
-        .map(|rest| rest.split([' ', ':', '`', '\n']).next().unwrap())
+        .map(|rest| rest.split([' ', ':', '`', ')', '\n']).next().unwrap())
         .collect();
     let helps: String =
         named.iter().map(|name| sandbox.sh(&format!("firegate {name} --help")).stdout).collect();
