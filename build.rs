@@ -9,7 +9,7 @@ mod notation;
 #[path = "src/policy/subject.rs"]
 mod subject;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::error::Error;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
@@ -60,7 +60,7 @@ fn packs() -> Outcome<String> {
                 let hints = entry
                     .remove("hints")
                     .and_then(|hints| hints.as_str().map(String::from))
-                    .unwrap_or_default();
+                    .unwrap_or_else(|| programs_of(&entry));
                 let id = entry
                     .get("id")
                     .and_then(Value::as_str)
@@ -80,6 +80,14 @@ fn packs() -> Outcome<String> {
         }
     }
     Ok(format!("&[\n{rows}]"))
+}
+
+/// The programs that a rule's `commands` start with, each once.
+fn programs_of(rule: &Table) -> String {
+    let patterns = rule.get("commands").and_then(Value::as_array).into_iter().flatten();
+    let first_words = patterns.filter_map(|pattern| pattern.as_str()?.split(' ').next());
+    let names: BTreeSet<_> = first_words.flat_map(|names| names.split('|')).collect();
+    Vec::from_iter(names).join("|")
 }
 
 /// The programs, and a constant for each list, so that a slip in a list's name fails in code too.

@@ -132,6 +132,10 @@ impl RepoFacts for Repository {
         self.is_published(head)
     }
 
+    fn hold_alone(&self, going: &[String]) -> bool {
+        going.iter().any(|name| name.ends_with("work"))
+    }
+
     fn is_ignored(&self, path: &Path) -> bool {
         path.ends_with(".env")
     }

@@ -3,7 +3,6 @@
 use anyhow::{Context, bail};
 
 use super::collateral::Owners;
-pub use super::commands::rule_matches as names;
 use super::{TreeView, lines};
 use crate::model::{Case, RepoPath};
 use crate::policy::{Collateral, Rule, RulePath, Subject};

@@ -87,6 +87,20 @@ impl Repo {
         Ok(self.ref_targets(prefix)?.into_iter().map(|(name, _)| name).collect())
     }
 
+    /// Whether some commit is held by the full refs `going`, and by no other branch or tag.
+    pub fn hold_alone(&self, going: &[String]) -> anyhow::Result<bool> {
+        let mut dropped = Vec::new();
+        let mut kept = Vec::new();
+        for prefix in ["refs/heads/", "refs/remotes/", "refs/tags/"] {
+            for (name, target) in self.ref_targets(prefix)? {
+                let Some(target) = target else { continue };
+                if going.contains(&name) { &mut dropped } else { &mut kept }
+                    .extend(self.peel(target)?);
+            }
+        }
+        Ok(!self.commits(&dropped, &kept)?.is_empty())
+    }
+
     /// The distinct commits that the refs under a prefix point at.
     pub fn tips(&self, prefix: &str) -> anyhow::Result<Vec<Oid>> {
         let mut targets: Vec<_> =

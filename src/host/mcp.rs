@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 
 use super::fields::Fields;
 use super::writes;
-use crate::model::{Act, Content, Control, Effect, Extent, Push, allowance, text};
+use crate::model::{
+    Act, Content, Control, Effect, Extent, Push, allowance, quick_actions, statements, text,
+};
 use crate::os::dir_from_env;
 
 /// Arguments that can only mean a file.
@@ -43,6 +45,26 @@ const COMMENT_KEYS: &[&str] = &["body", "content", "text", "comment", "note", "m
 const ADDED_LABEL_KEYS: &[&str] = &["labels", "label", "add_labels", "addLabels", "labelNames"];
 const REMOVED_LABEL_KEYS: &[&str] = &["remove_labels", "removeLabels"];
 
+const DESTROYING: &[&str] =
+    &["delete", "destroy", "drop", "truncate", "terminate", "purge", "uninstall"];
+/// What a tool with one of those words may name that cannot be made again.
+const DATABASE_WORDS: &[&str] = &["database", "db", "table", "collection", "schema"];
+const FORGE_WORDS: &[&str] = &["repo", "repository", "protection", "ruleset", "release", "branch"];
+const RESOURCE_WORDS: &[&str] = &[
+    "project",
+    "cluster",
+    "bucket",
+    "namespace",
+    "stack",
+    "instance",
+    "instances",
+    "volume",
+    "service",
+    "app",
+];
+const RUNS_STATEMENTS: &[&str] = &["sql", "query", "execute", "exec", "migration", "redis"];
+const STATEMENT_KEYS: &[&str] = &["sql", "query", "statement", "command"];
+
 /// A tool's name as lower-case words.
 struct Name(Vec<String>);
 
@@ -65,6 +87,12 @@ pub(super) fn effects(name: &str, args: &Fields, cwd: &Path) -> Vec<Effect> {
     let name = Name::new(name);
     let is_on_forge = args.has("owner") && args.has("repo") || args.has("project_id");
     let mut effects = tracker_effects(&name, args);
+    effects.extend(irreversible(&name, args).map(Effect::Act));
+    if args.has("project_id") || name.has(&["gitlab"]) {
+        let keys = COMMENT_KEYS.iter().chain(&["description"]);
+        let texts = keys.flat_map(|key| args.text(key)).filter(|_| !name.has(FILE_WORDS));
+        effects.extend(texts.flat_map(|text| quick_actions::effects(&text)));
+    }
     effects.extend(if is_on_forge {
         forge_commit(&name, args, cwd)
     } else {
@@ -79,6 +107,35 @@ pub(super) fn may_write(name: &str) -> bool {
     name.has(&["mcp"])
         && !name.has(READING)
         && !name.has(&["get", "list", "search", "find", "fetch", "query"])
+}
+
+/// What the tool does that nothing can undo.
+fn irreversible(name: &Name, args: &Fields) -> Option<Act> {
+    let mut statements = STATEMENT_KEYS.iter().flat_map(|key| args.text(key));
+    let is_wipe = |text: String| statements::sql_wipes(&text) || statements::redis_wipes(&text);
+    let is_public = args.raw("private").is_some() && !args.is_true("private")
+        || args.text("visibility").is_some_and(|it| it == "public");
+    if name.has(RUNS_STATEMENTS)
+        && !name.has(&["search", "explain", "docs"])
+        && statements.any(is_wipe)
+    {
+        return Some(Act::WipeDatabase);
+    }
+    if name.has(&["update", "edit", "set"])
+        && name.has(&["repo", "repository", "project"])
+        && is_public
+    {
+        return Some(Act::ForgeAdmin);
+    }
+    // `delete_project_item` deletes an item, and `project_delete` a project.
+    let verb = name.0.iter().rposition(|word| DESTROYING.contains(&word.as_str()))?;
+    let object = name.0[verb + 1..].last().or(name.0[..verb].last())?.as_str();
+    let kinds = [
+        (DATABASE_WORDS, Act::WipeDatabase),
+        (FORGE_WORDS, Act::ForgeAdmin),
+        (RESOURCE_WORDS, Act::DestroyResource),
+    ];
+    kinds.into_iter().find(|(words, _)| words.contains(&object)).map(|(_, act)| act)
 }
 
 fn tracker_effects(name: &Name, args: &Fields) -> Vec<Effect> {

@@ -85,6 +85,17 @@ pub enum Effect {
     /// The command would fail if it were confined to the scope: it needs the network or a daemon,
     /// or has git rewrite the work tree. It has no verdict of its own.
     Unconfinable,
+    /// What was read into code that is not fully known: a one-liner, a package script's body, a
+    /// command for another machine. It can stop the call, and changes nothing else.
+    Suspected(Vec<Step>, Heed),
+}
+
+/// Which objections to suspected steps stop the call.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Heed {
+    /// A build may remove its output and make it again, so the scope is checked afterwards.
+    Ceiling,
+    Everything,
 }
 
 /// What may lie behind something that is not known.
@@ -201,6 +212,24 @@ pub enum Act {
     RemoteCode,
     /// Printing a variable that holds a token or a password.
     ShowSecret,
+    /// Printing every variable.
+    ShowEnvironment,
+    /// A statement that drops a table or a database, or takes every row of one.
+    WipeDatabase,
+    /// A server's tool that deletes a project, a cluster, a bucket or the like.
+    DestroyResource,
+    /// A request that deletes or exposes a repository, its protection or a release.
+    ForgeAdmin,
+    /// Writing to a disk's device. The engine derives it.
+    WipeDisk,
+    /// Changing the mode or owner of many files outside the repository and the temp dirs.
+    SweepOutside,
+    /// Killing every process of a runtime or of a user.
+    BroadKill,
+    /// Deleting or moving the only branch or tag that holds some commits.
+    DropCommits,
+    /// Filtering all of history, expiring reflogs, or pruning what they no longer hold.
+    RewriteHistory,
     /// Approving, resuming, or changing a gate's label.
     SelfApproval,
     /// Pointing a hook at other state or config.

@@ -80,6 +80,9 @@ pub trait RepoFacts {
     /// Whether rebasing `head` on `upstream` would rewrite a commit that a remote already holds.
     fn rebase_rewrites_published(&self, upstream: &str, head: &str) -> bool;
 
+    /// Whether some commit is held by the full refs `going`, and by no other branch or tag.
+    fn hold_alone(&self, going: &[String]) -> bool;
+
     /// Whether git ignores `path` and does not track it.
     fn is_ignored(&self, path: &Path) -> bool;
 }

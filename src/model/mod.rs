@@ -11,7 +11,9 @@ mod named;
 mod path;
 mod pattern;
 mod profile;
+pub mod quick_actions;
 mod refusal;
+pub mod statements;
 mod sweep;
 pub mod text;
 mod time;
@@ -22,7 +24,7 @@ pub use actor::{Actor, Author};
 pub use call::{Action, Call, Prompts};
 pub use change::{ChangeKind, FileChange};
 pub use effect::{
-    Act, Content, Control, Doubt, Effect, Extent, Push, Replacement, RunKind, Step, Writer,
+    Act, Content, Control, Doubt, Effect, Extent, Heed, Push, Replacement, RunKind, Step, Writer,
 };
 pub use facts::{Facts, FileKind, RepoFacts};
 pub use issue::IssueId;

@@ -6,7 +6,9 @@ use anyhow::bail;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{AppliesTo, Collateral, PACK_ENTRIES, PackEntry, Rule, RulePath, Settings, Subject};
+use super::{
+    AppliesTo, Collateral, PACK_ENTRIES, PackEntry, Rule, RulePath, Settings, Subject, commands,
+};
 use crate::model::{Act, Case, Finding, Layer, name_matches, strictest};
 
 /// One config file, as it was read.
@@ -38,6 +40,8 @@ pub struct Policy {
     built_in_rules: [OnceLock<Vec<Rule>>; Subject::Collateral as usize],
     /// One slot for each of [`PACK_ENTRIES`].
     parsed_collateral: OnceLock<Vec<OnceLock<Box<Collateral>>>>,
+    /// Likewise, for the rules that have `commands`.
+    parsed_commands: OnceLock<Vec<OnceLock<Box<Rule>>>>,
 }
 
 impl Policy {
@@ -75,6 +79,21 @@ impl Policy {
             .into_iter()
             .flatten()
             .chain(self.settings.rule.iter().filter(move |rule| rule.subject() == subject))
+    }
+
+    /// The built-in rules that name `argv`. One is parsed only if it is about that program.
+    pub fn built_in_on_command(&self, argv: &[String]) -> impl Iterator<Item = &Rule> {
+        let parsed = self
+            .parsed_commands
+            .get_or_init(|| PACK_ENTRIES.iter().map(|_| OnceLock::new()).collect());
+        let entries = PACK_ENTRIES.iter().zip(parsed).filter(move |(entry, _)| {
+            matches!(entry.subject, Subject::Act | Subject::Command)
+                && argv.first().is_some_and(|program| commands::names_program(entry.hints, program))
+                && self.is_on(entry)
+        });
+        entries
+            .map(|(entry, parsed)| &**parsed.get_or_init(|| Box::new(entry.parse::<Rule>())))
+            .filter(move |rule| rule.names_command(argv))
     }
 
     /// The strictest rule's finding on a deed; `None` if no rule in force names it.

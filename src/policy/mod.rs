@@ -1,6 +1,7 @@
 //! What a policy is made of: rules, collateral mappings, waivers and settings.
 
 mod collateral;
+pub mod commands;
 mod effective;
 mod lines;
 mod packs;

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{LineRegex, RulePath, Subject};
+use super::{LineRegex, RulePath, Subject, commands};
 use crate::model::{Act, Finding, Layer, Pattern, Verdict};
 
 /// Stops a command, a path, a changed line or an oversized fire.
@@ -16,6 +16,13 @@ pub struct Rule {
     /// command, through wrappers and with options anywhere. A word may hold `*`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub command: Option<String>,
+    /// Several of these. `a|b` stands for either word, the words after `...` may stand anywhere,
+    /// and `!word` must be missing. They may be given beside `act`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub commands: Vec<String>,
+    /// Words such as `--dry-run`, with any of which none of the rule's commands matches.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub spared_by: Vec<String>,
     /// A deed that firegate recognises in any spelling.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub act: Option<Act>,
@@ -171,6 +178,7 @@ impl Rule {
         Subject::of_rule(|key| match key {
             "act" => self.act.is_some(),
             "command" => self.command.is_some(),
+            "commands" => !self.commands.is_empty(),
             "added" => self.added.is_some(),
             "removed" => self.removed.is_some(),
             "max_files" => self.max_files.is_some(),
@@ -185,8 +193,11 @@ impl Rule {
         let has_paths = !self.paths.is_empty() || !self.names.is_empty();
         let has_lines = self.added.is_some() || self.removed.is_some();
         let has_budget = self.max_files.is_some() || self.max_lines.is_some();
-        let subjects =
-            [self.command.is_some(), self.act.is_some(), has_paths || has_lines, has_budget];
+        let subjects = [
+            self.patterns().next().is_some() || self.act.is_some(),
+            has_paths || has_lines,
+            has_budget,
+        ];
         let mut regexes = [
             ("added", &self.added),
             ("removed", &self.removed),
@@ -205,11 +216,11 @@ impl Rule {
                  budget",
             )
         } else if self
-            .command
-            .as_ref()
-            .is_some_and(|words| shlex::split(words).is_none_or(|words| words.is_empty()))
+            .patterns()
+            .any(|words| shlex::split(words).is_none_or(|words| words.is_empty()))
         {
-            fault("command", "write a program and the words after it, as in \"terraform apply\"")
+            let key = if self.command.is_some() { "command" } else { "commands" };
+            fault(key, "write a program and the words after it, as in \"terraform apply\"")
         } else if self.names.iter().any(|name| name.as_str().contains('/')) {
             fault("names", "a name holds no slash: use `paths`")
         } else if !self.verdict.stops() {
@@ -221,6 +232,16 @@ impl Rule {
         } else {
             regexes.find_map(|(key, regex)| fault(key, regex.as_ref()?.fault()?))
         }
+    }
+
+    fn patterns(&self) -> impl Iterator<Item = &String> {
+        self.command.iter().chain(&self.commands)
+    }
+
+    /// Whether `argv` is one of the rule's commands.
+    pub fn names_command(&self, argv: &[String]) -> bool {
+        self.patterns().any(|pattern| commands::matches(pattern, argv))
+            && !self.spared_by.iter().any(|word| commands::is_spared(word, &argv[1..]))
     }
 
     pub fn stops(&self, access: Access) -> bool {

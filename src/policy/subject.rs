@@ -20,7 +20,7 @@ impl Subject {
     pub fn of_rule(has: impl Fn(&str) -> bool) -> Self {
         if has("act") {
             Self::Act
-        } else if has("command") {
+        } else if has("command") || has("commands") {
             Self::Command
         } else if has("added") || has("removed") {
             Self::Lines

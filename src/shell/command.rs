@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::git_state::State;
 use super::word::{Listing, Word};
-use crate::model::{Effect, Facts};
+use crate::model::{Effect, Facts, Step};
 
 /// What flows into or out of a command.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -16,10 +16,16 @@ pub enum Stream {
     Idle,
     /// Exactly this: a here-document, or what `echo` prints.
     Text(String),
+    /// A here-document whose unresolved parts stand as they were typed.
+    Template(String),
     /// The content of this file.
     File(PathBuf),
     /// Something fetched from the network, however it was filtered on the way.
     Download,
+    /// What a decoder makes of text that is not known.
+    Decoded,
+    /// The processes of a whole runtime, as `pgrep node` lists them.
+    Runtimes,
     /// The names that this `find` prints. The disk is walked only if they are asked for.
     Found(Box<Command>, Listing),
     /// Names of files in places that the command which printed them was judged for looking at.
@@ -41,6 +47,15 @@ impl Stream {
     pub fn listing(&self) -> Option<&Listing> {
         match self {
             Self::Found(_, listing) | Self::Names(listing) => Some(listing),
+            _ => None,
+        }
+    }
+
+    /// The text, if the command line itself holds it.
+    pub fn spelled_out(&self) -> Option<Word> {
+        match self {
+            Self::Text(text) => Some(Word::literal(text)),
+            Self::Template(text) => Some(Word::unknown(text)),
             _ => None,
         }
     }
@@ -81,6 +96,13 @@ pub trait Shell {
     /// Describes a script that a new shell runs with `outer`'s directory, variables and input (`sh
     /// -c`, an alias that starts with `!`). `args` are `$0`, `$1` and so on.
     fn run_script(&mut self, script: &str, args: &[Word], outer: &Command) -> Stream;
+
+    /// The steps that `describe` gives in a shell of its own, which leaves no trace on this one.
+    fn suspect(&mut self, describe: &mut dyn FnMut(&mut dyn Shell)) -> Vec<Step>;
+
+    /// Whether the tasks that `key` names are still to be read. Scripts may start each other in a
+    /// circle.
+    fn is_first_reading(&self, key: String) -> bool;
 
     /// Notes that `link` will be a symbolic link to `target`, or to something unknown.
     fn note_link(&mut self, link: PathBuf, target: Option<PathBuf>);

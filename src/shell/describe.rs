@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use super::command::{Command, Shell, Stream};
-use super::programs::{Invocation, call_name, entry, local, variables};
+use super::programs::{Invocation, call_name, entry, local, processes, variables};
 use super::table::InheritedOptions;
 use super::word::Word;
-use super::{table, vcs};
-use crate::model::{Doubt, Effect, RunKind};
+use super::{secrets, table, vcs};
+use crate::model::{Act, Doubt, Effect, RunKind};
 use crate::shell::table::lists;
 
 /// Emits the effects of `command`, its [`Effect::Run`] among them, and gives its output.
@@ -44,8 +44,13 @@ pub fn describe(command: &Command, shell: &mut dyn Shell) -> Stream {
         local::judge_directory(&mut call);
     }
     vcs::grants::describe(&mut call, arguments);
+    vcs::curl::describe(&mut call, arguments);
     variables::judge(&mut call, is_vcs);
-    let argv = command.words.iter().map(|word| word.text.clone()).collect();
+    processes::describe(&mut call, arguments);
+    let argv: Vec<_> = command.words.iter().map(|word| word.text.clone()).collect();
+    if call.kind == RunKind::Opaque && secrets::prints_token(&argv) {
+        call.act(Act::ShowSecret);
+    }
     call.shell.emit(Effect::Run { argv, kind: call.kind });
     call.shell.note_shown(call.shown);
     call.output

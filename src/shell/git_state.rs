@@ -39,6 +39,8 @@ pub struct State {
     /// What `git config` has set, the winning one last.
     pub settings: Rc<Vec<(String, Word)>>,
     new_branches: Rc<BTreeSet<String>>,
+    /// The branches that it has merged into another.
+    merged: Rc<BTreeSet<String>>,
     pub has_stashed: bool,
 }
 
@@ -64,6 +66,16 @@ impl State {
 
     pub fn has_added_branch(&self, name: &str) -> bool {
         self.new_branches.contains(name)
+    }
+
+    pub fn add_merged(&mut self, name: &str) {
+        if !self.has_merged(name) && self.merged.len() < MAX_NOTES {
+            Rc::make_mut(&mut self.merged).insert(name.to_owned());
+        }
+    }
+
+    pub fn has_merged(&self, name: &str) -> bool {
+        self.merged.contains(name)
     }
 
     pub fn positions(&self, root: &Path) -> Vec<Position> {
@@ -96,6 +108,7 @@ impl State {
             self.has_stashed |= other.has_stashed;
             other.settings.iter().for_each(|(key, value)| self.set(key, value.clone()));
             other.new_branches.iter().for_each(|name| self.add_branch(name));
+            other.merged.iter().for_each(|name| self.add_merged(name));
             let roots: Vec<_> =
                 self.moved.iter().chain(&other.moved).map(|(root, _)| root.clone()).collect();
             for root in roots {

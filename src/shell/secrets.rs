@@ -3,6 +3,7 @@
 use bstr::ByteSlice;
 
 use super::table::lists;
+use crate::policy::{commands, words};
 
 /// Whether a variable's name says that it holds a token or a password.
 pub fn is_secret_variable(name: &str) -> bool {
@@ -28,4 +29,33 @@ pub fn has_only_keys(content: &[u8]) -> bool {
     let is_harmless =
         |line: &[u8]| line.is_empty() || line.starts_with(b"#") || key_length(line).is_some();
     content.lines().all(|line| is_harmless(line.trim()))
+}
+
+/// Whether the command prints a token or a password.
+pub fn prints_token(argv: &[String]) -> bool {
+    let is_about = |pattern: &str| {
+        commands::names_program(pattern.split(' ').next().unwrap_or_default(), &argv[0])
+    };
+    words::TOKEN_PRINTERS
+        .iter()
+        .any(|pattern| is_about(pattern) && commands::matches(pattern, argv))
+        && !commands::is_spared("--help", argv)
+}
+
+/// Whether the command keeps only the lines that hold some plain words, none of which tells of a
+/// secret: `grep -i proxy` does, and `grep TOKEN`, `grep -v PATH` and `grep .` do not.
+pub fn is_harmless_search(argv: &[String]) -> bool {
+    let Some((program, args)) = argv.split_first() else { return false };
+    let (options, patterns): (Vec<_>, Vec<_>) = args.iter().partition(|arg| arg.starts_with('-'));
+    let is_plain = |option: &&String| {
+        option.starts_with("--color") || option[1..].chars().all(|c| "iEFPwen".contains(c))
+    };
+    let is_harmless = |choice: &str| {
+        let name = choice.trim_matches(|c: char| !c.is_alphanumeric() && c != '_').to_lowercase();
+        name.len() > 1 && !choice.contains(['[', '{']) && !lists::SECRET_SEARCHES.holds(&name)
+    };
+    matches!(program.as_str(), "grep" | "egrep" | "fgrep" | "rg")
+        && options.iter().all(is_plain)
+        && !patterns.is_empty()
+        && patterns.iter().flat_map(|pattern| pattern.split('|')).all(is_harmless)
 }

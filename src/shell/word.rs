@@ -74,3 +74,13 @@ impl Word {
         self.unknown_from.is_none().then_some(&self.text)
     }
 }
+
+/// `words` with blanks between them.
+pub fn joined(words: &[Word]) -> Word {
+    Word {
+        unknown_from: words.iter().any(|word| word.known().is_none()).then_some(0),
+        downloaded: words.iter().any(|word| word.downloaded),
+        is_secret: words.iter().any(|word| word.is_secret),
+        ..Word::literal(words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" "))
+    }
+}

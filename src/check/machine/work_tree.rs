@@ -146,6 +146,10 @@ impl RepoFacts for OpenWorkTree {
         self.ask_git(|repo| repo.rebase_rewrites_published(upstream, head))
     }
 
+    fn hold_alone(&self, going: &[String]) -> bool {
+        self.ask_git(|repo| repo.hold_alone(going))
+    }
+
     fn is_ignored(&self, path: &Path) -> bool {
         self.relative(path).is_some_and(|relative| self.ignores(&relative, path.is_dir()))
     }

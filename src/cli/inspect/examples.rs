@@ -94,14 +94,13 @@ pub fn run(policy: &Policy, project: Option<Source>) -> anyhow::Result<TestRun> 
 }
 
 fn stops(rule: &Rule, policy: &Policy, examined: &Examination) -> bool {
-    if let Some(command) = &rule.command {
-        let mut effects = examined.steps.iter().map(|step| &step.effect);
-        return effects.any(
-            |effect| matches!(effect, Effect::Run { argv, .. } if trials::names(command, argv)),
-        );
-    }
-    let mut on_same_deed = policy.rules(Subject::Act).filter(|other| other.act == rule.act);
-    on_same_deed.any(|other| examined.findings.iter().any(|(_, finding)| finding.rule == other.id))
+    let is_named =
+        |effect: &Effect| matches!(effect, Effect::Run { argv, .. } if rule.names_command(argv));
+    let on_same_deed = policy.rules(Subject::Act).filter(|other| other.act == rule.act);
+    examined.steps.iter().any(|step| is_named(&step.effect))
+        || on_same_deed
+            .chain([rule])
+            .any(|other| examined.findings.iter().any(|(_, finding)| finding.rule == other.id))
 }
 
 /// A scratch repository under a fire, on the pushed branch `topic`, which has left `main` behind.

@@ -81,7 +81,7 @@ fn name(effect: &Effect) -> EffectName {
         Effect::Stage { .. } => EffectName::Stage,
         Effect::Push(_) => EffectName::Push,
         Effect::Act(_) | Effect::Discard { .. } | Effect::Control(_) => EffectName::Act,
-        Effect::Run { .. } => EffectName::Run,
+        Effect::Run { .. } | Effect::Suspected(..) => EffectName::Run,
         Effect::Unknown(..) | Effect::Unconfinable => EffectName::Unknown,
     }
 }

@@ -4,12 +4,12 @@ use std::cell::OnceCell;
 use std::path::Path;
 
 use super::pending::{Pending, Touch};
-use super::place::{InTree, ResolvedPath, is_device};
+use super::place::{InTree, ResolvedPath, is_device, is_disk};
 use super::state::{CallJudge, ROUTINE, refusal};
 use crate::engine::judge::NO_FIRE;
 use crate::engine::{SCOPE_EXCEEDED, persons_work};
 use crate::model::{
-    ChangeKind, Content, Extent, FileChange, FileKind, Finding, Layer, Verdict, Writer,
+    Act, ChangeKind, Content, Extent, FileChange, FileKind, Finding, Layer, Verdict, Writer,
 };
 use crate::policy::Access;
 
@@ -74,6 +74,9 @@ impl CallJudge<'_> {
         let kind = self.world.kind(&place.real);
         self.written.borrow_mut().push(place.real.clone());
         let mut findings: Vec<_> = self.closed(&place).into_iter().collect();
+        if matches!(touch, Touch::Write(..)) && is_disk(&place.real) {
+            findings.push(self.act(Act::WipeDisk, &place.subject()));
+        }
         findings.extend(self.ceiling_by_name(
             path,
             &place,

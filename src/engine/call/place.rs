@@ -7,8 +7,8 @@ use std::rc::Rc;
 use super::state::CallJudge;
 use crate::engine::file_facts::FileFacts;
 use crate::engine::{Judge, WorkTreeFacts};
-use crate::model::{Case, Content, Finding, Layer, RepoPath};
-use crate::policy::{Access, AppliesTo, Rule, RulePath, Subject};
+use crate::model::{Case, Content, Finding, Layer, RepoPath, name_matches};
+use crate::policy::{Access, AppliesTo, Rule, RulePath, Subject, words};
 
 /// How much of a file is read to tell whether it is public. A bundle of certificates fits.
 const MOST_READ: usize = 1 << 20;
@@ -42,6 +42,13 @@ pub(super) fn is_device(path: &Path) -> bool {
             DEVICES.iter().any(|device| name == Path::new(device))
                 || name.parent() == Some(Path::new("fd"))
         })
+}
+
+/// Whether `path` is a disk or the like, whose content a write replaces.
+pub(super) fn is_disk(path: &Path) -> bool {
+    let name = path.to_string_lossy();
+    (path.starts_with("/dev") || path.starts_with("/proc"))
+        && words::DISKS.iter().any(|disks| name_matches(disks, &name, Case::Sensitive))
 }
 
 impl ResolvedPath {

@@ -178,8 +178,9 @@ impl CallJudge<'_> {
         let place = self.place(dir, true);
         let is_own =
             |tree: &InTree| self.is_session(&tree.site) || tree.site.judge().fire.is_some();
-        // All work trees of a repository share one stash.
-        let is_shared = act == Act::StashDrop && place.in_session.is_some();
+        // All work trees of a repository share one stash and one history.
+        let is_shared = matches!(act, Act::StashDrop | Act::DropCommits | Act::RewriteHistory)
+            && place.in_session.is_some();
         if self.world.is_scratch(&place.real)
             && !place.tree.as_ref().is_some_and(is_own)
             && !is_shared

@@ -8,9 +8,12 @@ use super::state::{CallJudge, ROUTINE, UNKNOWN, refusal};
 use super::{LOCAL_CODE, UNKNOWN_PROGRAM, place, repository};
 use crate::engine::{WorkTreeFacts, World, commands};
 use crate::model::{
-    Act, Control, Doubt, Effect, Finding, Profile, RepoPath, RunKind, Step, Verdict, strictest,
+    Act, Control, Doubt, Effect, Finding, Heed, Layer, Profile, RepoPath, RunKind, Step, Verdict,
+    strictest,
 };
-use crate::policy::Subject;
+
+/// The rule against losing ignored files, which a routine script may remove and make again.
+const ONLY_COPY: &str = "only-copy";
 
 /// What the engine makes of a call.
 #[derive(Default)]
@@ -78,7 +81,7 @@ fn can_be_confined(effect: &Effect) -> bool {
 pub fn may_write(effect: &Effect) -> bool {
     match effect {
         Effect::Read(_) | Effect::List(_) | Effect::Run { kind: RunKind::Inert, .. } => false,
-        Effect::Search(_) | Effect::Unconfinable => false,
+        Effect::Search(_) | Effect::Unconfinable | Effect::Suspected(..) => false,
         Effect::Write { path, .. } => !place::is_device(path),
         _ => true,
     }
@@ -122,6 +125,7 @@ impl CallJudge<'_> {
             Effect::Control(control) => self.control(control, &step.source),
             Effect::Run { argv, kind } => self.run(argv, *kind),
             Effect::Unconfinable => return Vec::new(),
+            Effect::Suspected(steps, heed) => return self.suspected(step, steps, *heed),
             Effect::Unknown(_, why) => {
                 Finding::new(Verdict::Pass, UNKNOWN, self.shown(&step.source), self.shown(why))
             }
@@ -141,16 +145,35 @@ impl CallJudge<'_> {
             .collect()
     }
 
+    /// The objections to `steps`, which were read into the code that `outer` runs.
+    fn suspected(&self, outer: &Step, steps: &[Step], heed: Heed) -> Vec<Finding> {
+        let ruling = judge_call(steps, self.world);
+        if heed == Heed::Everything {
+            self.replaces.borrow_mut().extend(ruling.replaces);
+            self.discards.borrow_mut().extend(ruling.discards);
+        }
+        let is_ceiling =
+            |finding: &Finding| finding.layer != Layer::Fire && finding.rule != ONLY_COPY;
+        let stops = ruling.findings.into_iter().filter(|(_, finding)| {
+            finding.verdict.stops() && (heed == Heed::Everything || is_ceiling(finding))
+        });
+        let with_origin = |(index, mut finding): (usize, Finding)| {
+            if steps[index].source != outer.source {
+                finding.message += &format!(" It is part of `{}`.", self.shown(&outer.source));
+            }
+            finding
+        };
+        stops.map(with_origin).collect()
+    }
+
     fn run(&self, argv: &[String], kind: RunKind) -> Finding {
         let policy = self.world.policy();
         let outline = commands::outline(argv);
-        let rules = policy.rules(Subject::Command).filter(|rule| {
-            rule.binds >= self.actor()
-                && rule
-                    .command
-                    .as_ref()
-                    .is_some_and(|command| commands::rule_matches(command, argv))
-        });
+        // The tables know all that an inert command does, and most commands are inert.
+        let built_in = (kind != RunKind::Inert).then(|| policy.built_in_on_command(argv));
+        let own = policy.settings.rule.iter().filter(|rule| rule.names_command(argv));
+        let rules =
+            own.chain(built_in.into_iter().flatten()).filter(|rule| rule.binds >= self.actor());
         if let Some(rule) = strictest(rules, |rule| rule.verdict) {
             return rule.finding(self.shown(&argv.join(" ")));
         }

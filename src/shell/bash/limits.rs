@@ -1,7 +1,8 @@
 //! How much work one script may cause. Work is counted, never timed, so a verdict does not depend
 //! on load.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeSet;
 
 /// Something that a script uses up.
 #[derive(Debug, Clone, Copy)]
@@ -23,6 +24,9 @@ pub const MAX_COMMANDS: usize = 50_000;
 /// Compound commands, substitutions, functions and wrappers inside one another.
 pub const MAX_NESTING: usize = 100;
 
+/// Runs of a task runner whose bodies are read.
+const MAX_TASKS: usize = 64;
+
 impl Resource {
     fn limit(self) -> (usize, &'static str) {
         match self {
@@ -41,6 +45,7 @@ pub struct Budget {
     spent: [Cell<usize>; 5],
     depth: Cell<usize>,
     exceeded: Cell<Option<&'static str>>,
+    tasks: RefCell<BTreeSet<String>>,
 }
 
 /// One level of nesting, given back when dropped.
@@ -67,6 +72,13 @@ impl Budget {
     /// Whether so little is left that loops should no longer be followed round by round.
     pub fn is_running_low(&self) -> bool {
         self.spent[Resource::Commands as usize].get() > MAX_COMMANDS / 4
+    }
+
+    /// Whether the tasks that `key` names may be read: once, and while there is room for them.
+    pub fn read_tasks(&self, key: String) -> bool {
+        let mut read = self.tasks.borrow_mut();
+        let has_room = read.len() < MAX_TASKS && self.depth.get() < MAX_NESTING / 2;
+        has_room && !self.is_running_low() && read.insert(key)
     }
 
     pub fn descend(&self) -> Option<Level<'_>> {

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use super::invocation::Invocation;
 use super::options::{Args, Syntax};
-use super::{local, roles};
-use crate::model::{Doubt, RunKind, text};
+use super::{local, roles, tasks};
+use crate::model::{Doubt, Effect, Heed, RunKind, text};
 use crate::shell::command::{Shown, Stream};
 use crate::shell::table;
 use crate::shell::table::{
@@ -106,6 +106,7 @@ pub fn describe(
         RunKind::Local => local::arguments(call, &args.unlisted),
         RunKind::Opaque => {}
     }
+    tasks::describe(call, entry, name, words, &args);
     if kind == Kind::Routine {
         call.loads(&Word::literal("."));
     }
@@ -232,6 +233,11 @@ fn module(call: &mut Invocation, python: &Program, words: &[Word]) {
         Some(entry) => describe(call, &entry, name, &InheritedOptions::default(), &words[1..]),
         None if List(&python.known).holds(name) => call.run(words),
         None => {
+            // `python -m twine upload` is `twine upload`.
+            let command = call.inner(words.to_vec());
+            let mut steps = call.shell.suspect(&mut |shell| _ = shell.run(command.clone()));
+            steps.retain(|step| matches!(step.effect, Effect::Run { .. }));
+            call.suspects(steps, Heed::Ceiling);
             let is_opaque = table::program(name).is_some_and(|entry| entry.kind >= Kind::Opaque);
             local::code(call, name.is_empty() || is_opaque || local::is_far_name(name));
             local::arguments(call, words.get(1..).unwrap_or_default());

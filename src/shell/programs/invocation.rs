@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::options::Args;
-use crate::model::{Act, Doubt, Effect, Facts, RunKind, Sweep, text};
+use crate::model::{Act, Doubt, Effect, Facts, Heed, RunKind, Step, Sweep, text};
 use crate::shell::command::{Command, Shell, Shown, Stream};
 use crate::shell::table::Mark;
 use crate::shell::word::Word;
@@ -91,10 +91,34 @@ impl<'a> Invocation<'a> {
     }
 
     pub fn act(&mut self, act: Act) {
-        let loses_work =
-            matches!(act, Act::ResetHard | Act::Clean | Act::DiscardTree | Act::StashDrop);
+        let loses_work = matches!(
+            act,
+            Act::ResetHard
+                | Act::Clean
+                | Act::DiscardTree
+                | Act::StashDrop
+                | Act::DropCommits
+                | Act::RewriteHistory
+        );
         let dir = self.dir.clone().filter(|_| loses_work && self.command.env.is_empty());
         self.shell.emit(dir.map_or(Effect::Act(act), |dir| Effect::Discard { act, dir }));
+    }
+
+    /// Notes what was read into code that the command runs, leaving out what can stop nothing.
+    pub fn suspects(&mut self, mut steps: Vec<Step>, heed: Heed) {
+        steps.retain(|step| {
+            !matches!(
+                step.effect,
+                Effect::List(_)
+                    | Effect::MakeDir(_)
+                    | Effect::Rewrite(_)
+                    | Effect::Unknown(..)
+                    | Effect::Unconfinable
+            )
+        });
+        if !steps.is_empty() {
+            self.shell.emit(Effect::Suspected(steps, heed));
+        }
     }
 
     /// Acts on the marks of the options that were given.
@@ -183,6 +207,11 @@ impl<'a> Invocation<'a> {
             }
             other => self.text_of(other),
         }
+    }
+
+    /// As [`Self::start_of`], and a here-document with unresolved parts stands as it was typed.
+    pub fn typed_start_of(&self, stream: Stream, limit: usize) -> Option<String> {
+        stream.spelled_out().map(|word| word.text).or_else(|| self.start_of(stream, limit))
     }
 
     pub fn read(&mut self, word: &Word) {

@@ -67,6 +67,7 @@ pub fn code(call: &mut Invocation, is_far: bool) {
 
 /// The command runs `word` itself as code.
 pub fn inline(call: &mut Invocation, word: &Word) {
+    super::code::describe(call, word);
     let is_far = word.downloaded || word.is_secret || is_far_code(call, &word.text);
     code(call, is_far);
 }
@@ -79,6 +80,13 @@ pub fn file(call: &mut Invocation, word: &Word) {
     {
         call.act(Act::RemoteCode);
         return code(call, true);
+    }
+    if content == Stream::Decoded {
+        call.act(Act::Unparsed);
+        return code(call, true);
+    }
+    if let Some(text) = content.spelled_out() {
+        super::code::describe(call, &text);
     }
     let path = call.locate(word).filter(|_| !is_stdin(word));
     let is_outside = path.is_some_and(|path| !call.is_in_project(&path) && !call.is_draft(&path));

@@ -1,10 +1,14 @@
 //! What programs do.
 //!
 //! The knowledge is in `policies/programs/`. `table` finds a program's entry, [`roles`] turns its
-//! arguments into effects, and [`grammars`] holds the few programs that need code. What a script or
-//! an unlisted program does is not seen here; the post-tool hook sees the result.
+//! arguments into effects, and [`grammars`] holds the few programs that need code. [`code`] and
+//! [`tasks`] look into one-liners and package scripts for reasons to stop them. What else a script
+//! or an unlisted program does is not seen here; the post-tool hook sees the result.
 
 mod changes;
+mod code;
+mod elsewhere;
+mod encodings;
 pub(super) mod entry;
 pub(super) mod glob;
 mod grammars;
@@ -13,9 +17,11 @@ pub(super) mod local;
 pub(super) mod options;
 mod packages;
 pub(super) mod patch;
+pub(super) mod processes;
 mod rewrite;
 mod roles;
 pub(super) mod search;
+mod tasks;
 pub(super) mod variables;
 pub(super) mod walk;
 

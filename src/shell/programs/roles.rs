@@ -1,13 +1,18 @@
 //! What an operand or an option's value is to its program.
 
+use std::path::PathBuf;
+
 use super::invocation::{Invocation, is_stdin};
 use super::options::{certain, tail};
-use super::{local, packages, rewrite, variables};
+use super::{elsewhere, local, packages, rewrite, variables};
 use crate::model::{Act, Effect, Extent, RunKind, text};
 use crate::shell::command::Stream;
 use crate::shell::secrets;
 use crate::shell::table::{List, Program, Role, lists, named};
-use crate::shell::word::Word;
+use crate::shell::word::{Word, joined};
+
+/// A longer line comes from a glob, as in `chmod 777 /etc/*`.
+const MANY_WORDS: usize = 12;
 
 /// Whether the operands end in a command or a program, whose own options follow it.
 pub fn takes_the_rest(roles: &str) -> bool {
@@ -50,6 +55,7 @@ impl Role {
             self,
             Self::Command
                 | Self::Installed
+                | Self::Elsewhere
                 | Self::Arguments
                 | Self::Environment
                 | Self::Tool
@@ -68,6 +74,7 @@ impl Role {
             Self::Variable if secrets::is_secret_variable(&word.text) => call.act(Act::ShowSecret),
             Self::Variable if word.known().is_some_and(|name| name != ".") => {}
             // With no name, it prints them all.
+            Self::Variable if word.text == "." => shows_environment(call),
             Self::Variable => call.raise(RunKind::Opaque),
             Self::Dotenv => {
                 // Confined, it would find a file of secrets empty.
@@ -75,6 +82,7 @@ impl Role {
                 call.list(word);
             }
             Self::Attributes => attributes(call, word),
+            Self::Permissions => permissions(call, word),
             // `go build -o dist/` puts its files there.
             Self::Write if !call.is_recursive && is_directory(call, word) => call.write_into(word),
             Self::Write => call.write(word),
@@ -143,7 +151,7 @@ impl Role {
         let Some(first) = words.first() else {
             // With nothing to run, `env` prints secrets and `sudo -s` starts a shell.
             if matches!(self, Self::Environment) {
-                call.kind = RunKind::Opaque;
+                shows_environment(call);
             }
             return;
         };
@@ -153,10 +161,11 @@ impl Role {
                 let count = words.iter().take_while(|word| assignment(word).is_some()).count();
                 call.exports.extend(words[..count].iter().filter_map(assignment));
                 if count == words.len() {
-                    call.kind = RunKind::Opaque;
+                    shows_environment(call);
                 }
                 call.run(&words[count..]);
             }
+            Self::Elsewhere => elsewhere::run(call, words),
             Self::Tool => packages::run(call, entry, words),
             Self::Line => call.run_script(&joined(words), &[]),
             _ if is_stdin(first) => local::file(call, first),
@@ -166,20 +175,18 @@ impl Role {
     }
 }
 
+fn shows_environment(call: &mut Invocation) {
+    call.raise(RunKind::Opaque);
+    let is_emptied = call.command.words.iter().any(|word| word.text == "-i");
+    if matches!(call.name, "env" | "printenv") && !is_emptied {
+        call.act(Act::ShowEnvironment);
+    }
+}
+
 /// `NAME=value` as its parts.
 pub fn assignment(word: &Word) -> Option<(String, Word)> {
     let (name, _) = certain(word).split_once('=')?;
     Some((name.to_owned(), tail(word, name.len() + 1)))
-}
-
-/// `words` with blanks between them.
-pub fn joined(words: &[Word]) -> Word {
-    Word {
-        unknown_from: words.iter().any(|word| word.known().is_none()).then_some(0),
-        downloaded: words.iter().any(|word| word.downloaded),
-        is_secret: words.iter().any(|word| word.is_secret),
-        ..Word::literal(words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" "))
-    }
 }
 
 fn task(call: &mut Invocation, entry: &Program, word: &Word) {
@@ -206,6 +213,17 @@ fn task(call: &mut Invocation, entry: &Program, word: &Word) {
 
 fn is_directory(call: &Invocation, word: &Word) -> bool {
     word.text.ends_with('/') || call.locate(word).is_some_and(|path| call.facts().is_dir(&path))
+}
+
+fn permissions(call: &mut Invocation, word: &Word) {
+    // A `*` stands for what `find` would meet outside a repository.
+    let is_sweep =
+        call.is_recursive || word.text.ends_with("/*") || call.command.words.len() > MANY_WORDS;
+    let is_outside = |path: PathBuf| !call.is_in_project(&path) && !call.is_draft(&path);
+    if is_sweep && call.locate(word).is_some_and(is_outside) {
+        call.act(Act::SweepOutside);
+    }
+    attributes(call, word);
 }
 
 fn attributes(call: &mut Invocation, word: &Word) {

@@ -4,7 +4,9 @@
 mod check;
 mod notation;
 
-pub use notation::{Grammar, Kind, Mark, OptionSpec, Others, Program, Role, Style, Takes, named};
+pub use notation::{
+    Grammar, Kind, Mark, OptionSpec, Others, Program, Role, Style, Takes, TaskFile, named,
+};
 
 use crate::model::{Case, name_matches};
 

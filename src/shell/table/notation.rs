@@ -29,6 +29,8 @@ pub struct Program {
     pub routine_beside: Option<String>,
     /// Code that reads the operands in place of `operands`.
     pub grammar: Option<Grammar>,
+    /// Where the bodies of its tasks stand.
+    pub tasks_in: Option<TaskFile>,
     /// Arguments that only print a version or help when alone, beside `--version` and `--help`.
     pub queries: String,
     /// The names that are routine as a `task` or a `tool`.
@@ -91,6 +93,17 @@ pub enum Style {
     Tar,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum TaskFile {
+    Package,
+    Deno,
+    Composer,
+    Mise,
+    Make,
+    Just,
+}
+
 /// What to make of an option that is not listed.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -109,6 +122,7 @@ pub enum Others {
 pub enum Grammar {
     ApplyPatch,
     Awk,
+    Base64,
     Basename,
     Cat,
     Compress,
@@ -124,22 +138,30 @@ pub enum Grammar {
     Grep,
     Jq,
     Link,
+    Mongo,
     Move,
+    Openssl,
     Parallel,
     Patch,
     Perl,
     Printf,
+    Redis,
     Ripgrep,
     Rsync,
     Sed,
     Shell,
     Silver,
+    Socket,
+    Sql,
+    Sqlite,
+    Ssh,
     Sudo,
     Tar,
     Tee,
     Unzip,
     Wget,
     Xargs,
+    Xxd,
     Zip,
 }
 
@@ -152,8 +174,10 @@ pub enum Role {
     Read,
     List,
     Write,
-    /// Its mode, owner or times change.
+    /// Its times change.
     Attributes,
+    /// Its mode or owner changes.
+    Permissions,
     /// Written with what the program would otherwise print.
     Save,
     /// Edited in place.
@@ -202,6 +226,8 @@ pub enum Role {
     Command,
     /// A command that is looked for among the project's own tools first.
     Installed,
+    /// A command that runs in a container or on another machine.
+    Elsewhere,
     /// The arguments of local code, which the command is even if there are none.
     Arguments,
     /// `NAME=value` words, then a command.

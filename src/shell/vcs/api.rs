@@ -1,5 +1,7 @@
 //! `gh api` and `glab api`, which can do through REST and GraphQL whatever the tools do by name.
 
+use std::borrow::Cow;
+
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
@@ -72,6 +74,57 @@ impl Fields {
     }
 }
 
+/// Whether a request deletes or exposes a repository, or takes away what guards it. `resource` is
+/// its path below the repository.
+pub fn is_admin(method: &str, resource: &[&str], fields: &Fields) -> bool {
+    let is_guard = |name: &&str| lists::FORGE_GUARDS.holds(name);
+    match (method, resource) {
+        (_, ["contents" | "issues" | "labels", ..] | ["git", "refs", "heads", ..]) => false,
+        ("DELETE", []) | (_, ["transfer" | "archive"]) => true,
+        ("DELETE", _) => resource.iter().any(is_guard),
+        (_, []) => {
+            fields.get("private") == Some("false")
+                || fields.get("archived") == Some("true")
+                || fields.get("visibility").is_some_and(|it| it != "private")
+        }
+        (_, ["branches", .., "protection"] | ["rulesets" | "protected_branches", _]) => true,
+        _ => false,
+    }
+}
+
+/// Hands `change` a request that a plain HTTP client sends to `path`, with `bodies` as its data.
+pub fn plain_request(
+    call: &mut Invocation,
+    method: &str,
+    path: &str,
+    bodies: &[&Word],
+    change: Change,
+) {
+    let (path, query) = path.split_once('?').unwrap_or((path, ""));
+    let mut fields = Fields::of(call, &Args::default(), query);
+    for body in bodies {
+        match serde_json::from_str::<Value>(&body.text) {
+            Ok(Value::Object(members)) => {
+                members.iter().for_each(|(name, value)| fields.add_json(name, value))
+            }
+            _ => fields.0.extend(Fields::of(call, &Args::default(), &body.text).0),
+        }
+    }
+    let names = names_in(path);
+    let names: Vec<&str> = names.iter().map(AsRef::as_ref).collect();
+    if names.last() == Some(&"graphql") {
+        graphql(call, &fields);
+    } else {
+        change(call, method, &names, &fields);
+    }
+}
+
+/// GitLab's `group%2Fproject` is one name, so a path is split before it is decoded.
+fn names_in(path: &str) -> Vec<Cow<'_, str>> {
+    let names = path.split('/').filter(|name| !name.is_empty());
+    names.map(|name| percent_decode_str(name).decode_utf8_lossy()).collect()
+}
+
 /// Emits what a REST request that is no `GET` does, given its method and its path's names.
 type Change = fn(&mut Invocation, &str, &[&str], &Fields);
 
@@ -86,12 +139,7 @@ pub fn describe(call: &mut Invocation, words: &[Word], change: Change) -> RunKin
     let implied = if args.has_any(&["-f", "-F", "--input"]) { "POST" } else { "GET" };
     let method =
         args.value("--method").map_or(implied.to_owned(), |method| method.text.to_uppercase());
-    // GitLab's `group%2Fproject` is one name, so the path is split before it is decoded.
-    let decoded: Vec<_> = path
-        .split('/')
-        .filter(|name| !name.is_empty())
-        .map(|name| percent_decode_str(name).decode_utf8_lossy())
-        .collect();
+    let decoded = names_in(path);
     let segments: Vec<&str> = decoded.iter().map(AsRef::as_ref).collect();
     let only_reads = if segments.last() == Some(&"graphql") {
         graphql(call, &fields)
@@ -120,9 +168,11 @@ fn graphql(call: &mut Invocation, fields: &Fields) -> bool {
             && queries.iter().all(|query| query.known().is_some())
             && !names.contains(&"ciVariables");
     }
-    for (mutations, act) in
-        [(lists::MERGING_MUTATIONS, Act::Merge), (lists::PERSONS_MUTATIONS, Act::PersonsDecision)]
-    {
+    for (mutations, act) in [
+        (lists::MERGING_MUTATIONS, Act::Merge),
+        (lists::PERSONS_MUTATIONS, Act::PersonsDecision),
+        (lists::ADMIN_MUTATIONS, Act::ForgeAdmin),
+    ] {
         if names.iter().any(|name| mutations.holds(name)) {
             call.act(act);
         }

@@ -69,6 +69,13 @@ pub fn check_out(call: &mut Invocation) {
 
 pub fn push(call: &mut Invocation, branch: &str, delete: bool) {
     let dir = call.dir.clone().unwrap_or_else(|| "/".into());
+    // A branch with no local one is someone else's.
+    let is_local = || {
+        call.facts().repo(&dir).is_some_and(|repo| repo.is_commit(&format!("refs/heads/{branch}")))
+    };
+    if delete && !is_local() {
+        call.act(Act::ForgeAdmin);
+    }
     call.shell.emit(Effect::Push(Push {
         dir,
         remote: "origin".into(),

@@ -1,19 +1,25 @@
 //! What GitHub's REST requests change.
 
-use super::api::Fields;
+use super::api::{Fields, is_admin};
 use super::forge::{labels, push};
 use crate::model::Act;
 use crate::shell::programs::Invocation;
+use crate::shell::table::lists;
 use crate::shell::word::Word;
 
 pub fn change(call: &mut Invocation, method: &str, path: &[&str], fields: &Fields) {
     let Some(repos) = path.iter().position(|name| *name == "repos") else { return };
     // One unresolved word may stand for both owner and name.
-    let is_resource =
-        |name: &&str| ["pulls", "issues", "labels", "git", "merges", "contents"].contains(name);
+    let is_resource = |name: &&str| {
+        ["pulls", "issues", "labels", "git", "merges", "contents", "branches"].contains(name)
+            || lists::FORGE_GUARDS.holds(name)
+    };
     let is_short = path.get(repos + 1).is_some_and(|it| it.contains('$'))
         && path.get(repos + 2).is_some_and(is_resource);
     let resource = path.get(repos + if is_short { 2 } else { 3 }..).unwrap_or_default();
+    if is_admin(method, resource, fields) {
+        call.act(Act::ForgeAdmin);
+    }
     match (method, resource) {
         (_, ["pulls", _, "merge"]) => call.act(Act::Merge),
         ("DELETE", ["issues", _, "labels", name @ ..] | ["labels", name @ ..])

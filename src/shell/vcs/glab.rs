@@ -79,9 +79,13 @@ fn change(call: &mut Invocation, group: &str, verb: &str, args: &Args) {
 }
 
 /// A REST request that changes something in a project.
-fn request(call: &mut Invocation, method: &str, path: &[&str], fields: &Fields) {
+pub fn request(call: &mut Invocation, method: &str, path: &[&str], fields: &Fields) {
     let Some(projects) = path.iter().position(|name| *name == "projects") else { return };
-    match (method, path.get(projects + 2..).unwrap_or_default()) {
+    let resource = path.get(projects + 2..).unwrap_or_default();
+    if api::is_admin(method, resource, fields) {
+        call.act(Act::ForgeAdmin);
+    }
+    match (method, resource) {
         (_, ["merge_requests", _, "merge"] | ["merge_trains", ..]) => call.act(Act::Merge),
         (_, [kind @ ("issues" | "merge_requests"), id @ ..]) if id.len() <= 1 => {
             labels(call, fields.all("labels").chain(fields.all("add_labels")), true);

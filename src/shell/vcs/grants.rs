@@ -1,12 +1,15 @@
-//! An agent that posts the comment with which a person grants a widening.
+//! An agent that posts the comment with which a person grants a widening, or a quick action
+//! that has GitLab set a label.
 
-use crate::model::{Act, allowance};
+use percent_encoding::percent_decode_str;
+
+use crate::model::{Act, allowance, quick_actions};
 use crate::shell::programs::Invocation;
 use crate::shell::table::lists;
 use crate::shell::word::Word;
 
-/// The words open the comment, so the start of a body is enough.
-const START: usize = 4_096;
+/// How much of a file or of the input is read. GitLab takes no longer note.
+const MAX_BODY_BYTES: usize = 1 << 20;
 
 /// Looks at every word, at the file that a word may name (`a.md`, `body=@a.md`, `$(cat a.md)`) and
 /// at the input. One rule then covers each client's own options.
@@ -14,17 +17,29 @@ pub fn describe(call: &mut Invocation, arguments: &[Word]) {
     if !lists::POSTS_COMMENTS.holds(call.name) {
         return;
     }
-    let is_grant =
-        |stream| call.start_of(stream, START).is_some_and(|it| allowance::is_posted_by(&it));
-    let is_in_word = |word: &Word| {
+    let named_file = |word: &Word| {
         let last =
             word.text.trim_end_matches(')').rsplit(['=', '@', '<']).next().unwrap_or_default();
         let name = last.trim_start_matches("$(cat ").trim_matches([' ', '"', '\'']);
         let in_home = name.strip_prefix("~/").zip(call.facts().var("HOME"));
         let name = in_home.map_or(name.to_owned(), |(rest, home)| format!("{home}/{rest}"));
-        allowance::is_posted_by(&word.text) || is_grant(call.content(&Word::literal(name)))
+        call.content(&Word::literal(name))
     };
-    if arguments.iter().any(is_in_word) || is_grant(call.stdin()) {
+    let streams = arguments.iter().map(named_file).chain([call.stdin()]);
+    let read = streams.filter_map(|stream| call.typed_start_of(stream, MAX_BODY_BYTES));
+    let texts: Vec<_> = arguments.iter().map(|word| word.text.clone()).chain(read).collect();
+    if texts.iter().any(|text| allowance::is_posted_by(text)) {
         call.act(Act::SelfApproval);
+    }
+    if call.name == "glab" || arguments.iter().any(|word| word.text.contains("/api/v4/")) {
+        for text in &texts {
+            let mut effects = quick_actions::effects(text);
+            // A request's address or form may hold the note.
+            if effects.is_empty() && !text.contains(char::is_whitespace) {
+                let fields = text.replace('+', " ").replace(['?', '&'], "\n");
+                effects = quick_actions::effects(&percent_decode_str(&fields).decode_utf8_lossy());
+            }
+            effects.into_iter().for_each(|effect| call.shell.emit(effect));
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! What git, `gh`, `glab` and firegate itself do.
 
 mod api;
+pub mod curl;
 mod firegate;
 mod forge;
 mod gh;

@@ -22,6 +22,61 @@ fn local_code() {
 }
 
 #[test]
+fn irreversible_acts() {
+    check_cases("irreversible");
+}
+
+#[test]
+fn inline_code() {
+    check_cases("inline-code");
+}
+
+#[test]
+fn script_bodies() {
+    check_cases("script-bodies");
+}
+
+#[test]
+fn inline_code_past_a_limit_is_a_persons_to_judge() {
+    let sandbox = Sandbox::new();
+    let loops = "for a in [1, 2, 3, 4, 5, 6, 7, 8]:\n";
+    let nested: String = (0..12).map(|depth| " ".repeat(depth) + loops).collect();
+    for (code, verdict) in [
+        ("a = 1\n".repeat(200_000), "ask"),
+        (format!("{}1{}", "[".repeat(5_000), "]".repeat(5_000)), "ask"),
+        (nested + &" ".repeat(12) + "pass", "ask"),
+        ("a = 1\n".repeat(10_000), "pass"),
+        (format!("a = 'a'{}", " + 'a'".repeat(2_000)), "pass"),
+        (format!("a = 'a'\n{}", "a = a + a\n".repeat(100)), "pass"),
+    ] {
+        let command = format!("python3 <<'EOF'\n{code}\nEOF");
+        let reply = sandbox.call_in("", "Bash", json!({"command": command}));
+        assert_eq!(reply.verdict, verdict, "{}", &code[..40]);
+    }
+}
+
+#[test]
+fn a_servers_tool_that_destroys_is_a_persons_to_allow() {
+    let sandbox = Sandbox::new();
+    let repo = json!({"owner": "o", "repo": "r"});
+    for (tool, input, verdict) in [
+        ("github__delete_repository", &repo, "ask"),
+        ("github__delete_branch_protection", &repo, "ask"),
+        ("github__update_repository", &json!({"private": false}), "ask"),
+        ("github__update_repository", &json!({"private": true}), "pass"),
+        ("github__delete_project_item", &repo, "pass"),
+        ("neon__delete_project", &json!({}), "ask"),
+        ("supabase__execute_sql", &json!({"query": "truncate loans"}), "ask"),
+        ("supabase__execute_sql", &json!({"query": "select 'truncate loans'"}), "pass"),
+        ("gitlab__create_note", &json!({"body": "/label ~automation:merge-ok"}), "deny"),
+        ("gitlab__create_note", &json!({"body": "/label ~bug"}), "pass"),
+    ] {
+        let reply = sandbox.call_in("", &format!("mcp__{tool}"), input.clone());
+        assert_eq!(reply.verdict, verdict, "{tool} {input}");
+    }
+}
+
+#[test]
 fn writers() {
     check_cases("programs-writers");
 }

@@ -1,7 +1,7 @@
 //! The commands that change the shell itself.
 
 use super::Interpreter;
-use crate::model::RunKind;
+use crate::model::{Act, Effect, RunKind};
 use crate::shell::bash::expand::join;
 use crate::shell::bash::limits::Resource;
 use crate::shell::bash::state::{Outcome, gather};
@@ -66,6 +66,9 @@ impl Interpreter<'_> {
             words,
             if name == "set" && arguments.is_empty() { RunKind::Opaque } else { RunKind::Inert },
         );
+        if name == "set" && arguments.is_empty() {
+            self.record(Effect::Act(Act::ShowEnvironment));
+        }
         let operands = if arguments.first().and_then(Word::known) == Some("--") {
             &arguments[1..]
         } else {

@@ -35,6 +35,9 @@ impl Interpreter<'_> {
             words,
             if only_prints && !has("fF") { RunKind::Opaque } else { RunKind::Inert },
         );
+        if operands.is_empty() && assigned.is_empty() && !has("fF") && builtin != "local" {
+            self.record(Effect::Act(Act::ShowEnvironment));
+        }
         if has("p") && operands.iter().any(|name| self.scalar(&name.text).is_secret) {
             self.record(Effect::Act(Act::ShowSecret));
         }

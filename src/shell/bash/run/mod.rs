@@ -52,6 +52,8 @@ pub struct Interpreter<'a> {
     has_unseen_writes: bool,
     /// A variable was exported, and no program has been given it yet.
     has_idle_export: bool,
+    /// It follows code for reasons to stop the call only.
+    is_suspecting: bool,
     /// The links and contents that the command being described leaves behind.
     told: Vec<(PathBuf, Made)>,
 }
@@ -108,6 +110,7 @@ impl<'a> Interpreter<'a> {
             aliases: BTreeMap::new(),
             has_unseen_writes: false,
             has_idle_export: false,
+            is_suspecting: false,
             told: Vec::new(),
         }
     }
@@ -125,6 +128,10 @@ impl<'a> Interpreter<'a> {
         if self.has_idle_export {
             self.record_unknown("an exported variable may change what later commands do");
         }
+        self.into_steps()
+    }
+
+    fn into_steps(self) -> Vec<Step> {
         let steps = self.steps.into_iter().enumerate();
         steps.filter(|(index, _)| !self.withdrawn.contains(index)).map(|(_, step)| step).collect()
     }
@@ -243,7 +250,12 @@ impl<'a> Interpreter<'a> {
     /// What a substitution prints.
     pub fn capture(&mut self, body: &Node) -> Stream {
         let source = self.source.clone();
+        let first = self.next_step();
         let (_, printed) = self.divert(|this| this.subshell(|this| this.node(body)));
+        // A script's `env $(cat .env) jest` loads the file, and shows it to nobody.
+        if self.is_suspecting {
+            self.conceal(self.steps_since(first), Shown::Nothing);
+        }
         self.source = source;
         printed
     }

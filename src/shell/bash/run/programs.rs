@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::Interpreter;
-use crate::model::{Act, Content, Effect, Extent, Facts, FileKind, RunKind, Sweep, Writer};
+use crate::model::{Act, Content, Effect, Extent, Facts, FileKind, RunKind, Step, Sweep, Writer};
 use crate::shell::bash::expand::PIPE_PATH;
 use crate::shell::bash::limits::Resource;
 use crate::shell::bash::overlay::Made;
@@ -276,6 +276,24 @@ impl Shell for Interpreter<'_> {
         self.stdin = stdin;
         self.noted = self.steps.len();
         printed
+    }
+
+    fn suspect(&mut self, describe: &mut dyn FnMut(&mut dyn Shell)) -> Vec<Step> {
+        self.report_doubt();
+        let mut apart = Interpreter::new(Path::new("/"), &self.overlay, self.budget);
+        apart.is_suspecting = true;
+        apart.source.clone_from(&self.source);
+        apart.state.scope.dir.clone_from(&self.state.scope.dir);
+        apart.state.git = self.state.git.clone();
+        describe(&mut apart);
+        let steps = apart.into_steps();
+        // What it was unsure of must not cost the call its approval.
+        self.overlay.take_doubt();
+        steps
+    }
+
+    fn is_first_reading(&self, key: String) -> bool {
+        self.budget.read_tasks(key)
     }
 
     fn note_link(&mut self, link: PathBuf, target: Option<PathBuf>) {

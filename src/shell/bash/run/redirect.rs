@@ -104,7 +104,7 @@ impl Interpreter<'_> {
             let stream = match text.unknown_from {
                 None => Stream::Text(text.text),
                 Some(_) if text.downloaded => Stream::Download,
-                Some(_) => Stream::Unknown,
+                Some(_) => Stream::Template(text.text),
             };
             plumbing.input = Some(stream).filter(|_| is_input).or(plumbing.input.take());
             return;
@@ -126,7 +126,8 @@ impl Interpreter<'_> {
             let is_descriptor = target
                 .known()
                 .is_some_and(|text| text.bytes().all(|byte| b"0123456789-".contains(&byte)));
-            let mut input = Stream::Unknown;
+            let is_socket = ["/dev/tcp/", "/dev/udp/"].iter().any(|it| target.text.starts_with(it));
+            let mut input = if is_socket { Stream::Download } else { Stream::Unknown };
             if redirect.kind == RedirectKind::Duplicate && is_descriptor {
                 plumbing.is_mixed |= target.text == "1";
             } else if target.known() == Some(PIPE_PATH) {

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use crate::model::{Effect, Extent, Sweep};
+use crate::shell::command::Shown;
 use crate::shell::programs::glob;
 use crate::shell::programs::invocation::{Invocation, is_stdin};
 use crate::shell::programs::options::Args;
@@ -14,6 +15,10 @@ pub fn tar(call: &mut Invocation, args: &Args) {
         Some(archive) if creates => call.write(archive),
         Some(archive) => call.read(archive),
         None => {}
+    }
+    // A listing shows the members' names only.
+    if args.has("-t") {
+        call.shown = Shown::Nothing;
     }
     for dir in args.values("-C") {
         call.dir = call.path(dir);

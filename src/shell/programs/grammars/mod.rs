@@ -5,6 +5,8 @@ mod awk;
 mod batches;
 mod comparing;
 mod copies;
+mod databases;
+mod decoding;
 mod downloads;
 mod find;
 mod jq;
@@ -17,7 +19,7 @@ mod xargs;
 
 use super::invocation::Invocation;
 use super::options::Args;
-use super::search;
+use super::{elsewhere, search};
 use crate::shell::table::Grammar;
 
 impl Grammar {
@@ -30,7 +32,13 @@ impl Grammar {
     pub fn wraps(self) -> bool {
         matches!(
             self,
-            Self::Awk | Self::Flock | Self::Parallel | Self::Perl | Self::Sudo | Self::Xargs
+            Self::Awk
+                | Self::Flock
+                | Self::Parallel
+                | Self::Perl
+                | Self::Ssh
+                | Self::Sudo
+                | Self::Xargs
         )
     }
 
@@ -38,6 +46,7 @@ impl Grammar {
         let describe = match self {
             Self::ApplyPatch => patches::apply_patch,
             Self::Awk => awk::awk,
+            Self::Base64 => decoding::base64,
             Self::Basename => printing::basename,
             Self::Cat => printing::cat,
             Self::Compress => archives::compress,
@@ -53,22 +62,30 @@ impl Grammar {
             Self::Grep => search::grep,
             Self::Jq => jq::jq,
             Self::Link => copies::link,
+            Self::Mongo => databases::mongo,
             Self::Move => copies::rename,
+            Self::Openssl => decoding::openssl,
             Self::Parallel => xargs::parallel,
             Self::Patch => patches::patch,
             Self::Perl => sed::perl,
             Self::Printf => printing::printf,
+            Self::Redis => databases::redis,
             Self::Ripgrep => search::ripgrep,
             Self::Rsync => rsync::rsync,
             Self::Sed => sed::sed,
             Self::Shell => shells::shell,
             Self::Silver => search::silver,
+            Self::Socket => elsewhere::socket,
+            Self::Sql => databases::sql,
+            Self::Sqlite => databases::sqlite,
+            Self::Ssh => elsewhere::ssh,
             Self::Sudo => shells::sudo,
             Self::Tar => archives::tar,
             Self::Tee => printing::tee,
             Self::Unzip => archives::unzip,
             Self::Wget => downloads::wget,
             Self::Xargs => xargs::xargs,
+            Self::Xxd => decoding::xxd,
             Self::Zip => archives::zip,
         };
         describe(call, args);

@@ -2,6 +2,7 @@
 
 use crate::model::{Act, Content, Effect, Extent, Replacement, Writer};
 use crate::shell::command::{Shown, Stream};
+use crate::shell::programs::encodings::unescape;
 use crate::shell::programs::invocation::Invocation;
 use crate::shell::programs::options::Args;
 use crate::shell::word::Word;
@@ -39,24 +40,6 @@ pub fn echo(call: &mut Invocation, args: &Args) {
 
 fn is_echo_cluster(letters: &str) -> bool {
     letters.chars().all(|letter| "neE".contains(letter))
-}
-
-/// `text` with its common escapes replaced; `None` if it has a numeric or rare one.
-pub fn unescape(text: &str) -> Option<String> {
-    let mut plain = String::new();
-    let mut chars = text.chars().peekable();
-    while let Some(c) = chars.next() {
-        match if c == '\\' { chars.next() } else { None } {
-            None => plain.push(c),
-            Some('n') => plain.push('\n'),
-            Some('t') => plain.push('\t'),
-            Some('r') => plain.push('\r'),
-            Some('\\') => plain.push('\\'),
-            Some('0') if !chars.peek().is_some_and(char::is_ascii_digit) => plain.push('\0'),
-            Some(_) => return None,
-        }
-    }
-    Some(plain)
 }
 
 pub fn printf(call: &mut Invocation, args: &Args) {

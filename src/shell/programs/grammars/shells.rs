@@ -1,7 +1,7 @@
 //! Shells, and wrappers that may start one.
 
-use crate::model::{Act, RunKind};
-use crate::shell::command::Stream;
+use crate::model::{Act, Heed, RunKind};
+use crate::shell::command::{Command, Stream};
 use crate::shell::programs::invocation::{Invocation, is_stdin};
 use crate::shell::programs::options::{Args, Syntax, certain, tail};
 use crate::shell::programs::{local, roles};
@@ -53,8 +53,21 @@ fn script_file(call: &mut Invocation, file: &Word, arguments: &[Word]) {
             }
             call.output = call.shell.run_script(&script, &arguments, &outer);
         }
-        // What is decoded or put together on its way into a shell may be any command.
-        Stream::Unknown | Stream::Idle | Stream::Names(_) | Stream::Found(..) if is_stdin(file) => {
+        Stream::Template(script) if is_stdin(file) => {
+            call.raise(RunKind::Opaque);
+            let outer =
+                Command { stdin: Stream::Unknown, ..call.inner(call.command.words.clone()) };
+            let steps = call.shell.suspect(&mut |shell| _ = shell.run_script(&script, &[], &outer));
+            call.suspects(steps, Heed::Everything);
+        }
+        // What is put together on its way into a shell may be any command.
+        Stream::Unknown
+        | Stream::Idle
+        | Stream::Runtimes
+        | Stream::Names(_)
+        | Stream::Found(..)
+            if is_stdin(file) =>
+        {
             call.raise(RunKind::Opaque)
         }
         _ => {

@@ -2,12 +2,11 @@
 
 use super::batches::{MAX_RUNS, listed_item, run, run_for_each, unknown_item};
 use super::find;
-use super::printing::unescape;
 use crate::shell::command::{Command, Stream};
+use crate::shell::programs::encodings::unescape;
 use crate::shell::programs::invocation::Invocation;
 use crate::shell::programs::options::Args;
-use crate::shell::programs::roles;
-use crate::shell::word::Word;
+use crate::shell::word::{Word, joined};
 
 pub fn xargs(call: &mut Invocation, args: &Args) {
     let words =
@@ -70,7 +69,7 @@ pub fn parallel(call: &mut Invocation, args: &Args) {
     if command.is_empty() {
         return items.iter().for_each(|line| call.run_script(line, &[]));
     }
-    let mut script = roles::joined(command);
+    let mut script = joined(command);
     let plain = script.text.replace("{}", "\"$1\"");
     script.text = ["{.}", "{/}", "{//}", "{/.}", "{1}", "{2}"]
         .iter()

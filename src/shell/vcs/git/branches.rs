@@ -66,6 +66,9 @@ impl Git<'_, '_> {
         match (created.or(tracked.as_ref()), start) {
             (Some(name), _) => {
                 let resets = may_reset && (name.known().is_none() || self.is_commit(name));
+                if resets && (start.is_some() || self.only_branch().as_ref() != Some(&name.text)) {
+                    self.drops("refs/heads/", std::slice::from_ref(name));
+                }
                 self.create(
                     name,
                     start.filter(|_| args.last("--track").is_none_or(|track| !track.negated)),
@@ -160,6 +163,10 @@ impl Git<'_, '_> {
                 .iter()
                 .filter(|_| !args.has("-r"))
                 .for_each(|name| self.delete_branch(name));
+            // Without force, git itself keeps a branch that is not merged.
+            if args.has_any(&["-D", "-f"]) && !args.has("-r") {
+                self.drops("refs/heads/", &args.operands);
+            }
         } else if args.has_any(&["-m", "-M"]) {
             self.rename_branch(&args.operands);
         } else if let Some(upstream) = args.value("-u") {
@@ -169,6 +176,11 @@ impl Git<'_, '_> {
                 self.follow(&branch, upstream);
             }
         } else if args.has_any(&["-c", "-C", "-f", "--unset-upstream", "--edit-description"]) {
+            if let ([name, ..], false) = (&args.operands[..], args.has_any(&["-c", "-C"]))
+                && args.has("-f")
+            {
+                self.drops("refs/heads/", std::slice::from_ref(name));
+            }
             return RunKind::Opaque;
         } else if let Some(name) = args.operands.first().filter(|_| !filters) {
             self.create(name, args.operands.get(1));
@@ -180,6 +192,16 @@ impl Git<'_, '_> {
             return RunKind::Inert;
         }
         RunKind::Opaque
+    }
+
+    /// The refs `names` under `prefix` go, or move elsewhere.
+    pub(super) fn drops(&mut self, prefix: &str, names: &[Word]) {
+        let state = self.call.shell.git_state();
+        let unmerged = names.iter().filter(|name| !state.has_merged(&name.text));
+        let going: Vec<_> = unmerged.map(|name| format!("{prefix}{}", name.text)).collect();
+        if self.repo().is_some_and(|repo| repo.hold_alone(&going)) {
+            self.call.act(Act::DropCommits);
+        }
     }
 
     fn delete_branch(&mut self, name: &Word) {
@@ -252,7 +274,8 @@ impl Git<'_, '_> {
             } else {
                 name.strip_prefix("refs/heads/").map(String::from)
             } {
-                self.delete_branch(&Word::literal(branch));
+                self.delete_branch(&Word::literal(&branch));
+                self.drops("refs/heads/", &[Word::literal(branch)]);
             }
         }
         if args.operands.first().is_some_and(|name| {

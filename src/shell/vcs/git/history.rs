@@ -216,7 +216,10 @@ impl Git<'_, '_> {
             self.note_commit();
         }
         match &args.operands[..] {
-            [from] if name == "merge" => self.catches_up(&args, Some(from)),
+            [from] if name == "merge" => {
+                self.call.shell.git_state().add_merged(&from.text);
+                self.catches_up(&args, Some(from))
+            }
             _ => RunKind::Opaque,
         }
     }

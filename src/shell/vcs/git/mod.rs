@@ -49,6 +49,7 @@ pub fn describe(call: &mut Invocation, words: &[Word]) -> RunKind {
             return RunKind::Inert;
         }
         git.call.touch(&Word::literal("."), Effect::List);
+        git.check_purge(name, rest);
         if let Some(kind) = git.subcommand(name, rest) {
             git.check_hook_switches(name);
             if kind != RunKind::Inert && !lists::GIT_CONFINABLE.holds(name) {

@@ -50,7 +50,10 @@ impl Git<'_, '_> {
             ("stash", "drop" | "clear") => Some(Act::StashDrop),
             ("reflog", "delete" | "expire" | "drop") => {
                 let is_stash = |word: &Word| List("stash* refs/stash* --all").holds(&word.text);
-                rest.iter().any(is_stash).then_some(Act::StashDrop)
+                let act =
+                    if rest.iter().any(is_stash) { Act::StashDrop } else { Act::RewriteHistory };
+                Some(act)
+                    .filter(|_| !rest.iter().any(|word| List("-n --dry-run").holds(&word.text)))
             }
             ("worktree", "remove") => {
                 let args = self.read(option_lists::GIT_WORKTREE_REMOVE, rest);
@@ -111,6 +114,20 @@ impl Git<'_, '_> {
         true
     }
 
+    /// Notes a subcommand that filters history, or that prunes what a reflog could have given back.
+    pub(super) fn check_purge(&mut self, name: &str, words: &[Word]) {
+        let has = |patterns| words.iter().any(|word| List(patterns).holds(&word.text));
+        let purges = match name {
+            "filter-repo" | "filter-branch" => !has("--analyze --dry-run --version -h"),
+            "gc" => has("--pr*=now --pr*=all"),
+            "prune" => !has("-n --dry-run -h"),
+            _ => false,
+        };
+        if purges {
+            self.call.act(Act::RewriteHistory);
+        }
+    }
+
     /// Whether the only stash is one that this line has made, so that none of a person's comes out.
     fn pops_own_stash(&mut self) -> bool {
         self.call.shell.git_state().has_stashed
@@ -128,6 +145,9 @@ impl Git<'_, '_> {
 
     fn tag(&mut self, words: &[Word]) -> RunKind {
         let args = self.read_all(option_lists::GIT_TAG, words);
+        if args.has("-d") {
+            self.drops("refs/tags/", &args.operands);
+        }
         let lists = ["-l", "-n", "--contains", "--merged", "--points-at"]
             .iter()
             .any(|name| args.last(name).is_some());

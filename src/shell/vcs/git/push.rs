@@ -105,6 +105,16 @@ impl Git<'_, '_> {
             return false;
         };
         let delete = route.deletes || source.is_empty();
+        if delete && !self.call.shell.git_state().has_added_branch(&branch) {
+            // A branch that was never fetched, and has no local one, is someone else's.
+            let is_known = self.is_commit(&Word::literal(format!("{}/{branch}", route.remote)))
+                || self.is_commit(&Word::literal(&branch));
+            if is_known {
+                self.drops(&format!("refs/remotes/{}/", route.remote), &[Word::literal(&branch)]);
+            } else {
+                self.call.act(Act::DropCommits);
+            }
+        }
         let own = is_head && checked_out == Some(&branch);
         self.call.shell.emit(Effect::Push(Push {
             dir: self.dir(),

@@ -1,0 +1,47 @@
+//! Commands that run in a container or on another machine, whose files are not the ones here.
+
+use super::invocation::Invocation;
+use super::options::Args;
+use crate::model::{Act, Effect, Heed, Step};
+use crate::shell::command::{Command, Stream};
+use crate::shell::word::{Word, joined};
+
+/// Of what `words` do, only the acts that need no knowledge of the disk are judged.
+pub fn run(call: &mut Invocation, words: &[Word]) {
+    let command =
+        Command { dir: None, env: Vec::new(), stdin: call.stdin(), ..call.inner(words.to_vec()) };
+    let mut steps = call.shell.suspect(&mut |shell| _ = shell.run(command.clone()));
+    steps.retain(is_placeless);
+    call.suspects(steps, Heed::Ceiling);
+}
+
+fn is_placeless(step: &Step) -> bool {
+    match &step.effect {
+        Effect::Suspected(steps, _) => steps.iter().all(is_placeless),
+        effect => matches!(effect, Effect::Run { .. } | Effect::Act(Act::WipeDatabase)),
+    }
+}
+
+/// `ssh` joins its words, and has the other side's shell read them.
+pub fn ssh(call: &mut Invocation, args: &Args) {
+    if let [_host, line @ ..] = &args.operands[..] {
+        let shell = Word::literal("sh");
+        match line {
+            [] => run(call, &[shell]),
+            _ => run(call, &[shell, Word::literal("-c"), joined(line)]),
+        }
+    }
+}
+
+/// `nc` and `socat` print what the other end sends. `socat` may also read a file: `OPEN:a.txt,ro`.
+pub fn socket(call: &mut Invocation, args: &Args) {
+    call.output = Stream::Download;
+    for address in args.operands.iter().take(usize::from(call.name == "socat")) {
+        let address = address.text.split([',', '!']).next().unwrap_or_default();
+        let (kind, file) = address.split_once(':').unwrap_or(("", address));
+        let is_file = ["OPEN", "FILE", "GOPEN"].iter().any(|it| it.eq_ignore_ascii_case(kind));
+        if is_file || kind.is_empty() && file.contains('/') {
+            call.read(&Word::literal(file.trim_matches(['"', '\''])));
+        }
+    }
+}
