@@ -15,7 +15,7 @@ use crate::report::{FAINT, Report, STRONG};
 #[serde(untagged)]
 pub(super) enum Definition {
     Rule(Box<Rule>),
-    Collateral(Collateral),
+    Collateral(Box<Collateral>),
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -45,13 +45,16 @@ pub fn list(policy: &Policy) -> RuleList {
     let built_in = PACK_ENTRIES.iter().map(|entry| {
         let examples = entry.examples();
         let definition = match entry.subject {
-            Subject::Collateral => Definition::Collateral(Collateral { examples, ..entry.parse() }),
+            Subject::Collateral => {
+                Definition::Collateral(Box::new(Collateral { examples, ..entry.parse() }))
+            }
             _ => Definition::Rule(Box::new(Rule { examples, ..entry.parse() })),
         };
         Listed { pack: Some(entry.pack), on: policy.is_on(entry), ..Listed::of(definition) }
     });
     let own_rules = policy.settings.rule.iter().cloned().map(Box::new).map(Definition::Rule);
-    let own_mappings = policy.settings.collateral.iter().cloned().map(Definition::Collateral);
+    let own_mappings =
+        policy.settings.collateral.iter().cloned().map(Box::new).map(Definition::Collateral);
     RuleList {
         kind: RuleListKind::Rules,
         rules: built_in.chain(own_rules.chain(own_mappings).map(Listed::of)).collect(),
