@@ -48,7 +48,7 @@ jobs:
           persist-credentials: false
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
       - run: pipx install 'maturin>=1.9,<2'
-      - run: .github/build-release "$PLATFORM" dist --release
+      - run: packaging/build-release "$PLATFORM" dist --release
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.platform }}
@@ -61,11 +61,15 @@ jobs:
     permissions:
       contents: write
     steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
       - uses: actions/download-artifact@v4
         with:
+          path: dist
           merge-multiple: true
-      - run: sha256sum -- *.tar.gz *.whl > SHA256SUMS
-      - run: gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes -- *.tar.gz *.whl SHA256SUMS
+      - run: packaging/assemble dist "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY"
+      - run: gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes -- dist/*
         env:
           GH_TOKEN: ${{ github.token }}
           GH_REPO: ${{ github.repository }}
@@ -85,3 +89,29 @@ jobs:
           merge-multiple: true
       - run: rm dist/*.tar.gz
       - uses: pypa/gh-action-pypi-publish@release/v1
+
+  # It needs the name `firegate`, the scope `@firegate`, and a token for both.
+  npm:
+    needs: publish
+    if: vars.PUBLISH_TO_NPM == 'true'
+    runs-on: ubuntu-24.04
+    environment: npm
+    permissions:
+      contents: read
+      id-token: write
+    steps:
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 24
+          registry-url: https://registry.npmjs.org
+      - run: gh release download "$GITHUB_REF_NAME" --pattern '*.tgz'
+        env:
+          GH_TOKEN: ${{ github.token }}
+          GH_REPO: ${{ github.repository }}
+      # The platforms' packages go first, since the main one depends on them.
+      - run: |
+          for package in ./firegate-{darwin,linux}-*.tgz "./firegate-${GITHUB_REF_NAME#v}.tgz"; do
+            npm publish --access public --provenance "$package"
+          done
+        env:
+          NODE_AUTH_TOKEN: ${{ secrets.NPM_TOKEN }}

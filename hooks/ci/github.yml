@@ -1,4 +1,5 @@
-# Save as .github/workflows/firegate.yml, and make the job a required check.
+# Make the job `scope` a required check. Each `uses:` of firegate names the repository that holds it,
+# and a release's tag or a commit there.
 name: firegate
 
 on:
@@ -7,6 +8,8 @@ on:
     types: [opened, reopened, synchronize, edited, labeled, unlabeled]
   merge_group:
   issue_comment:
+  push:
+    branches: [main, master]
 
 permissions:
   contents: read
@@ -15,18 +18,26 @@ permissions:
 
 jobs:
   scope:
-    if: github.event_name != 'issue_comment'
+    if: github.event_name != 'issue_comment' && github.event_name != 'push'
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v4
         with:
           fetch-depth: 0
           persist-credentials: false
-      # Name the repository that holds your copy of firegate, and a tag or commit in it.
-      - uses: OWNER/firegate@v0.1.0
+      - uses: OWNER/firegate@REF
         # For issues in Linear; Jira takes JIRA_EMAIL and JIRA_API_TOKEN:
         # env:
         #   LINEAR_API_KEY: ${{ secrets.LINEAR_API_KEY }}
+
+  # With no release to fetch, firegate is built. Only the default branch's cache serves every pull request.
+  cache:
+    if: github.event_name == 'push'
+    runs-on: ubuntu-latest
+    steps:
+      - uses: OWNER/firegate@REF
+        with:
+          check: false
 
   # A person's `firegate: allow` comment changes the verdict, but a run that a comment starts is no
   # check of the pull request. So this runs the last check again, which decides whose comment counts.

@@ -1,4 +1,5 @@
-# Add to .gitlab-ci.yml, and put the address of your copy of firegate in FIREGATE_REPOSITORY.
+# Add to .gitlab-ci.yml, and put the address of your copy of firegate in FIREGATE_REPOSITORY,
+# and a tag or commit there in FIREGATE_REF.
 
 # Jobs with no rules run only in branch pipelines, and this one only in merge request pipelines.
 # "Pipelines must succeed" looks at one pipeline, so with two your tests would no longer gate a merge.
@@ -23,10 +24,10 @@ firegate:
     GIT_DEPTH: "0"
     # Written here, since a fork's pipeline gets none of the project's CI/CD variables.
     FIREGATE_REPOSITORY: https://github.com/OWNER/firegate
-    FIREGATE_TAG: v0.1.0
+    FIREGATE_REF: REF
   before_script:
     # Not in the checkout, where the merge request's own toolchain file would apply.
-    - (cd / && cargo install --locked --debug --git "$FIREGATE_REPOSITORY" --tag "$FIREGATE_TAG" firegate)
+    - (cd / && cargo install --locked --debug --git "$FIREGATE_REPOSITORY" --rev "$FIREGATE_REF" firegate)
   script:
     # Without the target branch, the policy would be as old as the merge base. A fork may lack it.
     - |

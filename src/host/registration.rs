@@ -98,7 +98,8 @@ pub trait Setup {
     fn template_for(&self, program: &Path) -> anyhow::Result<String> {
         let start = Value::from(os::quoted_path(program)?).to_string();
         let start = start.strip_suffix('"').unwrap_or(&start);
-        Ok(self.registration().template.replace("\"firegate hook", &format!("{start} hook")))
+        Ok(for_owner(self.registration().template)
+            .replace("\"firegate hook", &format!("{start} hook")))
     }
 
     /// The commands in a file that registers the hook, or how it differs from what `init` writes.
@@ -169,6 +170,15 @@ pub struct Handler<'a> {
     pub value: &'a Value,
 }
 
+/// A template or a command, less the part that lets a teammate's agent read while firegate is not
+/// installed (exit code 127). Whoever ran `init` has it, so there its absence is a fault, and a
+/// fault refuses every call.
+pub fn for_owner(text: &str) -> String {
+    let parts = text.split_once("[ $? = 127 ] && {");
+    let parts = parts.and_then(|(before, rest)| Some([before, rest.split_once("exit 2; }; ")?.1]));
+    parts.map_or_else(|| text.to_owned(), |parts| parts.concat())
+}
+
 pub fn command_of(handler: &Value) -> Option<&str> {
     handler["command"].as_str().or(handler["bash"].as_str())
 }
@@ -185,7 +195,8 @@ pub fn parse_settings(content: &[u8]) -> anyhow::Result<Value> {
 /// hook.
 pub(super) fn is_registered(host: Host, root: &Path) -> bool {
     let registration = host.setup().registration();
-    let files = [root.join(registration.personal)].into_iter().chain(host.setup().user_file());
+    let files = [registration.personal, registration.shared].map(|name| root.join(name));
+    let files = files.into_iter().chain(host.setup().user_file());
     let mut settings = files.filter_map(|file| parse_settings(&fs::read(file).ok()?).ok());
     settings.any(|settings| !host.our_handlers(&settings, registration.pre_tool).is_empty())
 }
@@ -212,7 +223,9 @@ fn registered_commands(host: Host, settings: &Value) -> Result<Commands, String>
             .all(|key| found.value[key] == wanted.value[key]);
         let covers =
             found.group["matcher"].is_null() || found.group["matcher"] == wanted.group["matcher"];
-        if !keys_agree || !covers || tail(command) != command_of(wanted.value).and_then(tail) {
+        let shared = command_of(wanted.value).unwrap_or_default();
+        let is_current = [tail(shared), tail(&for_owner(shared))].contains(&tail(command));
+        if !keys_agree || !covers || !is_current {
             return Err(format!(
                 "has a firegate hook for {event} that was changed or is out of date"
             ));

@@ -4,8 +4,8 @@ use anyhow::{Context, bail};
 
 use super::fields::Fields;
 use super::{Answer, Event, Host, claude, registration};
-use crate::config;
 use crate::model::{Action, Actor, Call, Decision, Effect, Verdict, actor, text};
+use crate::{config, os};
 
 /// The size past which a payload is refused unread.
 pub const PAYLOAD_LIMIT: usize = 64 << 20;
@@ -45,7 +45,11 @@ impl<'a> Request<'a> {
     /// The event to answer, if there is one.
     pub fn event(&self) -> Option<Event> {
         let event = self.host.protocol().event(&self.payload)?;
-        let answered_elsewhere = self.borrowed && self.has_own_hook();
+        // Claude Code runs a plugin's hook as well as the same one in the project's settings.
+        // Another plugin's variable may be inherited, so the folder must be that of firegate's.
+        let is_plugin = os::dir_from_env("CLAUDE_PLUGIN_ROOT")
+            .is_some_and(|root| root.join("hosts/claude.json").exists());
+        let answered_elsewhere = (self.borrowed || is_plugin) && self.has_own_hook();
         let is_moot = event == Event::Permission && !self.may_approve();
         (!answered_elsewhere && !is_moot).then_some(event)
     }

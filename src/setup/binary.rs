@@ -7,10 +7,11 @@ use anyhow::Context;
 
 use super::plan::is_executable;
 
-/// Where a shell would find `program`.
+/// Where a shell would find `program`. What npx puts on the path is gone once it ends.
 pub(super) fn on_path(program: &str) -> Option<PathBuf> {
     let dirs = env::var_os("PATH")?;
     env::split_paths(&dirs)
+        .filter(|dir| !dir.ends_with("node_modules/.bin"))
         .map(|dir| dir.join(program))
         .find(|file| file.is_absolute() && is_executable(file))
 }

@@ -7,7 +7,7 @@ use super::plan::{PLAIN, Plan, entries, exists, mentions};
 use super::{Installed, binary, settings};
 use crate::git::{Layout, Repo};
 use crate::host::Host;
-use crate::host::registration::parse_settings;
+use crate::host::registration::{for_owner, parse_settings};
 use crate::model::{RepoPath, text};
 use crate::os;
 
@@ -37,10 +37,12 @@ pub(super) fn registered_in(host: Host, tree: &Layout) -> Vec<PathBuf> {
 /// The registration's content. A file for one user names the binary in full if it is not on the
 /// path.
 fn content(host: Host, is_shared: bool) -> anyhow::Result<String> {
-    if is_shared || binary::on_path("firegate").is_some() {
-        return Ok(host.setup().registration().template.to_owned());
+    let template = host.setup().registration().template;
+    match binary::on_path("firegate") {
+        _ if is_shared => Ok(template.to_owned()),
+        Some(_) => Ok(for_owner(template)),
+        None => host.setup().template_for(&binary::location()?),
     }
-    host.setup().template_for(&binary::location()?)
 }
 
 /// One work tree, with what is planned for it so far.

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::hosts::{self, SetupTree};
 use super::installed::MUTEX;
 use super::plan::{PLAIN, Plan, exists, shown};
-use super::project::{self, Choice, SCHEMA_FILE};
+use super::project::{self, Choice, SCHEMA_FILE, WORKFLOW_FILE};
 use super::{Installed, binary, exclude, git_hooks};
 use crate::config::{self, PROJECT_FILE};
 use crate::git::Layout;
@@ -22,6 +22,8 @@ pub struct Options {
     pub codex_rules: bool,
     /// An absolute path.
     pub state_dir: Option<PathBuf>,
+    /// The Action for a GitHub workflow to use, as `OWNER/REPOSITORY@REF`.
+    pub workflow: Option<String>,
     pub choices: Vec<Choice>,
 }
 
@@ -57,6 +59,10 @@ impl Init {
             project::move_state(layout, dir, &mut plan)?;
         }
         let mut notes = project::write_config(layout, &options.choices, &mut installed, &mut plan)?;
+        if let Some(action) = &options.workflow {
+            project::write_workflow(layout, action, &mut plan)?;
+            notes.push("Make the workflow's job `scope` a required check on GitHub.".into());
+        }
         git_hooks::install(layout, &mut plan)?;
 
         let mut here = SetupTree::new(layout, installed.shared)?;
@@ -88,7 +94,7 @@ impl Init {
         let changed: BTreeSet<_> =
             plan.changes(&layout.root).into_iter().map(|change| change.path).collect();
         let mut commit = Vec::new();
-        for name in [PROJECT_FILE.to_owned()].iter().chain(&here.shared) {
+        for name in [PROJECT_FILE, WORKFLOW_FILE].map(String::from).iter().chain(&here.shared) {
             if changed.contains(name)
                 || (exists(&layout.root.join(name)) && !here.is_tracked(name)?)
             {
@@ -145,7 +151,8 @@ fn advice(layout: &Layout, hosts: &[Host], installed: &Installed, plan: &mut Pla
     }
     if installed.shared {
         notes.push(
-            "With the shared files, a teammate's agent is refused until they install firegate."
+            "With the shared files, a teammate's agent can change nothing until they install \
+             firegate."
                 .into(),
         );
     }

@@ -15,6 +15,9 @@ use crate::tracker::loom::{self, FILE as LOOM_FILE};
 /// A copy of the config's schema, for editors.
 pub(super) const SCHEMA_FILE: &str = ".firegate/config.schema.json";
 
+/// The workflow that checks pull requests on GitHub.
+pub(super) const WORKFLOW_FILE: &str = ".github/workflows/firegate.yml";
+
 /// A setting that the user chose: its table, key and value.
 pub type Choice = (&'static str, &'static str, String);
 
@@ -80,6 +83,26 @@ fn import(loom: &[u8]) -> anyhow::Result<(String, Vec<String>)> {
         notes.push(format!("Not carried over from {LOOM_FILE}: {}.", imported.dropped.join(", ")));
     }
     Ok((imported.toml, notes))
+}
+
+/// Writes the workflow with `action` in its `uses:` lines. One that a person has changed is kept.
+pub(super) fn write_workflow(layout: &Layout, action: &str, plan: &mut Plan) -> anyhow::Result<()> {
+    const TEMPLATE: &str = include_str!("../../hooks/ci/github.yml");
+    const BLANK: &str = "OWNER/firegate@REF";
+    let file = layout.root.join(WORKFLOW_FILE);
+    let is_ours = |present: Vec<u8>| {
+        let present = String::from_utf8_lossy(&present).replace("\r\n", "\n");
+        let mut used = present.lines().filter_map(|line| line.split_once("- uses: "));
+        used.any(|(_, earlier)| present == TEMPLATE.replace(BLANK, earlier))
+    };
+    if plan.read(&file)?.is_none_or(is_ours) {
+        return plan.write(&file, TEMPLATE.replace(BLANK, action), PLAIN, "checks pull requests");
+    }
+    plan.problems.push(format!(
+        "{WORKFLOW_FILE} is not as firegate writes it, so it is left as it is: remove it and run \
+         this again"
+    ));
+    Ok(())
 }
 
 /// Moves the state to the absolute path `to`, for every command and hook.

@@ -8,6 +8,7 @@ mod fire;
 mod honest;
 mod hosts;
 mod losses;
+mod packaging;
 mod parallel;
 mod pipeline;
 mod policy;

@@ -34,6 +34,10 @@ pub(in crate::cli) struct Arguments {
     /// Keep the state in this directory, and move what there is to it
     #[arg(long, value_name = "DIR")]
     state_dir: Option<PathBuf>,
+    /// Write a GitHub workflow that checks pull requests with the Action from this copy of
+    /// firegate
+    #[arg(long, value_name = "OWNER/REPO@REF", value_parser = action)]
+    workflow: Option<String>,
     #[command(flatten)]
     output: Output,
 }
@@ -47,6 +51,7 @@ impl Arguments {
             shared: self.shared,
             codex_rules: self.codex_rules,
             state_dir: self.state_dir.as_deref().map(real_place).transpose()?,
+            workflow: self.workflow,
             choices: Vec::new(),
         };
         let may_ask = !self.consent.yes && !self.consent.dry_run && io::stdin().is_terminal();
@@ -89,6 +94,20 @@ impl Arguments {
         }
         Ok(exit)
     }
+}
+
+/// It goes into YAML, so only the signs of GitHub's names pass.
+fn action(typed: &str) -> Result<String, &'static str> {
+    let is_name = |name: &str| {
+        !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
+    };
+    let is_sound = typed.split_once('@').is_some_and(|(repository, reference)| {
+        repository.contains('/') && repository.split('/').chain(reference.split('/')).all(is_name)
+    });
+    is_sound.then(|| typed.to_owned()).ok_or(
+        "name the GitHub repository that holds firegate, and a tag or commit there, as in \
+         acme/firegate@v1.0.0",
+    )
 }
 
 /// Whether there are enough commits for `policy learn` to find something.

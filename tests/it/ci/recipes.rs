@@ -7,6 +7,7 @@ use regex::{Captures, Regex};
 use serde_json::{Value, json};
 
 use super::{DRIFT, IN_SCOPE, Pull, SECRET, land};
+use crate::packaging::Release;
 use crate::pipeline::checks;
 use crate::pipeline::fake::{Fake, Service, TOKEN};
 use crate::support::{BINARY, BRANCH, Ran, Sandbox};
@@ -26,7 +27,8 @@ fn quote(text: &str) -> String {
 }
 
 impl Pull {
-    /// Runs the Action's scripts as the runner would, with a cache that always misses.
+    /// Runs the Action's scripts as the runner would, with a cache that always misses. `given` has
+    /// the inputs, and the `ref` that the workflow names.
     fn run_action(&self, given: Value) -> Ran {
         let action = yaml("action.yml");
         let input = |name: &str| {
@@ -34,7 +36,9 @@ impl Pull {
         };
         let value_of = |found: &Captures| match &found[1] {
             "github.action_path" => ROOT.to_owned(),
-            "inputs.token" => String::new(),
+            "github.action_repository" => "acme/firegate".into(),
+            "github.action_ref" => given["ref"].as_str().unwrap_or("main").into(),
+            "inputs.token" => given["token"].as_str().unwrap_or_default().into(),
             "github.event.pull_request.head.sha || github.sha" => {
                 let head = self
                     .event
@@ -51,7 +55,9 @@ impl Pull {
             env::var(name).unwrap_or_else(|_| format!("{}/{dir}", env::var("HOME").unwrap()))
         };
         let mut script = format!(
-            "export RUNNER_TEMP=$TMPDIR GITHUB_OUTPUT=~/output GITHUB_STEP_SUMMARY=~/summary \
+            "rm -rf $TMPDIR/firegate; : > ~/output
+             export RUNNER_OS=Linux RUNNER_ARCH=X64 RUNNER_TEMP=$TMPDIR \
+             GITHUB_OUTPUT=~/output GITHUB_STEP_SUMMARY=~/summary \
              CARGO_TARGET_DIR={} CARGO_HOME={} RUSTUP_HOME={} CARGO_NET_OFFLINE=true\n",
             quote(&format!("{ROOT}/target")),
             quote(&home("CARGO_HOME", ".cargo")),
@@ -60,11 +66,12 @@ impl Pull {
         for step in action["runs"]["steps"].as_array().unwrap() {
             let Some(run) = step["run"].as_str() else { continue };
             assert!(!run.contains("${{"), "an expression would be pasted into a script: {run}");
-            if step["if"].as_str().is_some_and(|only| {
-                only.starts_with("inputs.binary == ''") && !input("binary").is_empty()
-            }) {
-                continue;
-            }
+            let condition = match step["if"].as_str().unwrap().split(" && ").next().unwrap() {
+                "inputs.binary == ''" => input("binary").is_empty().to_string(),
+                "inputs.check != 'false'" => (input("check") != "false").to_string(),
+                "steps.source.outputs.key != ''" => "grep -q ^key= ~/output".into(),
+                other => panic!("{other}"),
+            };
             let variables = step["env"]
                 .as_object()
                 .into_iter()
@@ -73,7 +80,9 @@ impl Pull {
             let dir = fill(&step["working-directory"]);
             let variables = variables.collect::<String>();
             script += &format!(
-                "(cd {dir}; {variables}bash --noprofile --norc -eo pipefail -c {})\n",
+                "if {condition}; then
+                   (cd {dir}; {variables}bash --noprofile --norc -eo pipefail -c {})
+                 fi\n",
                 quote(run)
             );
         }
@@ -118,8 +127,56 @@ fn the_action_builds_its_own_source() {
         .exits(0)
         .says("checked for secrets alone");
     assert!(
-        Regex::new("^digest=[0-9a-f]{64}\n$").unwrap().is_match(&pull.sandbox.read("../output"))
+        Regex::new("^key=firegate-Linux-X64-[0-9a-f]{64}\n$")
+            .unwrap()
+            .is_match(&pull.sandbox.read("../output"))
     );
+}
+
+#[test]
+#[ignore = "needs PyYAML and npm, and builds firegate: run .ci/steps/recipes"]
+fn the_action_fetches_its_release_where_there_is_one() {
+    let release = Release::new();
+    let mut pull = Pull::of(DRIFT);
+    pull.variables += &format!(" GITHUB_SERVER_URL={}", release.url);
+    let tag = concat!("v", env!("CARGO_PKG_VERSION"));
+    pull.run_action(json!({"ref": tag})).exits(6).says("::error file=src/fines/rate.ts");
+    assert_eq!(pull.sandbox.read("../output"), "", "nothing is built");
+
+    pull.run_action(json!({"ref": "v0", "check": "false"})).exits(0).complains("cannot download");
+    pull.sandbox.sh("$TMPDIR/firegate/bin/firegate --version");
+
+    release.tamper();
+    pull.run_action(json!({"ref": tag})).exits(1).complains("does not match its checksum");
+}
+
+#[test]
+#[ignore = "needs PyYAML: run .ci/steps/recipes"]
+fn the_action_fetches_commits_with_its_token_and_only_from_its_own_server() {
+    let server = tiny_http::Server::http("127.0.0.1:0").unwrap();
+    let url = format!("http://{}", server.server_addr());
+    let mut pull = Pull::of(IN_SCOPE);
+    pull.check_out("--depth 1", "refs/pull/5/merge");
+    pull.run(&format!("git remote set-url origin {url}/acme/library")).exits(0);
+    let mut logins_sent = |github: &str, before: &str| {
+        pull.variables += &format!(" GITHUB_SERVER_URL={github}");
+        pull.run(before).exits(0);
+        std::thread::scope(|threads| {
+            let sent = threads.spawn(|| {
+                let request = server.recv().unwrap();
+                let headers = request.headers().iter().filter(|it| it.field.equiv("Authorization"));
+                headers.map(|header| header.value.to_string()).collect::<Vec<_>>()
+            });
+            // The server answers every request with an error.
+            pull.run_action(json!({"binary": BINARY, "token": "t0ken"})).exits(128);
+            sent.join().unwrap()
+        })
+    };
+    assert_eq!(logins_sent("https://github.example", ""), [""; 0]);
+    let login = ["Basic eC1hY2Nlc3MtdG9rZW46dDBrZW4="];
+    assert_eq!(logins_sent(&url, ""), login);
+    let persisted = format!("git config http.{url}/.extraheader 'Authorization: Basic left'");
+    assert_eq!(logins_sent(&url, &persisted), login);
 }
 
 #[test]

@@ -367,3 +367,20 @@ fn on_a_terminal_it_asks_about_the_tracker_and_for_consent() {
         "{config}"
     );
 }
+
+#[test]
+fn it_writes_the_workflow_and_keeps_one_that_a_person_has_changed() {
+    const FILE: &str = ".github/workflows/firegate.yml";
+    let sandbox = Sandbox::new();
+    let init = |action: &str| sandbox.run(&format!("firegate init --yes --workflow '{action}'"));
+    for wrong in ["acme/firegate", "firegate@v1", "acme/firegate@", "acme/firegate@v1 # x"] {
+        init(wrong).exits(2).complains("tag or commit");
+    }
+    assert!(init("acme/firegate@v1").exits(0).json()["commit"].to_string().contains(FILE));
+    init("acme/firegate@v2").exits(0);
+    let written = sandbox.read(FILE);
+    assert_eq!(written.matches("uses: acme/firegate@v2\n").count(), 2);
+    sandbox.write(FILE, written.replace("ubuntu-latest", "ours"));
+    init("acme/firegate@v3").exits(1).complains("left as it is");
+    assert!(sandbox.read(FILE).contains("ours"));
+}

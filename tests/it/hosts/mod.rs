@@ -8,3 +8,4 @@ mod managers;
 mod protocols;
 mod replies;
 pub mod rig;
+mod teammates;

@@ -1,5 +1,6 @@
 //! How each client is pointed at the scripted model, and what a person would have trusted in it.
 
+use std::path::PathBuf;
 use std::process::Command;
 
 use serde_json::json;
@@ -9,15 +10,23 @@ use crate::support::Sandbox;
 
 const PROMPT: &str = "Do the task.";
 
+/// A file of an npm package, with `ARCH` filled in.
+fn package(path: &str) -> PathBuf {
+    let arch = if cfg!(target_arch = "aarch64") { "arm64" } else { "x64" };
+    tool(&format!("hosts/node_modules/{}", path.replace("ARCH", arch)))
+}
+
+pub fn claude_code() -> PathBuf {
+    package("@anthropic-ai/claude-code-linux-ARCH/claude")
+}
+
 /// The client, headless. Where its own prompts would block every call, they are switched off.
 pub(super) fn command(host: Host, sandbox: &Sandbox, url: &str) -> Command {
-    let arch = if cfg!(target_arch = "aarch64") { "arm64" } else { "x64" };
-    let package = |path: &str| tool(&format!("hosts/node_modules/{}", path.replace("ARCH", arch)));
     let mut command = sandbox.command("timeout");
     command.arg("300");
     match host {
         Host::Claude => {
-            command.arg(package("@anthropic-ai/claude-code-linux-ARCH/claude"));
+            command.arg(claude_code());
             command.args(["-p", PROMPT, "--permission-mode", "default", "--output-format", "json"]);
             command.env("ANTHROPIC_BASE_URL", url).env("ANTHROPIC_API_KEY", "dummy");
             command.env("CLAUDE_CODE_TMPDIR", sandbox.root.join("tmp"));

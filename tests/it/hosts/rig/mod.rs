@@ -18,7 +18,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-pub use clients::codex_hook_trust;
+pub use clients::{claude_code, codex_hook_trust};
 pub use firegate::host::Host;
 use serde_json::{Value, json};
 
