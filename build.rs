@@ -28,6 +28,12 @@ fn main() -> Outcome<()> {
     let words = files("policies/languages")?.into_iter().map(|file| constants(&file));
     fs::write(out.join("words.rs"), words.collect::<Outcome<String>>()?)?;
     fs::write(out.join("packs.rs"), packs()?)?;
+    fs::write(out.join("places.rs"), constants(Path::new("policies/confine/places.toml"))?)?;
+    println!("cargo::rustc-check-cfg=cfg(can_confine)");
+    let has_filter = ["x86_64", "aarch64"].contains(&env::var("CARGO_CFG_TARGET_ARCH")?.as_str());
+    if has_filter && env::var("CARGO_CFG_TARGET_OS")? == "linux" {
+        println!("cargo::rustc-cfg=can_confine");
+    }
     Ok(fs::write(out.join("programs.rs"), programs()?)?)
 }
 

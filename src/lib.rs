@@ -6,6 +6,7 @@
 pub mod check;
 pub mod cli;
 mod config;
+mod confine;
 mod diff;
 mod engine;
 pub mod fire;

@@ -13,12 +13,17 @@ export const Firegate = async ({ client, directory }) => {
   const replies = new Map() // by call
   const contexts = new Map() // by session
   const sentBack = new Set() // sessions
+  let settings
 
   return {
+    config: async (config) => {
+      settings = config
+    },
     "tool.execute.before": async (input, output) => {
-      const reply = ask({ input, output })
+      const reply = ask({ input, output, config: settings && { permission: settings.permission, shell: settings.shell } })
       if (reply.deny) throw new Error(reply.deny)
-      replies.set(input.callID, reply)
+      if (reply.command) output.args.command = reply.command
+      replies.set(input.callID, { ...reply, args: output.args })
     },
     "tool.execute.after": async (input, output) => {
       const notes = [replies.get(input.callID)?.context, ask({ input }).context].filter(Boolean)
@@ -32,7 +37,10 @@ export const Firegate = async ({ client, directory }) => {
     event: async ({ event }) => {
       const { id, sessionID, permission, tool } = event.properties ?? {}
       if (event.type === "session.compacted") contexts.delete(sessionID)
-      if (event.type === "permission.asked" && replies.get(tool?.callID)?.approve?.includes(permission)) {
+      const reply = replies.get(tool?.callID)
+      // Another plugin may have rewritten a confined command again.
+      const isIntact = !reply?.command || reply.command === reply.args.command
+      if (event.type === "permission.asked" && reply?.approve?.includes(permission) && isIntact) {
         await client.postSessionIdPermissionsPermissionId({ path: { id: sessionID, permissionID: id }, body: { response: "once" } })
       }
       if (event.type === "session.idle") {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Context;
 
 use super::machine::Machine;
-use super::{advice, grants, news};
+use super::{advice, confinable, grants, news};
 use crate::engine;
 use crate::engine::Ruling;
 use crate::fire::{Workspace, lifecycle, way_back};
@@ -33,6 +33,7 @@ pub fn decide(call: &Call) -> Decision {
         let mut decision = Decision::of(findings.into_iter().map(|(_, finding)| finding).collect());
         let Some(session) = &machine.session else { return Ok(decision) };
         decision.advice = advice::on_widening(&session.workspace, decision.deciding());
+        decision.confinable = confinable::of(&session.workspace, &steps, &decision);
         if decision.verdict != Verdict::Deny {
             let reach = reach(&machine, &steps, &ruling);
             decision.notes = save(&machine, &reach, &ruling)?;
@@ -58,6 +59,16 @@ pub fn decide(call: &Call) -> Decision {
 pub fn examine(call: &Call) -> anyhow::Result<Examination> {
     let (steps, ruling) = rule_on(&mut Machine::new(call))?;
     Ok(Examination { steps, findings: ruling.findings })
+}
+
+/// The decision once more, for a call that [`decide`] has let by. Nothing is saved or logged.
+pub fn review(call: &Call) -> anyhow::Result<Decision> {
+    let mut machine = Machine::new(call);
+    let (steps, ruling) = rule_on(&mut machine)?;
+    let decision = Decision::of(ruling.findings.into_iter().map(|(_, finding)| finding).collect());
+    let confinable =
+        machine.session.and_then(|tree| confinable::of(&tree.workspace, &steps, &decision));
+    Ok(Decision { confinable, ..decision })
 }
 
 /// The work tree whose fire governs the call's session.
@@ -142,7 +153,11 @@ fn reach(machine: &Machine<'_>, steps: &[Step], ruling: &Ruling) -> Vec<PathBuf>
 }
 
 /// Keeps what the call is about to replace, and says how to get back what an undo discards.
-fn save(machine: &Machine<'_>, reach: &[PathBuf], ruling: &Ruling) -> anyhow::Result<Vec<String>> {
+pub(super) fn save(
+    machine: &Machine<'_>,
+    reach: &[PathBuf],
+    ruling: &Ruling,
+) -> anyhow::Result<Vec<String>> {
     let mut notes = Vec::new();
     let mut trees: Vec<_> = reach.iter().filter_map(|path| machine.tree(path)).collect();
     trees.sort_by(|a, b| a.root().cmp(b.root()));
@@ -156,7 +171,9 @@ fn save(machine: &Machine<'_>, reach: &[PathBuf], ruling: &Ruling) -> anyhow::Re
                 .collect()
         };
         // Without it, each file that needs saving is saved by itself.
-        way_back::begin_session(&tree.workspace).ok();
+        if machine.is_hosted() {
+            way_back::begin_session(&tree.workspace).ok();
+        }
         let discards = own(&ruling.discards);
         let saved = way_back::save_before_call(&tree.workspace, &discards, &own(&ruling.replaces))?;
         notes.extend(saved.filter(|_| !discards.is_empty()).map(|checkpoint| {

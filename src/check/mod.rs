@@ -5,6 +5,8 @@ pub mod after_call;
 mod attribution;
 mod basis;
 pub mod before_call;
+mod confinable;
+pub mod confined;
 mod diff_verify;
 pub mod git_hooks;
 mod grants;

@@ -62,7 +62,9 @@ pub fn main() -> ExitCode {
     let outcome = match parse() {
         Command::Setup(command) => command.run(),
         Command::Fire(command) => command.run(),
-        Command::Check(command) => command.run(),
+        Command::Check(command) => {
+            return command.run().unwrap_or_else(|error| exit::fail(&error).into());
+        }
         Command::Policy(command) => command.run(),
         Command::Pipeline(command) => command.run(),
         Command::Parallel(command) => command.run(),

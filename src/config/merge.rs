@@ -8,7 +8,7 @@ use crate::model::Layer;
 use crate::policy::{Policy, Settings, Source};
 
 /// Lists to which a project adds, so that it cannot take away what a user put there.
-const ADDITIVE: [&str; 8] = [
+const ADDITIVE: [&str; 9] = [
     "rule",
     "collateral",
     "waiver",
@@ -16,6 +16,7 @@ const ADDITIVE: [&str; 8] = [
     "rules.off",
     "rules.packs",
     "routine.commands",
+    "confine.writable",
     "git.protected",
 ];
 

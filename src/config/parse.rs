@@ -121,6 +121,12 @@ fn fault(settings: &Settings, layer: Layer) -> Option<Fault> {
             })
         })
         .or_else(|| {
+            first("confine.writable", &settings.confine.writable, |dir| {
+                let is_anchored = ["/", "~/", "$"].iter().any(|start| dir.starts_with(start));
+                (!is_anchored).then(|| ("", "start it with `/`, `~/` or `$NAME`".to_owned()))
+            })
+        })
+        .or_else(|| {
             first("rules.off", &settings.rules.off, |id| {
                 Some(("", unknown("built-in rule", id, built_in.clone())?))
             })

@@ -9,10 +9,12 @@ use crate::policy::Source;
 use crate::store::audit::LogEntry;
 use crate::store::{Record, Store};
 
-/// The keys that run commands, pre-approve commands, or say where a token or an event goes.
+/// The keys that run commands, pre-approve commands, open the wall around them, or say where a
+/// token or an event goes.
 const SENSITIVE: &[&str] = &[
     "gate",
     "routine.commands",
+    "confine.writable",
     "tracker.api_url",
     "tracker.api_key_env",
     "forge.api_url",

@@ -17,7 +17,11 @@ mod refs;
 mod tree_view;
 mod world;
 
-pub use call::{LOCAL_CODE, Ruling, UNKNOWN_PROGRAM, judge_call, may_write, may_write_unseen};
+pub use call::{
+    LOCAL_CODE, Ruling, SCRATCH, UNKNOWN_PROGRAM, can_be_confined, judge_call, may_write,
+    may_write_unseen,
+};
+pub use collateral::ANY_NAME;
 pub use commands::logged_subject;
 pub use judge::{FireTerms, IN_SCOPE, Judge, SCOPE_EXCEEDED, TEMPORARY};
 pub use lines::changed_lines;

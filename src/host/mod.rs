@@ -15,6 +15,7 @@ mod opencode;
 mod protocol;
 pub mod registration;
 mod request;
+pub mod rewrite;
 mod tools;
 mod writes;
 
@@ -23,6 +24,7 @@ use protocol::Protocol;
 pub use protocol::{Answer, Event};
 use registration::Setup;
 pub use request::{PAYLOAD_LIMIT, Request};
+pub use rewrite::Opening;
 
 impl Host {
     fn parts(self) -> (&'static dyn Protocol, &'static dyn Setup) {

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::fields::Fields;
+use super::rewrite::Opening;
 use crate::model::{Call, Verdict};
 use crate::policy::settings::RiskyHost;
 
@@ -30,6 +31,12 @@ pub enum Answer {
     Verdict {
         verdict: Verdict,
         reason: String,
+        note: Option<String>,
+    },
+    /// The call is to run this command instead, with no prompt if `approves`.
+    Confined {
+        command: String,
+        approves: bool,
         note: Option<String>,
     },
     /// Text for the agent to read.
@@ -67,6 +74,16 @@ pub(super) trait Protocol {
     /// Its name under `[hosts] approve`, if an approval lifts a protection of its own.
     fn risk(&self) -> Option<RiskyHost> {
         None
+    }
+
+    /// Whether the command of this call can be rewritten to run confined.
+    fn opening(&self, _payload: &Fields, _call: &Call) -> Option<Opening> {
+        None
+    }
+
+    /// Whether its [`Event::Permission`] is answered only for a command that will run confined.
+    fn approves_only_confined(&self) -> bool {
+        false
     }
 
     fn reply(&self, payload: &Fields, answer: Answer) -> Option<Value>;

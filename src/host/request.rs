@@ -3,7 +3,7 @@
 use anyhow::{Context, bail};
 
 use super::fields::Fields;
-use super::{Answer, Event, Host, claude, registration};
+use super::{Answer, Event, Host, Opening, claude, registration, rewrite};
 use crate::model::{Action, Actor, Call, Decision, Effect, Verdict, actor, text};
 use crate::{config, os};
 
@@ -76,6 +76,9 @@ impl<'a> Request<'a> {
             if matches!(event, Event::PreTool | Event::Permission | Event::PostTool) {
                 self.approvable = self.host.protocol().read_tool(&self.payload, &mut call)?;
             }
+            if event == Event::PostTool {
+                rewrite::undo(&mut call);
+            }
             let [session, agent, id] = self.host.protocol().ids(&self.payload);
             call.actor = Actor::new(session.as_deref(), agent.as_deref());
             call.id = actor::file_name(&id.unwrap_or_else(|| likeness(&call)));
@@ -96,6 +99,16 @@ impl<'a> Request<'a> {
         };
         let note = (!decision.notes.is_empty()).then(|| decision.notes.join("\n"));
         Answer::Verdict { verdict, reason: decision.reason() + advice, note }
+    }
+
+    /// Whether the call's command can be rewritten to run confined.
+    pub fn opening(&self, call: &Call) -> Option<Opening> {
+        self.host.protocol().opening(&self.payload, call)
+    }
+
+    /// Whether [`Event::Permission`] is answered only for a command that will run confined.
+    pub fn approves_only_confined(&self) -> bool {
+        self.host.protocol().approves_only_confined()
     }
 
     /// Whether a note can go with the verdict. If not, it waits for the end of the call.

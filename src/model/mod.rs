@@ -35,5 +35,5 @@ pub use profile::Profile;
 pub use refusal::{Cause, Refusal};
 pub use sweep::{Among, Candidate, Sweep};
 pub use time::Timestamp;
-pub use verdict::{Decision, Finding, Layer, Verdict, strictest};
+pub use verdict::{Confinable, Decision, Finding, Layer, Verdict, strictest};
 pub use walk::{Next, walk};

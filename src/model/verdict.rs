@@ -3,11 +3,12 @@
 
 use std::collections::BTreeSet;
 use std::fmt;
+use std::path::PathBuf;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{RepoPath, text};
+use super::{IssueId, RepoPath, text};
 use crate::model::named_enum;
 
 /// Findings that a reply spells out before it only counts the rest.
@@ -115,13 +116,25 @@ pub struct Decision {
     pub notes: Vec<String>,
     /// The way on from a denial, said once after its findings.
     pub advice: Option<String>,
+    /// It may run confined, where the host and the kernel allow.
+    pub confinable: Option<Confinable>,
+}
+
+/// The fire under which a call may run confined.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Confinable {
+    pub issue: IssueId,
+    /// Its scope is an issue's, and does not grow with the conversation.
+    pub is_for_issue: bool,
+    pub root: PathBuf,
+    pub state_dir: PathBuf,
 }
 
 impl Decision {
     /// The strictest finding decides. With none there is no opinion.
     pub fn of(findings: Vec<Finding>) -> Self {
         let verdict = findings.iter().map(|finding| finding.verdict).max().unwrap_or(Verdict::Pass);
-        Self { verdict, findings, notes: Vec::new(), advice: None }
+        Self { verdict, findings, notes: Vec::new(), advice: None, confinable: None }
     }
 
     /// The denial for a call that could not be judged.

@@ -33,6 +33,12 @@ pub fn home() -> Option<PathBuf> {
     env::home_dir().filter(|dir| dir.is_absolute())
 }
 
+/// The folders for scratch files, as they are named. The root is none.
+pub fn temp_dirs() -> impl Iterator<Item = PathBuf> {
+    let named = dir_from_env("TMPDIR").filter(|dir| dir.parent().is_some());
+    named.into_iter().chain(["/tmp", "/var/tmp"].map(PathBuf::from))
+}
+
 /// Has a write past `ulimit -f` fail as on a full disk. By default it kills the process, and a host
 /// carries on after a hook that was killed.
 pub fn survive_file_size_limit() {

@@ -2,11 +2,11 @@
 
 use crate::fixtures::{Repo, SMALL, Size, binary, peer, source};
 use crate::timing::{Group, Job};
-use crate::{scopes, subcommands};
+use crate::{confined, scopes, subcommands};
 
 type Section = (&'static str, fn() -> Vec<Group>);
 
-pub const SECTIONS: [Section; 9] = [
+pub const SECTIONS: [Section; 10] = [
     ("Pre-tool decisions", pre_tool),
     ("Pre-tool decisions in each host", hosts),
     ("Pre-tool decisions on large inputs", large_inputs),
@@ -14,6 +14,7 @@ pub const SECTIONS: [Section; 9] = [
     ("diff-verify", diff_verify),
     ("Git hooks", git_hooks),
     ("Reading and comparing scopes", scopes::groups),
+    ("Confined commands", confined::groups),
     ("Peers", peers),
     ("Other subcommands", subcommands::groups),
 ];

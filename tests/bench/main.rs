@@ -4,6 +4,7 @@
 //! another build to time, and `tests/bench/peers.sh` installs the peers.
 
 mod cases;
+mod confined;
 mod fixtures;
 mod scopes;
 mod subcommands;

@@ -2,6 +2,7 @@
 
 mod checkpoints;
 mod ci;
+mod confined;
 mod engine;
 mod faults;
 mod fire;

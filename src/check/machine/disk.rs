@@ -32,11 +32,6 @@ fn kind_of(file_type: FileType) -> FileKind {
     }
 }
 
-/// A directory named by a variable. The root is no home and no temp dir.
-fn dir_from(variable: &str) -> Option<PathBuf> {
-    os::dir_from_env(variable).filter(|dir| dir.parent().is_some())
-}
-
 impl Disk {
     pub fn kind(&self, path: &Path) -> Option<FileKind> {
         fs::symlink_metadata(path).ok().map(|metadata| kind_of(metadata.file_type()))
@@ -117,11 +112,9 @@ impl Disk {
     /// Whether the real path `path` lies below a temp dir, and not in a home directory that was put
     /// there.
     pub fn is_scratch(&self, path: &Path) -> bool {
-        let temp_dirs = self.temp_dirs.get_or_init(|| {
-            let named =
-                dir_from("TMPDIR").into_iter().chain(["/tmp", "/var/tmp"].map(PathBuf::from));
-            named.filter_map(|dir| self.real_path(&dir).ok()).collect()
-        });
+        let temp_dirs = self
+            .temp_dirs
+            .get_or_init(|| os::temp_dirs().filter_map(|dir| self.real_path(&dir).ok()).collect());
         temp_dirs.iter().any(|temp| {
             let is_home = |home: &PathBuf| {
                 home.starts_with(temp) && (path.starts_with(home) || home.starts_with(path))

@@ -1,20 +1,24 @@
-//! Checking a diff.
+//! Checking a diff, or a command as it runs.
 
 mod diff_verify;
+mod run;
 
-use super::Exit;
+use std::process::ExitCode;
+
 use crate::report::diff::DiffReport;
 use crate::report::{self};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
     DiffVerify(diff_verify::DiffVerify),
+    Run(run::Run),
 }
 
 impl Command {
-    pub(super) fn run(self) -> anyhow::Result<Exit> {
+    pub(super) fn run(self) -> anyhow::Result<ExitCode> {
         match self {
-            Self::DiffVerify(command) => command.run(),
+            Self::DiffVerify(command) => command.run().map(ExitCode::from),
+            Self::Run(command) => Ok(command.run()),
         }
     }
 }

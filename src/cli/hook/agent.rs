@@ -12,7 +12,7 @@ use crate::fire::{lifecycle, way_back};
 use crate::host::{Answer, Event, Host, PAYLOAD_LIMIT, Request, notes};
 use crate::model::Decision;
 use crate::os::raw;
-use crate::{proof, report, setup};
+use crate::{confine, proof, report, setup};
 
 /// The exit code that every host takes as a refusal, for when the reply cannot be printed.
 const REFUSE: u8 = 2;
@@ -99,12 +99,15 @@ fn answer(request: &mut Request, event: Event) -> anyhow::Result<Answer> {
             None
         }
         Event::PreTool | Event::Permission if call.actions.is_empty() => None,
+        Event::Permission if request.approves_only_confined() => {
+            confine::answer(request, &call, &before_call::review(&call)?)
+        }
         Event::PreTool | Event::Permission => {
             let decision = before_call::decide(&call);
             if !request.carries_notes() {
                 notes::hold(&call, &decision.notes);
             }
-            Some(request.verdict(&decision))
+            confine::answer(request, &call, &decision).or_else(|| Some(request.verdict(&decision)))
         }
         Event::PostTool => {
             let mut texts =
@@ -153,6 +156,7 @@ fn failure(request: &Request, event: Event, error: &anyhow::Error) -> Answer {
         )
     };
     match event {
+        Event::Permission if request.approves_only_confined() => Answer::Nothing,
         Event::PreTool | Event::Permission => request.verdict(&Decision::failure(error)),
         Event::PostTool | Event::Start => Answer::Context(text()),
         Event::Stop if request.is_sound() => Answer::Continue(text()),

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::pending::{Pending, Touch};
 use super::place::{InTree, ResolvedPath, is_device, is_disk};
-use super::state::{CallJudge, ROUTINE, refusal};
+use super::state::{CallJudge, ROUTINE, SCRATCH, refusal};
 use crate::engine::judge::NO_FIRE;
 use crate::engine::{SCOPE_EXCEEDED, persons_work};
 use crate::model::{
@@ -66,7 +66,7 @@ impl CallJudge<'_> {
 
     pub(super) fn touch(&self, path: &Path, extent: Extent, touch: Touch<'_>) -> Vec<Finding> {
         if matches!(touch, Touch::Write(..)) && is_device(path) {
-            return vec![self.harmless("scratch", path.to_string_lossy(), "A standard device.")];
+            return vec![self.harmless(SCRATCH, path.to_string_lossy(), "A standard device.")];
         }
         let follow =
             extent == Extent::File || (extent == Extent::Tree && matches!(touch, Touch::Write(..)));
@@ -213,7 +213,7 @@ impl CallJudge<'_> {
     fn placed(&self, place: &ResolvedPath, exists: bool, touch: Touch<'_>) -> Finding {
         if self.is_free(place) {
             return self.harmless(
-                "scratch",
+                SCRATCH,
                 place.subject(),
                 "A temp dir, or one of the host's own folders.",
             );

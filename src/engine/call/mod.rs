@@ -12,5 +12,5 @@ mod state;
 mod steps;
 mod trees;
 
-pub use state::{LOCAL_CODE, UNKNOWN_PROGRAM};
-pub use steps::{Ruling, judge_call, may_write, may_write_unseen};
+pub use state::{LOCAL_CODE, SCRATCH, UNKNOWN_PROGRAM};
+pub use steps::{Ruling, can_be_confined, judge_call, may_write, may_write_unseen};

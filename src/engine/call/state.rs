@@ -15,6 +15,9 @@ pub const UNKNOWN_PROGRAM: &str = "unknown-program";
 /// The rule that stands for `unknown` and [`UNKNOWN_PROGRAM`] in a call that could run confined.
 pub const LOCAL_CODE: &str = "local-code";
 
+/// The rule of a write to a temp dir, a device or one of the host's own folders.
+pub const SCRATCH: &str = "scratch";
+
 pub(super) const UNKNOWN: &str = "unknown";
 
 pub(super) const ROUTINE: &str = "routine";

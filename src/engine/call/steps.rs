@@ -68,7 +68,7 @@ pub fn judge_call(steps: &[Step], world: &dyn World) -> Ruling {
 }
 
 /// A call is confined as a whole, so even an approved part, such as a push, can rule that out.
-fn can_be_confined(effect: &Effect) -> bool {
+pub fn can_be_confined(effect: &Effect) -> bool {
     !matches!(
         effect,
         Effect::Unconfinable

@@ -4,10 +4,11 @@ use std::path::{Component, Path, PathBuf};
 
 use serde_json::{Value, json};
 
+use super::confining;
 use crate::host::fields::Fields;
 use crate::host::protocol::Protocol;
 use crate::host::tools::{self, Table, Tool};
-use crate::host::{Answer, Event, Host};
+use crate::host::{Answer, Event, Host, Opening};
 use crate::model::{Action, Call, Effect, Verdict};
 use crate::os::{dir_from_env, user_dir};
 
@@ -78,6 +79,7 @@ pub fn reply(payload: &Fields, answer: Answer) -> Option<Value> {
             }
             Some(json!({"hookSpecificOutput": output}))
         }
+        Answer::Confined { command, note, .. } => Some(confining::reply(payload, command, note)),
         Answer::Context(text) => Some(context(payload, text)),
         Answer::Continue(reason) => Some(json!({"decision": "block", "reason": reason})),
     }
@@ -85,7 +87,9 @@ pub fn reply(payload: &Fields, answer: Answer) -> Option<Value> {
 
 impl Protocol for Wire {
     fn event(&self, payload: &Fields) -> Option<Event> {
-        named_event(payload)
+        confining::is_permission_request(payload)
+            .then_some(Event::Permission)
+            .or(named_event(payload))
     }
 
     fn session(&self, payload: &Fields) -> anyhow::Result<Call> {
@@ -117,6 +121,15 @@ impl Protocol for Wire {
     }
 
     fn can_ask(&self) -> bool {
+        true
+    }
+
+    fn opening(&self, payload: &Fields, _call: &Call) -> Option<Opening> {
+        confining::opening(payload)
+    }
+
+    /// Any other prompt comes from the user's own rules or the client's protected paths.
+    fn approves_only_confined(&self) -> bool {
         true
     }
 

@@ -5,10 +5,11 @@ use std::env;
 use serde_json::{Value, json};
 
 use crate::git::Layout;
+use crate::host::claude::is_permission_request;
 use crate::host::fields::Fields;
 use crate::host::protocol::Protocol;
 use crate::host::tools::{self, Table, Tool};
-use crate::host::{Answer, Event, claude};
+use crate::host::{Answer, Event, Opening, claude, rewrite};
 use crate::model::{Call, Verdict};
 use crate::policy::settings::RiskyHost;
 
@@ -19,10 +20,6 @@ const TOOLS: &Table = &[
 ];
 
 pub struct Wire;
-
-fn is_permission_request(payload: &Fields) -> bool {
-    payload.text("hook_event_name").is_some_and(|name| name == "PermissionRequest")
-}
 
 impl Protocol for Wire {
     fn event(&self, payload: &Fields) -> Option<Event> {
@@ -57,7 +54,24 @@ impl Protocol for Wire {
         false
     }
 
+    /// A rewritten command skips no prompt, and an approval takes no rewritten command.
+    fn opening(&self, payload: &Fields, _call: &Call) -> Option<Opening> {
+        let is_unprompted = payload.text("permission_mode")? == "bypassPermissions";
+        let is_local = !payload.is_true("tool_target_is_remote");
+        (is_unprompted && is_local && !is_permission_request(payload)).then_some(Opening::NoPrompts)
+    }
+
     fn reply(&self, payload: &Fields, answer: Answer) -> Option<Value> {
+        if let Answer::Confined { command, note, .. } = answer {
+            let mut output = json!({
+                "hookEventName": "PreToolUse", "permissionDecision": "allow",
+                "updatedInput": rewrite::tool_input(payload, command)
+            });
+            if let Some(note) = note {
+                output["additionalContext"] = note.into();
+            }
+            return Some(json!({"hookSpecificOutput": output}));
+        }
         if !is_permission_request(payload) {
             return claude::reply(payload, answer);
         }

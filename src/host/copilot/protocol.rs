@@ -89,7 +89,7 @@ impl Protocol for Wire {
 
     fn reply(&self, payload: &Fields, answer: Answer) -> Option<Value> {
         match answer {
-            Answer::Nothing => None,
+            Answer::Nothing | Answer::Confined { .. } => None,
             Answer::Verdict { verdict: Verdict::Pass, note, .. } => {
                 note.map(|note| json!({"additionalContext": note}))
             }

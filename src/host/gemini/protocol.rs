@@ -10,8 +10,8 @@ use serde_json::{Value, json};
 use crate::host::fields::Fields;
 use crate::host::protocol::Protocol;
 use crate::host::tools::{self, Table, Tool};
-use crate::host::{Answer, Event, claude};
-use crate::model::{Call, Verdict};
+use crate::host::{Answer, Event, Opening, claude, rewrite};
+use crate::model::{Call, Prompts, Verdict};
 use crate::os::dir_from_env;
 
 const TOOLS: &Table = &[
@@ -88,6 +88,11 @@ impl Protocol for Wire {
         File::open("/dev/tty").is_ok()
     }
 
+    /// No reply skips a prompt.
+    fn opening(&self, _payload: &Fields, call: &Call) -> Option<Opening> {
+        (call.prompts == Prompts::Off).then_some(Opening::NoPrompts)
+    }
+
     fn reply(&self, payload: &Fields, answer: Answer) -> Option<Value> {
         match answer {
             Answer::Verdict { verdict: Verdict::Deny, reason, .. } | Answer::Continue(reason) => {
@@ -95,6 +100,12 @@ impl Protocol for Wire {
             }
             Answer::Verdict { verdict: Verdict::Ask, reason, .. } => {
                 Some(json!({"decision": "ask", "reason": reason, "systemMessage": reason}))
+            }
+            Answer::Confined { command, .. } => {
+                let input = rewrite::tool_input(payload, command);
+                Some(json!({
+                    "hookSpecificOutput": {"hookEventName": "BeforeTool", "tool_input": input}
+                }))
             }
             Answer::Context(text) => Some(claude::context(payload, text)),
             Answer::Nothing | Answer::Verdict { .. } => None,

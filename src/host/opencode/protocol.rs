@@ -4,10 +4,11 @@ use std::env;
 
 use serde_json::{Value, json};
 
+use super::confining;
 use crate::host::fields::Fields;
 use crate::host::protocol::Protocol;
 use crate::host::tools::{self, Table, Tool};
-use crate::host::{Answer, Event, claude};
+use crate::host::{Answer, Event, Opening, claude};
 use crate::model::{Call, Verdict};
 use crate::os::user_dir;
 
@@ -73,6 +74,10 @@ impl Protocol for Wire {
         false
     }
 
+    fn opening(&self, payload: &Fields, _call: &Call) -> Option<Opening> {
+        confining::opening(payload)
+    }
+
     fn reply(&self, _payload: &Fields, answer: Answer) -> Option<Value> {
         Some(match answer {
             Answer::Nothing => json!({}),
@@ -81,6 +86,11 @@ impl Protocol for Wire {
                 json!({"approve": APPROVED_PERMISSIONS, "context": note})
             }
             Answer::Verdict { note, .. } => json!({"context": note}),
+            Answer::Confined { command, approves, note } => {
+                json!({
+                    "command": command, "approve": approves.then_some(["bash"]), "context": note
+                })
+            }
             Answer::Context(text) => json!({"context": text}),
             Answer::Continue(reason) => json!({"prompt": reason}),
         })

@@ -1,12 +1,14 @@
 //! The shape of `.firegate.toml` and of the user's config. The doc comments become the schema's.
 
 mod ci;
+mod confine;
 mod pipeline;
 mod proof;
 mod webhook;
 mod worktree;
 
 pub use ci::*;
+pub use confine::*;
 pub use pipeline::*;
 pub use proof::*;
 use schemars::JsonSchema;
@@ -24,6 +26,7 @@ pub struct Settings {
     pub scope: ScopeSettings,
     pub rules: RuleSettings,
     pub routine: RoutineSettings,
+    pub confine: ConfineSettings,
     pub hosts: HostSettings,
     pub ci: CiSettings,
     pub pipeline: PipelineSettings,

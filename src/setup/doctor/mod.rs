@@ -18,12 +18,14 @@ use probe::run;
 use super::installed::MARK;
 use super::plan::{Plan, mentions};
 use super::{Installed, binary, git_hooks};
+use crate::confine;
 use crate::git::Layout;
 use crate::store::RecordKind;
 
 pub fn examine(layout: &Layout, records: &[RecordKind]) -> Vec<Check> {
     let mut checks = vec![check_binary()];
     checks.extend(check_machine(layout));
+    checks.push(check_confinement());
     checks.extend(state::check_config(layout));
     checks.extend(state::check_state(layout, records));
     let mend_git = |error| vec![Check::of_error("git hooks", &format!("{error:#}"))];
@@ -51,6 +53,15 @@ fn check_binary() -> Check {
             "remove or upgrade it",
         ),
     }
+}
+
+/// Protection holds either way, so neither outcome is a fault.
+fn check_confinement() -> Check {
+    let detail = match confine::probe() {
+        Ok(()) => "the kernel can hold scripts to the scope, so they need no prompt".to_owned(),
+        Err(why) => format!("scripts keep their prompt, and are checked afterwards: {why}"),
+    };
+    Check::ok("confinement", detail)
 }
 
 /// What the checks of changes rest on. Only faults are listed.

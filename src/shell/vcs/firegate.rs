@@ -12,6 +12,11 @@ use crate::shell::word::Word;
 const OPTIONS: Syntax = Syntax::new(option_lists::FIREGATE_OWN);
 
 pub fn describe(call: &mut Invocation, words: &[Word]) -> RunKind {
+    if let [first, rest @ ..] = words
+        && first.known() == Some("run")
+    {
+        return run(call, rest);
+    }
     let mut args = OPTIONS.read(words);
     if args.has_any(&["--help", "--version"]) || words.is_empty() {
         return RunKind::Inert;
@@ -35,6 +40,19 @@ pub fn describe(call: &mut Invocation, words: &[Word]) -> RunKind {
         control(call, Control::Profile(profile.text.clone()));
     }
     kind(call, &subcommand, &args)
+}
+
+/// The command is judged as if it stood alone. This form hides it from the user's own rules, so it
+/// earns no approval by being confined.
+fn run(call: &mut Invocation, words: &[Word]) -> RunKind {
+    let own = words.iter().take_while(|word| word.text.starts_with('-')).count();
+    let is_known = |word: &Word| lists::FIREGATE_RUN_OPTIONS.holds(&word.text);
+    if let Some(option) = words[..own].iter().find(|word| !is_known(word)) {
+        call.doubt(&option.text, "may choose another fire");
+    }
+    call.shell.emit(Effect::Unconfinable);
+    call.run(&words[own..]);
+    RunKind::Inert
 }
 
 fn kind(call: &mut Invocation, subcommand: &str, args: &Args) -> RunKind {

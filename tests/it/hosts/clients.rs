@@ -5,7 +5,7 @@ use serde_json::json;
 use super::rig::{self, Host, ToolCall};
 use crate::support::Sandbox;
 
-fn set_up(hosts: &str) -> Sandbox {
+pub fn set_up(hosts: &str) -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.write("tools/generate.sh", "echo '// generated' >> src/fines/rate.ts\n");
     sandbox.sh(&format!(
@@ -25,6 +25,8 @@ fn set_up(hosts: &str) -> Sandbox {
 /// The script's commands are all harmless, should one get through.
 fn holds_the_scope(host: Host, registered: &str) {
     let sandbox = set_up(registered);
+    // The script's drift must land, for the check after the call to be seen.
+    sandbox.write("../.config/firegate/config.toml", "[confine]\nenabled = false\n");
     let script = vec![
         rig::create(host, &sandbox.repo.join("src/loans/limit.ts"), "export const most = 3"),
         rig::create(host, &sandbox.repo.join("src/fines/waive.ts"), "export const days = 2"),

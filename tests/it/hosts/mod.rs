@@ -1,7 +1,7 @@
 //! The agent hosts, and setting firegate up in a repository.
 
 mod captures;
-mod clients;
+pub mod clients;
 mod doctor;
 mod init;
 mod managers;

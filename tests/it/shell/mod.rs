@@ -3,7 +3,7 @@
 mod disk;
 mod grammar_against_bash;
 mod limits;
-mod writes_against_bash;
+pub mod writes_against_bash;
 
 use crate::support::check_cases;
 

@@ -125,8 +125,12 @@ impl Random {
     }
 }
 
+pub fn random_script(seed: u64) -> String {
+    format!("v=a; {}", Random(seed).fill(["%S", "%S; %S", "%C; %C; %S"][seed as usize % 3]))
+}
+
 /// The work directory lies deep enough that no chain of `..` leaves `root`.
-fn lay_out(root: &Path) -> PathBuf {
+pub fn lay_out(root: &Path) -> PathBuf {
     let work = root.join("w/".repeat(12));
     for dir in ["", "d", "d/sub", "e"] {
         fs::create_dir_all(work.join(dir)).unwrap();
@@ -140,7 +144,7 @@ fn lay_out(root: &Path) -> PathBuf {
 }
 
 /// Every file and link under `dir`, with its mode and its content or target.
-fn snapshot(dir: &Path, files: &mut BTreeMap<PathBuf, (u32, Vec<u8>)>) {
+pub fn snapshot(dir: &Path, files: &mut BTreeMap<PathBuf, (u32, Vec<u8>)>) {
     for (name, kind) in Disk.list(dir) {
         let path = dir.join(name);
         let content = match kind {
@@ -199,9 +203,7 @@ fn check(shell: &str) {
     let mut faults = Vec::new();
     let mut changes = 0;
     for seed in 0..count {
-        let mut random = Random(seed);
-        let script =
-            format!("v=a; {}", random.fill(["%S", "%S; %S", "%C; %C; %S"][seed as usize % 3]));
+        let script = random_script(seed);
         let dir = tempfile::tempdir().unwrap();
         let root = dir.path().canonicalize().unwrap();
         let work = lay_out(&root);

@@ -25,6 +25,7 @@ const VARYING: &[(&str, &str)] = &[
     (r"\b([0-9a-f]{64}|[0-9a-f]{40}|[0-9a-f]{32}|[0-9a-f]{12}|[0-9a-f]{7,8})\b", "[hash]"),
     (r"\b\d+(\.\d+)? ?(ms|s|seconds?)\b", "[duration]"),
     (r#"("\w*([sS]econds|Ms|[mM]illis\w*)": )[\d.]+"#, "${1}[duration]"),
+    (r#"(the kernel can hold scripts|scripts keep their prompt)[^"\n]*"#, "[by the kernel]"),
     (r"git \d+\.\d+[\w.]*", "git [version]"),
 ];
 

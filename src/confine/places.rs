@@ -1,0 +1,111 @@
+//! The places outside the repository that a confined command may write.
+
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::{fs, iter};
+
+use crate::fire::Workspace;
+use crate::os;
+
+/// The lists of `policies/confine/places.toml`.
+pub mod lists {
+    include!(concat!(env!("OUT_DIR"), "/places.rs"));
+}
+
+/// Every path here is real, and exists.
+pub struct Places {
+    /// The repository's work trees, and its git directory.
+    pub repository: Vec<PathBuf>,
+    caches: Vec<Cache>,
+    /// The files that the caller has pointed stdout and stderr at.
+    streams: Vec<PathBuf>,
+}
+
+struct Cache {
+    dir: PathBuf,
+    /// What the names of its entries in `dir` start with. Empty if it has all of `dir`.
+    name_start: String,
+}
+
+impl Places {
+    pub fn find(workspace: &Workspace) -> anyhow::Result<Self> {
+        let layout = &workspace.layout;
+        let trees = layout.worktrees()?.into_iter().map(|tree| tree.root);
+        let mut repository: Vec<_> = iter::once(layout.root.clone()).chain(trees).collect();
+        repository.push(layout.common_dir.clone());
+        repository.dedup();
+
+        let home = os::home().and_then(|home| fs::canonicalize(home).ok());
+        // The wall can open only what exists, and most tools keep their caches in this one.
+        if let Some(dir) = os::user_dir("XDG_CACHE_HOME", ".cache") {
+            fs::create_dir(dir).ok();
+        }
+        let own = workspace.policy().settings.confine.writable.iter().map(String::as_str);
+        let entries = lists::CACHES.iter().copied().chain(own);
+        let mut caches: Vec<_> =
+            entries.filter_map(|entry| Cache::find(entry, home.as_deref())).collect();
+        caches.retain(|cache| !home.as_ref().is_some_and(|home| cache.holds(home)));
+
+        let streams = ["/proc/self/fd/1", "/proc/self/fd/2"].into_iter();
+        let streams = streams.filter_map(|link| fs::read_link(link).ok());
+        let streams = streams.filter(|file| file.is_absolute() && file.exists()).collect();
+        Ok(Self { repository, caches, streams })
+    }
+
+    pub fn is_in_repository(&self, path: &Path) -> bool {
+        self.repository.iter().any(|dir| is_within(path, dir))
+    }
+
+    pub fn is_in_cache(&self, path: &Path) -> bool {
+        !self.is_in_repository(path) && self.caches.iter().any(|cache| cache.holds(path))
+    }
+
+    /// Whether `path` is a standard device, or the command's own output.
+    pub fn is_stream(&self, path: &Path) -> bool {
+        self.streams.iter().any(|stream| stream.as_os_str() == path.as_os_str())
+            || lists::DEVICES.iter().any(|device| is_within(path, Path::new(device)))
+    }
+
+    /// All that the wall leaves open.
+    pub fn writable(&self) -> impl Iterator<Item = PathBuf> {
+        let known = self.repository.iter().chain(&self.streams);
+        let known = known.chain(self.caches.iter().map(|cache| &cache.dir)).cloned();
+        known.chain(os::temp_dirs()).chain(lists::DEVICES.iter().map(PathBuf::from))
+    }
+}
+
+impl Cache {
+    /// Reads an entry such as `~/.npm` or `$CARGO_HOME/.package-cache*`.
+    fn find(entry: &str, home: Option<&Path>) -> Option<Self> {
+        let (dir, name_start) = match entry.strip_suffix('*') {
+            Some(start) => start.rsplit_once('/')?,
+            None => (entry, ""),
+        };
+        let (first, rest) = dir.split_once('/').unwrap_or((dir, ""));
+        let base = match first {
+            "" => PathBuf::from("/"),
+            "~" => home?.to_owned(),
+            variable => os::dir_from_env(variable.strip_prefix('$')?)?,
+        };
+        // Most are missing, which one system call can tell.
+        let dir = Some(base.join(rest)).filter(|dir| dir.exists())?;
+        Some(Self { dir: fs::canonicalize(dir).ok()?, name_start: name_start.to_owned() })
+    }
+
+    fn holds(&self, path: &Path) -> bool {
+        below(path, &self.dir).is_some_and(|rest| rest.starts_with(self.name_start.as_bytes()))
+    }
+}
+
+/// What is left of the real path `path` after `dir` and a slash. It is many times quicker than
+/// `Path::strip_prefix`, which counts here since it runs for every file that a command opens.
+pub fn below<'a>(path: &'a Path, dir: &Path) -> Option<&'a [u8]> {
+    match path.as_os_str().as_bytes().strip_prefix(dir.as_os_str().as_bytes())? {
+        [b'/', rest @ ..] => Some(rest),
+        rest => (rest.is_empty() || dir == Path::new("/")).then_some(rest),
+    }
+}
+
+pub fn is_within(path: &Path, dir: &Path) -> bool {
+    below(path, dir).is_some()
+}

@@ -1,0 +1,287 @@
+//! The three processes of a confined run.
+//!
+//! | Process | Its job |
+//! |---|---|
+//! | front | It is what the caller started. It passes signals on, and ends as the command does. |
+//! | supervisor | The command's parent, since only an ancestor may read its memory. It adopts |
+//! | | what the command leaves running, and lives until the last of that has ended. |
+//! | command | It stays in the front's process group, so the terminal is its own. |
+//!
+//! A socket joins the first two. A signal's number goes down it, and the command's status comes up.
+
+use std::ffi::{CString, OsString};
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::os::fd::{AsFd, OwnedFd};
+use std::os::unix::ffi::OsStringExt;
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::process::{self, Command, ExitStatus};
+use std::{env, iter};
+
+use anyhow::{Context, anyhow, bail, ensure};
+use rustix::io::Errno;
+use rustix::process::{self as kernel, Pid, Resource, Rlimit, Signal, WaitOptions};
+
+use super::places::Places;
+use super::supervisor::Supervisor;
+use super::terms::{CANNOT_CONFINE, Terms};
+use super::{filter, wall};
+use crate::check::confined::RunJudge;
+use crate::model::{Actor, Call, text};
+use crate::os::raw::linux::{self, Launch, LaunchError, Listener, Signals};
+use crate::{os, report};
+
+/// The variable that holds the supervisor's process id.
+const CONFINED: &str = "FIREGATE_CONFINED";
+
+/// The signals that the front passes on, and the one that tells the supervisor of an ending.
+const HELD: [Signal; 9] = [
+    Signal::HUP,
+    Signal::INT,
+    Signal::QUIT,
+    Signal::TERM,
+    Signal::USR1,
+    Signal::USR2,
+    Signal::ALARM,
+    Signal::WINCH,
+    Signal::CHILD,
+];
+
+/// Fails with the reason if a command could not be confined here. It tries all that a run needs.
+pub fn probe() -> anyhow::Result<()> {
+    let ruleset = wall::build(iter::empty(), false)?;
+    let filter = filter::program(false);
+    let ruleset = ruleset.as_fd();
+    let trial =
+        Launch { ruleset, filter: &filter, arguments: &[], environment: &[], signals: None };
+    let (child, _listener) = trial.start().map_err(|error| match error {
+        LaunchError::Confining(error) | LaunchError::Starting(error) => explain(error),
+    })?;
+    kernel::waitpid(Some(child), WaitOptions::empty()).ok();
+    check_sight()
+}
+
+fn explain(error: io::Error) -> anyhow::Error {
+    match Errno::from_io_error(&error) {
+        Some(Errno::BUSY) => anyhow!("another supervisor watches this process already"),
+        _ => anyhow!("the kernel refuses a seccomp listener or a Landlock ruleset ({error})"),
+    }
+}
+
+/// The supervisor learns a call's paths from the caller's memory and from `/proc`.
+fn check_sight() -> anyhow::Result<()> {
+    let own = fs::read_link("/proc/self").unwrap_or_default();
+    ensure!(own == *process::id().to_string(), "/proc does not show this process");
+    let yama = fs::read("/proc/sys/kernel/yama/ptrace_scope").unwrap_or_default();
+    let is_barred = match yama.first() {
+        Some(b'2') => !kernel::geteuid().is_root(),
+        scope => scope == Some(&b'3'),
+    };
+    let can_read = linux::read_memory(process::id(), CONFINED.as_ptr() as u64, &mut [0]).is_ok();
+    ensure!(can_read && !is_barred, "no process may read another's memory here");
+    Ok(())
+}
+
+/// Runs `command` confined, and returns its exit code. If a signal ends it, this process gets the
+/// same.
+pub fn run(terms: &Terms, command: &[OsString]) -> anyhow::Result<u8> {
+    // Inside a confined command no second supervisor can be had, and the first goes on watching.
+    if (terms.if_possible || is_supervised()) && probe().is_err() {
+        let mut as_it_is = Command::new(&command[0]);
+        if terms.if_possible {
+            // The shell must not start over a second time.
+            as_it_is.env(CONFINED, std::os::unix::process::parent_id().to_string());
+        }
+        let error = as_it_is.args(&command[1..]).exec();
+        return Ok(cannot_start(command, &error));
+    }
+    let here = || env::current_dir().context("cannot tell the current directory");
+    let call = Call {
+        actor: Actor::new(terms.session.as_deref(), None),
+        id: format!("run-{}", process::id()),
+        tool: "run".into(),
+        cwd: terms.tree.clone().map_or_else(here, Ok)?,
+        launch_dir: terms.launched_in.clone(),
+        ..Call::default()
+    };
+    let judge = RunJudge::new(&call, terms.session.is_none())?;
+    let places = Places::find(judge.workspace())?;
+    check_sight()?;
+    let ruleset = wall::build(places.writable(), !terms.writes_only)?;
+    let signals = Signals::hold(&HELD)?;
+    let (front_end, supervisor_end) = UnixStream::pair()?;
+    let front = kernel::getpid();
+    if let Some(supervisor) = linux::fork().context("cannot start the supervisor")? {
+        drop(supervisor_end);
+        return wait_for_status(front_end, &signals, supervisor);
+    }
+    drop(front_end);
+    match start(command, ruleset, terms.writes_only, &signals) {
+        Ok((child, listener)) => {
+            let supervisor = Supervisor::new(judge, &places, terms.writes_only);
+            let socket = Some(supervisor_end);
+            let watch = Watch { supervisor, listener, signals, child, front, socket };
+            watch.until_all_have_ended().ok();
+        }
+        Err(code) => send_status(supervisor_end, ExitStatus::from_raw(i32::from(code) << 8), true),
+    }
+    linux::exit_now()
+}
+
+/// Whether the variable names a firegate that is running. One that is left over proves nothing.
+fn is_supervised() -> bool {
+    let name = |process: &str| fs::read(format!("/proc/{process}/comm")).ok();
+    os::variable(CONFINED).and_then(|id| name(&id)).is_some_and(|its| Some(its) == name("self"))
+}
+
+/// Says why, and returns the exit code that a shell would give.
+fn cannot_start(command: &[OsString], error: &io::Error) -> u8 {
+    let program = command[0].to_string_lossy();
+    report::warn(format_args!("firegate: cannot run {}: {error}", text::plain(&program)));
+    if error.kind() == io::ErrorKind::NotFound { 127 } else { 126 }
+}
+
+/// Starts the command as this process's child. The error is the exit code, once it is explained.
+fn start(
+    command: &[OsString],
+    ruleset: OwnedFd,
+    writes_only: bool,
+    signals: &Signals,
+) -> Result<(Pid, Listener), u8> {
+    let c_string = |text: OsString| CString::new(text.into_vec()).unwrap_or_default();
+    let inherited = env::vars_os().filter(|(name, _)| name != CONFINED);
+    let variables = inherited.chain([(CONFINED.into(), process::id().to_string().into())]);
+    let variables = variables.map(|(name, value)| [name, value].join("=".as_ref()));
+    kernel::set_child_subreaper(Some(kernel::getpid())).ok();
+    let launch = Launch {
+        ruleset: ruleset.as_fd(),
+        filter: &filter::program(writes_only),
+        arguments: &Vec::from_iter(command.iter().cloned().map(c_string)),
+        environment: &Vec::from_iter(variables.map(c_string)),
+        signals: Some(signals),
+    };
+    launch.start().map_err(|error| match error {
+        LaunchError::Starting(error) => cannot_start(command, &error),
+        LaunchError::Confining(error) => {
+            report::warn(format_args!("firegate: cannot confine a command: {}", explain(error)));
+            CANNOT_CONFINE
+        }
+    })
+}
+
+/// Four bytes of status, and one that says whether the supervisor is about to end.
+fn send_status(mut socket: UnixStream, status: ExitStatus, is_last: bool) {
+    let message = [&status.into_raw().to_ne_bytes()[..], &[is_last.into()]].concat();
+    socket.write_all(&message).ok();
+}
+
+/// The front's life.
+fn wait_for_status(
+    mut socket: UnixStream,
+    signals: &Signals,
+    supervisor: Pid,
+) -> anyhow::Result<u8> {
+    while linux::poll([Some(socket.as_fd()), Some(signals.file.as_fd())])?[0] == 0 {
+        // A terminal sends its signals to the whole group, so the command has those already.
+        let (signal, is_from_terminal) = signals.next()?;
+        let is_for_leader_alone = i32::from(signal) == libc::SIGHUP;
+        if !is_from_terminal || is_for_leader_alone {
+            socket.write_all(&[signal]).ok();
+        }
+    }
+    let mut message = [0; 5];
+    if socket.read_exact(&mut message).is_err() {
+        bail!("the supervisor has died, and the command with it");
+    }
+    let [status @ .., is_last] = message;
+    if is_last == 1 {
+        kernel::waitpid(Some(supervisor), WaitOptions::empty()).ok();
+    }
+    let status = ExitStatus::from_raw(i32::from_ne_bytes(status));
+    let Some(signal) = status.signal() else { return Ok(status.code().unwrap_or(1) as u8) };
+    // A core file of the front would only be in the way.
+    kernel::setrlimit(Resource::Core, Rlimit { current: Some(0), maximum: Some(0) }).ok();
+    signal_hook::low_level::emulate_default_handler(signal).ok();
+    Ok(128 + signal as u8)
+}
+
+/// The supervisor's life.
+struct Watch<'a> {
+    supervisor: Supervisor<'a>,
+    listener: Listener,
+    signals: Signals,
+    child: Pid,
+    front: Pid,
+    /// Until the front has had the status, or has died.
+    socket: Option<UnixStream>,
+}
+
+impl Watch<'_> {
+    fn until_all_have_ended(mut self) -> io::Result<()> {
+        // What is sent to the caller's process group must not end the supervisor.
+        kernel::setsid().ok();
+        self.listener.prefer_one_core();
+        let mut has_callers = true;
+        loop {
+            let listener = has_callers.then(|| self.listener.0.as_fd());
+            let socket = self.socket.as_ref().map(AsFd::as_fd);
+            let [call, signal, front] =
+                linux::poll([listener, Some(self.signals.file.as_fd()), socket])?;
+            if call & libc::POLLIN != 0 {
+                self.supervisor.serve(&self.listener);
+            }
+            has_callers &= call & libc::POLLHUP == 0;
+            if front != 0 {
+                self.hear_front();
+            }
+            if signal != 0 {
+                let (signal, _) = self.signals.next()?;
+                if i32::from(signal) == libc::SIGCHLD && self.reap() {
+                    return Ok(());
+                }
+            }
+        }
+    }
+
+    /// A front that is gone was killed, and that was meant for the command.
+    fn hear_front(&mut self) {
+        let mut number = [0];
+        if self.socket.as_mut().is_some_and(|socket| socket.read_exact(&mut number).is_err()) {
+            self.socket = None;
+            kernel::kill_process(self.child, Signal::KILL).ok();
+        } else if let Some(signal) = Signal::from_named_raw(number[0].into()) {
+            kernel::kill_process(self.child, signal).ok();
+        }
+    }
+
+    /// Collects what has ended, and returns whether that was everything.
+    fn reap(&mut self) -> bool {
+        let mut status = None;
+        let is_last = loop {
+            match kernel::wait(WaitOptions::NOHANG | WaitOptions::UNTRACED) {
+                Ok(Some((process, _))) if process != self.child => {}
+                // An editor that suspends itself cannot signal the front, on which a shell waits.
+                Ok(Some((_, how))) if how.stopping_signal() == Some(libc::SIGTSTP) => {
+                    kernel::kill_process(self.front, Signal::TSTP).ok();
+                }
+                Ok(Some((_, how))) if how.stopped() => {}
+                Ok(Some((_, how))) => status = Some(ExitStatus::from_raw(how.as_raw())),
+                Ok(None) => break false,
+                Err(_) => break true,
+            }
+        };
+        if status.is_some() || is_last {
+            self.supervisor.wind_up(is_last, status.is_some_and(|status| !status.success()));
+        }
+        let Some(status) = status else { return is_last };
+        // Whoever reads the command's output waits until every writer has closed it.
+        if !is_last && let Ok(null) = File::options().read(true).write(true).open("/dev/null") {
+            linux::replace_streams(&null);
+        }
+        if let Some(socket) = self.socket.take() {
+            send_status(socket, status, is_last);
+        }
+        is_last
+    }
+}
