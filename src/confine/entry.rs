@@ -22,7 +22,7 @@ const SCRIPT: &str = include_str!("../../hooks/hosts/confine.sh");
 pub fn answer(request: &Request<'_>, call: &Call, decision: &Decision) -> Option<Answer> {
     let confinable = decision.confinable.as_ref()?;
     let [Action::Shell { script, .. }] = call.actions.as_slice() else { return None };
-    let opening = request.opening(call)?;
+    let opening = request.opening()?;
     let is_unprompted = opening == Opening::NoPrompts;
     if is_unprompted && !confinable.is_for_issue {
         return None;

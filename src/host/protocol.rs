@@ -77,7 +77,7 @@ pub(super) trait Protocol {
     }
 
     /// Whether the command of this call can be rewritten to run confined.
-    fn opening(&self, _payload: &Fields, _call: &Call) -> Option<Opening> {
+    fn opening(&self, _payload: &Fields) -> Option<Opening> {
         None
     }
 

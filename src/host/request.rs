@@ -102,8 +102,8 @@ impl<'a> Request<'a> {
     }
 
     /// Whether the call's command can be rewritten to run confined.
-    pub fn opening(&self, call: &Call) -> Option<Opening> {
-        self.host.protocol().opening(&self.payload, call)
+    pub fn opening(&self) -> Option<Opening> {
+        self.host.protocol().opening(&self.payload)
     }
 
     /// Whether [`Event::Permission`] is answered only for a command that will run confined.

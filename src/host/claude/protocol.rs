@@ -124,7 +124,7 @@ impl Protocol for Wire {
         true
     }
 
-    fn opening(&self, payload: &Fields, _call: &Call) -> Option<Opening> {
+    fn opening(&self, payload: &Fields) -> Option<Opening> {
         confining::opening(payload)
     }
 

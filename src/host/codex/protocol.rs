@@ -55,7 +55,7 @@ impl Protocol for Wire {
     }
 
     /// A rewritten command skips no prompt, and an approval takes no rewritten command.
-    fn opening(&self, payload: &Fields, _call: &Call) -> Option<Opening> {
+    fn opening(&self, payload: &Fields) -> Option<Opening> {
         let is_unprompted = payload.text("permission_mode")? == "bypassPermissions";
         let is_local = !payload.is_true("tool_target_is_remote");
         (is_unprompted && is_local && !is_permission_request(payload)).then_some(Opening::NoPrompts)

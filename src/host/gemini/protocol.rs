@@ -11,8 +11,8 @@ use crate::host::fields::Fields;
 use crate::host::protocol::Protocol;
 use crate::host::tools::{self, Table, Tool};
 use crate::host::{Answer, Event, Opening, claude, rewrite};
-use crate::model::{Call, Prompts, Verdict};
-use crate::os::dir_from_env;
+use crate::model::{Call, Verdict};
+use crate::os::{arguments_of_ancestor, dir_from_env};
 
 const TOOLS: &Table = &[
     (&["run_shell_command"], Tool::Shell { dir: &["dir_path"] }),
@@ -88,9 +88,11 @@ impl Protocol for Wire {
         File::open("/dev/tty").is_ok()
     }
 
-    /// No reply skips a prompt.
-    fn opening(&self, _payload: &Fields, call: &Call) -> Option<Opening> {
-        (call.prompts == Prompts::Off).then_some(Opening::NoPrompts)
+    /// No reply skips a prompt. No payload has the mode, so the client's command line must tell.
+    fn opening(&self, _payload: &Fields) -> Option<Opening> {
+        let is_yolo =
+            |word: &String| ["-y", "--yolo", "yolo", "--approval-mode=yolo"].contains(&&**word);
+        arguments_of_ancestor("node").iter().any(is_yolo).then_some(Opening::NoPrompts)
     }
 
     fn reply(&self, payload: &Fields, answer: Answer) -> Option<Value> {

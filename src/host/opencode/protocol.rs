@@ -74,7 +74,7 @@ impl Protocol for Wire {
         false
     }
 
-    fn opening(&self, payload: &Fields, _call: &Call) -> Option<Opening> {
+    fn opening(&self, payload: &Fields) -> Option<Opening> {
         confining::opening(payload)
     }
 

@@ -58,10 +58,10 @@ fn with_prompts_off_a_scripts_drift_never_lands() {
             let sandbox = set_up(host.name());
             // Claude Code takes that mode from root only in what it is told is a sandbox.
             sandbox.write("../.claude/settings.json", r#"{"env": {"IS_SANDBOX": "1"}}"#);
-            let arguments: &[&str] = if host == Host::Claude {
-                &["--permission-mode", "bypassPermissions"]
-            } else {
-                &[]
+            let arguments: &[&str] = match host {
+                Host::Claude => &["--permission-mode", "bypassPermissions"],
+                Host::Codex => &["--yolo"],
+                _ => &[],
             };
             let session = rig::run_with(host, &sandbox, vec![rig::shell(host, SCRIPT)], arguments);
             assert_held(&sandbox, &format!("{host}: {}", session.heard_after(0)));

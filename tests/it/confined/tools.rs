@@ -76,9 +76,10 @@ test('has a snapshot', () => expect([1]).toMatchSnapshot())
 #[ignore = "builds a crate; see .ci/steps/confined"]
 fn cargo_builds_and_tests() {
     let manifest = "[package]\nname = 'library'\nversion = '0.1.0'\nedition = '2024'\n";
-    
+
     let code = "#[test]\nfn passes() {}\nfn main() {}\n";
-    let files = [("Cargo.toml", manifest), (".git/info/exclude", "Cargo.lock"), ("src/main.rs", code)];
+    let files =
+        [("Cargo.toml", manifest), (".git/info/exclude", "Cargo.lock"), ("src/main.rs", code)];
     let Some(sandbox) = project(&files) else { return };
     sandbox.write("../.cargo/config.toml", "");
     // The tool chain's own programs, since rustup would look for them in the sandbox's home.
