@@ -3,6 +3,7 @@
 //! The product is the binary. This library exists for it and for its tests, and promises no stable
 //! interface. Modules import only from lower layers: see `docs/architecture.md`.
 
+mod account;
 pub mod check;
 pub mod cli;
 mod config;

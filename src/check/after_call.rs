@@ -129,10 +129,10 @@ fn reach_with_no_start(call: &Call, machine: &Machine<'_>) -> Vec<PathBuf> {
     reach
 }
 
-/// The common case, which needs no look at git: with no fire nothing is judged, and an edit in
-/// scope is fine unless its text may break a rule.
+/// The common case, which needs no look at git: with no issue's fire nothing is judged, and an edit
+/// in scope is fine unless its text may break a rule.
 fn is_plainly_allowed(workspace: &Workspace, path: &RepoPath) -> bool {
-    if workspace.fire.is_none() {
+    if workspace.issues_fire().is_none() {
         return true;
     }
     let file = workspace.on_disk(path);
@@ -146,7 +146,7 @@ fn is_plainly_allowed(workspace: &Workspace, path: &RepoPath) -> bool {
 
 fn inspect(workspace: &Workspace, call: &Call, target: Target) -> anyhow::Result<Option<Verified>> {
     lifecycle::remove_merged(workspace);
-    if workspace.fire.is_none() {
+    if workspace.issues_fire().is_none() {
         return Ok(None);
     }
     let verified = verify(&Basis::of(workspace), target)?;

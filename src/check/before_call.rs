@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use anyhow::Context;
 
 use super::machine::Machine;
-use super::{advice, confinable, grants, news};
+use super::{advice, confinable, grants, news, softening};
 use crate::engine;
 use crate::engine::Ruling;
-use crate::fire::{Workspace, lifecycle, way_back};
+use crate::fire::{Workspace, lifecycle, session_fire, way_back};
 use crate::model::{
     Call, Decision, Effect, Facts, Finding, Refusal, RepoFacts, RepoPath, Step, Verdict, text,
 };
@@ -26,9 +26,18 @@ pub struct Examination {
 }
 
 /// Judges a call and logs the verdict. It cannot fail: what cannot be judged is denied.
-pub fn decide(call: &Call) -> Decision {
+///
+/// `opening_plan` is asked, at a cleared conversation's first call, for the plan that it began
+/// with.
+pub fn decide(call: &Call, opening_plan: impl FnOnce() -> Option<String>) -> Decision {
     let mut machine = Machine::new(call);
+    let tree = machine.session.as_ref();
+    if tree.is_some_and(|tree| session_fire::arm_opening_plan(&tree.workspace, opening_plan)) {
+        machine = Machine::new(call);
+    }
+    let mut may_write = false;
     let decision = rule_on(&mut machine).and_then(|(steps, mut ruling)| {
+        may_write = steps.iter().any(|step| engine::may_write(&step.effect));
         let findings = std::mem::take(&mut ruling.findings);
         let mut decision = Decision::of(findings.into_iter().map(|(_, finding)| finding).collect());
         let Some(session) = &machine.session else { return Ok(decision) };
@@ -49,7 +58,9 @@ pub fn decide(call: &Call) -> Decision {
     let decision = decision.unwrap_or_else(|error| Decision::failure(&error));
     if let Some(session) = machine.session.as_ref().filter(|_| !call.actions.is_empty()) {
         lifecycle::remove_merged(&session.workspace);
-        session.workspace.store.log(&log_entry(call, &session.workspace, &decision));
+        let saved_prompt = decision.verdict == Verdict::Allow && may_write && call.would_prompt();
+        let entry = LogEntry { saved_prompt, ..log_entry(call, &session.workspace, &decision) };
+        session.workspace.store.log(&entry);
         news::tell(&session.workspace, &decision);
     }
     decision
@@ -121,6 +132,7 @@ fn rule_on(machine: &mut Machine<'_>) -> anyhow::Result<(Vec<Step>, Ruling)> {
     let steps = machine.steps()?;
     machine.follow(&steps);
     let mut ruling = engine::judge_call(&steps, machine);
+    softening::soften(machine, &steps, &mut ruling);
     if let Some(fault) = machine.faults.take() {
         if steps.iter().any(|step| engine::may_write(&step.effect)) {
             return Err(fault);

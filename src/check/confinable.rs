@@ -23,7 +23,7 @@ pub(super) fn of(workspace: &Workspace, steps: &[Step], decision: &Decision) -> 
     };
     is_confinable.then(|| Confinable {
         issue: fire.issue.clone(),
-        is_for_issue: true,
+        is_for_issue: !fire.is_of_session,
         root: workspace.layout.root.clone(),
         state_dir: workspace.store.dir().to_owned(),
     })

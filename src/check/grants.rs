@@ -2,7 +2,8 @@
 //! given.
 
 use super::machine::Machine;
-use crate::fire::{Workspace, lifting};
+use crate::engine::SCOPE_EXCEEDED;
+use crate::fire::{Workspace, lifting, session_fire};
 use crate::model::{Act, Decision, Effect, Pattern, RepoFacts, Step, Verdict};
 use crate::session::Grant;
 
@@ -15,10 +16,20 @@ pub(super) fn asked_for(workspace: &Workspace, steps: &[Step], decision: &Decisi
     for finding in decision.deciding() {
         let Some(path) = finding.path.clone() else { continue };
         let root = workspace.layout.root.clone();
-        if workspace.judge().working_rules(&path).iter().any(|rule| rule.id == finding.rule) {
+        let is_working =
+            workspace.judge().working_rules(&path).iter().any(|rule| rule.id == finding.rule);
+        if let Some(fire) = workspace.session_fire()
+            && (is_working || finding.rule == SCOPE_EXCEEDED)
+            && !path.is_root()
+        {
+            let path = session_fire::growth(workspace, fire, &path);
+            grants.push(Grant::Scope { root: root.clone(), path });
+        }
+        if is_working {
             grants.push(Grant::WorkingRule { root, path });
         }
     }
+    grants.dedup();
     let has_lease = steps.iter().any(|step| step.effect == Effect::Act(Act::LeasePush));
     grants.extend(steps.iter().filter_map(|step| match &step.effect {
         Effect::Push(push) if has_lease && push.own => {
@@ -33,7 +44,9 @@ pub(super) fn asked_for(workspace: &Workspace, steps: &[Step], decision: &Decisi
 pub(super) fn record(machine: &Machine<'_>, grants: &[Grant]) -> anyhow::Result<bool> {
     let mut has_changed = false;
     for grant in grants {
-        let Grant::WorkingRule { root, path } = grant else { continue };
+        let (Grant::WorkingRule { root, path } | Grant::Scope { root, path }) = grant else {
+            continue;
+        };
         let Some(tree) = machine
             .session
             .clone()
@@ -42,8 +55,12 @@ pub(super) fn record(machine: &Machine<'_>, grants: &[Grant]) -> anyhow::Result<
         else {
             continue;
         };
-        let waivers = lifting::of_named(&tree.workspace.judge(), &[Pattern::literal(path)?]);
-        tree.workspace.update_fire(|fire| fire.waivers.extend(waivers))?;
+        if let Grant::Scope { .. } = grant {
+            session_fire::grow(&tree.workspace, path)?;
+        } else {
+            let waivers = lifting::of_named(&tree.workspace.judge(), &[Pattern::literal(path)?]);
+            tree.workspace.update_fire(|fire| fire.waivers.extend(waivers))?;
+        }
         has_changed = true;
     }
     Ok(has_changed)

@@ -16,6 +16,7 @@ pub mod pull_request;
 mod repairs;
 mod request;
 mod secrets;
+mod softening;
 mod verified;
 mod verify;
 

@@ -3,12 +3,13 @@
 use crate::engine;
 use crate::fire::Workspace;
 use crate::model::{Decision, Verdict};
+use crate::store::Fire;
 use crate::webhook::{Event, EventKind};
 
 /// Raises the webhook if a fire has run into a halt or a prompt.
 pub(super) fn tell(workspace: &Workspace, decision: &Decision) {
     let is_wanted = decision.verdict.stops() && workspace.policy().settings.webhook.is_set();
-    let Some(issue) = workspace.issue().filter(|_| is_wanted) else { return };
+    let Some(Fire { issue, .. }) = workspace.issues_fire().filter(|_| is_wanted) else { return };
     let event = match (workspace.halt(Some(issue)), decision.deciding().next()) {
         (Ok(Some(why)), _) => Event::new(EventKind::Halted, Some(issue), why),
         (_, Some(finding)) if decision.verdict == Verdict::Ask => {

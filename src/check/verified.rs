@@ -1,7 +1,7 @@
 //! The verdicts on the files of a diff.
 
 use crate::diff::{Repair, Undo};
-use crate::git::Oid;
+use crate::git::{Dirty, Oid};
 use crate::model::{Author, ChangeKind, Finding, RepoPath};
 
 /// One changed file and the verdict on it.
@@ -61,6 +61,8 @@ pub struct Verified {
     pub notes: Vec<String>,
     /// The denials that are on no file: of the whole change's size, or of a commit's message.
     pub budget: Vec<Finding>,
+    /// The `git status` that was judged, if the target needs one.
+    pub status: Vec<Dirty>,
 }
 
 impl Verified {

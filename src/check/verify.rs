@@ -117,6 +117,7 @@ fn judge_set(basis: &Basis, set: &ChangeSet) -> anyhow::Result<Verified> {
         budget,
         persons: Vec::new(),
         notes: Vec::new(),
+        status: set.status.clone(),
     };
     if let Target::Commit(rev) | Target::Pushed(rev) = &set.target
         && !verified.is_clean()

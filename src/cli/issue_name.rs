@@ -2,7 +2,7 @@
 
 use clap::builder::ValueParserFactory;
 
-use crate::fire::Workspace;
+use crate::fire::{Request, Workspace};
 use crate::model::IssueId;
 use crate::pipeline::Salvaged;
 use crate::tracker::{self, IssueLink};
@@ -39,5 +39,11 @@ pub(super) fn read_or_link(typed: &str) -> Result<NamedIssue, String> {
                                               GitLab, Linear or Jira: give the issue's name"
             .into()),
         None => Ok(NamedIssue { id: read(typed)?, link: None }),
+    }
+}
+
+impl From<NamedIssue> for Request {
+    fn from(issue: NamedIssue) -> Self {
+        Self { link: issue.link, ..Self::new(issue.id) }
     }
 }

@@ -13,6 +13,22 @@ const EXIT_CODES: &str = "Exit codes: 0 ok, 1 error, 2 usage, 3 halt, time-out, 
                           scope, 4 red CI or a failed gate, 5 dispatch rejected, 6 scope or \
                           ceiling exceeded.";
 
+const FIRE: &str = "\
+A fire is one run of an agent under a scope: the paths that its issue or plan
+lets it change. Work inside needs no prompt, and work outside is stopped.";
+
+const EVERYDAY: [(&str, &str); 9] = [
+    ("init", "Set up this repository"),
+    ("status", "Show what the fire or the last session did"),
+    ("rollback session", "Take an agent's last session back"),
+    ("scope-arm ISSUE", "Arm a fire with an issue's scope"),
+    ("scope-widen", "Add paths to the scope"),
+    ("undo", "Take back the changes outside the scope"),
+    ("scope-disarm", "End the fire"),
+    ("explain --command TEXT", "Say what a command would be told, and why"),
+    ("doctor", "Check that the hooks are live"),
+];
+
 /// A title, and whether a subcommand belongs under it.
 type Group = (&'static str, fn(&str) -> bool);
 
@@ -100,9 +116,21 @@ fn examples(command: &clap::Command) -> Vec<String> {
         .collect()
 }
 
+/// What `-h` shows: the commands that a person types. It fits a screen of 80 by 24.
+pub(super) fn with_introduction(root: clap::Command) -> clap::Command {
+    let mut page =
+        format!("{}\n\n{FIRE}\n\n{STRONG}Usage:{STRONG:#} firegate <COMMAND>\n\n", about(&root));
+    for (command, purpose) in EVERYDAY {
+        let _ = writeln!(page, "  {command:26} {purpose}");
+    }
+    page += "\n`firegate --help` lists every command, and `firegate COMMAND --help` tells more.\n";
+    root.override_help(page)
+}
+
 /// The command line with an overview that groups the subcommands, in place of clap's flat list.
 pub(super) fn with_overview(root: clap::Command) -> clap::Command {
-    let mut overview = format!("{}\n\n{STRONG}Usage:{STRONG:#} firegate <COMMAND>\n", about(&root));
+    let mut overview =
+        format!("{}\n\n{FIRE}\n\n{STRONG}Usage:{STRONG:#} firegate <COMMAND>\n", about(&root));
     for (title, commands) in grouped(&root) {
         let _ = writeln!(overview, "\n{STRONG}{title}:{STRONG:#}");
         for command in &commands {

@@ -1,5 +1,6 @@
 //! The command line: one folder per job, one file per subcommand.
 
+mod caller;
 mod check;
 mod exit;
 mod fire;
@@ -79,7 +80,9 @@ pub fn main() -> ExitCode {
 /// worth building.
 fn parse() -> Command {
     let whole = || {
-        let matches = manual::with_overview(Cli::command()).try_get_matches();
+        let is_brief = env::args_os().nth(1).is_none_or(|first| first == "-h");
+        let with_help = if is_brief { manual::with_introduction } else { manual::with_overview };
+        let matches = with_help(Cli::command()).try_get_matches();
         matches
             .and_then(|matches| Cli::from_arg_matches(&matches))
             .unwrap_or_else(|error| fire::with_better_tip(error).exit())

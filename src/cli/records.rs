@@ -11,6 +11,7 @@ use crate::tracker::files;
 use crate::{fire, pipeline, proof};
 
 pub(super) const ALL: &[RecordKind] = &[
+    RecordKind::of::<crate::account::Account>(),
     RecordKind::of::<ActiveRun>(),
     RecordKind::of::<DirtyAtArming>(),
     RecordKind::of::<Fire>(),
@@ -29,6 +30,7 @@ pub(super) const ALL: &[RecordKind] = &[
     RecordKind::of::<pipeline::dispatch::Review>(),
     RecordKind::of::<crate::saves::Checkpoints>(),
     RecordKind::of::<crate::saves::Manifest>(),
+    RecordKind::of::<fire::session_fire::Conversation>(),
     RecordKind::of::<fire::way_back::SessionStart>(),
     RecordKind::of::<proof::Evidence>(),
     RecordKind::of::<proof::finish::Trial>(),

@@ -64,6 +64,8 @@ pub struct ChangeSet<'a> {
     pub fork: Fork,
     pub start: Option<Oid>,
     pub paths: BTreeMap<RepoPath, Versions>,
+    /// The `git status` that it was made from, if the target needs one.
+    pub status: Vec<Dirty>,
     earlier: &'a DirtyAtArming,
 }
 
@@ -126,11 +128,13 @@ impl<'a> ChangeSet<'a> {
         let paths = committed
             .map(|delta| (delta.path, Versions::committed(delta.old, delta.new)))
             .collect();
-        let mut set = Self { target, head, merging, fork, start, paths, earlier };
+        let mut set =
+            Self { target, head, merging, fork, start, paths, status: Vec::new(), earlier };
         let branch_work =
             if is_new_work { set.work_before_arming(repo, base)? } else { Vec::new() };
         if let Some(status) = status {
-            set.overlay(repo.finish_status(status)?);
+            set.status = repo.finish_status(status)?;
+            set.overlay(set.status.clone());
         } else if let Target::Files(files) = &set.target {
             let dirty = files.iter().filter_map(|path| repo.dirty_file(head, path).transpose());
             set.overlay(dirty.collect::<anyhow::Result<Vec<_>>>()?);

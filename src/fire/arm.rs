@@ -12,10 +12,13 @@ use super::{
     Advice, Checkout, IssueText, Workspace, baseline, issue_text, lifecycle, lifting, locks, merged,
 };
 use crate::config;
+use crate::diff::base;
 use crate::git::Layout;
-use crate::model::{Cause, IssueId, Pattern, Refusal, RepoPath, Timestamp, named_enum, text};
+use crate::model::{
+    Actor, Cause, IssueId, Pattern, Refusal, RepoPath, Timestamp, named_enum, text,
+};
 use crate::policy::Source;
-use crate::scope::{self, Origin, Reading, Scope};
+use crate::scope::{self, Membership, Origin, Reading, Scope};
 use crate::store::audit::LogEntry;
 use crate::store::{Ending, Fire, ScopeSource, Store};
 use crate::tracker::{IssueLink, NoSuchIssue};
@@ -40,6 +43,8 @@ pub struct Request {
     pub read_only: bool,
     pub unattended: bool,
     pub allow_overlap: bool,
+    /// The conversation that the fire is to bind, in the place of the whole work tree.
+    pub session: Option<Actor>,
 }
 
 /// The outcome of `scope-arm`.
@@ -64,6 +69,8 @@ pub struct Armed {
     pub unattended: bool,
     /// The issue was armed here already, so the fire's changes still count from its first arming.
     pub rearmed: bool,
+    /// The one conversation that the fire binds. Null for a fire of the whole work tree.
+    pub session: Option<String>,
     #[serde(flatten)]
     pub advice: Advice,
     pub warnings: Vec<String>,
@@ -88,6 +95,7 @@ impl Request {
             read_only: false,
             unattended: false,
             allow_overlap: false,
+            session: None,
         }
     }
 
@@ -138,7 +146,8 @@ impl Request {
             }
         }
         reading.mentioned.retain(|path| !reading.scope.holds(path, workspace.case));
-        if let Some(issue) = self.text.as_ref().filter(|_| reading.scope.include().is_empty()) {
+        let needs_help = reading.scope.include().is_empty() && self.session.is_none();
+        if let Some(issue) = self.text.as_ref().filter(|_| needs_help) {
             let command =
                 format!("firegate {subcommand} {}{}", self.issue, self.text_option(issue));
             if let Some(suggestion) =
@@ -192,16 +201,22 @@ pub fn arm_under(
         );
     }
     let policy = config::load(project.as_ref(), Some(&Store::of(layout)?))?;
-    let workspace = Workspace::without_fire(layout.clone(), policy);
+    let mut workspace = Workspace::without_fire(layout.clone(), policy);
+    if let Some(actor) = &request.session {
+        workspace.enter_session(actor.clone());
+    }
     let request = request.with_text(&workspace)?;
     let tree = Checkout::of(&workspace, &layout.root)?;
     let reading = request.read(&workspace, &tree, "scope-arm")?;
     let advice = Advice::of(&reading);
-    let Reading { scope, origin, .. } = reading;
+    let Reading { mut scope, origin, .. } = reading;
 
     let held = workspace.store.lock("fires")?;
-    let earlier = earlier_fire(&workspace, &request.issue)?;
-    if !request.allow_overlap {
+    let earlier = match request.session {
+        Some(_) => carry_on_session(&workspace, &mut scope)?,
+        None => earlier_fire(&workspace, &request.issue)?,
+    };
+    if !request.allow_overlap && request.session.is_none() {
         locks::require_free(&workspace, &scope, Some(layout))?;
     }
     let fire = save(&workspace, &request, scope, project, earlier.as_ref())?;
@@ -215,7 +230,8 @@ pub fn arm_under(
         "scope-arm",
         Some(&fire.issue),
         if rearmed { "rearmed" } else { "armed" },
-    );
+    )
+    .by(request.session.as_ref());
     let entry = if request.allow_overlap {
         entry.because("allow-overlap", fire.issue.as_str())
     } else {
@@ -228,7 +244,9 @@ pub fn arm_under(
             .iter()
             .fold(entry, |entry, path| entry.because("scope", path.as_str())),
     );
-    lifecycle::begin_work(&workspace.store, &fire.issue)?;
+    if !fire.is_of_session {
+        lifecycle::begin_work(&workspace.store, &fire.issue)?;
+    }
 
     let mut armed = Armed {
         kind: ArmedKind::Armed,
@@ -243,6 +261,7 @@ pub fn arm_under(
         read_only: fire.read_only,
         unattended: fire.unattended,
         rearmed,
+        session: request.session.map(|actor| actor.session),
         advice,
         warnings: request.warning.into_iter().chain(dropped).collect(),
     };
@@ -271,6 +290,33 @@ fn earlier_fire(workspace: &Workspace, issue: &IssueId) -> anyhow::Result<Option
     Ok(None)
 }
 
+/// The session's fire that this arming carries on. What it has changed so far stays in `scope`, so
+/// that a second plan does not turn the work on the first into drift.
+fn carry_on_session(workspace: &Workspace, scope: &mut Scope) -> anyhow::Result<Option<Fire>> {
+    if let Some(fire) = Workspace::open(workspace.layout.clone())?.fire {
+        let message = format!(
+            "{} is armed here: `firegate scope-widen` adds to its scope, and a person ends it \
+             with `firegate scope-disarm`",
+            fire.issue
+        );
+        return Err(Refusal::error(Cause::AlreadyArmed, message));
+    }
+    let Some(old) = workspace.fire_records().load::<Fire>()? else { return Ok(None) };
+    let repo = workspace.repo()?;
+    let start = base::kept(repo, old.start.as_ref())?;
+    let committed = repo.changes_under(start, repo.head()?, &RepoPath::default())?;
+    let uncommitted = repo.status()?.into_iter().map(|file| file.path);
+    for path in committed.into_iter().map(|delta| delta.path).chain(uncommitted) {
+        let name = path.to_str();
+        if old.scope.holds(&name, workspace.case)
+            && scope.membership(&name, workspace.case) == Membership::Unlisted
+        {
+            scope.add(Pattern::literal(&path)?);
+        }
+    }
+    Ok(Some(old))
+}
+
 fn save(
     workspace: &Workspace,
     request: &Request,
@@ -280,10 +326,18 @@ fn save(
 ) -> anyhow::Result<Fire> {
     let Workspace { layout, store, .. } = workspace;
     let remote_default = workspace.repo()?.remote_default(None)?;
-    let branch =
-        layout.branch()?.filter(|branch| !workspace.policy().protects(branch, || remote_default));
+    // A session's fire outlives a merge, so it follows no branch.
+    let is_of_session = request.session.is_some();
+    let branch = layout
+        .branch()?
+        .filter(|branch| !is_of_session && !workspace.policy().protects(branch, || remote_default));
     let Baseline { base, start, snapshot } = match earlier {
         Some(old) => kept_baseline(workspace, old, request.base.as_deref())?,
+        None if is_of_session => {
+            // An earlier fire's plan was kept for the session's account.
+            workspace.fire_records().remove::<IssueText>()?;
+            baseline::record(workspace, request.base.as_deref())?
+        }
         None => new_baseline(workspace, request.base.as_deref())?,
     };
     let tree = Checkout::of(workspace, &layout.root)?;
@@ -305,15 +359,18 @@ fn save(
         waivers: lifting::of_named(&workspace.judge(), &typed),
         read_only: request.read_only,
         unattended: request.unattended,
+        is_of_session,
         policy,
         ended: None,
     };
     if let Some(text) = &request.text {
-        store.fire_records(&layout.tree_id()).save(text)?;
+        workspace.fire_records().save(text)?;
     }
     // The issue's copy outlasts the work tree, so that a later merge of the branch can be noticed.
-    store.issue(&fire.issue).save(&fire)?;
-    store.save_fire(layout, &fire)?;
+    if !is_of_session {
+        store.issue(&fire.issue).save(&fire)?;
+    }
+    workspace.save_fire(&fire)?;
     Ok(fire)
 }
 

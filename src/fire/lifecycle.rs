@@ -184,7 +184,7 @@ pub fn settle_pull_request(
 /// Notes the checked-out branch as the fire's, if it is unprotected and the fire has none that
 /// exists.
 pub fn note_branch(workspace: &Workspace) -> anyhow::Result<()> {
-    let Some(fire) = workspace.fire.as_ref().filter(|_| !workspace.is_borrowed) else {
+    let Some(fire) = workspace.issues_fire().filter(|_| !workspace.is_borrowed) else {
         return Ok(());
     };
     let Some(branch) = workspace.layout.branch()? else { return Ok(()) };

@@ -1,6 +1,7 @@
 //! The saves that let a person get back whatever an agent's session replaces.
 
 use std::fs;
+use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -15,6 +16,7 @@ use crate::store::Record;
 
 /// With more untracked files than this, a session's checkpoint holds the tracked ones alone.
 const MOST_UNTRACKED: usize = 5000;
+const IDLE_SESSIONS_KEPT: Duration = Duration::from_secs(14 * 24 * 3600);
 
 /// The state of a work tree before a session's first change to it.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
@@ -33,6 +35,11 @@ impl Record for SessionStart {
 /// A commit that git is sure to keep, since the work will land on it.
 pub fn lasting_commit(workspace: &Workspace) -> anyhow::Result<Option<Oid>> {
     kept(workspace.repo()?, workspace.fire.as_ref().and_then(|fire| fire.base.commit.as_ref()))
+}
+
+/// Whether the actor's session has made a call that may have changed this work tree.
+pub fn has_begun(workspace: &Workspace) -> bool {
+    workspace.session_records().is_some_and(|records| records.path::<SessionStart>().exists())
 }
 
 /// Takes the checkpoint `session`, unless this session has one here.
@@ -57,14 +64,18 @@ pub fn begin_session(workspace: &Workspace) -> anyhow::Result<()> {
     forget_old_sessions(workspace, &saves.all()?)
 }
 
-/// A session's records go with its checkpoint.
+/// A session's records go with its checkpoint. Those of one that changed nothing go by their age.
 fn forget_old_sessions(workspace: &Workspace, listed: &[Checkpoint]) -> anyhow::Result<()> {
     let tree = workspace.layout.tree_id();
     for session in workspace.store.sessions(&tree)? {
         let records = workspace.store.session(&tree, &session);
-        if let Ok(Some(SessionStart { checkpoint, .. })) = records.load()
-            && listed.iter().all(|other| other.manifest != checkpoint.manifest)
-        {
+        let is_old = match records.load() {
+            Ok(Some(SessionStart { checkpoint, .. })) => {
+                listed.iter().all(|other| other.manifest != checkpoint.manifest)
+            }
+            _ => records.last_change().is_some_and(|at| at.age() > IDLE_SESSIONS_KEPT),
+        };
+        if is_old {
             records.clear()?;
         }
     }
@@ -147,7 +158,7 @@ fn unsaved(workspace: &Workspace, paths: &[RepoPath]) -> Vec<RepoPath> {
 
 /// Saves what a person has changed during a session, before a script of the agent's can reach it.
 pub fn save_persons_edits(workspace: &Workspace) -> anyhow::Result<()> {
-    if !workspace.session_records().is_some_and(|records| records.path::<SessionStart>().exists()) {
+    if !has_begun(workspace) {
         return Ok(());
     }
     let changes = baseline::recent_persons_changes(workspace)?.into_iter();

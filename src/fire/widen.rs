@@ -38,8 +38,11 @@ pub struct Widened {
     pub waived: Vec<String>,
     pub reason: String,
     /// What a person posts on the pull request, for CI to pass these paths. Null if a rule that
-    /// binds everyone was waived, which no comment lifts.
+    /// binds everyone was waived, which no comment lifts, and for a session's fire, which CI does
+    /// not know.
     pub comment: Option<String>,
+    #[serde(skip)]
+    pub is_of_session: bool,
     #[serde(flatten)]
     pub advice: Advice,
 }
@@ -74,8 +77,9 @@ pub fn widen(workspace: &Workspace, request: WidenRequest) -> anyhow::Result<Wid
 
     let held = workspace.store.lock("fires")?;
     // Another widening may have been saved while this one waited for the lock.
-    let mut fire =
-        Workspace::open(workspace.layout.clone())?.armed(request.issue.as_ref())?.clone();
+    let mut fire = Workspace::open_for(workspace.layout.clone(), workspace.actor.clone())?
+        .armed(request.issue.as_ref())?
+        .clone();
     if fire.read_only {
         let message = format!(
             "{0} is read-only: a person gives it a scope with `firegate scope-arm {0}`",
@@ -100,7 +104,7 @@ pub fn widen(workspace: &Workspace, request: WidenRequest) -> anyhow::Result<Wid
             return Err(Refusal::usage(message));
         }
     }
-    if !request.allow_overlap {
+    if !request.allow_overlap && !fire.is_of_session {
         let mut gain = Scope::new(Vec::new(), fire.scope.exclude().to_vec());
         new.iter().for_each(|entry| drop(gain.widen(entry, workspace.case)));
         locks::require_free(workspace, &gain, Some(&workspace.layout))?;
@@ -119,10 +123,11 @@ pub fn widen(workspace: &Workspace, request: WidenRequest) -> anyhow::Result<Wid
     };
     fire.waivers.extend(request.waive.iter().map(waiver));
     fire.waivers.extend(lifting::of_named(&workspace.judge(), &added));
-    workspace.store.save_fire(&workspace.layout, &fire)?;
+    workspace.save_fire(&fire)?;
     drop(held);
 
     let entry = LogEntry::outcome("scope-widen", Some(&fire.issue), WidenedKind::Widened)
+        .by(workspace.actor.as_ref())
         .because("reason", &reason);
     let entry = request.waive.iter().fold(entry, |entry, rule| entry.because("waive", rule));
     workspace
@@ -138,7 +143,8 @@ pub fn widen(workspace: &Workspace, request: WidenRequest) -> anyhow::Result<Wid
         request.waive.is_empty() || waived.all(|rule| rule.binds != AppliesTo::Everyone);
     Ok(Widened {
         kind: WidenedKind::Widened,
-        comment: is_grantable.then(|| allowance.comment()),
+        comment: (is_grantable && !fire.is_of_session).then(|| allowance.comment()),
+        is_of_session: fire.is_of_session,
         issue,
         added,
         lifted,

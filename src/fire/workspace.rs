@@ -80,14 +80,23 @@ impl Workspace {
 
     /// Fails if the state or the config cannot be read.
     pub fn open(layout: Layout) -> anyhow::Result<Self> {
-        let (workspace, unreadable) = Self::open_leniently(layout);
+        Self::open_for(layout, None)
+    }
+
+    /// As `actor` meets it: with no issue's fire, under that of their session.
+    pub fn open_for(layout: Layout, actor: Option<Actor>) -> anyhow::Result<Self> {
+        let (workspace, unreadable) = Self::open_leniently_for(layout, actor);
         unreadable.into_result().map(|()| workspace)
     }
 
     /// Opens with whatever can be read, for what must work in a broken set-up: calls that only
     /// read, `halt` and `cleanup`.
     pub fn open_leniently(layout: Layout) -> (Self, Unreadable) {
-        let mut workspace = Self::without_fire(layout, Policy::default());
+        Self::open_leniently_for(layout, None)
+    }
+
+    pub fn open_leniently_for(layout: Layout, actor: Option<Actor>) -> (Self, Unreadable) {
+        let mut workspace = Self { actor, ..Self::without_fire(layout, Policy::default()) };
         let state = workspace.load_fire().err();
         let project = workspace.project_config();
         let policy =
@@ -126,7 +135,37 @@ impl Workspace {
         {
             self.merged_fire = self.fire.take();
         }
+        if let Some(records) = self.session_records().filter(|_| self.fire.is_none())
+            && let Some(fire) = records.load()?
+        {
+            self.fire = Some(fire);
+            self.fire_records = records;
+        }
         Ok(())
+    }
+
+    /// From here on, what is armed is a fire of `actor`'s session.
+    pub(super) fn enter_session(&mut self, actor: Actor) {
+        self.fire_records = self.store.session(&self.layout.tree_id(), &actor.session);
+        self.actor = Some(actor);
+    }
+
+    /// The fire, unless it is only a session's.
+    pub fn issues_fire(&self) -> Option<&Fire> {
+        self.fire.as_ref().filter(|fire| !fire.is_of_session)
+    }
+
+    /// The fire, if it is a session's.
+    pub fn session_fire(&self) -> Option<&Fire> {
+        self.fire.as_ref().filter(|fire| fire.is_of_session)
+    }
+
+    /// The caller holds the lock on the fires.
+    pub(super) fn save_fire(&self, fire: &Fire) -> anyhow::Result<()> {
+        match fire.is_of_session {
+            true => self.fire_records.save(fire),
+            false => self.store.save_fire(&self.layout, fire),
+        }
     }
 
     /// The project's config: as frozen at arming while a fire is armed, else as on disk.

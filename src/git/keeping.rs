@@ -31,6 +31,16 @@ impl Repo {
         base: Option<Oid>,
         edits: &[(RepoPath, Option<FileVersion>)],
     ) -> anyhow::Result<Oid> {
+        self.edit_tree(base, edits, |tree| Ok(self.gix.write_object(tree)?.detach()))
+    }
+
+    /// The same, with each new tree handed to `write`.
+    pub(super) fn edit_tree(
+        &self,
+        base: Option<Oid>,
+        edits: &[(RepoPath, Option<FileVersion>)],
+        write: impl FnMut(&gix::objs::Tree) -> anyhow::Result<gix::ObjectId>,
+    ) -> anyhow::Result<Oid> {
         let hash = self.gix.object_hash();
         let root = base.map_or(Ok(Vec::new()), |tree| self.read(tree, Kind::Tree))?;
         let mut editor = Editor::new(TreeRef::from_bytes(&root, hash)?.into(), &self.objects, hash);
@@ -48,7 +58,6 @@ impl Repo {
             };
             editor.upsert(path.as_bytes().split_str("/").map(ByteSlice::as_bstr), kind, id.0)?;
         }
-        let write = |tree: &gix::objs::Tree| anyhow::Ok(self.gix.write_object(tree)?.detach());
         editor.write(write).map(Oid)
     }
 

@@ -185,8 +185,14 @@ impl Repo {
         let mut choose = |_: &bstr::BStr, wanted: &mut gix::attrs::search::Outcome| {
             chosen.matching_attributes(wanted);
         };
+        // Git leaves the line ends alone in a file that was committed with CRLF.
+        let mut committed = |old: &mut Vec<u8>| {
+            let found =
+                self.head().ok().flatten().and_then(|head| self.file_at(head, path).ok()?);
+            Ok(found.map(|found| *old = found))
+        };
         pipeline
-            .convert_to_git(fs::File::open(file)?, path.as_path(), &mut choose, &mut |_| Ok(None))?
+            .convert_to_git(fs::File::open(file)?, path.as_path(), &mut choose, &mut committed)?
             .read_to_end(&mut content)?;
         Ok(content)
     }

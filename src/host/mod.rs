@@ -2,6 +2,7 @@
 //! into its exact reply, and `setup.rs` says where its hook is registered and what keeps that from
 //! running.
 
+pub mod caller;
 mod claude;
 pub mod codex;
 mod copilot;

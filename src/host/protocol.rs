@@ -16,10 +16,14 @@ pub enum Event {
     PostTool,
     /// The agent wants to finish, and has not been sent back yet.
     Stop,
+    /// It wants to finish after having been sent back, and may.
+    LastStop,
     /// A person has sent a prompt.
     Prompt,
     /// A session or a sub-agent begins.
     Start,
+    /// The conversation is over.
+    End,
 }
 
 /// What firegate says.
@@ -69,6 +73,21 @@ pub(super) trait Protocol {
     /// Whether a note can go with the verdict. If not, it waits for the end of the call.
     fn carries_notes(&self) -> bool {
         true
+    }
+
+    /// Whether it shows a reply's `systemMessage` to the person.
+    fn shows_notices(&self) -> bool {
+        false
+    }
+
+    /// The plan that a person has accepted, if this is the end of the call that put it to them.
+    fn accepted_plan(&self, _payload: &Fields) -> Option<String> {
+        None
+    }
+
+    /// The plan that the conversation began with, if accepting one cleared the last.
+    fn opening_plan(&self, _payload: &Fields) -> Option<String> {
+        None
     }
 
     /// Its name under `[hosts] approve`, if an approval lifts a protection of its own.

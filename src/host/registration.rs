@@ -67,7 +67,19 @@ impl Trust {
 pub struct Commands {
     pub pre_tool: String,
     pub others: BTreeSet<String>,
+    /// Those of [`EXTRAS`] that `init` would add.
+    pub lacking: Vec<&'static str>,
 }
+
+/// The events and tools that the gate holds without, each with what it is for.
+const EXTRAS: &[(&str, &str)] = &[
+    ("UserPromptSubmit", "saving your edits between turns"),
+    ("BeforeAgent", "saving your edits between turns"),
+    ("ExitPlanMode", "a scope from the plan that you accept"),
+    ("SessionEnd", "ending a session's fire"),
+    ("PermissionRequest", "running scripts confined in place of a prompt"),
+    ("ExitWorktree", "guarding a work tree that the agent leaves"),
+];
 
 /// What `init`, `uninstall` and `doctor` need to know of one host.
 pub trait Setup {
@@ -209,9 +221,16 @@ fn registered_commands(host: Host, settings: &Value) -> Result<Commands, String>
         parse_settings(registration.template.as_bytes()).map_err(|error| error.to_string())?;
     let mut pre_tool = String::new();
     let mut others = BTreeSet::new();
+    let mut lacking = Vec::new();
     for event in template["hooks"].as_object().into_iter().flat_map(|events| events.keys()) {
         let found = host.our_handlers(settings, event);
         let wanted = host.our_handlers(&template, event);
+        if let Some((_, purpose)) =
+            EXTRAS.iter().find(|(name, _)| name == event && found.is_empty())
+        {
+            lacking.push(*purpose);
+            continue;
+        }
         let (found, wanted) =
             found.first().zip(wanted.first()).ok_or(format!("has no firegate hook for {event}"))?;
         let command = command_of(found.value).unwrap_or_default();
@@ -221,8 +240,13 @@ fn registered_commands(host: Host, settings: &Value) -> Result<Commands, String>
         let keys_agree = ["type", "async", "if", "args", "onFailure", "failClosed"]
             .iter()
             .all(|key| found.value[key] == wanted.value[key]);
-        let covers =
-            found.group["matcher"].is_null() || found.group["matcher"] == wanted.group["matcher"];
+        let mut covers = true;
+        for tool in unmatched(found.group, wanted.group) {
+            match EXTRAS.iter().find(|(name, _)| *name == tool) {
+                Some((_, purpose)) => lacking.push(*purpose),
+                None => covers = false,
+            }
+        }
         let shared = command_of(wanted.value).unwrap_or_default();
         let is_current = [tail(shared), tail(&for_owner(shared))].contains(&tail(command));
         if !keys_agree || !covers || !is_current {
@@ -236,7 +260,14 @@ fn registered_commands(host: Host, settings: &Value) -> Result<Commands, String>
             others.insert(command.to_owned());
         }
     }
-    Ok(Commands { pre_tool, others })
+    Ok(Commands { pre_tool, others, lacking })
+}
+
+/// The tools that the group `wanted` is run for, and `found` is not. No matcher stands for all.
+fn unmatched<'a>(found: &Value, wanted: &'a Value) -> Vec<&'a str> {
+    let Some(found) = found["matcher"].as_str() else { return Vec::new() };
+    let wanted = wanted["matcher"].as_str().unwrap_or(".*").split('|');
+    wanted.filter(|tool| found.split('|').all(|other| other != *tool)).collect()
 }
 
 /// A host's TOML, or its JSON less any comment lines; null if it cannot be read.

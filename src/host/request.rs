@@ -22,6 +22,8 @@ pub struct Request<'a> {
     /// Why the payload could be read only in part.
     fault: Option<String>,
     approvable: bool,
+    /// A line for the person, which the agent does not get.
+    pub notice: Option<String>,
 }
 
 impl<'a> Request<'a> {
@@ -39,7 +41,7 @@ impl<'a> Request<'a> {
         };
         let host =
             if registered == Host::Claude { claude::real_caller(&payload) } else { registered };
-        Self { host, borrowed: host != registered, payload, fault, approvable: false }
+        Self { host, borrowed: host != registered, payload, fault, approvable: false, notice: None }
     }
 
     /// The event to answer, if there is one.
@@ -59,6 +61,19 @@ impl<'a> Request<'a> {
         let is_sub_agent =
             self.host.protocol().ids(&self.payload)[1].is_some() || self.payload.has("agentName");
         !is_sub_agent && self.payload.text("source").is_none_or(|source| source != "compact")
+    }
+
+    /// Whether a start is that of a conversation which takes the place of a cleared one.
+    pub fn follows_clearing(&self) -> bool {
+        self.payload.text("source").is_some_and(|source| source == "clear")
+    }
+
+    pub fn accepted_plan(&self) -> Option<String> {
+        self.host.protocol().accepted_plan(&self.payload)
+    }
+
+    pub fn opening_plan(&self) -> Option<String> {
+        self.host.protocol().opening_plan(&self.payload)
     }
 
     /// Whether the whole payload was read. If not, a repeated stop cannot be told from a first one.
@@ -118,11 +133,13 @@ impl<'a> Request<'a> {
 
     /// What to print. Every host is answered with exit code 0.
     pub fn reply(&self, answer: Answer) -> String {
-        self.host
-            .protocol()
-            .reply(&self.payload, answer)
-            .map(|reply| format!("{reply}\n"))
-            .unwrap_or_default()
+        let mut reply = self.host.protocol().reply(&self.payload, answer);
+        if let Some(notice) =
+            self.notice.as_deref().filter(|_| self.host.protocol().shows_notices())
+        {
+            reply.get_or_insert_default()["systemMessage"] = notice.into();
+        }
+        reply.map(|reply| format!("{reply}\n")).unwrap_or_default()
     }
 
     /// Where an approval lifts one of the host's own protections, the user must opt in.

@@ -36,6 +36,15 @@ pub enum Action {
     Direct(Effect),
 }
 
+impl Call {
+    /// Whether the host would ask a person before it lets the call change something.
+    pub fn would_prompt(&self) -> bool {
+        let is_command = self.actions.iter().any(|action| matches!(action, Action::Shell { .. }));
+        self.prompts == Prompts::EditsAndCommands
+            || (self.prompts == Prompts::Commands && is_command)
+    }
+}
+
 /// What the host asks a person about, where firegate has no opinion.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Prompts {

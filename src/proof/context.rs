@@ -60,7 +60,7 @@ named_enum! {
 pub fn context(workspace: &Workspace) -> anyhow::Result<Context> {
     let fire = workspace.armed(None)?;
     let changes = check::verify(&Basis::of(workspace), Target::WorkTree)?;
-    let proof = Proof::of(workspace)?;
+    let proof = Proof::of(workspace, &changes)?;
     let missing =
         if fire.ended == Some(Ending::Merged) { Vec::new() } else { proof.gaps(fire, &changes) };
     Ok(Context {

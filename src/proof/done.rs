@@ -91,8 +91,8 @@ pub fn is_link(argument: &str) -> bool {
 /// With no `evidence`, what was last given for this tree still holds.
 pub fn done(workspace: &Workspace, evidence: Option<&str>) -> anyhow::Result<Done> {
     let armed = unhalted(workspace)?;
-    let tree = workspace.repo()?.work_tree_id()?;
     let changes = check::verify(&Basis::of(workspace), Target::WorkTree)?;
+    let tree = workspace.repo()?.work_tree_id_with(&changes.status)?;
     let mut recorded = Evidence::load(workspace)?;
     let mut unmatched = Vec::new();
     if let Some(typed) = evidence {

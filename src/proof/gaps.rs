@@ -65,8 +65,10 @@ pub enum GapKind {
 }
 
 impl Proof {
-    pub fn of(workspace: &Workspace) -> anyhow::Result<Self> {
-        Self::with(workspace, workspace.repo()?.work_tree_id()?, &Evidence::load(workspace)?)
+    /// `changes` are those of the work tree, so that both are of one moment.
+    pub fn of(workspace: &Workspace, changes: &Verified) -> anyhow::Result<Self> {
+        let tree = workspace.repo()?.work_tree_id_with(&changes.status)?;
+        Self::with(workspace, tree, &Evidence::load(workspace)?)
     }
 
     pub(super) fn with(
@@ -173,7 +175,7 @@ impl Proof {
     }
 
     /// One line on the review, unless there is none and none is required.
-    pub(super) fn review_line(&self) -> Option<String> {
+    pub fn review_line(&self) -> Option<String> {
         match (&self.review.last, self.review.state) {
             (Some(last), ReviewState::Stale) => Some(format!("stale: {last}")),
             (Some(last), _) => Some(last.to_string()),

@@ -112,7 +112,7 @@ pub fn rollback(
 }
 
 /// The files that are not as the checkpoint has them: those to put back, and those that must stay.
-pub(super) fn changes_to(
+pub fn changes_to(
     workspace: &Workspace,
     checkpoint: &Checkpoint,
     dirty: &[Dirty],

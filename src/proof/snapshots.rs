@@ -71,6 +71,12 @@ pub(super) fn find(workspace: &Workspace, name: Option<&str>) -> anyhow::Result<
     Ok(found.clone())
 }
 
+/// The checkpoint's name, or its id where a newer one has the same name.
+pub fn shortest_name(workspace: &Workspace, checkpoint: &Checkpoint) -> anyhow::Result<String> {
+    let is_newest = find(workspace, Some(&checkpoint.name))?.commit == checkpoint.commit;
+    Ok(if is_newest { checkpoint.name.clone() } else { checkpoint.commit.short() })
+}
+
 /// A new checkpoint.
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]

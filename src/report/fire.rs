@@ -6,6 +6,7 @@ use super::{FAINT, GOOD, Report, WARN};
 use crate::fire::lifecycle::{Disarmed, DisarmedKind};
 use crate::fire::{Armed, ArmedKind, Widened};
 use crate::model::{Pattern, text};
+use crate::store::Widening;
 
 impl Report for Armed {
     fn findings(&self) -> Vec<String> {
@@ -22,11 +23,11 @@ impl fmt::Display for Armed {
         let verb = if self.rearmed { "Re-armed" } else { "Armed" };
         let source = text::plain(&self.source);
         let base = text::plain(&self.base);
-        writeln!(
-            f,
-            "{GOOD}{verb}{GOOD:#} {} {FAINT}from {source}, to land on {base}{FAINT:#}",
-            self.issue
-        )?;
+        let (name, span) = match self.session {
+            Some(_) => ("this session", "until it ends".into()),
+            None => (self.issue.as_str(), format!("to land on {base}")),
+        };
+        writeln!(f, "{GOOD}{verb}{GOOD:#} {name} {FAINT}from {source}, {span}{FAINT:#}")?;
         if self.read_only {
             writeln!(f, "  read-only: nothing in the repository may change")?;
         }
@@ -55,6 +56,18 @@ pub fn write_entries(
     exclude.iter().try_for_each(|entry| writeln!(f, "  - {entry}"))
 }
 
+pub fn write_widenings(f: &mut fmt::Formatter<'_>, widenings: &[Widening]) -> fmt::Result {
+    widenings.iter().try_for_each(|Widening { at, paths, reason }| {
+        let paths = Vec::from_iter(paths.iter().map(ToString::to_string)).join(", ");
+        writeln!(
+            f,
+            "  {WARN}widened{WARN:#} {} ago with {paths}: {}",
+            at.rough_age(),
+            text::plain(reason)
+        )
+    })
+}
+
 impl Report for Widened {
     fn findings(&self) -> Vec<String> {
         self.advice.lines()
@@ -74,6 +87,7 @@ impl fmt::Display for Widened {
             Some(comment) => {
                 writeln!(f, "CI passes it once a person comments on the pull request:\n  {comment}")
             }
+            None if self.is_of_session => Ok(()),
             None => writeln!(f, "In CI, only a `[[waiver]]` in the base's config lifts that rule."),
         }
     }

@@ -129,6 +129,10 @@ impl Journal {
         })
     }
 
+    pub(super) fn knows(&self, actor: &Actor) -> bool {
+        self.lines.iter().any(|(_, rest)| self.words(rest).0 == actor.session)
+    }
+
     pub(super) fn reach_of(&self, actor: &Actor) -> Vec<PathBuf> {
         let lines = self.lines.iter().map(|(_, rest)| self.words(rest));
         let own = lines.filter(|(who, _)| By::parse(who).author(Some(actor)) == Author::Own);

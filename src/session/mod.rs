@@ -105,6 +105,15 @@ impl Calls {
         }
     }
 
+    /// The session whose call runs this very command, where its shell says that it is `named`.
+    pub fn caller(&self, named: Option<&Actor>) -> Option<Actor> {
+        let running = self.open().iter().filter(|call| call.runs_firegate).map(|call| &call.actor);
+        let is_named = |actor: &&Actor| named.is_some_and(|named| named.session == actor.session);
+        // A command that a person types into the client passes no hook.
+        let typed = || named.filter(|named| self.journal().knows(named));
+        running.clone().find(is_named).or(running.clone().next()).or_else(typed).cloned()
+    }
+
     /// The files and directories that the actor's calls could reach.
     pub fn reach_of(&self, actor: &Actor) -> Vec<PathBuf> {
         self.journal().reach_of(actor)

@@ -35,7 +35,7 @@ pub struct OpenCall {
 pub enum Grant {
     /// A working rule is lifted for this file of the work tree at `root`.
     WorkingRule { root: PathBuf, path: RepoPath },
-    /// A session fire's scope grows by this file's directory.
+    /// A session fire's scope grows by this file or directory.
     Scope { root: PathBuf, path: RepoPath },
     /// The branch may be rewritten on its remote, once.
     Lease { branch: String },

@@ -13,6 +13,7 @@ use crate::os;
 
 const SKILLS: &[(&str, &str)] = &[
     ("work/SKILL.md", include_str!("../../hooks/skills/work/SKILL.md")),
+    ("fire/SKILL.md", include_str!("../../hooks/skills/fire/SKILL.md")),
     ("build-team/SKILL.md", include_str!("../../hooks/skills/build-team/SKILL.md")),
     ("build-team/personas.md", include_str!("../../hooks/skills/build-team/personas.md")),
 ];

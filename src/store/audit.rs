@@ -2,7 +2,8 @@
 
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::os::unix::fs::FileExt;
+use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use bstr::ByteSlice;
@@ -10,7 +11,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{FORMAT_VERSION, Store};
-use crate::model::{Call, Finding, IssueId, Timestamp, Verdict, text};
+use crate::model::{Actor, Call, Finding, IssueId, Timestamp, Verdict, text};
 
 /// The size at which the current file becomes the older one.
 const ROTATE_AT: u64 = 4 << 20;
@@ -36,6 +37,9 @@ pub struct LogEntry {
     pub session: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub verdict: Option<Verdict>,
+    /// The host would have asked a person about the call, had firegate not approved it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub saved_prompt: bool,
     /// How a subcommand ended: the `kind` of its report.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub outcome: Option<String>,
@@ -64,6 +68,7 @@ impl LogEntry {
             tool: None,
             session: None,
             verdict: None,
+            saved_prompt: false,
             outcome: None,
             causes,
         }
@@ -92,6 +97,11 @@ impl LogEntry {
     pub fn of(self, call: &Call) -> Self {
         let tool = Some(call.tool.clone()).filter(|tool| !tool.is_empty());
         Self { tool, session: Some(call.actor.session.clone()), ..self }
+    }
+
+    /// Names the session that ran a subcommand, if one did.
+    pub fn by(self, actor: Option<&Actor>) -> Self {
+        Self { session: actor.map(|actor| actor.session.clone()), ..self }
     }
 
     pub fn because(mut self, rule: &str, subject: &str) -> Self {
@@ -135,20 +145,52 @@ impl Store {
         Ok(())
     }
 
-    /// Every entry, oldest first. A line that a crash cut short is passed over.
+    /// Every entry, oldest first.
     pub fn log_entries(&self) -> anyhow::Result<Vec<LogEntry>> {
+        self.log_entries_since(None, "")
+    }
+
+    /// The entries from `since` on whose line holds `text`, oldest first. The older part of the log
+    /// is not read.
+    pub fn log_entries_since(
+        &self,
+        since: Option<Timestamp>,
+        text: &str,
+    ) -> anyhow::Result<Vec<LogEntry>> {
+        let wanted = memchr::memmem::Finder::new(text);
         let mut entries = Vec::new();
-        for path in self.log_files().iter().filter(|path| path.exists()) {
-            let bytes =
-                fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-            let parse = |line: &[u8]| serde_json::from_slice::<LogEntry>(line).ok();
-            // The entry after such a line goes on where that one broke off.
-            entries.extend(
-                bytes.lines().filter_map(|line| {
-                    parse(line).or_else(|| parse(&line[line.rfind(OPENING)?..]))
-                }),
-            );
+        for path in self.log_files().iter().rev().filter(|path| path.exists()) {
+            let (bytes, is_enough) =
+                tail(path, since).with_context(|| format!("cannot read {}", path.display()))?;
+            let lines = bytes.lines().filter(|line| wanted.find(line).is_some());
+            entries.splice(..0, lines.filter_map(parse).filter(|entry| Some(entry.at) >= since));
+            if is_enough {
+                break;
+            }
         }
         Ok(entries)
+    }
+}
+
+/// A line that a crash cut short is passed over. The entry after it goes on where it broke off.
+fn parse(line: &[u8]) -> Option<LogEntry> {
+    let whole = |line: &[u8]| serde_json::from_slice(line).ok();
+    whole(line).or_else(|| whole(&line[line.rfind(OPENING)?..]))
+}
+
+/// An end of the file that has all its entries from `since` on, and whether it reaches back before
+/// that.
+fn tail(path: &Path, since: Option<Timestamp>) -> io::Result<(Vec<u8>, bool)> {
+    let file = File::open(path)?;
+    let size = file.metadata()?.len();
+    let mut length = if since.is_some() { size.min(4 << 10) } else { size };
+    loop {
+        let mut bytes = vec![0; length as usize];
+        file.read_exact_at(&mut bytes, size - length)?;
+        let is_enough = bytes.lines().find_map(parse).is_some_and(|first| Some(first.at) < since);
+        if is_enough || length == size {
+            return Ok((bytes, is_enough));
+        }
+        length = size.min(4 * length);
     }
 }

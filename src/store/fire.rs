@@ -45,6 +45,9 @@ pub struct Fire {
     /// Nobody can answer, so every `ask` is a `deny`.
     #[serde(default)]
     pub unattended: bool,
+    /// It has no issue, and binds one conversation with an agent.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_of_session: bool,
     /// The project's config as it was at arming.
     pub policy: Option<Source>,
     pub ended: Option<Ending>,
@@ -53,7 +56,7 @@ pub struct Fire {
 impl Fire {
     pub fn terms(&self) -> FireTerms<'_> {
         FireTerms {
-            name: self.issue.as_str(),
+            name: if self.is_of_session { "this session" } else { self.issue.as_str() },
             scope: &self.scope,
             waivers: &self.waivers,
             read_only: self.read_only,

@@ -10,6 +10,7 @@ use schemars::JsonSchema;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 
+use crate::model::Timestamp;
 use crate::os::if_present;
 
 /// The version of every stored format.
@@ -82,6 +83,11 @@ impl RecordDir {
     pub fn clear(&self) -> anyhow::Result<()> {
         let removed = if_present(fs::remove_dir_all(&self.dir)).map_err(explain_write);
         removed.map(drop).with_context(|| format!("cannot remove {}", self.dir.display()))
+    }
+
+    /// When a record was last saved or removed here.
+    pub fn last_change(&self) -> Option<Timestamp> {
+        fs::metadata(&self.dir).and_then(|found| found.modified()).map(Timestamp).ok()
     }
 
     /// Removes every record but `T`.

@@ -2,15 +2,17 @@
 
 use crate::fixtures::{Repo, SMALL, Size, binary, peer, source};
 use crate::timing::{Group, Job};
-use crate::{confined, scopes, subcommands};
+use crate::{confined, growth, scopes, sessions, subcommands};
 
 type Section = (&'static str, fn() -> Vec<Group>);
 
-pub const SECTIONS: [Section; 10] = [
+pub const SECTIONS: [Section; 12] = [
     ("Pre-tool decisions", pre_tool),
     ("Pre-tool decisions in each host", hosts),
     ("Pre-tool decisions on large inputs", large_inputs),
     ("After a tool call", post_tool),
+    ("Sessions", sessions::groups),
+    ("Growth", growth::groups),
     ("diff-verify", diff_verify),
     ("Git hooks", git_hooks),
     ("Reading and comparing scopes", scopes::groups),
@@ -23,9 +25,9 @@ const COMPOUND: &str =
     "cd src && sed -i 's/a/b/' d0/f2.ts && npm test 2>&1 | tail -20 && git status --short";
 const CLOSING: &str = "git add -A && git commit -m \"$(cat <<'EOF'\nRenew twice\n\nIt's \
                        needed.\nEOF\n)\" && git push -u origin HEAD";
-const ALLOW: &str = "\"allow\"";
+pub const ALLOW: &str = "\"allow\"";
 
-fn small() -> Repo {
+pub fn small() -> Repo {
     Repo::armed("small", SMALL, "")
 }
 
@@ -47,12 +49,12 @@ pub fn program(repo: &Repo, command: &str) -> Job {
     Job::new(&format!("`{command}`"), repo, &command.split(' ').collect::<Vec<_>>(), "")
 }
 
-fn against_nothing(jobs: Vec<Job>) -> Group {
+pub fn against_nothing(jobs: Vec<Job>) -> Group {
     Group { baseline: program(&small(), "/bin/true"), jobs }
 }
 
 /// Rust's `{:?}` of plain ASCII text is JSON too.
-fn payload(repo: &Repo, event: &str, tool: &str, input: &str) -> String {
+pub fn payload(repo: &Repo, event: &str, tool: &str, input: &str) -> String {
     let cwd = &repo.root;
     let transcript = repo.home().join(".claude/projects/bench/session.jsonl");
     format!(
@@ -62,15 +64,15 @@ fn payload(repo: &Repo, event: &str, tool: &str, input: &str) -> String {
     )
 }
 
-fn bash_payload(repo: &Repo, event: &str, command: &str) -> String {
+pub fn bash_payload(repo: &Repo, event: &str, command: &str) -> String {
     payload(repo, event, "Bash", &format!(r#"{{"command":{command:?}}}"#))
 }
 
-fn bash(name: &str, repo: &Repo, command: &str, expected: &str) -> Job {
+pub fn bash(name: &str, repo: &Repo, command: &str, expected: &str) -> Job {
     firegate(name, repo, "hook claude", expected).stdin(&bash_payload(repo, "PreToolUse", command))
 }
 
-fn write(name: &str, repo: &Repo, path: &str, lines: usize, expected: &str) -> Job {
+pub fn write(name: &str, repo: &Repo, path: &str, lines: usize, expected: &str) -> Job {
     let input =
         format!(r#"{{"file_path":{:?},"content":{:?}}}"#, repo.root.join(path), source(1, lines));
     firegate(name, repo, "hook claude", expected).stdin(&payload(
@@ -170,8 +172,6 @@ fn large_inputs() -> Vec<Group> {
             bash("here-document of 1 MB", &repo, &here_document, ALLOW),
             bash("chain of 500 commands", &repo, &["cat src/d0/f2.ts"; 500].join(" && "), ALLOW),
             bash("`rm -r` of 50 files", &large(), "rm -r src/d7", ALLOW),
-            bash("refusing `env` 5,000 times", &repo, &"env ".repeat(5_000), "past a limit"),
-            bash("refusing `env` 50,000 times", &repo, &"env ".repeat(50_000), "past a limit"),
         ]),
         search(&repo, "50"),
         search(&large(), "100,000"),
@@ -204,14 +204,19 @@ fn post_tool() -> Vec<Group> {
             baseline: program(&repo, "git status --porcelain"),
             jobs: vec![after(&format!("after a script, {files} files"), &repo, "node generate.js")],
         });
-    sizes
-        .into_iter()
-        .chain([against_nothing(vec![after(
-            "after a command that only reads",
-            &large(),
-            "git log | head",
-        )])])
-        .collect()
+    let mut quick = vec![after("after a command that only reads", &large(), "git log | head")];
+    for (repo, size) in [(small(), "50 files"), (large(), "100,000 files")] {
+        for (what, path) in
+            [("an edit", "src/d0/f2.ts"), ("an edit to a test", "tests/d0/f2.test.ts")]
+        {
+            let input = format!(r#"{{"file_path":{:?},"content":"x"}}"#, repo.root.join(path));
+            let start = payload(&repo, "PreToolUse", "Write", &input);
+            let job = firegate(&format!("after {what}, {size}"), &repo, "hook claude", "");
+            let job = job.stdin(&payload(&repo, "PostToolUse", "Write", &input));
+            quick.push(job.after(&format!("firegate hook claude <<'END'\n{start}\nEND")));
+        }
+    }
+    sizes.into_iter().chain([against_nothing(quick)]).collect()
 }
 
 fn long_branch() -> Repo {

@@ -6,7 +6,9 @@
 mod cases;
 mod confined;
 mod fixtures;
+mod growth;
 mod scopes;
+mod sessions;
 mod subcommands;
 mod timing;
 

@@ -16,6 +16,7 @@ mod policy;
 mod programs;
 mod project;
 mod proof;
+mod sessions;
 mod shell;
 mod support;
 mod tour;

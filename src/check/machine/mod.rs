@@ -49,6 +49,10 @@ impl<'a> Machine<'a> {
         machine
     }
 
+    pub fn call(&self) -> &'a Call {
+        self.call
+    }
+
     /// The work tree around the current directory. One with no fire of its own may be under
     /// another's:
     ///
@@ -58,9 +62,14 @@ impl<'a> Machine<'a> {
     /// | a submodule or a clone inside an armed tree, or no tree | the armed tree |
     fn find_session(&self) -> Option<Rc<OpenWorkTree>> {
         let here = self.tree(&self.cwd);
-        if here.as_ref().is_some_and(|tree| tree.workspace.fire.is_some()) {
+        if here.as_ref().is_some_and(|tree| tree.workspace.issues_fire().is_some()) {
             return here;
         }
+        // An issue's fire goes before a session's, wherever it is armed.
+        let has_own = here.as_ref().is_some_and(|tree| tree.workspace.fire.is_some());
+        let governs = |outer: &Rc<OpenWorkTree>| {
+            outer.workspace.fire.as_ref().is_some_and(|fire| !(has_own && fire.is_of_session))
+        };
         let layout = here.as_ref().map(|tree| &tree.workspace.layout);
         let launched_in = self.call.launch_dir.as_ref().map(|dir| self.real_path(dir));
         // A submodule's git directory lies in that of the repository around it.
@@ -76,7 +85,7 @@ impl<'a> Machine<'a> {
             .chain(superproject)
             .chain(around)
             .filter_map(|dir| self.tree(&dir));
-        for outer in outer.filter(|outer| outer.workspace.fire.is_some()) {
+        for outer in outer.filter(governs) {
             match layout {
                 Some(layout)
                     if layout.common_dir == outer.workspace.layout.common_dir
@@ -107,7 +116,8 @@ impl<'a> Machine<'a> {
     /// With no fire of its own, a call that works in one armed tree of the same repository, and
     /// writes to no other, is governed by that tree. So `cd ../child && npm test` is routine.
     pub fn follow(&mut self, steps: &[Step]) {
-        let Some(own) = self.session.clone().filter(|own| own.workspace.fire.is_none()) else {
+        let Some(own) = self.session.clone().filter(|own| own.workspace.issues_fire().is_none())
+        else {
             return;
         };
         let mut entered: Option<Rc<OpenWorkTree>> = None;
@@ -125,7 +135,9 @@ impl<'a> Machine<'a> {
             };
             if Rc::ptr_eq(&tree, &own) {
                 writes_here |= is_write;
-            } else if tree.workspace.fire.is_some() && tree.common_dir() == own.common_dir() {
+            } else if tree.workspace.issues_fire().is_some()
+                && tree.common_dir() == own.common_dir()
+            {
                 if entered.as_ref().is_some_and(|first| !Rc::ptr_eq(first, &tree)) {
                     return;
                 }

@@ -32,8 +32,8 @@ impl OpenWorkTree {
     /// With broken state or config the tree still opens, so that calls that only read can be
     /// judged.
     pub fn open(layout: Layout, actor: &Actor, lender: Option<&Workspace>, faults: Faults) -> Self {
-        let (mut workspace, unreadable) = Workspace::open_leniently(layout);
-        workspace.actor = Some(actor.clone());
+        let (mut workspace, unreadable) =
+            Workspace::open_leniently_for(layout, Some(actor.clone()));
         faults.note(unreadable.into_result());
         if let Some(lender) = lender {
             faults.note(workspace.borrow_fire(lender));

@@ -1,7 +1,7 @@
 use std::ffi::OsString;
 
-use crate::cli::{Exit, Output};
-use crate::fire::{self, WidenRequest, Workspace};
+use crate::cli::{Exit, Output, caller};
+use crate::fire::{self, WidenRequest};
 use crate::model::IssueId;
 
 /// Add paths to the armed scope, on the record
@@ -37,7 +37,7 @@ impl ScopeWiden {
         let paths = paths.iter().map(|path| path.to_string_lossy().into_owned()).collect();
         output.emit(
             &fire::widen(
-                &Workspace::here()?,
+                &caller::workspace()?,
                 WidenRequest { issue, paths, reason, waive, allow_overlap },
             )?,
             Exit::Ok,

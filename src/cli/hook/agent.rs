@@ -7,12 +7,12 @@ use std::process::ExitCode;
 
 use anyhow::anyhow;
 
+use super::conversation;
 use crate::check::{after_call, before_call};
-use crate::fire::{lifecycle, way_back};
 use crate::host::{Answer, Event, Host, PAYLOAD_LIMIT, Request, notes};
 use crate::model::Decision;
 use crate::os::raw;
-use crate::{confine, proof, report, setup};
+use crate::{confine, report};
 
 /// The exit code that every host takes as a refusal, for when the reply cannot be printed.
 const REFUSE: u8 = 2;
@@ -95,7 +95,7 @@ fn answer(request: &mut Request, event: Event) -> anyhow::Result<Answer> {
     let answer = match event {
         // Nothing is known of the tool, so all there is to do is to note that it starts.
         Event::PreTool if call.is_opaque => {
-            before_call::decide(&call);
+            before_call::decide(&call, || request.opening_plan());
             None
         }
         Event::PreTool | Event::Permission if call.actions.is_empty() => None,
@@ -103,11 +103,14 @@ fn answer(request: &mut Request, event: Event) -> anyhow::Result<Answer> {
             confine::answer(request, &call, &before_call::review(&call)?)
         }
         Event::PreTool | Event::Permission => {
-            let decision = before_call::decide(&call);
+            let decision = before_call::decide(&call, || request.opening_plan());
             if !request.carries_notes() {
                 notes::hold(&call, &decision.notes);
             }
             confine::answer(request, &call, &decision).or_else(|| Some(request.verdict(&decision)))
+        }
+        Event::PostTool if let Some(plan) = request.accepted_plan() => {
+            conversation::accept_plan(request, &call, plan)?.map(Answer::Context)
         }
         Event::PostTool => {
             let mut texts =
@@ -115,31 +118,20 @@ fn answer(request: &mut Request, event: Event) -> anyhow::Result<Answer> {
             texts.extend(after_call::after_call(&call)?);
             joined(&texts)
         }
-        Event::Stop => after_call::before_stop(&call)?.map(Answer::Continue),
-        Event::Prompt => {
-            if let Some(workspace) = before_call::session(&call)? {
-                workspace.calls.forget_all_of(&call.actor);
-                way_back::save_persons_edits(&workspace)?;
-            }
+        Event::Stop if let Some(why) = after_call::before_stop(&call)? => {
+            Some(Answer::Continue(why))
+        }
+        Event::Stop | Event::LastStop => {
+            // An account that cannot be given keeps nobody from finishing.
+            request.notice = conversation::stop(&call).unwrap_or_default();
             None
         }
-        Event::Start => match before_call::session(&call)? {
-            Some(mut workspace) => {
-                if request.starts_afresh() {
-                    workspace.retire_if_merged()?;
-                }
-                lifecycle::remove_merged(&workspace);
-                workspace.calls.tidy();
-                workspace.calls.note_start(&call.actor);
-                let failure = setup::restore_git_hooks(&workspace.layout).err();
-                let warning =
-                    failure.map(|error| format!("firegate's git hooks are off: {error:#}"));
-                joined(&Vec::from_iter(
-                    proof::session_context(&workspace)?.into_iter().chain(warning),
-                ))
-            }
-            None => None,
-        },
+        Event::Prompt => conversation::prompt(&call)?.map(Answer::Context),
+        Event::Start => joined(&conversation::start(request, &call)?),
+        Event::End => {
+            conversation::end(&call)?;
+            None
+        }
     };
     Ok(answer.unwrap_or(Answer::Nothing))
 }
@@ -160,7 +152,7 @@ fn failure(request: &Request, event: Event, error: &anyhow::Error) -> Answer {
         Event::PreTool | Event::Permission => request.verdict(&Decision::failure(error)),
         Event::PostTool | Event::Start => Answer::Context(text()),
         Event::Stop if request.is_sound() => Answer::Continue(text()),
-        Event::Stop | Event::Prompt => Answer::Nothing,
+        Event::Stop | Event::LastStop | Event::Prompt | Event::End => Answer::Nothing,
     }
 }
 

@@ -1,6 +1,7 @@
 //! `firegate hook`: what agent hosts and git call.
 
 mod agent;
+mod conversation;
 mod git;
 
 use std::env;

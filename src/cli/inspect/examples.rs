@@ -128,6 +128,7 @@ impl ScratchRepo {
             waivers: Vec::new(),
             read_only: false,
             unattended: false,
+            is_of_session: false,
             policy,
             ended: None,
         };

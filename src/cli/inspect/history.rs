@@ -7,10 +7,11 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::coloured::Coloured;
+use crate::account::Counts;
 use crate::engine::{LOCAL_CODE, UNKNOWN_PROGRAM};
-use crate::model::{IssueId, Verdict, named_enum, text};
+use crate::model::{IssueId, Timestamp, Verdict, named_enum, text};
 use crate::report::{FAINT, Report, STRONG};
-use crate::store::audit::LogEntry;
+use crate::store::audit::{LogCause, LogEntry};
 
 /// Rows of each summary table that a terminal shows.
 const ROWS_SHOWN: usize = 15;
@@ -20,8 +21,17 @@ const RUN_ANYTHING: [&str; 22] = [
     "uvx", "bunx", "make", "java", "docker", "ssh", "curl", "wget", "git", "gh",
 ];
 
+/// What a command installs or fetches differs each time, so no earlier prompt speaks for the next.
+const FETCHING: [&str; 7] = ["install", "i", "add", "get", "update", "upgrade", "dlx"];
+/// Stands for the session with the newest entry.
+const LAST: &str = "last";
+/// How much of a session's id a terminal shows.
+const ID_SHOWN: usize = 8;
+
 pub struct Filter {
     pub fire: Option<IssueId>,
+    /// The start of its id, or [`LAST`].
+    pub session: Option<String>,
     pub verdict: Option<Verdict>,
     pub rule: Option<String>,
 }
@@ -50,6 +60,16 @@ struct Summary {
     prompted: Vec<Tally>,
     /// The lines for `.firegate.toml` that would pre-approve the commands among those.
     config: Option<String>,
+    /// The conversations, the latest first.
+    sessions: Vec<Session>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Session {
+    id: String,
+    last_at: Timestamp,
+    counts: Counts,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -66,19 +86,37 @@ pub fn history(
     latest: usize,
     approved: &[String],
 ) -> History {
+    let session = match filter.session.as_deref() {
+        Some(LAST) => {
+            entries.iter().rev().find_map(|entry| entry.session.clone()).or(Some(LAST.into()))
+        }
+        start => start.map(str::to_owned),
+    };
     entries.retain_mut(|entry| {
         entry.causes.retain(|cause| filter.rule.as_ref().is_none_or(|rule| cause.rule == *rule));
         (filter.fire.is_none() || entry.fire == filter.fire)
+            && session
+                .as_ref()
+                .is_none_or(|start| entry.session.as_ref().is_some_and(|id| id.starts_with(start)))
             && (filter.verdict.is_none() || entry.verdict == filter.verdict)
             && (filter.rule.is_none() || !entry.causes.is_empty())
     });
-    let blocked = tally(entries.iter().filter(|entry| entry.verdict == Some(Verdict::Deny)));
-    let prompted = tally(entries.iter().filter(|entry| {
+    // A denied formatter names many files, and is still one call.
+    let denied = entries.iter().filter(|entry| entry.verdict == Some(Verdict::Deny));
+    let runs = denied.flat_map(|entry| entry.causes.chunk_by(|a, b| a.rule == b.rule));
+    let blocked = tally(runs.map(|run| &run[0]));
+    let prompted = entries.iter().filter(|entry| {
         entry.tool.is_some()
             && (entry.verdict == Some(Verdict::Ask)
                 || (entry.verdict == Some(Verdict::Pass) && entry.fire.is_some()))
-    }));
-    let summary = Summary { config: config_lines(&prompted, approved), blocked, prompted };
+    });
+    let prompted = tally(prompted.flat_map(|entry| &entry.causes));
+    let summary = Summary {
+        config: config_lines(&prompted, approved),
+        blocked,
+        prompted,
+        sessions: sessions(&entries),
+    };
     let matching = entries.len();
     History {
         kind: HistoryKind::Log,
@@ -88,11 +126,25 @@ pub fn history(
     }
 }
 
-fn tally<'a>(entries: impl Iterator<Item = &'a LogEntry>) -> Vec<Tally> {
+fn sessions(entries: &[LogEntry]) -> Vec<Session> {
+    let mut by_id = HashMap::new();
+    for entry in entries {
+        let Some(id) = &entry.session else { continue };
+        let counts = by_id.get(id).map_or_else(Counts::default, |known: &Session| known.counts);
+        by_id.insert(id, Session { id: id.clone(), last_at: entry.at, counts: counts.and(entry) });
+    }
+    let mut sessions: Vec<_> = by_id.into_values().collect();
+    sessions.sort_by(|a, b| (b.last_at, &b.id).cmp(&(a.last_at, &a.id)));
+    sessions
+}
+
+fn short_id(session: &str) -> String {
+    text::plain(session).chars().take(ID_SHOWN).collect()
+}
+
+fn tally<'a>(causes: impl Iterator<Item = &'a LogCause>) -> Vec<Tally> {
     let mut counts: HashMap<_, usize> = HashMap::new();
-    entries
-        .flat_map(|entry| &entry.causes)
-        .for_each(|cause| *counts.entry((&cause.rule, &cause.subject)).or_default() += 1);
+    causes.for_each(|cause| *counts.entry((&cause.rule, &cause.subject)).or_default() += 1);
     let mut counts: Vec<_> = counts.into_iter().collect();
     counts.sort_unstable_by_key(|(cause, count)| (std::cmp::Reverse(*count), *cause));
     counts
@@ -110,10 +162,13 @@ fn config_lines(prompted: &[Tally], approved: &[String]) -> Option<String> {
         RUN_ANYTHING.contains(&command.rsplit('/').next().unwrap_or(command))
             || [" run", " exec", " -m", " x"].iter().any(|runner| command.ends_with(runner))
             || command.contains(['*', '?', '$', '…'])
+            || command.split(' ').skip(1).any(|word| FETCHING.contains(&word))
     };
     let commands = prompted
         .iter()
         .filter(|tally| [UNKNOWN_PROGRAM, LOCAL_CODE].contains(&tally.rule.as_str()))
+        // A script that ran once was most likely written for that one time.
+        .filter(|tally| tally.count > 1 || !tally.subject.contains(['/', '.']))
         .map(|tally| &tally.subject);
     let mut seen = HashSet::<&String>::from_iter(approved);
     let new: Vec<_> =
@@ -140,7 +195,8 @@ impl fmt::Display for History {
             let time = humantime::format_rfc3339_seconds(entry.at.0);
             writeln!(
                 f,
-                "{FAINT}{time}{FAINT:#} {fire} {:12} {outcome} {}",
+                "{FAINT}{time}{FAINT:#} {} {fire} {:12} {outcome} {}",
+                short_id(entry.session.as_deref().unwrap_or("-")),
                 text::plain(&entry.event),
                 text::plain(&causes)
             )?;
@@ -165,6 +221,17 @@ impl fmt::Display for History {
             if rows.len() > ROWS_SHOWN {
                 writeln!(f, "        and {} more", rows.len() - ROWS_SHOWN)?;
             }
+        }
+        if !self.summary.sessions.is_empty() {
+            writeln!(f, "\n{STRONG}Sessions{STRONG:#}")?;
+        }
+        for Session { id, last_at, counts } in self.summary.sessions.iter().take(ROWS_SHOWN) {
+            writeln!(
+                f,
+                "  {} {FAINT}{} ago{FAINT:#}  {counts}",
+                short_id(id),
+                last_at.rough_age()
+            )?;
         }
         let Some(config) = &self.summary.config else { return Ok(()) };
         writeln!(

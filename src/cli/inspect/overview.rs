@@ -7,6 +7,9 @@ use serde::Serialize;
 
 use super::status;
 use super::status::FireStatus;
+use crate::account::Account;
+use crate::check::{self, Basis};
+use crate::diff::Target;
 use crate::fire::Workspace;
 use crate::model::Pattern;
 use crate::proof::{Proof, markdown_text};
@@ -22,12 +25,16 @@ pub struct Overview {
     status: status::Status,
     /// Absent with no fire.
     proof: Option<Proof>,
+    /// Where no issue is armed: what the named fire did, or else the last session.
+    account: Option<Account>,
 }
 
 impl Overview {
-    pub fn of(workspace: &Workspace) -> anyhow::Result<Self> {
-        let proof = workspace.fire.as_ref().map(|_| Proof::of(workspace)).transpose()?;
-        Ok(Self { status: status::status(workspace)?, proof })
+    pub fn of(workspace: &Workspace, account: Option<Account>) -> anyhow::Result<Self> {
+        let verify = |_| check::verify(&Basis::of(workspace), Target::WorkTree);
+        let changes = workspace.issues_fire().map(verify).transpose()?;
+        let proof = changes.as_ref().map(|changes| Proof::of(workspace, changes)).transpose()?;
+        Ok(Self { status: status::status(workspace, changes)?, proof, account })
     }
 
     /// For the body of a pull request.
@@ -83,6 +90,11 @@ impl Report for Overview {
 impl fmt::Display for Overview {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.status.fmt(f)?;
+        match &self.account {
+            Some(account) => account.fmt(f)?,
+            None if self.status.fire.is_some() => {}
+            None => writeln!(f, "No fire is armed here. Arm one with `firegate scope-arm ISSUE`.")?,
+        }
         match self.proof.as_ref().map(ToString::to_string).filter(|proof| !proof.is_empty()) {
             Some(proof) => write!(f, "\n{STRONG}Proof{STRONG:#}\n{proof}"),
             None => Ok(()),

@@ -6,21 +6,14 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::check;
-use crate::check::{Basis, Judged};
-use crate::diff::Target;
-use crate::engine::IN_SCOPE;
+use crate::account::{self, Change, Counts};
+use crate::check::Verified;
 use crate::fire::{IssueText, Workspace, baseline};
-use crate::model::{
-    ChangeKind, Finding, IssueId, Pattern, RepoPath, Timestamp, Verdict, named_enum, text,
-};
+use crate::model::{Finding, IssueId, Pattern, RepoPath, Timestamp, named_enum, text};
 use crate::policy::Waiver;
-use crate::report::fire::write_entries;
-use crate::report::{BAD, FAINT, GOOD, Report, STRONG, WARN};
+use crate::report::fire::{write_entries, write_widenings};
+use crate::report::{BAD, FAINT, Report, STRONG, WARN};
 use crate::store::{Ending, Widening};
-
-/// The changes that the text form lists beside the drift.
-const CHANGES_SHOWN: usize = 50;
 
 /// The outcome of `status`.
 #[derive(Debug, Serialize, JsonSchema)]
@@ -61,30 +54,17 @@ pub struct FireStatus {
     pub drift: Vec<Finding>,
     /// What a person had changed before arming, and has not committed.
     pub earlier_changes: Vec<RepoPath>,
+    pub counts: Counts,
 }
 
-#[derive(Debug, Serialize, JsonSchema)]
-pub struct Change {
-    pub path: RepoPath,
-    pub change: ChangeKind,
-    pub verdict: Verdict,
-    /// `in-scope`, a collateral mapping, or the rule that denies it.
-    pub rule: String,
-}
-
-pub fn status(workspace: &Workspace) -> anyhow::Result<Status> {
+/// `verified` are the changes of the issue's fire, if there is one.
+pub fn status(workspace: &Workspace, verified: Option<Verified>) -> anyhow::Result<Status> {
     let halt = workspace.halt(workspace.issue())?;
-    let Some(fire) = workspace.fire.clone() else {
+    let Some((fire, verified)) = workspace.issues_fire().cloned().zip(verified) else {
         return Ok(Status { kind: StatusKind::NotArmed, halt, fire: None });
     };
-    let verified = check::verify(&Basis::of(workspace), Target::WorkTree)?;
     let drift = verified.denials().cloned().collect();
-    let change = |Judged { path, kind, finding, .. }| Change {
-        path,
-        change: kind,
-        verdict: finding.verdict,
-        rule: finding.rule,
-    };
+
     let fire = FireStatus {
         issue: fire.issue,
         title: IssueText::load(workspace)?.map(|issue| issue.title).unwrap_or_default(),
@@ -100,9 +80,10 @@ pub fn status(workspace: &Workspace) -> anyhow::Result<Status> {
         waivers: fire.waivers,
         read_only: fire.read_only,
         unattended: fire.unattended,
-        changes: verified.files.into_iter().map(change).collect(),
+        changes: verified.files.into_iter().map(Change::from).collect(),
         drift,
         earlier_changes: baseline::persons_changes(workspace)?.iter().cloned().collect(),
+        counts: account::counts(workspace)?,
     };
     Ok(Status { kind: StatusKind::Armed, halt, fire: Some(fire) })
 }
@@ -118,10 +99,7 @@ impl fmt::Display for Status {
         if let Some(halt) = &self.halt {
             writeln!(f, "{BAD}Halted:{BAD:#} {}", text::plain(halt))?;
         }
-        match &self.fire {
-            Some(fire) => fire.fmt(f),
-            None => writeln!(f, "No fire is armed here. Arm one with `firegate scope-arm ISSUE`."),
-        }
+        self.fire.iter().try_for_each(|fire| fire.fmt(f))
     }
 }
 
@@ -147,6 +125,7 @@ impl fmt::Display for FireStatus {
             "Armed {} ago on {branch}, to land on {base}{marks}",
             self.armed_at.rough_age()
         )?;
+        writeln!(f, "{FAINT}{}{FAINT:#}", self.counts)?;
 
         writeln!(
             f,
@@ -157,42 +136,12 @@ impl fmt::Display for FireStatus {
         let list = |paths: &[Pattern]| {
             paths.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ")
         };
-        for Widening { at, paths, reason } in &self.widenings {
-            writeln!(
-                f,
-                "  {WARN}widened{WARN:#} {} ago with {}: {}",
-                at.rough_age(),
-                list(paths),
-                text::plain(reason)
-            )?;
-        }
+        write_widenings(f, &self.widenings)?;
         for Waiver { rule, paths, .. } in &self.waivers {
             writeln!(f, "  {WARN}waived{WARN:#} {} on {}", text::plain(rule), list(paths))?;
         }
 
-        writeln!(
-            f,
-            "\n{STRONG}Changes{STRONG:#} {FAINT}{}{FAINT:#}",
-            text::counted(self.changes.len(), "file")
-        )?;
-        let allowed: Vec<_> =
-            self.changes.iter().filter(|change| !change.verdict.stops()).collect();
-        for Change { path, change, rule, .. } in allowed.iter().take(CHANGES_SHOWN) {
-            let letter = match change {
-                ChangeKind::Added => 'A',
-                ChangeKind::Modified => 'M',
-                ChangeKind::Deleted => 'D',
-            };
-            let why = if rule == IN_SCOPE {
-                String::new()
-            } else {
-                format!(" {FAINT}({}){FAINT:#}", text::plain(rule))
-            };
-            writeln!(f, "  {GOOD}{letter}{GOOD:#} {path}{why}")?;
-        }
-        if allowed.len() > CHANGES_SHOWN {
-            writeln!(f, "  and {} more", allowed.len() - CHANGES_SHOWN)?;
-        }
+        account::write_changes(f, &self.changes)?;
         self.drift.iter().try_for_each(|finding| writeln!(f, "  {BAD}!{BAD:#} {finding}"))?;
         if !self.earlier_changes.is_empty() {
             let files = text::counted(self.earlier_changes.len(), "file");

@@ -1,6 +1,7 @@
 use std::fmt;
 
 use super::shared::{Step, logged, warning_lines, write_warnings};
+use crate::account;
 use crate::cli::{Exit, Output};
 use crate::fire::Workspace;
 use crate::model::{IssueId, text};
@@ -33,6 +34,7 @@ impl Args {
     pub fn run(self) -> anyhow::Result<Exit> {
         let Self { issue, failed, reason, remove_worktree, output } = self;
         let here = Salvaged::open(Workspace::layout_here()?);
+        account::keep(&here.workspace);
         let cleaned = here.cleanup(Request { issue, failed, reason, remove_worktree });
         let cleaned = logged(&here.workspace.store, "cleanup", None, Ok(cleaned))?;
         output.emit(&cleaned, if cleaned.unreleased.is_empty() { Exit::Ok } else { Exit::Error })

@@ -2,8 +2,8 @@ use std::path::{Path, PathBuf};
 
 use super::here::Here;
 use crate::cli::{Exit, Output};
-use crate::os;
 use crate::proof::{GapKind, done};
+use crate::{account, os};
 
 /// End the fire if all is proved, or list what is missing
 ///
@@ -28,6 +28,7 @@ impl Done {
         let workspace = self.here.workspace()?;
         let mut report =
             done::done(&workspace, self.evidence.as_deref().map(read).transpose()?.as_deref())?;
+        account::keep(&workspace);
         let file = self.evidence.and_then(|file| file.canonicalize().ok());
         if let Some(path) =
             file.as_ref().and_then(|file| file.strip_prefix(&workspace.layout.root).ok()?.to_str())

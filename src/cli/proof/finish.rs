@@ -1,4 +1,5 @@
 use super::here::Here;
+use crate::account;
 use crate::cli::{Exit, Output};
 use crate::proof::finish::{self, Options, Outcome};
 
@@ -25,10 +26,12 @@ pub(in crate::cli) struct Finish {
 
 impl Finish {
     pub(super) fn run(self) -> anyhow::Result<Exit> {
-        let report = finish::finish(
-            &self.here.workspace()?,
-            Options { merge: self.merge, dry_run: self.dry_run },
-        )?;
+        let workspace = self.here.workspace()?;
+        if !self.dry_run {
+            account::keep(&workspace);
+        }
+        let report =
+            finish::finish(&workspace, Options { merge: self.merge, dry_run: self.dry_run })?;
         let exit = match report.kind {
             Outcome::Pushed | Outcome::Merged | Outcome::DryRun => Exit::Ok,
             Outcome::Conflict => Exit::Error,

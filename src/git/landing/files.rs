@@ -55,7 +55,11 @@ impl Repo {
             return Ok(());
         }
         let scratch = tempfile::tempdir().context("cannot make a temporary directory")?;
-        let git = || self.git_on(&scratch.path().join("index"));
+        let settings = ["core.splitIndex=false", "core.safecrlf=false", "core.hooksPath=/dev/null"];
+        let git = || {
+            let git = self.layout.git().env("GIT_INDEX_FILE", scratch.path().join("index"));
+            git.args(settings.iter().flat_map(|setting| ["-c", setting]))
+        };
         git().args(["update-index", "-z", "--index-info"]).stdin(entries).run()?;
         git().args(["checkout-index", "--force", "--all"]).run()
     }

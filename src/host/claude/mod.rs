@@ -1,6 +1,8 @@
 //! Claude Code.
 
 mod confining;
+mod own_files;
+mod plans;
 mod protocol;
 mod setup;
 

@@ -1,16 +1,18 @@
 //! Its payloads and its replies.
 
-use std::path::{Component, Path, PathBuf};
+use std::env;
+use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::confining;
+use super::{confining, own_files, plans};
+use crate::git::Layout;
 use crate::host::fields::Fields;
 use crate::host::protocol::Protocol;
 use crate::host::tools::{self, Table, Tool};
 use crate::host::{Answer, Event, Host, Opening};
-use crate::model::{Action, Call, Effect, Verdict};
-use crate::os::{dir_from_env, user_dir};
+use crate::model::{Action, Call, Effect, Prompts, Verdict};
+use crate::os::dir_from_env;
 
 const TOOLS: &Table = &[
     (&["Bash", "Monitor"], Tool::Shell { dir: &[] }),
@@ -47,13 +49,14 @@ pub fn named_event(payload: &Fields) -> Option<Event> {
         Some("Stop" | "SubagentStop") => first_stop(payload),
         Some("UserPromptSubmit") => Some(Event::Prompt),
         Some("SessionStart" | "SubagentStart") => Some(Event::Start),
+        Some("SessionEnd") => Some(Event::End),
         Some(_) => None,
     }
 }
 
 /// A stop is refused once: the next one carries this flag.
 pub fn first_stop(payload: &Fields) -> Option<Event> {
-    (!payload.is_true("stop_hook_active")).then_some(Event::Stop)
+    Some(if payload.is_true("stop_hook_active") { Event::LastStop } else { Event::Stop })
 }
 
 /// The reply that gives the agent `text`.
@@ -95,15 +98,8 @@ impl Protocol for Wire {
     fn session(&self, payload: &Fields) -> anyhow::Result<Call> {
         let cwd = payload.absolute("cwd")?;
         let launch_dir = dir_from_env("CLAUDE_PROJECT_DIR");
-        let mut host_dirs = Vec::from_iter(payload.absolute("scratchpad_dir"));
-        if let Some(own) = user_dir("CLAUDE_CONFIG_DIR", ".claude") {
-            let projects = own.join("projects");
-            let transcript =
-                payload.absolute("transcript_path").ok().filter(|path| path.starts_with(&projects));
-            host_dirs.extend(transcript.map(|path| path.with_file_name("memory")));
-            host_dirs.push(own.join("plans"));
-        }
-        Ok(Call { cwd, launch_dir, host_dirs, ..Call::default() })
+        let host_dirs = own_files::of_session(payload);
+        Ok(Call { cwd, launch_dir, host_dirs, prompts: prompts(payload), ..Call::default() })
     }
 
     fn read_tool(&self, payload: &Fields, call: &mut Call) -> anyhow::Result<bool> {
@@ -113,7 +109,13 @@ impl Protocol for Wire {
         }
         let is_known = tools::read_named(TOOLS, payload, call)?;
         if let [Action::Direct(Effect::Write { path, .. })] = call.actions.as_slice() {
-            call.host_dirs.extend(memory_around(path));
+            call.host_dirs.extend(own_files::memory_around(path, call));
+            if own_files::is_plan(payload, path, call) {
+                call.actions.clear();
+            }
+        }
+        if call.tool == "ExitWorktree" {
+            call.actions.extend(forced_removal(&payload.object("tool_input"), &call.cwd)?);
         }
         let is_shell = is_monitor || call.tool == "Bash";
         Ok(is_known
@@ -133,17 +135,43 @@ impl Protocol for Wire {
         true
     }
 
+    fn shows_notices(&self) -> bool {
+        true
+    }
+
+    fn accepted_plan(&self, payload: &Fields) -> Option<String> {
+        plans::accepted(payload)
+    }
+
+    fn opening_plan(&self, payload: &Fields) -> Option<String> {
+        plans::opening(payload)
+    }
+
     fn reply(&self, payload: &Fields, answer: Answer) -> Option<Value> {
         reply(payload, answer)
     }
 }
 
-/// The memory folder that holds `path`, if one does. In a subfolder or a linked work tree it is not
-/// the one beside the transcript, and the payload does not name it.
-fn memory_around(path: &Path) -> Option<PathBuf> {
-    let projects = user_dir("CLAUDE_CONFIG_DIR", ".claude")?.join("projects");
-    let Component::Normal(project) = path.strip_prefix(&projects).ok()?.components().next()? else {
-        return None;
-    };
-    Some(projects.join(project).join("memory"))
+fn prompts(payload: &Fields) -> Prompts {
+    // `claude -p` and the SDKs.
+    if env::var("CLAUDE_CODE_ENTRYPOINT").is_ok_and(|entry| entry.starts_with("sdk")) {
+        return Prompts::Nobody;
+    }
+    match payload.text("permission_mode").as_deref() {
+        Some("default" | "plan") => Prompts::EditsAndCommands,
+        Some("acceptEdits") => Prompts::Commands,
+        Some("bypassPermissions" | "dontAsk") => Prompts::Off,
+        _ => Prompts::Unknown,
+    }
+}
+
+/// The command that does the same, where leaving the work tree discards what is uncommitted in it.
+fn forced_removal(input: &Fields, cwd: &Path) -> anyhow::Result<Option<Action>> {
+    if input.text("action").is_none_or(|action| action != "remove")
+        || !input.is_true("discard_changes")
+    {
+        return Ok(None);
+    }
+    let dir = Layout::discover(cwd)?.map_or_else(|| cwd.to_owned(), |layout| layout.root);
+    Ok(Some(Action::Shell { script: "git worktree remove --force .".into(), dir }))
 }

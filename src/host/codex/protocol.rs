@@ -61,6 +61,10 @@ impl Protocol for Wire {
         (is_unprompted && is_local && !is_permission_request(payload)).then_some(Opening::NoPrompts)
     }
 
+    fn shows_notices(&self) -> bool {
+        true
+    }
+
     fn reply(&self, payload: &Fields, answer: Answer) -> Option<Value> {
         if let Answer::Confined { command, note, .. } = answer {
             let mut output = json!({

@@ -95,6 +95,10 @@ impl Protocol for Wire {
         arguments_of_ancestor("node").iter().any(is_yolo).then_some(Opening::NoPrompts)
     }
 
+    fn shows_notices(&self) -> bool {
+        true
+    }
+
     fn reply(&self, payload: &Fields, answer: Answer) -> Option<Value> {
         match answer {
             Answer::Verdict { verdict: Verdict::Deny, reason, .. } | Answer::Continue(reason) => {

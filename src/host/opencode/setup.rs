@@ -57,6 +57,10 @@ impl Setup for Files {
             .filter(|_| rest(&plugin) == rest(self.registration().template))
             .and_then(|program| os::quoted_path(Path::new(&program)).ok())
             .ok_or("was changed or is out of date")?;
-        Ok(Commands { pre_tool: format!("{program} hook opencode"), others: BTreeSet::new() })
+        Ok(Commands {
+            pre_tool: format!("{program} hook opencode"),
+            others: BTreeSet::new(),
+            lacking: Vec::new(),
+        })
     }
 }

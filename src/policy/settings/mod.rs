@@ -24,6 +24,7 @@ use super::{Collateral, Rule, Waiver};
 pub struct Settings {
     pub git: GitSettings,
     pub scope: ScopeSettings,
+    pub session: SessionSettings,
     pub rules: RuleSettings,
     pub routine: RoutineSettings,
     pub confine: ConfineSettings,
@@ -139,4 +140,18 @@ pub struct HostSettings {
 pub enum RiskyHost {
     Codex,
     Copilot,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct SessionSettings {
+    /// Whether a plan that you accept, or an agent's `scope-arm --path` that you approve, arms a
+    /// fire for that one conversation.
+    pub fires: bool,
+}
+
+impl Default for SessionSettings {
+    fn default() -> Self {
+        Self { fires: true }
+    }
 }

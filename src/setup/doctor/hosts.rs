@@ -74,7 +74,7 @@ fn check_file(host: Host, file: &Path, layout: &Layout) -> Result<Check, Check> 
     );
     let fix_for =
         |what: &str| if what.starts_with("does not parse") { "mend its JSON" } else { &reinstall };
-    let Commands { pre_tool, others } =
+    let Commands { pre_tool, others, lacking } =
         host.setup().commands(&content).map_err(|what| failure(&what, fix_for(&what)))?;
     if is_tracked
         && others.iter().chain([&pre_tool]).any(|command| !command.starts_with("firegate hook "))
@@ -93,6 +93,14 @@ fn check_file(host: Host, file: &Path, layout: &Layout) -> Result<Check, Check> 
     }
     for command in others {
         probe(&command, |_| json!({"hook_event_name": "Probe"})).map_err(cannot_run)?;
+    }
+    if !lacking.is_empty() {
+        let detail = format!(
+            "the hook in {} works, but has no part for {}",
+            file.display(),
+            lacking.join("; ")
+        );
+        return Ok(Check::warn(host.name(), detail, reinstall));
     }
     Ok(Check::ok(
         host.name(),

@@ -76,7 +76,8 @@ impl Sandbox {
 
 fn reply_field(ran: Ran, pointer: &str) -> String {
     let ran = ran.exits(0);
-    if ran.stdout.trim().is_empty() {
+    // The line for the person is not for the agent.
+    if ran.stdout.trim().is_empty() || ran.stdout.starts_with(r#"{"systemMessage""#) {
         return String::new();
     }
     ran.json()

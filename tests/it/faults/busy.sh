@@ -60,3 +60,8 @@ echo 2 >fines/rate
 hook AfterTool 'make'
 hook BeforeTool 'git restore fines/rate'
 git restore fines/rate
+
+# A conversation that has just been cleared, in a work tree with no fire.
+git worktree add -q ~/side main
+printf '{"cwd": "%s", "hook_event_name": "SessionStart", "source": "clear", "session_id": "two"}' ~/side |
+  firegate hook claude

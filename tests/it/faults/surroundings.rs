@@ -95,7 +95,7 @@ fn a_work_tree_that_is_not_named_in_utf8_is_refused() {
     sandbox
         .run(&format!("{enter} echo 2 > fines/rate; git commit -qam Drift"))
         .exits(1)
-        .complains("scope-exceeded");
+        .complains("persons-work:fines/rate");
 }
 
 #[test]

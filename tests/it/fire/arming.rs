@@ -1,5 +1,3 @@
-use firegate::fire::{self, Workspace};
-use firegate::model::{Cause, Refusal};
 use serde_json::json;
 
 use crate::support::Sandbox;
@@ -165,18 +163,6 @@ fn a_plan_arms_what_it_writes_and_notes_what_it_cannot() {
 #[test]
 fn an_agent_cannot_arm_from_its_own_plan_unasked() {
     Sandbox::new().show_bash("firegate scope-arm 7 --from-plan plan.md").is("ask");
-}
-
-#[test]
-fn the_library_reads_a_plan_and_arms_nothing() {
-    let sandbox = Sandbox::new();
-    let workspace = Workspace::around(&sandbox.repo).unwrap().unwrap();
-    let plan = fire::read_plan(&workspace, "Update `slug.ts`.").unwrap();
-    assert_eq!(plan.scope.include()[0].as_str(), "src/text/slug.ts");
-    assert_eq!(plan.advice.lines(), ["slug.ts is read as src/text/slug.ts"]);
-    let refusal = fire::read_plan(&workspace, "Look at `slug.ts`.").unwrap_err();
-    assert_eq!(Refusal::cause_of(&refusal), Cause::SpecParseEmpty);
-    assert_eq!(sandbox.sh("firegate status").json()["kind"], "not-armed");
 }
 
 #[test]

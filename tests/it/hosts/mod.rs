@@ -5,6 +5,7 @@ pub mod clients;
 mod doctor;
 mod init;
 mod managers;
+mod planning;
 mod protocols;
 mod replies;
 pub mod rig;

@@ -9,7 +9,7 @@ use super::{files_under, root};
 const ORDER: &[&str] = &[
     "model", "policy", "scope", "shell", "engine", "os", "git", "store", "config", "http",
     "tracker", "webhook", "saves", "session", "diff", "learn", "fire", "check", "host", "report",
-    "confine", "setup", "pipeline", "proof", "parallel", "cli",
+    "confine", "setup", "pipeline", "proof", "parallel", "account", "cli",
 ];
 const PURE: [&str; 5] = ["model", "policy", "scope", "shell", "engine"];
 

@@ -36,3 +36,15 @@ fn there_is_a_man_page_for_each_subcommand() {
     sandbox.sh("firegate man").says(".TH firegate 1").says("diff\\-verify");
     sandbox.sh("firegate man --dir man; cat man/firegate-scope-arm.1").says("from\\-description");
 }
+
+#[test]
+fn the_short_help_fits_a_screen_and_names_real_commands() {
+    let sandbox = Sandbox::empty();
+    let help = sandbox.sh("firegate -h").says("A fire is").stdout;
+    assert!(help.lines().count() <= 23 && help.lines().all(|line| line.len() <= 80), "{help}");
+    let commands: Vec<_> =
+        help.lines().filter_map(|line| line.strip_prefix("  ")?.split(' ').next()).collect();
+    assert!(commands.len() > 5);
+    commands.iter().for_each(|command| drop(sandbox.sh(&format!("firegate {command} --help"))));
+    sandbox.run("firegate").exits(2).complains("A fire is");
+}

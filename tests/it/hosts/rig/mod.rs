@@ -13,6 +13,7 @@
 
 mod clients;
 mod model;
+mod terminal;
 
 use std::env;
 use std::path::{Path, PathBuf};
@@ -21,6 +22,7 @@ use std::process::Command;
 pub use clients::{claude_code, codex_hook_trust};
 pub use firegate::host::Host;
 use serde_json::{Value, json};
+pub use terminal::Terminal;
 
 use crate::support::{Ran, Sandbox};
 
