@@ -78,6 +78,7 @@ const EXTRAS: &[(&str, &str)] = &[
     ("ExitPlanMode", "a scope from the plan that you accept"),
     ("SessionEnd", "ending a session's fire"),
     ("PermissionRequest", "running scripts confined in place of a prompt"),
+    ("PreSkillShellCommand", "judging the commands in a skill's text"),
     ("ExitWorktree", "guarding a work tree that the agent leaves"),
 ];
 

@@ -28,6 +28,9 @@ const TOOLS: &Table = &[
     (&["PowerShell"], Tool::PowerShell),
 ];
 
+/// The event before a command that stands in a skill's text.
+const IN_SKILL: &str = "PreSkillShellCommand";
+
 pub struct Wire;
 
 /// Copilot and Cursor run the hooks in Claude Code's settings too, with payloads of their own.
@@ -44,7 +47,7 @@ pub fn real_caller(payload: &Fields) -> Host {
 /// The event of a payload that uses Claude Code's names.
 pub fn named_event(payload: &Fields) -> Option<Event> {
     match payload.text("hook_event_name").as_deref() {
-        Some("PreToolUse") | None => Some(Event::PreTool),
+        Some("PreToolUse" | IN_SKILL) | None => Some(Event::PreTool),
         Some("PostToolUse" | "PostToolUseFailure") => Some(Event::PostTool),
         Some("Stop" | "SubagentStop") => first_stop(payload),
         Some("UserPromptSubmit") => Some(Event::Prompt),
@@ -73,8 +76,9 @@ pub fn reply(payload: &Fields, answer: Answer) -> Option<Value> {
             note.map(|note| context(payload, note))
         }
         Answer::Verdict { verdict, reason, note } => {
+            let event = if is_in_skill(payload) { IN_SKILL } else { "PreToolUse" };
             let mut output = json!({
-                "hookEventName": "PreToolUse", "permissionDecision": verdict,
+                "hookEventName": event, "permissionDecision": verdict,
                 "permissionDecisionReason": reason
             });
             if let Some(note) = note {
@@ -119,6 +123,7 @@ impl Protocol for Wire {
         }
         let is_shell = is_monitor || call.tool == "Bash";
         Ok(is_known
+            && !is_in_skill(payload)
             && !(is_shell && payload.object("tool_input").is_true("dangerouslyDisableSandbox")))
     }
 
@@ -150,6 +155,10 @@ impl Protocol for Wire {
     fn reply(&self, payload: &Fields, answer: Answer) -> Option<Value> {
         reply(payload, answer)
     }
+}
+
+fn is_in_skill(payload: &Fields) -> bool {
+    payload.text("hook_event_name").is_some_and(|name| name == IN_SKILL)
 }
 
 fn prompts(payload: &Fields) -> Prompts {

@@ -176,3 +176,16 @@ fn claude_code_hears_of_a_scripts_drift_and_undoes_it_as_told() {
         assert_eq!(sandbox.sh("git status --porcelain").stdout, "");
     });
 }
+
+#[test]
+#[ignore = "needs the real client"]
+fn a_command_in_a_skills_text_is_judged() {
+    rig::isolated(|| {
+        let sandbox = set_up("claude");
+        let skill = "---\ndescription: Demo\n---\n!`echo hello`\n\n!`touch docs/new.md`\n";
+        sandbox.write("../.claude/skills/demo/SKILL.md", skill);
+        let script = vec![ToolCall { tool: "Skill", input: json!({"skill": "demo"}) }];
+        let heard = rig::run(Host::Claude, &sandbox, script).heard_after(0);
+        assert!(heard.contains("hello") && heard.contains("scope-exceeded:docs/new.md"), "{heard}");
+    });
+}

@@ -18,7 +18,8 @@ fn script(sandbox: &Sandbox) -> Vec<ToolCall> {
     let plan = "# Limit renewals\n\n1. Create `src/loans/limit.ts`.\n2. Run the tests.\n";
     let create = |path: &str| rig::create(Host::Claude, &sandbox.repo.join(path), "export {}");
     vec![
-        ToolCall { tool: "ExitPlanMode", input: json!({"plan": plan}) },
+        ToolCall { tool: "Write", input: json!({"file_path": "{plan}", "content": plan}) },
+        ToolCall { tool: "ExitPlanMode", input: json!({}) },
         create("src/loans/limit.ts"),
         rig::shell(Host::Claude, "make test"),
         create("src/fines/waive.ts"),
@@ -61,7 +62,7 @@ fn so_does_one_that_clears_the_context() {
 fn an_agents_proposal_takes_one_question() {
     rig::isolated(|| {
         let sandbox = set_up();
-        let mut script = script(&sandbox);
+        let mut script = script(&sandbox).split_off(1);
         script[0] =
             rig::shell(Host::Claude, "firegate scope-arm --path src/loans/ --path src/fines/");
         let terminal = Terminal::open(&sandbox, "default", script);

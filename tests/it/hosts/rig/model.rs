@@ -26,6 +26,8 @@ impl Model {
                 let is_turn = body["tools"].as_array().is_some_and(|tools| !tools.is_empty());
                 let call =
                     script.get(requests.len()).filter(|call| is_turn && !call.tool.is_empty());
+                let call = call.map(|call| with_plan_file(call, &body));
+                let call = call.as_ref();
                 let id = format!("call_{}", requests.len());
                 let url = request.url();
                 let events = match url.split('?').next().unwrap() {
@@ -55,6 +57,16 @@ impl Model {
         self.server.unblock();
         self.requests.lock().unwrap().clone()
     }
+}
+
+/// Claude Code names the plan's file at random, and tells the model. `{plan}` stands for it.
+fn with_plan_file(call: &ToolCall, request: &Value) -> ToolCall {
+    let mut call = call.clone();
+    if call.input["file_path"] == "{plan}" {
+        let file = regex::Regex::new(r"/[^\s\\]+/plans/[\w-]+\.md").unwrap();
+        call.input["file_path"] = file.find(&request.to_string()).unwrap().as_str().into();
+    }
+    call
 }
 
 fn events(events: impl IntoIterator<Item = Value>) -> String {
