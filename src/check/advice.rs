@@ -59,7 +59,7 @@ pub fn on_widening<'f>(
     workspace: &Workspace,
     findings: impl IntoIterator<Item = &'f Finding>,
 ) -> Option<String> {
-    let fire = workspace.issues_fire().filter(|fire| !fire.read_only)?;
+    let fire = workspace.fire.as_ref().filter(|fire| !fire.read_only)?;
     let judge = workspace.judge();
     let is_working = |finding: &Finding| {
         finding

@@ -39,7 +39,8 @@ pub fn answer(request: &Request<'_>, call: &Call, decision: &Decision) -> Option
     }
     let line = first_line(call, confinable, is_unprompted).ok()?;
     let entry = LogEntry::outcome("confine", Some(&confinable.issue), "confined");
-    Store::at(confinable.state_dir.clone()).log(&entry.of(call));
+    Store::at(confinable.state_dir.clone())
+        .log(&LogEntry { saved_prompt: !is_unprompted, ..entry.of(call) });
     let note = (!decision.notes.is_empty()).then(|| decision.notes.join("\n"));
     Some(Answer::Confined { command: format!("{line}\n{script}"), approves: !is_unprompted, note })
 }

@@ -132,7 +132,7 @@ impl Protocol for Wire {
     }
 
     fn opening(&self, payload: &Fields) -> Option<Opening> {
-        confining::opening(payload)
+        confining::opening(payload).filter(|_| !is_in_skill(payload))
     }
 
     /// Any other prompt comes from the user's own rules or the client's protected paths.
