@@ -4,6 +4,7 @@
 import hashlib
 import json
 import re
+import shlex
 import tomllib
 from collections.abc import Iterator
 from pathlib import Path
@@ -17,6 +18,14 @@ def shell() -> Iterator[str]:
         for group in tomllib.loads(table.read_text())["group"]:
             for verdict in ("allow", "pass", "ask", "deny"):
                 yield from group.get(verdict, [])
+
+
+def code() -> Iterator[str]:
+    for line in shell():
+        if here_document := re.match(r"(?:python3|node).*<<'EOF'\n(.*)", line, re.S):
+            yield here_document[1].removesuffix("EOF")
+        elif re.fullmatch(r'(python3 -c|node -e) "[^"]*"', line):
+            yield shlex.split(line)[2]
 
 
 def scope() -> Iterator[str]:
@@ -51,7 +60,7 @@ def push() -> Iterator[str]:
         yield f"{'a' * width} {'b' * width} refs/tags/v1\n"
 
 
-for target in (shell, scope, payload, patch, push):
+for target in (shell, code, scope, payload, patch, push):
     corpus = HERE / "corpus" / target.__name__
     corpus.mkdir(parents=True, exist_ok=True)
     for text in target():

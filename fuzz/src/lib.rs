@@ -143,6 +143,9 @@ impl RepoFacts for Repository {
 
 /// The engine would read a relative path against the hook's own directory, and so judge another file.
 pub fn assert_absolute(effect: &Effect) {
+    if let Effect::Suspected(steps, _) = effect {
+        steps.iter().for_each(|step| assert_absolute(&step.effect));
+    }
     if let Effect::Read(path)
     | Effect::List(path)
     | Effect::Search(Sweep { root: path, .. })

@@ -226,6 +226,8 @@ pub enum Act {
     SweepOutside,
     /// Killing every process of a runtime or of a user.
     BroadKill,
+    /// A function or a loop that starts background jobs without end.
+    EndlessJobs,
     /// Deleting or moving the only branch or tag that holds some commits.
     DropCommits,
     /// Filtering all of history, expiring reflogs, or pruning what they no longer hold.

@@ -104,6 +104,9 @@ pub trait Shell {
     /// circle.
     fn is_first_reading(&self, key: String) -> bool;
 
+    /// Counts as much work as parsing `bytes` of bash takes, and says whether more may follow.
+    fn spend(&self, bytes: usize) -> bool;
+
     /// Notes that `link` will be a symbolic link to `target`, or to something unknown.
     fn note_link(&mut self, link: PathBuf, target: Option<PathBuf>);
 

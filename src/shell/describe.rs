@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use super::command::{Command, Shell, Stream};
-use super::programs::{Invocation, call_name, entry, local, processes, variables};
+use super::programs::{Invocation, call_name, disclosures, entry, local, processes, variables};
 use super::table::InheritedOptions;
 use super::word::Word;
-use super::{secrets, table, vcs};
-use crate::model::{Act, Doubt, Effect, RunKind};
+use super::{table, vcs};
+use crate::model::{Doubt, Effect, RunKind};
 use crate::shell::table::lists;
 
 /// Emits the effects of `command`, its [`Effect::Run`] among them, and gives its output.
@@ -36,6 +36,11 @@ pub fn describe(command: &Command, shell: &mut dyn Shell) -> Stream {
         local::arguments(&mut call, arguments);
     } else {
         call.kind = RunKind::Opaque;
+        // macOS finds `rm` under the name `RM`, and WSL starts `git.exe`.
+        let usual = call.name.to_ascii_lowercase().trim_end_matches(".exe").to_owned();
+        if usual != call.name {
+            call.may_run([&[Word::literal(usual)], arguments].concat());
+        }
     }
     if origin == Origin::Namesake {
         call.kind = RunKind::Opaque;
@@ -48,8 +53,8 @@ pub fn describe(command: &Command, shell: &mut dyn Shell) -> Stream {
     variables::judge(&mut call, is_vcs);
     processes::describe(&mut call, arguments);
     let argv: Vec<_> = command.words.iter().map(|word| word.text.clone()).collect();
-    if call.kind == RunKind::Opaque && secrets::prints_token(&argv) {
-        call.act(Act::ShowSecret);
+    if call.kind == RunKind::Opaque {
+        disclosures::describe(&mut call, &argv, arguments);
     }
     call.shell.emit(Effect::Run { argv, kind: call.kind });
     call.shell.note_shown(call.shown);

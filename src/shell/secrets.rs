@@ -3,7 +3,7 @@
 use bstr::ByteSlice;
 
 use super::table::lists;
-use crate::policy::{commands, words};
+use crate::policy::commands;
 
 /// Whether a variable's name says that it holds a token or a password.
 pub fn is_secret_variable(name: &str) -> bool {
@@ -31,14 +31,12 @@ pub fn has_only_keys(content: &[u8]) -> bool {
     content.lines().all(|line| is_harmless(line.trim()))
 }
 
-/// Whether the command prints a token or a password.
-pub fn prints_token(argv: &[String]) -> bool {
+/// Whether one of `patterns`, in the notation of a rule's `commands`, names `argv`.
+pub fn is_among(patterns: &[&str], argv: &[String]) -> bool {
     let is_about = |pattern: &str| {
         commands::names_program(pattern.split(' ').next().unwrap_or_default(), &argv[0])
     };
-    words::TOKEN_PRINTERS
-        .iter()
-        .any(|pattern| is_about(pattern) && commands::matches(pattern, argv))
+    patterns.iter().any(|pattern| is_about(pattern) && commands::matches(pattern, argv))
         && !commands::is_spared("--help", argv)
 }
 

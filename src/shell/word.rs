@@ -18,6 +18,8 @@ pub struct Word {
     /// It is the output of a download (`"$(curl ...)"`), or names a pipe that carries one (`<(curl
     /// ...)`).
     pub downloaded: bool,
+    /// It is what a decoder makes of text that is not known.
+    pub decoded: bool,
     /// It holds the value of a variable such as `API_TOKEN`.
     pub is_secret: bool,
     /// The files that it names one of, with its `text` then: once text is added, it names others.
@@ -39,6 +41,7 @@ impl Word {
             unknown_from: None,
             may_split: false,
             downloaded: false,
+            decoded: false,
             is_secret: false,
             listed: None,
         }
@@ -65,9 +68,15 @@ impl Word {
     pub fn made_from(self, source: &Self) -> Self {
         Self {
             downloaded: self.downloaded || source.downloaded,
+            decoded: self.decoded || source.decoded,
             is_secret: self.is_secret || source.is_secret,
             ..self
         }
+    }
+
+    /// Whether nothing of it can be seen, because it starts with what a decoder prints.
+    pub fn is_hidden(&self) -> bool {
+        self.decoded && self.unknown_from == Some(0)
     }
 
     pub fn known(&self) -> Option<&str> {
@@ -80,6 +89,7 @@ pub fn joined(words: &[Word]) -> Word {
     Word {
         unknown_from: words.iter().any(|word| word.known().is_none()).then_some(0),
         downloaded: words.iter().any(|word| word.downloaded),
+        decoded: words.first().is_some_and(|word| word.decoded),
         is_secret: words.iter().any(|word| word.is_secret),
         ..Word::literal(words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" "))
     }

@@ -107,7 +107,16 @@ fn pre_tool() -> Vec<Group> {
                 bash(&format!("add, commit and push, {size}"), &repo, CLOSING, ALLOW),
             ]
         });
-    vec![against_nothing(jobs.collect())]
+    let scripts = r#"echo '{"scripts": {"test": "npm run lint && jest", "lint": "eslint ."}}' \
+        > package.json"#;
+    let repo = Repo::armed("scripts", SMALL, scripts);
+    let python = "python3 -c \"import json; print(json.load(open('.env'))['port'])\"";
+    let looked_into = [
+        bash("an irreversible act", &repo, "npx prisma migrate reset", "database-wipe"),
+        bash("a Python one-liner", &repo, python, "secret-file"),
+        bash("a package script that starts another", &repo, "npm test", ALLOW),
+    ];
+    vec![against_nothing(jobs.chain(looked_into).collect())]
 }
 
 fn hosts() -> Vec<Group> {
@@ -159,6 +168,10 @@ fn large_inputs() -> Vec<Group> {
     let scope = Repo::armed("entries", SMALL, entries);
     let policy = Repo::armed("rules", SMALL, rules);
     let repo = small();
+    let long_python = format!(
+        "python3 <<'EOF'\n{}print(open('.env').read())\nEOF",
+        "total = sum(len(line) for line in rows[1:]) + 1\n".repeat(2_100)
+    );
     let here_document = format!("cat > src/big.ts <<'EOF'\n{}EOF", source(1, 15_000));
     vec![
         against_nothing(vec![
@@ -171,6 +184,7 @@ fn large_inputs() -> Vec<Group> {
             write("write of 5 MB", &repo, "src/big.ts", 75_000, ALLOW),
             bash("here-document of 1 MB", &repo, &here_document, ALLOW),
             bash("chain of 500 commands", &repo, &["cat src/d0/f2.ts"; 500].join(" && "), ALLOW),
+            bash("inline Python of 100 KB", &repo, &long_python, "secret-file"),
             bash("`rm -r` of 50 files", &large(), "rm -r src/d7", ALLOW),
         ]),
         search(&repo, "50"),

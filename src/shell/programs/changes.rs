@@ -39,10 +39,10 @@ impl Invocation<'_> {
     /// Writes a file, and remembers a download in it in case the line goes on to run it.
     pub fn save(&mut self, word: &Word) {
         self.write(word);
-        if self.output == Stream::Download
+        if matches!(self.output, Stream::Download | Stream::Decoded)
             && let Some(path) = self.locate(word)
         {
-            self.shell.note_content(path, Stream::Download);
+            self.shell.note_content(path, self.output.clone());
         }
     }
 

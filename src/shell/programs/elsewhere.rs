@@ -1,8 +1,8 @@
 //! Commands that run in a container or on another machine, whose files are not the ones here.
 
 use super::invocation::Invocation;
-use super::options::Args;
-use crate::model::{Act, Effect, Heed, Step};
+use super::options::{Args, certain, tail};
+use crate::model::{Act, Effect, Extent, Heed, Step};
 use crate::shell::command::{Command, Stream};
 use crate::shell::word::{Word, joined};
 
@@ -10,7 +10,19 @@ use crate::shell::word::{Word, joined};
 pub fn run(call: &mut Invocation, words: &[Word]) {
     let command =
         Command { dir: None, env: Vec::new(), stdin: call.stdin(), ..call.inner(words.to_vec()) };
-    let mut steps = call.shell.suspect(&mut |shell| _ = shell.run(command.clone()));
+    let mut steps = call.steps_of(&command);
+    // A container can be made again, and a server's folders cannot.
+    for step in steps.iter_mut().filter(|_| call.name == "ssh") {
+        if let Effect::Delete { path, extent: Extent::Tree, moved: false } = &step.effect
+            && !path.starts_with("/tmp")
+        {
+            step.effect = Effect::Act(Act::DestroyResource);
+        }
+    }
+    // It stands among the call's own steps, so that a later `grep NAME` can narrow it.
+    if steps.iter().any(|step| step.effect == Effect::Act(Act::ShowEnvironment)) {
+        call.act(Act::ShowEnvironment);
+    }
     steps.retain(is_placeless);
     call.suspects(steps, Heed::Ceiling);
 }
@@ -18,12 +30,29 @@ pub fn run(call: &mut Invocation, words: &[Word]) {
 fn is_placeless(step: &Step) -> bool {
     match &step.effect {
         Effect::Suspected(steps, _) => steps.iter().all(is_placeless),
-        effect => matches!(effect, Effect::Run { .. } | Effect::Act(Act::WipeDatabase)),
+        effect => matches!(
+            effect,
+            Effect::Run { .. } | Effect::Act(Act::WipeDatabase | Act::DestroyResource)
+        ),
+    }
+}
+
+/// The commands that `ssh` or `scp` runs on this machine, as in `-o ProxyCommand=LINE`.
+pub fn local_commands(call: &mut Invocation, args: &Args) {
+    for setting in args.values("-o") {
+        let name = certain(setting).split(['=', ' ']).next().unwrap_or_default();
+        if ["ProxyCommand", "LocalCommand", "KnownHostsCommand"]
+            .iter()
+            .any(|it| it.eq_ignore_ascii_case(name))
+        {
+            call.may_run_script(&tail(setting, name.len() + 1));
+        }
     }
 }
 
 /// `ssh` joins its words, and has the other side's shell read them.
 pub fn ssh(call: &mut Invocation, args: &Args) {
+    local_commands(call, args);
     if let [_host, line @ ..] = &args.operands[..] {
         let shell = Word::literal("sh");
         match line {

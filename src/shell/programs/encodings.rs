@@ -44,3 +44,18 @@ pub fn from_hex(text: &str) -> Option<String> {
     let bytes = pairs.map(|pair| u8::from_str_radix(str::from_utf8(pair).ok()?, 16).ok());
     String::from_utf8(bytes.collect::<Option<_>>()?).ok()
 }
+
+/// `format` with each of `printf`'s octal escapes, such as `\101`, written as `\x41`.
+pub fn octal_as_hex(format: &str) -> Option<String> {
+    let mut changed = String::new();
+    let mut chars = format.chars().peekable();
+    while let Some(c) = chars.next() {
+        changed.push(c);
+        if c == '\\' && chars.peek().is_some_and(|next| next.is_digit(8)) {
+            changed += &format!("x{:02x}", u32::from(ascii(&mut chars, 8, 3)?));
+        } else if c == '\\' {
+            changed.extend(chars.next());
+        }
+    }
+    Some(changed)
+}

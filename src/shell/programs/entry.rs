@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::invocation::Invocation;
 use super::options::{Args, Syntax};
 use super::{local, roles, tasks};
-use crate::model::{Doubt, Effect, Heed, RunKind, text};
+use crate::model::{Doubt, RunKind, text};
 use crate::shell::command::{Shown, Stream};
 use crate::shell::table;
 use crate::shell::table::{
@@ -234,10 +234,7 @@ fn module(call: &mut Invocation, python: &Program, words: &[Word]) {
         None if List(&python.known).holds(name) => call.run(words),
         None => {
             // `python -m twine upload` is `twine upload`.
-            let command = call.inner(words.to_vec());
-            let mut steps = call.shell.suspect(&mut |shell| _ = shell.run(command.clone()));
-            steps.retain(|step| matches!(step.effect, Effect::Run { .. }));
-            call.suspects(steps, Heed::Ceiling);
+            call.may_be(words);
             let is_opaque = table::program(name).is_some_and(|entry| entry.kind >= Kind::Opaque);
             local::code(call, name.is_empty() || is_opaque || local::is_far_name(name));
             local::arguments(call, words.get(1..).unwrap_or_default());

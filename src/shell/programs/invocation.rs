@@ -104,6 +104,29 @@ impl<'a> Invocation<'a> {
         self.shell.emit(dir.map_or(Effect::Act(act), |dir| Effect::Discard { act, dir }));
     }
 
+    /// The steps of `command`, which this one may start, described apart from the rest.
+    pub fn steps_of(&mut self, command: &Command) -> Vec<Step> {
+        self.shell.suspect(&mut |shell| _ = shell.run(command.clone()))
+    }
+
+    /// The command may start `words`, which can only stop it.
+    pub fn may_run(&mut self, words: Vec<Word>) {
+        let steps = self.steps_of(&self.inner(words));
+        self.suspects(steps, Heed::Everything);
+    }
+
+    /// The command may be `words` under another name, so the rules on commands are tried on those.
+    pub fn may_be(&mut self, words: &[Word]) {
+        let mut steps = self.steps_of(&self.inner(words.to_vec()));
+        steps.retain(|step| matches!(step.effect, Effect::Run { .. }));
+        self.suspects(steps, Heed::Ceiling);
+    }
+
+    /// As [`Self::may_run`], for a line that a shell reads.
+    pub fn may_run_script(&mut self, script: &Word) {
+        self.may_run(vec![Word::literal("sh"), Word::literal("-c"), script.clone()]);
+    }
+
     /// Notes what was read into code that the command runs, leaving out what can stop nothing.
     pub fn suspects(&mut self, mut steps: Vec<Step>, heed: Heed) {
         steps.retain(|step| {
@@ -226,6 +249,9 @@ impl<'a> Invocation<'a> {
         if self.content(word) == Stream::Download {
             self.output = Stream::Download;
         }
+        if word.text.starts_with("/proc/") && word.text.ends_with("/environ") {
+            self.act(Act::ShowEnvironment);
+        }
         match self.listed(word) {
             Some(sweeps) => {
                 sweeps.into_iter().for_each(|sweep| self.shell.emit(Effect::Search(sweep)))
@@ -323,6 +349,9 @@ impl<'a> Invocation<'a> {
     pub fn run_script(&mut self, script: &Word, arguments: &[Word]) {
         if script.downloaded {
             return self.act(Act::RemoteCode);
+        }
+        if script.is_hidden() {
+            return self.act(Act::Unparsed);
         }
         if script.known().is_none() {
             self.doubt(&script.text, "is a script that cannot be resolved");

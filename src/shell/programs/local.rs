@@ -67,6 +67,9 @@ pub fn code(call: &mut Invocation, is_far: bool) {
 
 /// The command runs `word` itself as code.
 pub fn inline(call: &mut Invocation, word: &Word) {
+    if word.is_hidden() {
+        call.act(Act::Unparsed);
+    }
     super::code::describe(call, word);
     let is_far = word.downloaded || word.is_secret || is_far_code(call, &word.text);
     code(call, is_far);

@@ -7,6 +7,7 @@
 
 mod changes;
 mod code;
+pub(super) mod disclosures;
 mod elsewhere;
 mod encodings;
 pub(super) mod entry;

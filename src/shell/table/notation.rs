@@ -158,6 +158,7 @@ pub enum Grammar {
     Sudo,
     Tar,
     Tee,
+    Tmux,
     Unzip,
     Wget,
     Xargs,

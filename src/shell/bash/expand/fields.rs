@@ -60,6 +60,7 @@ pub struct Fields {
 pub fn append(word: &mut Word, more: &Word) {
     word.unknown_from = word.unknown_from.or(more.unknown_from.map(|at| word.text.len() + at));
     word.downloaded |= more.downloaded;
+    word.decoded |= more.decoded;
     word.is_secret |= more.is_secret;
     word.listed = word.listed.take().or_else(|| more.listed.clone());
     word.text.push_str(&more.text);

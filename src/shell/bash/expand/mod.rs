@@ -148,10 +148,13 @@ impl Interpreter<'_> {
         let is_secret = self.withdraw_secrets(self.steps_since(first));
         match output {
             Stream::Text(text) => Word::literal(text.trim_end_matches('\n')),
-            output => {
-                Word { downloaded: output == Stream::Download, is_secret, ..unknown_value(typed) }
-                    .among(output.listing())
+            output => Word {
+                downloaded: output == Stream::Download,
+                decoded: output == Stream::Decoded,
+                is_secret,
+                ..unknown_value(typed)
             }
+            .among(output.listing()),
         }
     }
 

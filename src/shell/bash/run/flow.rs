@@ -3,7 +3,7 @@
 use std::mem;
 use std::rc::Rc;
 
-use super::Interpreter;
+use super::{Interpreter, Jobs};
 use crate::model::{Act, Effect, RunKind, text};
 use crate::shell::bash::limits::Resource;
 use crate::shell::bash::state::{Outcome, Reach, State, gather};
@@ -29,6 +29,7 @@ impl Interpreter<'_> {
             Node::Pipeline(stages) => self.pipeline(stages),
             Node::Not(inner) => self.condition(inner).negated(),
             Node::Subshell(body) => self.subshell(|this| this.node(body)),
+            Node::Background(body) => self.background(body),
             Node::Redirected(body, redirects) => self.redirected(redirects, |this| {
                 let outcome = this.node(body);
                 // Its last command says nothing of what the others show.
@@ -62,6 +63,14 @@ impl Interpreter<'_> {
         self.frame.conditions += 1;
         let outcome = self.node(node);
         self.frame.conditions -= 1;
+        outcome
+    }
+
+    fn background(&mut self, body: &Node) -> Outcome {
+        let outer = self.jobs;
+        self.jobs.depth += 1;
+        let outcome = self.subshell(|this| this.node(body));
+        self.jobs = Jobs { started: outer.started + 1, ..outer };
         outcome
     }
 

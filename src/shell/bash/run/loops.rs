@@ -1,6 +1,7 @@
 //! Loops: round by round where the words are known, else until nothing new is learnt.
 
 use super::{Interpreter, Jumps};
+use crate::model::{Act, Effect};
 use crate::shell::bash::expand::unknown_value;
 use crate::shell::bash::limits::Resource;
 use crate::shell::bash::state::{Outcome, Reach, gather};
@@ -43,6 +44,7 @@ impl Interpreter<'_> {
 
     pub(super) fn while_loop(&mut self, condition: &Node, body: &Node) -> Outcome {
         self.frame.loops.push(Jumps::default());
+        let before = self.jobs;
         self.settle(|this| {
             let Outcome { ok, failed } = this.condition(condition);
             if let Some(jumps) = this.frame.loops.last_mut() {
@@ -51,6 +53,12 @@ impl Interpreter<'_> {
             this.resume(ok);
             this.round(body);
         });
+        let left = self.frame.loops.last().and_then(|jumps| jumps.broken.as_ref());
+        let is_endless =
+            self.state.reach == Reach::Live && left.is_some_and(|it| it.reach != Reach::Live);
+        if is_endless && self.jobs.started > before.started && self.jobs.pauses == before.pauses {
+            self.record(Effect::Act(Act::EndlessJobs));
+        }
         self.leave_loop()
     }
 

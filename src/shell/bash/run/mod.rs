@@ -42,6 +42,7 @@ pub struct Interpreter<'a> {
     /// The steps that a later part of the script turned out to undo.
     withdrawn: BTreeSet<usize>,
     frame: Frame,
+    jobs: Jobs,
     /// The functions that are being followed, the innermost last.
     calls: Vec<FunctionCall>,
     /// The functions that were defined and not yet called.
@@ -69,6 +70,16 @@ struct Frame {
     traps: Vec<Word>,
 }
 
+/// Counts that tell whether a script starts background jobs without end.
+#[derive(Default, Clone, Copy)]
+struct Jobs {
+    started: usize,
+    /// The commands in the foreground that wait or leave, and so slow or end a loop.
+    pauses: usize,
+    /// How many jobs the present command is inside of.
+    depth: usize,
+}
+
 /// The states at a loop's `break` and `continue` commands.
 #[derive(Default)]
 struct Jumps {
@@ -81,6 +92,8 @@ struct FunctionCall {
     /// What each local variable hides.
     hidden: Vec<Hidden>,
     returned: Option<State>,
+    /// How many jobs the call was inside of.
+    job_depth: usize,
 }
 
 impl<'a> Interpreter<'a> {
@@ -103,6 +116,7 @@ impl<'a> Interpreter<'a> {
             shown: Shown::Everything,
             withdrawn: BTreeSet::new(),
             frame: Frame::default(),
+            jobs: Jobs::default(),
             calls: Vec::new(),
             uncalled: Vec::new(),
             exported_functions: Vec::new(),

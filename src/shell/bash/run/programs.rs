@@ -12,8 +12,8 @@ use crate::shell::bash::limits::Resource;
 use crate::shell::bash::overlay::Made;
 use crate::shell::bash::state::{ShellEnv, Variable};
 use crate::shell::command::{Command, Shell, Shown, Stream};
-use crate::shell::programs::call_name;
 use crate::shell::programs::options::Syntax;
+use crate::shell::programs::{Invocation, call_name};
 use crate::shell::table::option_lists;
 use crate::shell::word::Word;
 use crate::shell::{describe, git_state};
@@ -38,6 +38,12 @@ impl Interpreter<'_> {
             None => {
                 if command.words[0].downloaded {
                     self.record(Effect::Act(Act::RemoteCode));
+                }
+                // `$RM -rf DIR` is most likely `rm`.
+                if command.words.get(1).is_some_and(|it| ["-rf", "-fr", "-Rf"].contains(&&*it.text))
+                {
+                    let words = [&[Word::literal("rm")], &command.words[1..]].concat();
+                    Invocation::new(command, self).may_run(words);
                 }
                 self.record_run(&command.words, RunKind::Opaque);
                 self.record_unknown(&format!(
@@ -294,6 +300,10 @@ impl Shell for Interpreter<'_> {
 
     fn is_first_reading(&self, key: String) -> bool {
         self.budget.read_tasks(key)
+    }
+
+    fn spend(&self, bytes: usize) -> bool {
+        self.budget.spend(Resource::Source, bytes)
     }
 
     fn note_link(&mut self, link: PathBuf, target: Option<PathBuf>) {

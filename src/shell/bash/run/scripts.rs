@@ -34,6 +34,9 @@ impl Interpreter<'_> {
             self.capture(&tree);
         }
         self.check_download(script.downloaded);
+        if script.is_hidden() {
+            self.record(Effect::Act(Act::Unparsed));
+        }
         self.unseen_code(Doubt::Beyond)
     }
 

@@ -5,7 +5,7 @@ use std::mem;
 use std::rc::Rc;
 
 use super::{FunctionCall, Interpreter};
-use crate::model::{Effect, RunKind};
+use crate::model::{Act, Effect, RunKind};
 use crate::shell::bash::limits::Resource;
 use crate::shell::bash::state::Outcome;
 use crate::shell::bash::syntax::{Argument, Assignment, Node, RedirectKind, Simple};
@@ -102,6 +102,8 @@ impl Interpreter<'_> {
     }
 
     pub(super) fn builtin_or_program(&mut self, words: &[Word]) -> Outcome {
+        let pauses = ["wait", "sleep", "read", "exit", "return"].contains(&words[0].text.as_str());
+        self.jobs.pauses += usize::from(pauses);
         if let Some(outcome) = self.builtin(words) {
             return outcome;
         }
@@ -137,7 +139,10 @@ impl Interpreter<'_> {
     pub(super) fn call(&mut self, body: &Rc<Node>, arguments: Vec<Word>) -> Outcome {
         self.uncalled.retain(|other| !Rc::ptr_eq(other, body));
         self.budget.spend(Resource::Text, self.uncalled.len());
-        if self.calls.iter().any(|call| Rc::ptr_eq(&call.body, body)) {
+        if let Some(outer) = self.calls.iter().find(|call| Rc::ptr_eq(&call.body, body)) {
+            if self.jobs.depth > outer.job_depth {
+                self.record(Effect::Act(Act::EndlessJobs));
+            }
             self.record_unknown("a function calls itself");
             self.print(Stream::Unknown);
             return self.either_way();
@@ -145,7 +150,12 @@ impl Interpreter<'_> {
         self.record_run(&[Word::literal("function")], RunKind::Inert);
         let outer = mem::replace(&mut self.state.scope.arguments, Rc::new(arguments));
         let loops = mem::take(&mut self.frame.loops);
-        self.calls.push(FunctionCall { body: body.clone(), hidden: Vec::new(), returned: None });
+        self.calls.push(FunctionCall {
+            body: body.clone(),
+            hidden: Vec::new(),
+            returned: None,
+            job_depth: self.jobs.depth,
+        });
         let mut outcome = self.node(body);
         self.frame.loops = loops;
         // Its last command says nothing of what the others show.

@@ -95,7 +95,7 @@ impl<'a> Lowering<'a> {
             node = Node::Not(Box::new(node));
         }
         if matches!(statement.terminator, Some(ast::StmtTerminator::Background(_))) {
-            node = Node::Subshell(Box::new(node));
+            node = Node::Background(Box::new(node));
         }
         Ok(node)
     }

@@ -10,8 +10,8 @@ pub enum Node {
     Chain(Box<Node>, Vec<(bool, Node)>),
     Pipeline(Vec<Node>),
     Not(Box<Node>),
-    /// `( )`, and a command in the background.
     Subshell(Box<Node>),
+    Background(Box<Node>),
     Redirected(Box<Node>, Vec<Redirect>),
     /// Conditions with their arms, and the `else` arm.
     If(Vec<(Node, Node)>, Box<Node>),

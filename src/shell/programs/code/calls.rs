@@ -85,6 +85,7 @@ pub fn invoke(
         "variables" => {
             map(&|path| Some(path.replace("$HOME", &home())).filter(|it| !it.contains('$')))
         }
+        "base64" if first.text().is_none() => Value::Decoded,
         "base64" => map(&from_base64),
         "split" => {
             let words = first.text().and_then(shlex::split).unwrap_or_default();
@@ -97,11 +98,24 @@ pub fn invoke(
         "environment" => Value::Environment,
         "values" if first.text().is_none_or(|file| file.ends_with(".env")) => Value::Environment,
         "download" => Value::Download,
+        "sqlite" => first.text().map_or(Value::Unknown, |file| Value::Database(Some(file.into()))),
+        "server" => Value::Database(None),
+        "eval" if first.text().is_some() || *first == Value::Decoded => {
+            let option = if language == Language::Python { "-c" } else { "-e" };
+            call.run(&[Word::literal(call.name), Word::literal(option), first.word()]);
+            Value::Unknown
+        }
         _ => {
             act(call, meaning, first, arguments);
             Value::Unknown
         }
     }
+}
+
+/// A connection runs `statement`, as the database's own client would.
+pub fn execute(call: &mut Invocation, file: Option<&str>, statement: &Value) {
+    let client = file.map_or(["psql", "-c"], |file| ["sqlite3", file]).map(Word::literal);
+    call.run(&[&client[..], &[statement.word()]].concat());
 }
 
 /// The call shows or sends `values`.

@@ -20,6 +20,9 @@ use crate::shell::table::lists;
 use crate::shell::word::Word;
 
 const MAX_CODE_BYTES: usize = 1 << 20;
+/// How many nodes may be visited, which bounds loops inside loops.
+const BASE_VISITS: usize = 50_000;
+const VISITS_PER_BYTE: usize = 2;
 /// The parser reports after every hundred of its steps. 1 MiB of ordinary code takes about 10,000.
 const MAX_PARSER_REPORTS: usize = 20_000;
 
@@ -34,10 +37,16 @@ pub fn describe(call: &mut Invocation, code: &Word) {
     else {
         return;
     };
-    let Some(tree) = parse(&code.text, language) else { return call.act(Act::Unparsed) };
+    let has_room = call.shell.spend(code.text.len());
+    let Some(tree) = has_room.then(|| parse(&code.text, language)).flatten() else {
+        return call.act(Act::Unparsed);
+    };
     let command = Command { stdin: Stream::Unknown, ..call.inner(call.command.words.clone()) };
     let mut steps = call.shell.suspect(&mut |shell| {
-        Reader::new(Invocation::new(&command, shell), language, code).follow(tree.root_node());
+        let max_visits = BASE_VISITS + VISITS_PER_BYTE * code.text.len();
+        let reader = Reader::new(Invocation::new(&command, shell), language, code, max_visits);
+        let visits = reader.follow(tree.root_node());
+        shell.spend(visits);
     });
     // A question about what cannot be told would come with most scripts that tidy up.
     steps.retain(|step| step.effect != Effect::Act(Act::DeleteUnresolved));

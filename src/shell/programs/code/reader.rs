@@ -14,8 +14,7 @@ use crate::shell::table::lists;
 use crate::shell::word::Word;
 
 const MAX_DEPTH: usize = 200;
-/// How many nodes are visited, each round of a loop counted.
-const MAX_VISITS: usize = 1_000_000;
+
 /// A loop over more literals is followed once, with its variable unknown.
 const MAX_ROUNDS: usize = 32;
 
@@ -25,7 +24,9 @@ pub struct Reader<'a> {
     code: &'a Word,
     variables: HashMap<&'a str, Value>,
     depth: usize,
+    /// How many nodes have been visited, each round of a loop counted, and how many may be.
     visits: usize,
+    max_visits: usize,
 }
 
 fn children(node: Node<'_>) -> Vec<Node<'_>> {
@@ -38,11 +39,17 @@ fn field<'t>(node: Node<'t>, names: &[&str]) -> Option<Node<'t>> {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(call: Invocation<'a>, language: Language, code: &'a Word) -> Self {
-        Self { call, language, code, variables: HashMap::new(), depth: 0, visits: 0 }
+    pub fn new(
+        call: Invocation<'a>,
+        language: Language,
+        code: &'a Word,
+        max_visits: usize,
+    ) -> Self {
+        Self { call, language, code, variables: HashMap::new(), depth: 0, visits: 0, max_visits }
     }
 
-    pub fn follow(mut self, root: Node<'_>) {
+    /// Gives the number of nodes that it visited.
+    pub fn follow(mut self, root: Node<'_>) -> usize {
         // `node -p` prints the value of the last statement.
         let last =
             children(root).into_iter().map(|node| self.value(node)).fold(None, |_, it| Some(it));
@@ -55,9 +62,10 @@ impl<'a> Reader<'a> {
         {
             calls::print(&mut self.call, last.as_slice());
         }
-        if self.visits > MAX_VISITS {
+        if self.visits > self.max_visits {
             self.call.act(Act::Unparsed);
         }
+        self.visits.min(self.max_visits)
     }
 
     fn source(&self, node: Node<'_>) -> &'a str {
@@ -73,8 +81,8 @@ impl<'a> Reader<'a> {
     }
 
     fn value(&mut self, node: Node<'_>) -> Value {
-        self.visits += if self.depth >= MAX_DEPTH { MAX_VISITS } else { 1 };
-        if self.visits > MAX_VISITS {
+        self.visits += if self.depth >= MAX_DEPTH { self.max_visits } else { 1 };
+        if self.visits > self.max_visits {
             return Value::Unknown;
         }
         self.depth += 1;
@@ -125,10 +133,13 @@ impl<'a> Reader<'a> {
                 let value = self.value_of(node, &["right", "value"]);
                 field(node, &["left", "name"]).into_iter().for_each(|to| self.bind(to, &value));
             }
-            "augmented_assignment" | "augmented_assignment_expression" | "as_pattern" => {
+            "augmented_assignment" | "augmented_assignment_expression" => {
                 self.values(node);
-                let target = field(node, &["left", "alias"]);
-                target.into_iter().for_each(|target| self.bind(target, &Value::Unknown));
+                field(node, &["left"]).into_iter().for_each(|to| self.bind(to, &Value::Unknown));
+            }
+            "as_pattern" => {
+                let value = node.named_child(0).map_or(Value::Unknown, |it| self.value(it));
+                field(node, &["alias"]).into_iter().for_each(|to| self.bind(to, &value));
             }
             "for_statement" | "for_in_statement" if let Some(target) = field(node, &["left"]) => {
                 let items = self.value_of(node, &["right"]);
@@ -174,7 +185,11 @@ impl<'a> Reader<'a> {
                 }
                 "attribute" | "member_expression" | "subscript" | "subscript_expression" => {}
                 kind => {
-                    let value = if kind == "object_pattern" { value } else { Value::Unknown };
+                    let value = if ["object_pattern", "as_pattern_target"].contains(&kind) {
+                        value
+                    } else {
+                        Value::Unknown
+                    };
                     pending.extend(children(target).into_iter().map(|it| (it, value.clone())));
                 }
             }
@@ -182,12 +197,15 @@ impl<'a> Reader<'a> {
     }
 
     fn repeat(&mut self, target: Node<'_>, items: &Value, body: Option<Node<'_>>) {
+        // In `for name, value in os.environ.items()`, the second may be any secret.
+        let secret = target.named_child(1).filter(|_| *items == Value::Environment);
         let items = match items {
             Value::List(items) if (1..=MAX_ROUNDS).contains(&items.len()) => items,
             _ => &[Value::Unknown][..],
         };
         for item in items {
             self.bind(target, item);
+            secret.into_iter().for_each(|target| self.bind(target, &Value::Secret));
             body.into_iter().for_each(|body| _ = self.value(body));
         }
     }
@@ -295,18 +313,24 @@ impl<'a> Reader<'a> {
             Some(list) if ["arguments", "argument_list"].contains(&list.kind()) => children(list),
             only => Vec::from_iter(only),
         };
-        // `["a", "b"].forEach(name => ...)` is a loop.
-        if let (Some("forEach" | "map"), [callback]) = (method, &given[..])
+        // `["a", "b"].forEach(name => ...)` is a loop, and `.then(value => ...)` one of one round.
+        if let (Some(method @ ("forEach" | "map" | "then")), [callback]) = (method, &given[..])
             && let Some(parameters) = field(*callback, &["parameter", "parameters"])
         {
             let first = parameters.named_child(0).unwrap_or(parameters);
-            self.repeat(first, &receiver, field(*callback, &["body"]));
+            let items = if method == "then" { Value::List([receiver].into()) } else { receiver };
+            self.repeat(first, &items, field(*callback, &["body"]));
             return Value::Unknown;
         }
         given.into_iter().for_each(|argument| arguments.add(self.member(argument)));
         match (callee, method, receiver) {
             (Value::Name(name), ..) => {
                 calls::invoke(&mut self.call, self.language, &name, &arguments)
+            }
+            (_, Some("execute" | "executescript"), Value::Database(file)) => {
+                let statement = arguments.positional.first().unwrap_or(&Value::Unknown);
+                calls::execute(&mut self.call, file.as_deref(), statement);
+                Value::Unknown
             }
             (_, Some("split"), Value::Text(text)) if arguments.positional.is_empty() => {
                 Value::List(text.split_whitespace().map(Value::of_text).collect())

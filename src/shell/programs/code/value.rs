@@ -62,6 +62,10 @@ pub enum Value {
     /// All variables, with their values.
     Environment,
     Download,
+    /// What a decoder makes of text that is not known.
+    Decoded,
+    /// A connection to the SQLite database in this file, or with none to a server.
+    Database(Option<Rc<str>>),
 }
 
 impl Value {
@@ -84,8 +88,11 @@ impl Value {
     }
 
     pub fn word(&self) -> Word {
-        let unknown =
-            || Word { downloaded: *self == Self::Download, ..Word::unknown(self.with_gaps()) };
+        let unknown = || Word {
+            downloaded: *self == Self::Download,
+            decoded: *self == Self::Decoded,
+            ..Word::unknown(self.with_gaps())
+        };
         self.text().map_or_else(unknown, Word::literal)
     }
 

@@ -10,7 +10,9 @@ use crate::shell::programs::options::Args;
 use crate::shell::word::Word;
 
 pub fn tar(call: &mut Invocation, args: &Args) {
-    let creates = args.has_any(&["-c", "-r", "-u", "-A", "--delete"]);
+    // With no mode on its line, it takes one from `TAR_OPTIONS`.
+    let creates =
+        args.has_any(&["-c", "-r", "-u", "-A", "--delete"]) || !args.has_any(&["-x", "-t", "-d"]);
     match args.value("-f") {
         Some(archive) if creates => call.write(archive),
         Some(archive) => call.read(archive),
@@ -20,6 +22,7 @@ pub fn tar(call: &mut Invocation, args: &Args) {
     if args.has("-t") {
         call.shown = Shown::Nothing;
     }
+    args.values("-I").chain(args.values("--to-command")).for_each(|it| call.may_run_script(it));
     for dir in args.values("-C") {
         call.dir = call.path(dir);
     }

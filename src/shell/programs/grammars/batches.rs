@@ -36,6 +36,7 @@ fn filled(word: &Word, placeholder: &str, item: &Word) -> Word {
         unknown_from,
         may_split: word.may_split,
         downloaded,
+        decoded: word.decoded || item.decoded && word.text == placeholder,
         is_secret: word.is_secret,
         listed: item.listed.clone(),
     }

@@ -1,5 +1,7 @@
 //! Database clients, and the statements that they are given.
 
+use std::path::PathBuf;
+
 use crate::model::{Act, statements};
 use crate::shell::programs::invocation::Invocation;
 use crate::shell::programs::options::Args;
@@ -13,7 +15,7 @@ fn judge<'w>(
     call: &mut Invocation,
     args: &Args,
     given: impl IntoIterator<Item = &'w Word>,
-    wipes: fn(&str) -> bool,
+    wipes: impl Fn(&str) -> bool,
 ) {
     let streams = args.values("--file").map(|file| call.content(file)).chain([call.stdin()]);
     let text = |stream| call.typed_start_of(stream, MAX_STATEMENT_BYTES);
@@ -28,18 +30,21 @@ pub fn sql(call: &mut Invocation, args: &Args) {
     judge(call, args, args.values("--command"), statements::sql_wipes);
 }
 
-/// A database that is not there yet, or that lies in a temp dir, is a throw-away one.
+/// A database in memory or in a temp dir is a throw-away one, and so is one that the statements
+/// themselves set up.
 pub fn sqlite(call: &mut Invocation, args: &Args) {
     let Some((file, given)) = args.operands.split_first() else { return };
-    let path = Word { text: file.text.trim_start_matches("file:").to_owned(), ..file.clone() };
-    let is_throw_away = file.text.contains(":memory:")
-        || call.locate(&path).is_some_and(|path| {
-            let is_missing = !file.text.contains('?') && call.facts().kind(&path).is_none();
-            is_missing || call.is_draft(&path) && !call.is_in_project(&path)
-        });
-    if !is_throw_away && !args.has("-readonly") {
-        judge(call, args, given.iter().chain(args.values("--command")), statements::sql_wipes);
+    let name = file.text.trim_start_matches("file:").split('?').next().unwrap_or_default();
+    let path = call.locate(&Word { text: name.to_owned(), ..file.clone() });
+    let is_draft = |path: &PathBuf| call.is_draft(path) && !call.is_in_project(path);
+    if name == ":memory:" || path.as_ref().is_some_and(is_draft) || args.has("-readonly") {
+        return;
     }
+    let is_new = path.is_some_and(|path| call.facts().kind(&path).is_none());
+    let wipes = |sql: &str| {
+        statements::sql_wipes(sql) && !(is_new && sql.to_lowercase().contains("create table"))
+    };
+    judge(call, args, given.iter().chain(args.values("--command")), wipes);
 }
 
 pub fn mongo(call: &mut Invocation, args: &Args) {

@@ -24,6 +24,16 @@ pub fn curl(call: &mut Invocation, args: &Args) {
     for path in urls.iter().filter_map(|url| url.known()?.strip_prefix("file://")) {
         call.read(&Word::literal(path));
     }
+    // HTTPie sends `@FILE` and `field@FILE`.
+    if call.name != "curl" {
+        let items = args.operands.iter().filter(|item| !item.text.contains("://"));
+        let files = items.filter_map(|item| item.known()?.split_once('@'));
+        for (_, file) in
+            files.filter(|(field, _)| !field.trim_end_matches(['=', ':']).contains(['=', ':']))
+        {
+            call.read(&Word::literal(file.split(';').next().unwrap_or(file)));
+        }
+    }
     call.output = Stream::Download;
     if let Some(dir) = args.value("--output-dir") {
         call.dir = call.path(dir);

@@ -1,6 +1,6 @@
 //! The programs whose arguments need code. Their options are still in the tables.
 
-mod archives;
+pub(super) mod archives;
 mod awk;
 mod batches;
 mod comparing;
@@ -82,6 +82,7 @@ impl Grammar {
             Self::Sudo => shells::sudo,
             Self::Tar => archives::tar,
             Self::Tee => printing::tee,
+            Self::Tmux => shells::tmux,
             Self::Unzip => archives::unzip,
             Self::Wget => downloads::wget,
             Self::Xargs => xargs::xargs,

@@ -2,7 +2,7 @@
 
 use crate::model::{Act, Content, Effect, Extent, Replacement, Writer};
 use crate::shell::command::{Shown, Stream};
-use crate::shell::programs::encodings::unescape;
+use crate::shell::programs::encodings::{octal_as_hex, unescape};
 use crate::shell::programs::invocation::Invocation;
 use crate::shell::programs::options::Args;
 use crate::shell::word::Word;
@@ -52,7 +52,7 @@ pub fn printf(call: &mut Invocation, args: &Args) {
 
 /// `None` unless the format has only `%s`, `%b` and `%%`.
 fn formatted(format: &str, values: &[&str]) -> Option<String> {
-    let format = unescape(format)?;
+    let format = unescape(&octal_as_hex(format)?)?;
     let mut values = values.iter();
     let mut text = String::new();
     loop {
@@ -160,6 +160,7 @@ mod tests {
             &["%s=%b;", "a", "b\\tc", "d"],
             &["100%%\\0"],
             &["plain", "unused"],
+            &["\\101\\x42\\u0043\\\\101\\0401"],
         ] {
             let printed = std::process::Command::new("bash")
                 .args(["-c", r#"printf "$@""#, "-"])

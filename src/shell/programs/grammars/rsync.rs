@@ -6,6 +6,7 @@ use super::archives::pack;
 use super::copies::copy_tree;
 use super::printing::split_name;
 use crate::model::{Act, Effect, Extent, FileKind, RunKind};
+use crate::shell::programs::elsewhere;
 use crate::shell::programs::invocation::Invocation;
 use crate::shell::programs::options::{Args, certain};
 use crate::shell::programs::walk::{self, name_of};
@@ -17,6 +18,8 @@ fn is_remote(word: &Word) -> bool {
 }
 
 pub fn rsync(call: &mut Invocation, args: &Args) {
+    args.values("--rsh").for_each(|shell| call.may_run_script(shell));
+    elsewhere::local_commands(call, args);
     let [sources @ .., destination] = &args.operands[..] else { return };
     if args.operands.iter().any(is_remote) {
         call.kind = RunKind::Opaque;
@@ -55,6 +58,9 @@ pub fn rsync(call: &mut Invocation, args: &Args) {
             Some(dir) if call.is_recursive => mirror(call, args, &dir, &inside),
             Some(_) => {}
             None if means_contents || name.contains('*') => {
+                if args.has("--delete") && !call.is_draft(&target) && !call.is_in_project(&target) {
+                    call.act(Act::DeleteUnresolved);
+                }
                 call.doubt(text, "holds files that are not known");
                 call.write_into(destination);
             }

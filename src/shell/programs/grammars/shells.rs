@@ -1,12 +1,12 @@
 //! Shells, and wrappers that may start one.
 
-use crate::model::{Act, Heed, RunKind};
+use crate::model::{Act, Effect, Heed, RunKind};
 use crate::shell::command::{Command, Stream};
 use crate::shell::programs::invocation::{Invocation, is_stdin};
 use crate::shell::programs::options::{Args, Syntax, certain, tail};
 use crate::shell::programs::{local, roles};
-use crate::shell::table::{Program, Role, option_lists};
-use crate::shell::word::Word;
+use crate::shell::table::{Program, Role, lists, option_lists};
+use crate::shell::word::{Word, joined};
 
 pub fn shell(call: &mut Invocation, args: &Args) {
     let args =
@@ -55,10 +55,7 @@ fn script_file(call: &mut Invocation, file: &Word, arguments: &[Word]) {
         }
         Stream::Template(script) if is_stdin(file) => {
             call.raise(RunKind::Opaque);
-            let outer =
-                Command { stdin: Stream::Unknown, ..call.inner(call.command.words.clone()) };
-            let steps = call.shell.suspect(&mut |shell| _ = shell.run_script(&script, &[], &outer));
-            call.suspects(steps, Heed::Everything);
+            call.may_run_script(&Word::unknown(script));
         }
         // What is put together on its way into a shell may be any command.
         Stream::Unknown
@@ -90,6 +87,30 @@ pub fn sudo(call: &mut Invocation, args: &Args) {
         && call.stdin() == Stream::Download
     {
         call.act(Act::RemoteCode);
+    }
+}
+
+/// `tmux` starts a line in a new pane, or types it into one. Where that pane is may not be known.
+pub fn tmux(call: &mut Invocation, args: &Args) {
+    for part in args.operands.split(|word| word.text == ";") {
+        let Some((verb, words)) = part.split_first() else { continue };
+        let typed = words.iter().filter(|word| !["Enter", "C-m"].contains(&word.text.as_str()));
+        let line = joined(&typed.cloned().collect::<Vec<_>>());
+        if ["send", "send-keys"].contains(&verb.text.as_str()) {
+            // What is typed may be a message for another agent, and no command.
+            let words = ["sh", "-c"].map(Word::literal).into_iter().chain([line]).collect();
+            let mut steps = call.steps_of(&Command { dir: None, ..call.inner(words) });
+            steps.retain(|step| {
+                !matches!(step.effect, Effect::Act(Act::Unparsed | Act::DeleteUnresolved))
+            });
+            call.suspects(steps, Heed::Ceiling);
+        } else if lists::TMUX_STARTERS.holds(&verb.text) {
+            call.dir = args.value("-c").map_or(call.dir.clone(), |dir| call.locate(dir));
+            match words {
+                [line] => call.may_run_script(line),
+                _ => call.may_run(words.to_vec()),
+            }
+        }
     }
 }
 

@@ -22,9 +22,13 @@ pub fn xargs(call: &mut Invocation, args: &Args) {
         }
         _ => None,
     };
-    let items = items
-        .or_else(|| Some(vec![listed_item(input.listing()?)]))
-        .unwrap_or_else(|| vec![Word { downloaded: input == Stream::Download, ..unknown_item() }]);
+    let items = items.or_else(|| Some(vec![listed_item(input.listing()?)])).unwrap_or_else(|| {
+        vec![Word {
+            downloaded: input == Stream::Download,
+            decoded: input == Stream::Decoded,
+            ..unknown_item()
+        }]
+    });
     if let Some(placeholder) = placeholder.filter(|text| !text.is_empty()) {
         return run_for_each(call, &template, placeholder, &items);
     }

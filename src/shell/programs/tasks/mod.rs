@@ -26,8 +26,12 @@ pub fn describe(call: &mut Invocation, entry: &Program, name: &str, words: &[Wor
     let (Some(kind), Some(dir)) = (entry.tasks_in, call.dir.clone()) else { return };
     let is_elsewhere = |word: &Word| lists::WORKSPACE_OPTIONS.holds(&word.text);
     let mut own = call.command.words.iter().take_while(|word| word.text != "--");
-    if args.has("--dry-run") || kind == TaskFile::Package && own.any(is_elsewhere) {
+    if args.has("--dry-run") {
         return;
+    }
+    if kind == TaskFile::Package && own.any(is_elsewhere) {
+        // Which package's script it is cannot be told, but the name may be a program's.
+        return call.may_be(words);
     }
     let operands = args.operands.iter().map(|word| word.text.as_str());
     let file = args.value("--file").map(|file| file.text.as_str());
@@ -56,15 +60,19 @@ pub fn describe(call: &mut Invocation, entry: &Program, name: &str, words: &[Wor
         }
     });
     steps.retain(is_plain);
-    let heed = if call.kind == RunKind::Routine { Heed::Ceiling } else { Heed::Everything };
-    // Tidying up what is not there changes nothing.
-    steps.retain(|step| match &step.effect {
-        Effect::Delete { path, .. } => {
-            call.facts().kind(path).is_some() || !call.is_in_project(path)
+    // A script may write a file with what it held before, and a build may remove its output and
+    // make it again. So the scope has a say only in what another kind of script removes that is
+    // there.
+    let is_routine = call.kind == RunKind::Routine;
+    let (removals, others) = steps.into_iter().partition(|step| match &step.effect {
+        Effect::Delete { path, moved: false, .. } => {
+            !is_routine && call.facts().kind(path).is_some()
         }
-        _ => true,
+        Effect::Suspected(..) => !is_routine,
+        _ => false,
     });
-    call.suspects(steps, heed);
+    call.suspects(others, Heed::Ceiling);
+    call.suspects(removals, Heed::Everything);
 }
 
 fn run(call: &mut Invocation, kind: TaskFile, dir: &Path, request: &Request) {

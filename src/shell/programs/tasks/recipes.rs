@@ -3,6 +3,7 @@
 //! Plain variables are filled in. A function, a pattern rule and an included file are not followed.
 
 use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
 
 use super::request::Request;
 use crate::shell::programs::invocation::Invocation;
@@ -41,9 +42,11 @@ pub fn lines(call: &Invocation, kind: TaskFile, text: &str, request: &Request) -
     let phony = recipes.targets.get(".PHONY").map_or(&[][..], |recipe| &recipe.needs);
     // A file that is there may be up to date, and then its recipe does not run.
     let is_made = |name: &str| {
-        let is_there =
-            || call.dir.as_ref().is_some_and(|dir| call.facts().kind(&dir.join(name)).is_some());
-        !recipes.is_just && !phony.contains(&name) && is_there()
+        let file = recipes.filled(name, "");
+        let is_there = |dir: &PathBuf| call.facts().kind(&dir.join(&file)).is_some();
+        !recipes.is_just
+            && !phony.contains(&name)
+            && (file.contains(UNKNOWN) || call.dir.as_ref().is_some_and(is_there))
     };
     let mut seen = HashSet::new();
     let mut pending = goals;
@@ -113,14 +116,13 @@ impl<'t> Recipes<'t> {
         // In a justfile, parameters follow the name.
         let names = names.trim_start_matches('@').split_whitespace();
         let names: Vec<_> = names.take(if self.is_just { 1 } else { MAX_TARGETS }).collect();
+        let is_just = self.is_just;
+        let is_between = |c: char| c.is_whitespace() || c == ':' || is_just && "()".contains(c);
         for name in &names {
             let recipe = self.targets.entry(name).or_default();
-            recipe.needs.extend(
-                needs
-                    .split([' ', '\t', '(', ')', ':'])
-                    .filter(|it| !it.is_empty())
-                    .take(MAX_TARGETS),
-            );
+            recipe
+                .needs
+                .extend(needs.split(is_between).filter(|it| !it.is_empty()).take(MAX_TARGETS));
             recipe.lines.extend(Some(command.trim()).filter(|it| !it.is_empty()));
         }
         self.first = self.first.or(names.first().copied().filter(|it| !it.starts_with(['.', '%'])));

@@ -198,8 +198,14 @@ impl Git<'_, '_> {
     pub(super) fn drops(&mut self, prefix: &str, names: &[Word]) {
         let state = self.call.shell.git_state();
         let unmerged = names.iter().filter(|name| !state.has_merged(&name.text));
-        let going: Vec<_> = unmerged.map(|name| format!("{prefix}{}", name.text)).collect();
-        if self.repo().is_some_and(|repo| repo.hold_alone(&going)) {
+        let mut going: Vec<_> = unmerged.map(|name| format!("{prefix}{}", name.text)).collect();
+        let Some(repo) = self.repo().cloned() else { return };
+        // What `xargs` hands over may be any of them but the one that is checked out.
+        if names.iter().any(|name| name.known().is_none() && name.may_split) {
+            let own = self.only_branch().map(|own| format!("{prefix}{own}"));
+            going.extend(repo.refs(prefix).into_iter().filter(|name| Some(name) != own.as_ref()));
+        }
+        if repo.hold_alone(&going) {
             self.call.act(Act::DropCommits);
         }
     }

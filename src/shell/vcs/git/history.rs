@@ -68,6 +68,11 @@ impl Git<'_, '_> {
             // It only unstages.
             None if !args.has_any(&["--hard", "--merge", "--keep"]) => return RunKind::Routine,
             Some(target) if args.operands.len() == 1 => {
+                if let Some(own) =
+                    self.only_branch().filter(|_| args.has_any(&["--keep", "--merge"]))
+                {
+                    self.drops("refs/heads/", &[Word::literal(own)]);
+                }
                 // The commits' content stays staged, so this only squashes what nobody else has.
                 let is_squash = args.has("--soft") && self.is_unshared_since(target);
                 self.move_head(|at| Position {

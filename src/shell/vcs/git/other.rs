@@ -119,7 +119,10 @@ impl Git<'_, '_> {
         let has = |patterns| words.iter().any(|word| List(patterns).holds(&word.text));
         let purges = match name {
             "filter-repo" | "filter-branch" => !has("--analyze --dry-run --version -h"),
-            "gc" => has("--pr*=now --pr*=all"),
+            "gc" => {
+                let is_now = |(_, value): &(String, Word)| List("now all").holds(&value.text);
+                has("--p*=now --p*=all --p*=0") || self.settings.iter().any(is_now)
+            }
             "prune" => !has("-n --dry-run -h"),
             _ => false,
         };

@@ -38,6 +38,9 @@ impl Git<'_, '_> {
                     .into_iter()
                     .for_each(|pair| self.set_pair(&Word::literal(pair), |_, value| value));
             }
+            if name == "GIT_SSH_COMMAND" {
+                self.call.may_run_script(value);
+            }
             if name.starts_with("GIT_")
                 && !lists::GIT_HARMLESS_VARIABLES.holds(name)
                 && !is_idle_viewer(name, value)
@@ -72,6 +75,9 @@ impl Git<'_, '_> {
             self.call.act(act);
         } else if !is_harmless || !is_resolved {
             self.call.doubt(&key.text, "is a setting that may change what git does");
+        }
+        if name == "core.sshcommand" {
+            self.call.may_run_script(&value);
         }
         self.settings.push((key.text.clone(), value));
     }

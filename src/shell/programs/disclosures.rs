@@ -1,0 +1,31 @@
+//! Programs with no description of their own that print a token, or send files away.
+
+use super::grammars::archives::pack;
+use super::invocation::Invocation;
+use super::options::Syntax;
+use crate::model::Act;
+use crate::policy::words;
+use crate::shell::secrets;
+use crate::shell::table::option_lists;
+use crate::shell::word::Word;
+
+pub fn describe(call: &mut Invocation, argv: &[String], arguments: &[Word]) {
+    if secrets::is_among(words::TOKEN_PRINTERS, argv) {
+        call.act(Act::ShowSecret);
+    } else if secrets::is_among(words::UPLOADERS, argv) {
+        upload(call, arguments);
+    }
+}
+
+/// Each file that stands before the first remote address is sent. One after it is a download's.
+fn upload(call: &mut Invocation, arguments: &[Word]) {
+    let args = Syntax::new(option_lists::UPLOADER_OWN).read(arguments);
+    let excluded: Vec<_> = args.values("--exclude").map(|word| word.text.clone()).collect();
+    let sources = args.operands.iter().take_while(|word| !word.text.contains(':'));
+    for file in sources.chain(args.values("--file")) {
+        let is_there = call.locate(file).is_some_and(|path| call.facts().kind(&path).is_some());
+        if is_there && !args.has("--dryrun") {
+            pack(call, file, &excluded, "--exclude={}");
+        }
+    }
+}
