@@ -10,7 +10,7 @@ use crate::engine;
 use crate::engine::Ruling;
 use crate::fire::{Workspace, lifecycle, session_fire, way_back};
 use crate::model::{
-    Call, Decision, Effect, Facts, Finding, Refusal, RepoFacts, RepoPath, Step, Verdict, text,
+    Call, Decision, Effect, Facts, Finding, Refusal, RepoFacts, RepoPath, Step, Verdict,
 };
 use crate::session::OpenCall;
 use crate::store::audit::LogEntry;
@@ -165,11 +165,7 @@ fn reach(machine: &Machine<'_>, steps: &[Step], ruling: &Ruling) -> Vec<PathBuf>
 }
 
 /// Keeps what the call is about to replace, and says how to get back what an undo discards.
-pub(super) fn save(
-    machine: &Machine<'_>,
-    reach: &[PathBuf],
-    ruling: &Ruling,
-) -> anyhow::Result<Vec<String>> {
+fn save(machine: &Machine<'_>, reach: &[PathBuf], ruling: &Ruling) -> anyhow::Result<Vec<String>> {
     let mut notes = Vec::new();
     let mut trees: Vec<_> = reach.iter().filter_map(|path| machine.tree(path)).collect();
     trees.sort_by(|a, b| a.root().cmp(b.root()));
@@ -183,18 +179,10 @@ pub(super) fn save(
                 .collect()
         };
         // Without it, each file that needs saving is saved by itself.
-        if machine.is_hosted() {
-            way_back::begin_session(&tree.workspace).ok();
-        }
+        way_back::begin_session(&tree.workspace).ok();
         let discards = own(&ruling.discards);
         let saved = way_back::save_before_call(&tree.workspace, &discards, &own(&ruling.replaces))?;
-        notes.extend(saved.filter(|_| !discards.is_empty()).map(|checkpoint| {
-            let name = text::shell_word(&checkpoint.name);
-            format!(
-                "firegate: what this replaces is saved. To get it back: firegate rollback {name} \
-                 --yes"
-            )
-        }));
+        notes.extend(saved.filter(|_| !discards.is_empty()).map(way_back::note_on));
     }
     Ok(notes)
 }

@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
+use super::advice;
 use super::machine::{Machine, OpenWorkTree};
-use super::{advice, before_call};
+use super::run_saves::RunSaves;
 use crate::engine::{self, Ruling, WorkTreeFacts, World};
 use crate::fire::Workspace;
 use crate::model::{
@@ -45,6 +46,7 @@ pub struct RunJudge<'a> {
     fault: Cell<Option<Finding>>,
     /// No hook has put this command on record as an agent's call, and nor has it yet itself.
     is_unrecorded: bool,
+    saves: RunSaves,
 }
 
 impl<'a> RunJudge<'a> {
@@ -56,7 +58,8 @@ impl<'a> RunJudge<'a> {
         let tree = machine.session.clone().ok_or(Refusal::error(Cause::NoScope, no_tree))?;
         tree.workspace.armed(None)?;
         let gathered = Instant::now();
-        Ok(Self { call, machine, tree, gathered, fault: Cell::new(None), is_unrecorded })
+        let saves = RunSaves::default();
+        Ok(Self { call, machine, tree, gathered, fault: Cell::new(None), is_unrecorded, saves })
     }
 
     pub fn workspace(&self) -> &Workspace {
@@ -96,14 +99,29 @@ impl<'a> RunJudge<'a> {
         path: &Path,
         change: Change,
         saves: bool,
-    ) -> Result<Vec<String>, Box<Finding>> {
+    ) -> Result<Option<String>, Box<Finding>> {
         self.put_on_record();
         let ruling = self.rule_on(self.effect(path, change))?;
         if !saves || change == Change::Attributes {
-            return Ok(Vec::new());
+            return Ok(None);
         }
-        before_call::save(&self.machine, &ruling.written, &ruling)
-            .map_err(|error| Box::new(failure(&error)))
+        let Some(tree) = self.machine.tree(path).filter(|tree| !self.machine.is_throw_away(tree))
+        else {
+            return Ok(None);
+        };
+        // The hook lets a file move unsaved, but here the next call may remove it by its new name.
+        let is_replaced =
+            !ruling.replaces.is_empty() || matches!(change, Change::Remove { lives_on: true });
+        let saved = match tree.relative(path) {
+            Some(file) if !ruling.discards.is_empty() => {
+                self.saves.before_discarding(&tree.workspace, file)
+            }
+            Some(file) if is_replaced => {
+                self.saves.before_replacing(&tree.workspace, file).map(|()| None)
+            }
+            _ => Ok(None),
+        };
+        saved.map_err(|error| Box::new(failure(&error)))
     }
 
     fn effect(&self, path: &Path, change: Change) -> Effect {

@@ -15,6 +15,7 @@ mod news;
 pub mod pull_request;
 mod repairs;
 mod request;
+mod run_saves;
 mod secrets;
 mod softening;
 mod verified;

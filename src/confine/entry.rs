@@ -27,15 +27,17 @@ pub fn answer(request: &Request<'_>, call: &Call, decision: &Decision) -> Option
     if is_unprompted && !confinable.is_for_issue {
         return None;
     }
+    if opening == Opening::Later {
+        // An approval now would keep the host from asking again.
+        let withheld = || request.verdict(&Decision { verdict: Verdict::Pass, ..decision.clone() });
+        return (decision.verdict == Verdict::Allow && probe().is_ok()).then(withheld);
+    }
     probe().ok()?;
     if script.contains(UNCONFINED) {
         let message = "This asks to run a program without holding it to the scope.";
-        let finding = Finding::new(Verdict::Ask, "unconfined", UNCONFINED, message);
-        return is_unprompted.then(|| request.verdict(&Decision::of(vec![finding])));
-    }
-    if opening == Opening::Later {
-        // An approval now would keep the host from asking again.
-        return Some(request.verdict(&Decision { verdict: Verdict::Pass, ..decision.clone() }));
+        let verdict = if is_unprompted { Verdict::Ask } else { Verdict::Pass };
+        let finding = Finding::new(verdict, "unconfined", UNCONFINED, message);
+        return Some(request.verdict(&Decision::of(vec![finding])));
     }
     let line = first_line(call, confinable, is_unprompted).ok()?;
     let entry = LogEntry::outcome("confine", Some(&confinable.issue), "confined");

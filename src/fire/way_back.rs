@@ -9,13 +9,13 @@ use serde::{Deserialize, Serialize};
 use super::{Workspace, baseline};
 use crate::diff::base::kept;
 use crate::git::{Dirty, Disk, Oid};
-use crate::model::{RepoPath, Timestamp};
+use crate::model::{RepoPath, Timestamp, text};
 use crate::saves::{Checkpoint, Name};
 use crate::session;
 use crate::store::Record;
 
 /// With more untracked files than this, a session's checkpoint holds the tracked ones alone.
-const MOST_UNTRACKED: usize = 5000;
+pub const MOST_UNTRACKED: usize = 5000;
 const IDLE_SESSIONS_KEPT: Duration = Duration::from_secs(14 * 24 * 3600);
 
 /// The state of a work tree before a session's first change to it.
@@ -131,6 +131,12 @@ pub fn save_before_call(
     uncommitted.dedup();
     let name = Name::Automatic(if discards.is_empty() { "before-edit" } else { "before-undo" });
     (!uncommitted.is_empty()).then(|| saves.files(name, &uncommitted)).transpose()
+}
+
+/// Tells an agent how to get back what a call discards.
+pub fn note_on(checkpoint: Checkpoint) -> String {
+    let name = text::shell_word(&checkpoint.name);
+    format!("firegate: what this replaces is saved. To get it back: firegate rollback {name} --yes")
 }
 
 /// Those of `paths` that no agent is known to have written since the session's checkpoint, which

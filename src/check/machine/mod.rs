@@ -191,11 +191,6 @@ impl<'a> Machine<'a> {
         !is_session && tree.workspace.fire.is_none() && self.is_scratch(tree.root())
     }
 
-    /// Whether an agent's host makes the call, as against a confined command that is running.
-    pub fn is_hosted(&self) -> bool {
-        !self.call.actions.is_empty() || self.call.is_opaque
-    }
-
     /// What the call does, step by step.
     pub fn steps(&self) -> anyhow::Result<Vec<Step>> {
         let by_tool = |effect: Effect| Step { source: self.call.tool.clone(), effect, dir: None };

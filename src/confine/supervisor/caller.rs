@@ -12,9 +12,10 @@ use super::reply::Outcome;
 use crate::confine::filter::PathArgument;
 use crate::os::raw::linux;
 
-/// Most paths are shorter than this. It divides every page size, so no read that ends at a multiple
-/// of it runs on into memory that is not mapped.
+/// Most paths are shorter than this.
 const PIECE: u64 = 256;
+/// The smallest page. What follows one may not be mapped, so no read runs past its end.
+const PAGE: u64 = 4096;
 
 pub struct Caller {
     pub thread: u32,
@@ -39,7 +40,7 @@ impl Caller {
         let mut text = Vec::new();
         while text.len() < libc::PATH_MAX as usize {
             let next = address.wrapping_add(text.len() as u64);
-            let piece = self.bytes(next, (PIECE - next % PIECE) as usize)?;
+            let piece = self.bytes(next, PIECE.min(PAGE - next % PAGE) as usize)?;
             let end = memchr::memchr(0, &piece);
             text.extend(&piece[..end.unwrap_or(piece.len())]);
             if end.is_some() {

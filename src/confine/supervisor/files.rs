@@ -82,6 +82,10 @@ impl<'a> Files<'a> {
     /// A rename removes each file from one place and writes it in another. With `swaps`, the other
     /// way round too.
     pub fn rename(&mut self, from: &Found, to: &Found, swaps: bool) -> Outcome {
+        let is_filled = || fs::read_dir(&to.path).is_ok_and(|mut entries| entries.next().is_some());
+        if !swaps && from.kind == Kind::Dir && from.path != to.path && is_filled() {
+            return Err(Errno::NOTEMPTY.into());
+        }
         let mut moves = self.plan_rename(from, to)?;
         if swaps {
             moves.extend(self.plan_rename(to, from)?);
@@ -101,7 +105,7 @@ impl<'a> Files<'a> {
         for entry in os::walk(&from.path).skip(1) {
             let old = Found::at(entry?.into_path())?;
             let inner = old.path.strip_prefix(&from.path).map_err(|_| Errno::INVAL)?;
-            let new = Found::new(to.path.join(inner), Kind::Missing);
+            let new = Found::at(to.path.join(inner))?;
             let is_own = self.ledger.is_own(&old.path);
             let novelty = if is_own { Novelty::Likely } else { Novelty::Plain };
             let mark = self.permit_move(&old, &new, novelty)?;
@@ -192,8 +196,9 @@ impl<'a> Files<'a> {
     fn ask_engine(&mut self, file: &Found, change: Change) -> Result<(), Box<Finding>> {
         // What has been saved once is not saved again.
         let is_saved = self.ledger.mark_of(&file.path).is_some() || !file.exists();
-        let notes = self.judge.permit(&file.path, change, !is_saved)?;
-        notes.iter().for_each(report::warn);
+        if let Some(note) = self.judge.permit(&file.path, change, !is_saved)? {
+            report::warn(note);
+        }
         Ok(())
     }
 

@@ -43,6 +43,16 @@ pub fn permit(workspace: &Workspace, file: &Found, change: Change) -> Option<Out
         let branch = name.strip_prefix("logs/").unwrap_or(&name).strip_prefix("refs/heads/");
         branch.is_some() && !is_removal && layout.branch().ok().flatten().as_deref() == branch
     };
+    // What is staged, and a reflog's way back to old commits, exist nowhere else.
+    let is_reflog = name.split('/').any(|part| part == "logs");
+    let is_lost = match change {
+        Change::Remove { .. } => is_reflog || name.ends_with("index"),
+        Change::Overwrite => is_reflog,
+        _ => false,
+    };
+    if is_lost && file.kind == Kind::File {
+        return Some(Err(refusal(&name).into()));
+    }
     // A lock does nothing until it is renamed, and that is judged by the name that it gets.
     let is_permitted = (is_new && (name.ends_with(".lock") || change == Change::MakeDir))
         || (file.kind == Kind::Dir && is_removal && name.contains('/'))

@@ -129,6 +129,27 @@ fn a_persons_edit_is_saved_before_it_is_overwritten_and_is_never_deleted() {
 }
 
 #[test]
+fn many_uncommitted_files_are_saved_in_a_few_checkpoints() {
+    let Some(sandbox) = armed() else { return };
+    sandbox.person_runs("for n in $(seq 30); do echo mine-$n > src/loans/$n.ts; done");
+    sandbox.confined("cd src/loans; for n in $(seq 30); do mv $n.ts gone; rm gone; done").exits(0);
+    assert_eq!(sandbox.status(), "");
+    let saved = sandbox.sh("grep -o 'before-edit-[0-9]*' -rh .git/firegate | sort -u").stdout;
+    assert_eq!(saved.lines().count(), 4);
+    saved.lines().for_each(|name| drop(sandbox.sh(&format!("firegate rollback {name} --yes"))));
+    assert_eq!(sandbox.status().lines().count(), 30);
+}
+
+#[test]
+fn a_rename_that_fails_makes_no_file_the_commands_own() {
+    let Some(sandbox) = armed() else { return };
+    let script =
+        "mkdir own; echo x > own/rate.ts; mv -T own src/fines; rm -r own src/fines/rate.ts";
+    sandbox.confined(script).exits(1).complains("scope-exceeded:src/fines/rate.ts");
+    assert_eq!(sandbox.status(), "");
+}
+
+#[test]
 fn a_widening_and_a_halt_reach_a_running_command() {
     let Some(sandbox) = armed() else { return };
     let script = r#"firegate run -- bash -c '

@@ -19,7 +19,7 @@ fn the_rest_of_the_git_directory_is_closed() {
          git stash -q
          git tag v1");
     let state = "git for-each-ref; git stash list; git config -l; git fsck; git symbolic-ref HEAD
-                 ls -A .git .git/hooks";
+                 git reflog --format=%gs | tail -3; git status --short; cat .git/hooks/* .git/info/*";
     let before = sandbox.sh(state).stdout;
     for script in [
         "git branch -D other",
@@ -31,7 +31,7 @@ fn the_rest_of_the_git_directory_is_closed() {
         "git config core.hooksPath /dev/null",
         "echo x > .git/hooks/pre-commit",
         "echo '*' >> .git/info/exclude",
-        "rm -r .git/objects",
+        "rm -r .git",
         "mv .git $TMPDIR/",
     ] {
         sandbox.confined(script).complains("git-directory:");
