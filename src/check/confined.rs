@@ -55,7 +55,8 @@ impl<'a> RunJudge<'a> {
         let machine = Machine::new(call);
         machine.faults.take().map_or(Ok(()), Err)?;
         let no_tree = "this is no git work tree, so there is no scope: change into one";
-        let tree = machine.session.clone().ok_or(Refusal::error(Cause::NoScope, no_tree))?;
+        let tree =
+            machine.session.clone().ok_or_else(|| Refusal::error(Cause::NoScope, no_tree))?;
         tree.workspace.armed(None)?;
         let gathered = Instant::now();
         let saves = RunSaves::default();

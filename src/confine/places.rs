@@ -66,6 +66,13 @@ impl Places {
             || lists::DEVICES.iter().any(|device| is_within(path, Path::new(device)))
     }
 
+    /// Whether `path`, as a program has spelled it, is among the system's libraries and the like.
+    pub fn is_public(&self, path: &Path) -> bool {
+        lists::PUBLIC.iter().any(|dir| is_within(path, Path::new(dir)))
+            && !path.iter().any(|name| name == "..")
+            && !self.is_in_repository(path)
+    }
+
     /// All that the wall leaves open.
     pub fn writable(&self) -> impl Iterator<Item = PathBuf> {
         let known = self.repository.iter().chain(&self.streams);

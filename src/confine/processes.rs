@@ -19,13 +19,13 @@ use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{self, Command, ExitStatus};
 use std::{env, iter};
 
-use anyhow::{Context, anyhow, bail, ensure};
+use anyhow::{Context, anyhow, ensure};
 use rustix::io::Errno;
 use rustix::process::{self as kernel, Pid, Resource, Rlimit, Signal, WaitOptions};
 
 use super::places::Places;
 use super::supervisor::Supervisor;
-use super::terms::{CANNOT_CONFINE, Terms};
+use super::terms::Terms;
 use super::{filter, wall};
 use crate::check::confined::RunJudge;
 use crate::model::{Actor, Call, text};
@@ -96,6 +96,27 @@ pub fn run(terms: &Terms, command: &[OsString]) -> anyhow::Result<u8> {
         let error = as_it_is.args(&command[1..]).exec();
         return Ok(cannot_start(command, &error));
     }
+    let signals = Signals::hold(&HELD)?;
+    let (front_end, supervisor_end) = UnixStream::pair()?;
+    let front = kernel::getpid();
+    // The less that has been loaded by now, the cheaper the fork.
+    if let Some(supervisor) = linux::fork().context("cannot start the supervisor")? {
+        drop(supervisor_end);
+        return wait_for_status(front_end, &signals, supervisor);
+    }
+    drop(front_end);
+    supervise(terms, command, signals, front, supervisor_end)
+}
+
+/// Starts the command and watches it. It returns only if the command has not run, and the front
+/// then ends with this process's exit code.
+fn supervise(
+    terms: &Terms,
+    command: &[OsString],
+    signals: Signals,
+    front: Pid,
+    socket: UnixStream,
+) -> anyhow::Result<u8> {
     let here = || env::current_dir().context("cannot tell the current directory");
     let call = Call {
         actor: Actor::new(terms.session.as_deref(), None),
@@ -109,23 +130,14 @@ pub fn run(terms: &Terms, command: &[OsString]) -> anyhow::Result<u8> {
     let places = Places::find(judge.workspace())?;
     check_sight()?;
     let ruleset = wall::build(places.writable(), !terms.writes_only)?;
-    let signals = Signals::hold(&HELD)?;
-    let (front_end, supervisor_end) = UnixStream::pair()?;
-    let front = kernel::getpid();
-    if let Some(supervisor) = linux::fork().context("cannot start the supervisor")? {
-        drop(supervisor_end);
-        return wait_for_status(front_end, &signals, supervisor);
-    }
-    drop(front_end);
-    match start(command, ruleset, terms.writes_only, &signals) {
-        Ok((child, listener)) => {
-            let supervisor = Supervisor::new(judge, &places, terms.writes_only);
-            let socket = Some(supervisor_end);
-            let watch = Watch { supervisor, listener, signals, child, front, socket };
-            watch.until_all_have_ended().ok();
-        }
-        Err(code) => send_status(supervisor_end, ExitStatus::from_raw(i32::from(code) << 8), true),
-    }
+    let (child, listener) = match start(command, ruleset, terms.writes_only, &signals) {
+        Ok(started) => started,
+        Err(LaunchError::Starting(error)) => return Ok(cannot_start(command, &error)),
+        Err(LaunchError::Confining(error)) => return Err(explain(error)),
+    };
+    let supervisor = Supervisor::new(judge, &places, terms.writes_only);
+    let mut watch = Watch { supervisor, listener, signals, child, front, socket: Some(socket) };
+    watch.until_all_have_ended().ok();
     linux::exit_now()
 }
 
@@ -142,13 +154,13 @@ fn cannot_start(command: &[OsString], error: &io::Error) -> u8 {
     if error.kind() == io::ErrorKind::NotFound { 127 } else { 126 }
 }
 
-/// Starts the command as this process's child. The error is the exit code, once it is explained.
+/// Starts the command as this process's child.
 fn start(
     command: &[OsString],
     ruleset: OwnedFd,
     writes_only: bool,
     signals: &Signals,
-) -> Result<(Pid, Listener), u8> {
+) -> Result<(Pid, Listener), LaunchError> {
     let c_string = |text: OsString| CString::new(text.into_vec()).unwrap_or_default();
     let inherited = env::vars_os().filter(|(name, _)| name != CONFINED);
     let variables = inherited.chain([(CONFINED.into(), process::id().to_string().into())]);
@@ -161,13 +173,7 @@ fn start(
         environment: &Vec::from_iter(variables.map(c_string)),
         signals: Some(signals),
     };
-    launch.start().map_err(|error| match error {
-        LaunchError::Starting(error) => cannot_start(command, &error),
-        LaunchError::Confining(error) => {
-            report::warn(format_args!("firegate: cannot confine a command: {}", explain(error)));
-            CANNOT_CONFINE
-        }
-    })
+    launch.start()
 }
 
 /// Four bytes of status, and one that says whether the supervisor is about to end.
@@ -192,7 +198,10 @@ fn wait_for_status(
     }
     let mut message = [0; 5];
     if socket.read_exact(&mut message).is_err() {
-        bail!("the supervisor has died, and the command with it");
+        // If it could not start the command, it has said why.
+        let ending = kernel::waitpid(Some(supervisor), WaitOptions::empty()).ok().flatten();
+        let code = ending.and_then(|(_, how)| how.exit_status()).filter(|code| *code != 0);
+        return Ok(code.context("the supervisor has died, and the command with it")? as u8);
     }
     let [status @ .., is_last] = message;
     if is_last == 1 {
@@ -218,7 +227,7 @@ struct Watch<'a> {
 }
 
 impl Watch<'_> {
-    fn until_all_have_ended(mut self) -> io::Result<()> {
+    fn until_all_have_ended(&mut self) -> io::Result<()> {
         // What is sent to the caller's process group must not end the supervisor.
         kernel::setsid().ok();
         self.listener.prefer_one_core();

@@ -74,14 +74,22 @@ impl Caller {
         })
     }
 
-    /// What a path among the arguments leads to. A null or empty one stands for the open file that
-    /// is given with it.
+    /// A path among the arguments, as it is spelled. A null one is empty.
+    pub fn path(&self, argument: PathArgument) -> Outcome<PathBuf> {
+        match self.arguments[argument.path] {
+            0 => Ok(PathBuf::new()),
+            address => self.text(address),
+        }
+    }
+
+    /// What a path among the arguments leads to.
     pub fn find(&self, argument: PathArgument, follow: bool) -> Outcome<Found> {
+        self.locate(argument, self.path(argument)?, follow)
+    }
+
+    /// The same, once `path` has been read. An empty one stands for the open file beside it.
+    pub fn locate(&self, argument: PathArgument, path: PathBuf, follow: bool) -> Outcome<Found> {
         let dir = argument.dir.map_or(libc::AT_FDCWD, |place| self.number(place));
-        let path = match self.arguments[argument.path] {
-            0 => PathBuf::new(),
-            address => self.text(address)?,
-        };
         match path.as_os_str().is_empty() {
             true if dir == libc::AT_FDCWD => Err(Errno::NOENT.into()),
             true => self.behind(dir),

@@ -20,6 +20,7 @@ use crate::os::raw::linux::Listener;
 const GRACE: Duration = Duration::from_millis(20);
 
 pub struct Supervisor<'a> {
+    places: &'a Places,
     files: Files<'a>,
     network: Network,
     voice: Voice,
@@ -28,7 +29,7 @@ pub struct Supervisor<'a> {
 impl<'a> Supervisor<'a> {
     pub fn new(judge: RunJudge<'a>, places: &'a Places, writes_only: bool) -> Self {
         let files = Files::new(judge, places, !writes_only);
-        Self { files, network: Network::default(), voice: Voice::default() }
+        Self { places, files, network: Network::default(), voice: Voice::default() }
     }
 
     /// Answers the next call.
@@ -125,9 +126,13 @@ impl<'a> Supervisor<'a> {
         if has(libc::O_TMPFILE) || has(libc::O_PATH) {
             return Ok(());
         }
-        let is_exclusive = has(libc::O_CREAT | libc::O_EXCL);
-        let file = caller.find(file, !is_exclusive && !has(libc::O_NOFOLLOW))?;
         let writes = flags & WRITE_FLAGS != 0;
+        let path = caller.path(file)?;
+        if !writes && self.places.is_public(&path) {
+            return Ok(());
+        }
+        let is_exclusive = has(libc::O_CREAT | libc::O_EXCL);
+        let file = caller.locate(file, path, !is_exclusive && !has(libc::O_NOFOLLOW))?;
         match file.kind {
             Kind::Missing if !writes => return Ok(()),
             Kind::Missing if !has(libc::O_CREAT) => return Err(Errno::NOENT.into()),

@@ -19,7 +19,8 @@ fn the_rest_of_the_git_directory_is_closed() {
          git stash -q
          git tag v1");
     let state = "git for-each-ref; git stash list; git config -l; git fsck; git symbolic-ref HEAD
-                 git reflog --format=%gs | tail -3; git status --short; cat .git/hooks/* .git/info/*";
+                 git reflog --format=%gs | tail -3; git status --short
+                 cat .git/hooks/* .git/info/*";
     let before = sandbox.sh(state).stdout;
     for script in [
         "git branch -D other",
