@@ -37,6 +37,7 @@ pub enum Watched {
         flags: Option<usize>,
     },
     Truncate,
+    TruncateOpenFile,
     Remove(PathArgument),
     Rename {
         from: PathArgument,
@@ -81,6 +82,7 @@ const FILE_CALLS: &[(c_long, Watched)] = &[
     (libc::SYS_symlinkat, MakeEntry(at(1))),
     (libc::SYS_mknodat, MakeEntry(at(0))),
     (libc::SYS_truncate, Watched::Truncate),
+    (libc::SYS_ftruncate, Watched::TruncateOpenFile),
     (libc::SYS_fchmod, Watched::AttributesOfOpenFile),
     (libc::SYS_fchown, Watched::AttributesOfOpenFile),
     (libc::SYS_fsetxattr, Watched::AttributesOfOpenFile),

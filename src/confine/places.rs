@@ -12,7 +12,7 @@ pub mod lists {
     include!(concat!(env!("OUT_DIR"), "/places.rs"));
 }
 
-/// Every path here is real, and exists.
+/// Every path here is real.
 pub struct Places {
     /// The repository's work trees, and its git directory.
     pub repository: Vec<PathBuf>,
@@ -60,6 +60,14 @@ impl Places {
         !self.is_in_repository(path) && self.caches.iter().any(|cache| cache.holds(path))
     }
 
+    /// The wall opens only what exists at the start. So a cache that a command asks for is made on
+    /// its behalf, and the next command can use it.
+    pub fn make_if_cache(&self, dir: &Path) {
+        if self.caches.iter().any(|cache| cache.dir.as_os_str() == dir.as_os_str()) {
+            fs::create_dir(dir).ok();
+        }
+    }
+
     /// Whether `path` is a standard device, or the command's own output.
     pub fn is_stream(&self, path: &Path) -> bool {
         self.streams.iter().any(|stream| stream.as_os_str() == path.as_os_str())
@@ -95,8 +103,9 @@ impl Cache {
             variable => os::dir_from_env(variable.strip_prefix('$')?)?,
         };
         // Most are missing, which one system call can tell.
-        let dir = Some(base.join(rest)).filter(|dir| dir.exists())?;
-        Some(Self { dir: fs::canonicalize(dir).ok()?, name_start: name_start.to_owned() })
+        let dir = base.join(rest);
+        let dir = if dir.exists() { fs::canonicalize(dir).ok()? } else { dir };
+        Some(Self { dir, name_start: name_start.to_owned() })
     }
 
     fn holds(&self, path: &Path) -> bool {

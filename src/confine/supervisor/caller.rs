@@ -102,6 +102,12 @@ impl Caller {
         Ok(lookup::find(&path, follow, self.thread)?)
     }
 
+    /// Whether its program has one of these names.
+    pub fn is_one_of(&self, programs: &[&str]) -> bool {
+        let program = fs::read_link(format!("/proc/{}/exe", self.thread)).unwrap_or_default();
+        programs.iter().any(|name| program.ends_with(name))
+    }
+
     /// Whether it is a git that takes new files into the index or makes a commit.
     pub fn is_staging(&self) -> bool {
         let line = fs::read(format!("/proc/{}/cmdline", self.thread)).unwrap_or_default();

@@ -18,6 +18,8 @@ use super::reply::Outcome;
 use crate::confine::places::lists;
 use crate::model::{Finding, Verdict};
 
+pub const NETWORK: &str = "network";
+
 /// The kernel's limit on the messages in one call.
 const MAX_MESSAGES: usize = 1024;
 
@@ -106,7 +108,7 @@ impl Network {
 
 fn refusal(subject: String) -> Finding {
     let message = "A confined command reaches only loopback and its own sockets, and has no DNS.";
-    Finding::new(Verdict::Deny, "network", subject, message)
+    Finding::new(Verdict::Deny, NETWORK, subject, message)
 }
 
 /// The kernel takes `0.0.0.0` and `::` for this machine.

@@ -1,5 +1,6 @@
 //! From a waiting system call to the change that it would make, and from a verdict to its answer.
 
+use std::path::Path;
 use std::time::Duration;
 
 use rustix::io::Errno;
@@ -13,7 +14,7 @@ use super::reply::{self, Outcome, Stop};
 use super::voice::Voice;
 use crate::check::confined::{Change, RunJudge};
 use crate::confine::filter::{self, Follows, PathArgument, WRITE_FLAGS, Watched};
-use crate::confine::places::Places;
+use crate::confine::places::{Places, lists};
 use crate::os::raw::linux::Listener;
 
 /// When the command ends and leaves others running, a provisional file this young may be theirs.
@@ -44,7 +45,7 @@ impl<'a> Supervisor<'a> {
         match &outcome {
             Err(Stop::Refused(finding)) => self.voice.refuse(finding, &self.files.judge),
             Err(Stop::Hidden { finding, .. }) => self.voice.hide(finding, &self.files.judge),
-            Ok(()) | Err(Stop::Fails(_)) => {}
+            Ok(()) | Err(Stop::Fails(_) | Stop::ReadOnly { .. }) => {}
         }
         reply::send(listener, call.id, &outcome);
     }
@@ -75,6 +76,7 @@ impl<'a> Supervisor<'a> {
                 let file = caller.find(PathArgument { dir: None, path: 0 }, true)?;
                 self.change(&present(file)?, Change::Overwrite)
             }
+            Watched::TruncateOpenFile => self.change(&caller.open_file(0)?, Change::Edit),
             Watched::Remove(file) => self
                 .change(&present(caller.find(file, false)?)?, Change::Remove { lives_on: false }),
             Watched::Rename { from, to, flags } => {
@@ -89,7 +91,10 @@ impl<'a> Supervisor<'a> {
                 self.files.link(&present(from)?, &absent(caller.find(to, false)?)?)
             }
             Watched::MakeDir(dir) => {
-                self.change(&absent(caller.find(dir, false)?)?, Change::MakeDir)
+                let dir = absent(caller.find(dir, false)?)?;
+                self.change(&dir, Change::MakeDir)?;
+                self.places.make_if_cache(&dir.path);
+                Ok(())
             }
             Watched::MakeEntry(file) => {
                 let entry = absent(caller.find(file, false)?)?;
@@ -126,6 +131,7 @@ impl<'a> Supervisor<'a> {
         if has(libc::O_TMPFILE) || has(libc::O_PATH) {
             return Ok(());
         }
+        let closes_on_exec = has(libc::O_CLOEXEC);
         let writes = flags & WRITE_FLAGS != 0;
         let path = caller.path(file)?;
         if !writes && self.places.is_public(&path) {
@@ -145,7 +151,6 @@ impl<'a> Supervisor<'a> {
         if flags & libc::O_ACCMODE != libc::O_WRONLY
             && let Some(finding) = self.files.against_reading(&file).map(Box::new)
         {
-            let closes_on_exec = has(libc::O_CLOEXEC);
             return Err(match writes {
                 true => Stop::Refused(finding),
                 false => Stop::Hidden { finding, closes_on_exec },
@@ -165,11 +170,15 @@ impl<'a> Supervisor<'a> {
             false => Change::Edit,
         };
         let novelty = if is_exclusive { Novelty::Likely } else { Novelty::Plain };
-        self.files.change(&file, change, novelty).map_err(|stop| {
+        let may_only_read = change == Change::Edit && has(libc::O_RDWR) && file.kind == Kind::File;
+        match self.files.change(&file, change, novelty) {
             // Programs try a file first, and make its directory when that turns out to be missing.
-            let has_dir = file.path.parent().is_some_and(std::path::Path::exists);
-            if has_dir { stop } else { Errno::NOENT.into() }
-        })
+            Err(_) if !file.path.parent().is_some_and(Path::exists) => Err(Errno::NOENT.into()),
+            Err(Stop::Refused(_)) if may_only_read && caller.is_one_of(lists::EAGER_WRITERS) => {
+                Err(Stop::ReadOnly { path: file.path, closes_on_exec })
+            }
+            outcome => outcome,
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::network::NETWORK;
 use crate::check::confined::RunJudge;
 use crate::confine::terms::UNCONFINED;
 use crate::model::{Finding, text};
@@ -15,12 +16,13 @@ pub struct Voice {
     headings: HashSet<String>,
     shown: Vec<Finding>,
     unshown: usize,
-    has_refused: bool,
+    has_lost_a_change: bool,
 }
 
 impl Voice {
     pub fn refuse(&mut self, finding: &Finding, judge: &RunJudge<'_>) {
-        self.has_refused = true;
+        // Many tools look for an update as they start, and go on if they cannot.
+        self.has_lost_a_change |= finding.rule != NETWORK;
         self.tell(finding, judge);
     }
 
@@ -45,14 +47,14 @@ impl Voice {
 
     /// Names the ways on, once the command has ended.
     pub fn conclude(&mut self, has_failed: bool, judge: &RunJudge<'_>) {
-        let Self { shown, unshown, has_refused, .. } = std::mem::take(self);
+        let Self { shown, unshown, has_lost_a_change, .. } = std::mem::take(self);
         if unshown > 0 {
             report::warn(format_args!("firegate: and {}.", text::counted(unshown, "more refusal")));
         }
         if let Some(advice) = judge.on_widening(&shown) {
             report::warn(format_args!("firegate: {advice}"));
         }
-        if has_refused || (has_failed && !shown.is_empty()) {
+        if has_lost_a_change || (has_failed && !shown.is_empty()) {
             report::warn(format_args!(
                 "firegate: this command ran confined, and may be half done. To ask a person for \
                  an unconfined run, put {UNCONFINED} before it."

@@ -99,6 +99,25 @@ fn with_prompts_off_only_writes_are_confined() {
 }
 
 #[test]
+fn a_sessions_fire_is_found_by_the_command_that_it_approved() {
+    if !can_confine() {
+        return;
+    }
+    let sandbox = Sandbox::new();
+    let plan = json!({"plan": "## Files\n- `src/loans/`\n"});
+    let mut accepted = sandbox.payload("PostToolUse", "", "ExitPlanMode", json!({}));
+    accepted["tool_response"] = plan;
+    sandbox.hook("claude", &accepted).exits(0);
+    let command = format!("echo new > src/loans/new.ts; {DRIFT}");
+    let reply = ask(&sandbox, "PermissionRequest", "default", &command);
+    let ran = run_in(&sandbox, "bash", &reply["decision"]["updatedInput"]["command"]);
+    ran.exits(9).complains("scope-exceeded:Makefile");
+    assert_eq!(sandbox.status(), "?? src/loans/new.ts\n");
+    // It refuses nothing where nobody is asked.
+    assert_eq!(ask(&sandbox, "PreToolUse", "bypassPermissions", DRIFT), Value::Null);
+}
+
+#[test]
 fn a_setting_confines_routine_commands_too() {
     let Some(sandbox) = armed() else { return };
     sandbox.write("../.config/firegate/config.toml", "[confine]\nroutine = true\n");

@@ -22,13 +22,15 @@ fn claude_code_runs_a_script_unprompted_and_keeps_the_users_rules() {
         let sandbox = set_up("claude");
         let rules = json!({"permissions": {"deny": ["Bash(perl *)"], "ask": ["Bash(node *)"]}});
         sandbox.write("../.claude/settings.json", rules.to_string());
-        sandbox.write("../.bashrc", "greet() { echo \"hello $1\"; }\n");
+        for file in ["../.bashrc", "../.zshrc"] {
+sandbox.write(file, "ls() { echo 'my own ls'; }\n");
+}
         let commands = [
             SCRIPT,
             "perl -e 'print 1'",
             "node -e 'console.log(1)'",
             "FIREGATE_UNCONFINED=1 sh tools/generate.sh",
-            "cd src && python3 -c 'print(6 * 7)'",
+            "cd src && python3 -c 'print(6 * 7)' && ls",
             "pwd",
         ];
         let script = commands.map(|command| rig::shell(Host::Claude, command));
@@ -42,7 +44,7 @@ fn claude_code_runs_a_script_unprompted_and_keeps_the_users_rules() {
             refused.iter().any(|input| input["command"].as_str().unwrap().ends_with(command))
         };
         assert_eq!(commands.map(is_refused), [false, true, true, true, false, false]);
-        assert!(session.heard_after(4).contains("42"));
+        assert!(session.heard_after(4).contains("42\nmy own ls"), "{}", session.heard_after(4));
         assert!(session.heard_after(5).contains("library/src"), "{}", session.heard_after(5));
     });
 }

@@ -80,6 +80,15 @@ fn a_provisional_file_that_stays_is_moved_aside() {
 }
 
 #[test]
+fn a_missing_cache_is_there_for_the_next_command() {
+    let Some(sandbox) = armed() else { return };
+    sandbox.write("../.cargo/config.toml", "");
+    sandbox.confined("mkdir -p ~/.npm ~/.cargo/registry; touch ~/.cargo/registry/a").exits(0);
+    sandbox.confined("touch ~/.npm/a").exits(0);
+    sandbox.confined("mkdir ~/.cargo/bin").exits(1).complains("scope-exceeded:");
+}
+
+#[test]
 fn refusals_are_counted_past_the_first_few() {
     let Some(sandbox) = armed() else { return };
     let ran = sandbox.confined("for n in $(seq 40); do echo x > file-$n; done 2> /dev/null");

@@ -58,6 +58,18 @@ fn a_formatter_changes_only_what_is_in_scope() {
 }
 
 #[test]
+#[ignore = "needs biome; see .ci/steps/confined"]
+fn biome_is_refused_only_the_files_that_it_would_change() {
+    let files =
+        [("src/loans/a.js", "a=1\n"), ("src/fines/a.js", "a = 1;\n"), ("docs/a.js", "a=1\n")];
+    let Some(sandbox) = project(&files) else { return };
+    let biome = "node_modules/.bin/biome";
+    run(&sandbox, biome, "format --write src/*/a.js").exits(0).never_says("fines");
+    run(&sandbox, biome, "format --write docs/a.js").complains("scope-exceeded:docs/a.js");
+    assert_eq!(sandbox.status(), " M src/loans/a.js\n");
+}
+
+#[test]
 #[ignore = "needs vitest; see .ci/steps/confined"]
 fn vitest_runs_and_sees_no_secret() {
     let test = "import { readFileSync } from 'node:fs'
