@@ -205,7 +205,9 @@ impl<'a> RunJudge<'a> {
     /// False only if `path` is no secret. It is asked of every file that is opened, and is quick.
     pub fn may_be_secret(&self, path: &Path) -> bool {
         let rules = self.workspace().policy().rules(Subject::Path);
-        self.is_named_by(path, rules.filter(|rule| rule.stops(Access::Read)))
+        // Rules know firegate's saves by their usual place, wherever they lie.
+        path.starts_with(self.workspace().store.dir())
+            || self.is_named_by(path, rules.filter(|rule| rule.stops(Access::Read)))
     }
 
     /// Whether a file among scratch or build output needs a verdict all the same: a team's own rule

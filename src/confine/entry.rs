@@ -15,6 +15,9 @@ use crate::os::quoted_path;
 use crate::store::audit::LogEntry;
 use crate::store::{Store, write_atomically};
 
+/// The audit log's event for a call that is rewritten to run confined.
+pub const LOG_EVENT: &str = "confine";
+
 const SCRIPT: &str = include_str!("../../hooks/hosts/confine.sh");
 
 /// The answer to a call that is to run confined. `None` leaves the decision as it is, which is also
@@ -40,7 +43,7 @@ pub fn answer(request: &Request<'_>, call: &Call, decision: &Decision) -> Option
         return Some(request.verdict(&Decision::of(vec![finding])));
     }
     let line = first_line(call, confinable, is_unprompted).ok()?;
-    let entry = LogEntry::outcome("confine", Some(&confinable.issue), "confined");
+    let entry = LogEntry::outcome(LOG_EVENT, Some(&confinable.issue), "confined");
     Store::at(confinable.state_dir.clone())
         .log(&LogEntry { saved_prompt: !is_unprompted, ..entry.of(call) });
     let note = (!decision.notes.is_empty()).then(|| decision.notes.join("\n"));

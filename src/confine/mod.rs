@@ -18,7 +18,7 @@ mod wall;
 
 #[cfg(not(can_confine))]
 pub use elsewhere::{probe, run};
-pub use entry::answer;
+pub use entry::{LOG_EVENT, answer};
 #[cfg(can_confine)]
 pub use processes::{probe, run};
 pub use terms::{CANNOT_CONFINE, Terms};

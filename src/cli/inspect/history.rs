@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use super::coloured::Coloured;
 use crate::account::Counts;
+use crate::confine;
 use crate::engine::{LOCAL_CODE, UNKNOWN_PROGRAM};
 use crate::model::{IssueId, Timestamp, Verdict, named_enum, text};
 use crate::report::{FAINT, Report, STRONG};
@@ -105,7 +106,7 @@ pub fn history(
     let denied = entries.iter().filter(|entry| entry.verdict == Some(Verdict::Deny));
     let runs = denied.flat_map(|entry| entry.causes.chunk_by(|a, b| a.rule == b.rule));
     let blocked = tally(runs.map(|run| &run[0]));
-    let prompted = entries.iter().filter(|entry| {
+    let prompted = without_confined(&entries).filter(|entry| {
         entry.tool.is_some()
             && (entry.verdict == Some(Verdict::Ask)
                 || (entry.verdict == Some(Verdict::Pass) && entry.fire.is_some()))
@@ -124,6 +125,17 @@ pub fn history(
         entries: entries.split_off(matching.saturating_sub(latest)),
         summary,
     }
+}
+
+/// The entries, less each call of local code that a later one shows to have run confined.
+fn without_confined(entries: &[LogEntry]) -> impl Iterator<Item = &LogEntry> {
+    let mut confined = Vec::new();
+    entries.iter().rev().filter(move |entry| {
+        confined.extend((entry.event == confine::LOG_EVENT).then_some(&entry.session));
+        let is_local = entry.causes.iter().any(|cause| cause.rule == LOCAL_CODE);
+        let waiting = confined.iter().position(|session| is_local && **session == entry.session);
+        waiting.map(|index| confined.swap_remove(index)).is_none()
+    })
 }
 
 fn sessions(entries: &[LogEntry]) -> Vec<Session> {

@@ -30,6 +30,7 @@ fn local_code_is_approved_only_with_a_line_that_confines_it() {
         return assert_eq!(*decision, Value::Null);
     }
     assert_eq!(decision["behavior"], "allow");
+    assert_eq!(sandbox.sh("firegate log").json()["summary"]["prompted"], json!([]));
     assert_eq!(decision["updatedInput"]["timeout"], 5);
     let command = &decision["updatedInput"]["command"];
     assert_eq!(command.as_str().unwrap().split_once('\n').unwrap().1, DRIFT);

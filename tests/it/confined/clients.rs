@@ -23,8 +23,8 @@ fn claude_code_runs_a_script_unprompted_and_keeps_the_users_rules() {
         let rules = json!({"permissions": {"deny": ["Bash(perl *)"], "ask": ["Bash(node *)"]}});
         sandbox.write("../.claude/settings.json", rules.to_string());
         for file in ["../.bashrc", "../.zshrc"] {
-sandbox.write(file, "ls() { echo 'my own ls'; }\n");
-}
+            sandbox.write(file, "ls() { echo 'my own ls'; }\n");
+        }
         let commands = [
             SCRIPT,
             "perl -e 'print 1'",
