@@ -13,11 +13,15 @@ pub fn is_permission_request(payload: &Fields) -> bool {
 }
 
 pub(super) fn opening(payload: &Fields) -> Option<Opening> {
+    let is_prompting = is_permission_request(payload);
+    // The client is not known to take a rewritten command at any other event.
+    if !is_prompting && payload.text("hook_event_name")? != "PreToolUse" {
+        return None;
+    }
     // That prompt is about the client's own sandbox.
     if payload.object("tool_input").is_true("dangerouslyDisableSandbox") {
         return None;
     }
-    let is_prompting = is_permission_request(payload);
     match payload.text("permission_mode")?.as_str() {
         // A prompt in that mode comes from one of the user's own rules.
         "bypassPermissions" => (!is_prompting).then_some(Opening::NoPrompts),
