@@ -63,17 +63,26 @@ fn figures(f: &mut impl Write, account: &Account) -> fmt::Result {
     let beyond = account.beyond().count();
     let counts = account.counts;
     let figures = [
-        Some((account.changes.len(), "files changed", "")),
+        Some((account.changes.len(), ["file changed", "files changed"], "")),
         account
             .scope
             .as_ref()
-            .map(|_| (beyond, "beyond the scope", if beyond > 0 { "deny" } else { "allow" })),
-        Some((counts.prompts_saved, "prompts saved", "allow")),
-        Some((counts.questions, "questions asked", if counts.questions > 0 { "ask" } else { "" })),
-        Some((counts.stopped, "calls stopped", if counts.stopped > 0 { "deny" } else { "" })),
+            .map(|_| (beyond, ["beyond the scope"; 2], if beyond > 0 { "deny" } else { "allow" })),
+        Some((counts.prompts_saved, ["prompt saved", "prompts saved"], "allow")),
+        Some((
+            counts.questions,
+            ["question asked", "questions asked"],
+            if counts.questions > 0 { "ask" } else { "" },
+        )),
+        Some((
+            counts.stopped,
+            ["call stopped", "calls stopped"],
+            if counts.stopped > 0 { "deny" } else { "" },
+        )),
     ];
     writeln!(f, r#"<ul class="figures">"#)?;
-    for (count, label, class) in figures.into_iter().flatten() {
+    for (count, [one, many], class) in figures.into_iter().flatten() {
+        let label = if count == 1 { one } else { many };
         writeln!(f, r#"<li class="{class}"><b>{count}</b> {label}</li>"#)?;
     }
     writeln!(f, "</ul>")
@@ -203,13 +212,17 @@ fn timeline(f: &mut impl Write, decisions: &[LogEntry]) -> fmt::Result {
 
 fn decision(f: &mut impl Write, entry: &LogEntry) -> fmt::Result {
     let class = entry.verdict.map(|verdict| verdict.to_string()).unwrap_or_default();
-    let outcome = Text(entry.outcome.as_ref().unwrap_or(&class));
-    let what = Text(entry.tool.as_ref().unwrap_or(&entry.event));
-    write!(
-        f,
-        r#"<li class="{class}"><time>{}</time><div><b>{outcome}</b> {what}"#,
-        clock(entry.at)
-    )?;
+    let event = entry.tool.as_ref().unwrap_or(&entry.event);
+    let (heading, rest) = match (&entry.outcome, entry.verdict) {
+        (Some(outcome), _) => (entry.event.as_str(), outcome),
+        _ if entry.is_after_the_fact() => ("Drift after", event),
+        (_, Some(Verdict::Allow)) => ("Approved", event),
+        (_, Some(Verdict::Ask)) => ("Asked about", event),
+        (_, Some(Verdict::Deny)) => ("Stopped", event),
+        (_, Some(Verdict::Pass) | None) => ("Let by", event),
+    };
+    write!(f, r#"<li class="{class}"><time>{}</time><div>"#, clock(entry.at))?;
+    write!(f, "<b>{}</b> {}", Text(heading), Text(rest))?;
     for cause in &entry.causes {
         write!(
             f,

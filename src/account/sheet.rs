@@ -83,9 +83,8 @@ pub struct Counts {
 
 impl Counts {
     pub fn and(self, entry: &LogEntry) -> Self {
-        // What is found after a call or at a stop has already happened.
-        let is_late = ["post-tool", "stop"].contains(&entry.event.as_str());
-        let is = |verdict| usize::from(!is_late && entry.verdict == Some(verdict));
+        let is =
+            |verdict| usize::from(!entry.is_after_the_fact() && entry.verdict == Some(verdict));
         Self {
             prompts_saved: self.prompts_saved + usize::from(entry.saved_prompt),
             questions: self.questions + is(Verdict::Ask),

@@ -18,6 +18,9 @@ pub struct Collateral {
     /// The travelling files. `<name>` captures part of a file's name; any other `<word>` that
     /// stands between slashes captures any number of directories.
     pub paths: Vec<Template>,
+    /// Those among them that do not travel by this mapping.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub except: Vec<Template>,
     /// What they belong to, with the captures filled in. One must be in scope; one that ends in a
     /// slash must be so as a whole directory.
     pub owners: Vec<Template>,
@@ -96,6 +99,9 @@ impl Collateral {
     pub fn owners_of(&self, path: &str, case: Case) -> Vec<String> {
         let captures: Vec<_> =
             self.paths.iter().flat_map(|template| template.captures(path, case)).collect();
+        if !captures.is_empty() && fits(&self.except, path, case) {
+            return Vec::new();
+        }
         self.owners
             .iter()
             .flat_map(|owner| captures.iter().flat_map(|found| owner.fill(found)))
@@ -104,7 +110,7 @@ impl Collateral {
 
     /// Whether the mapping is about `path`.
     pub fn covers(&self, path: &str, case: Case) -> bool {
-        self.paths.iter().any(|template| !template.captures(path, case).is_empty())
+        fits(&self.paths, path, case) && !fits(&self.except, path, case)
     }
 
     /// The key at fault and what is wrong with it, if the mapping makes no sense.
@@ -251,4 +257,8 @@ impl<'a> Fitting<'a> {
             self.captures.pop();
         }
     }
+}
+
+fn fits(templates: &[Template], path: &str, case: Case) -> bool {
+    templates.iter().any(|template| !template.captures(path, case).is_empty())
 }

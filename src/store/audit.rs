@@ -93,6 +93,11 @@ impl LogEntry {
         Self { outcome: Some(outcome.to_string()), ..Self::new(event, issue) }
     }
 
+    /// Whether it is about what had already happened, so that nothing was stopped.
+    pub fn is_after_the_fact(&self) -> bool {
+        ["post-tool", "stop"].contains(&self.event.as_str())
+    }
+
     /// Names the call's tool and session.
     pub fn of(self, call: &Call) -> Self {
         let tool = Some(call.tool.clone()).filter(|tool| !tool.is_empty());

@@ -145,7 +145,16 @@ impl CallJudge<'_> {
         self.ceiling_on(place, access, is_dir, None)
     }
 
-    /// The same for a file that is about to hold `new`.
+    /// Whether the place lies in a directory that is yet to be made, below one of sources.
+    fn is_in_new_folder(&self, place: &ResolvedPath) -> bool {
+        let mut dirs = place.real.ancestors().skip(1).enumerate();
+        let found = dirs.find(|(_, dir)| self.world.kind(dir).is_some());
+        found.zip(place.tree.as_ref()).is_some_and(|((missing, dir), tree)| {
+            missing > 0 && dir != tree.site.root() && !tree.site.is_ignored(dir)
+        })
+    }
+
+    /// As [`Self::ceiling`], for a file that is about to hold `new`.
     pub(super) fn ceiling_on(
         &self,
         place: &ResolvedPath,
@@ -189,6 +198,10 @@ impl CallJudge<'_> {
             // What lies in a temp dir under a secret's name is an agent's trial, and no person's
             // key.
             if actor == AppliesTo::Everyone && rule.layer == Layer::BuiltIn {
+                return None;
+            }
+            // No build has written to a `src/build/` that is not there.
+            if rule.ignored && rule.layer == Layer::BuiltIn && self.is_in_new_folder(place) {
                 return None;
             }
             // A person who names a generated file may mean it.

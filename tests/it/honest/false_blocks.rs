@@ -79,3 +79,13 @@ fn a_fire_whose_work_is_on_the_base_gets_out_of_the_way() {
         .never_says("src/loans/");
     sandbox.show_write("src/fines/rate.ts", "changed\n").is("pass");
 }
+
+#[test]
+fn a_new_folder_of_sources_is_not_taken_for_build_output() {
+    let sandbox = Sandbox::new();
+    sandbox.show_write("src/build/plan.ts", "x").is("pass");
+    sandbox.sh("mkdir src/dist");
+    for path in ["src/dist/plan.js", "dist/new/plan.js", "build/plan.js"] {
+        sandbox.show_write(path, "x").is("deny").says("generated-output");
+    }
+}

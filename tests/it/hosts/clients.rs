@@ -185,7 +185,8 @@ fn a_command_in_a_skills_text_is_judged() {
         let skill = "---\ndescription: Demo\n---\n!`echo hello`\n\n!`touch docs/new.md`\n";
         sandbox.write("../.claude/skills/demo/SKILL.md", skill);
         let script = vec![ToolCall { tool: "Skill", input: json!({"skill": "demo"}) }];
-        let heard = rig::run(Host::Claude, &sandbox, script).heard_after(0);
+        let session = rig::run_with(Host::Claude, &sandbox, script, &["--allowedTools", "Bash"]);
+        let heard = session.heard_after(0);
         assert!(heard.contains("hello") && heard.contains("scope-exceeded:docs/new.md"), "{heard}");
     });
 }
