@@ -48,7 +48,7 @@ jobs:
           persist-credentials: false
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
       - run: pipx install 'maturin>=1.9,<2'
-      - run: packaging/build-release "$PLATFORM" dist --release
+      - run: packaging/build-release "$PLATFORM" dist --profile dist
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.platform }}

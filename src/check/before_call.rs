@@ -178,7 +178,7 @@ fn save(machine: &Machine<'_>, reach: &[PathBuf], ruling: &Ruling) -> anyhow::Re
                 .map(|(_, path)| path.clone())
                 .collect()
         };
-        // Without it, each file that needs saving is saved by itself.
+        // If the session's checkpoint fails, each file that needs saving is saved by itself.
         way_back::begin_session(&tree.workspace).ok();
         let discards = own(&ruling.discards);
         let saved = way_back::save_before_call(&tree.workspace, &discards, &own(&ruling.replaces))?;

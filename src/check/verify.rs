@@ -201,7 +201,7 @@ fn add_secrets_in_commits(
     let hidden: Vec<_> = set.fork.commits.iter().copied().chain(start).collect();
     let new = repo.commits(set.head.as_slice(), &hidden)?;
     let cut = repo.shallow_commits()?;
-    // The hooks after a call judge only what the agent did here, which no cut can hide.
+    // The hooks after a call judge only commits made here, which even a shallow clone has.
     if set.target != Target::SinceArming && new.iter().any(|commit| cut.contains(&commit.id)) {
         return Err(base::too_shallow(
             repo,

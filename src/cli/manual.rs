@@ -157,7 +157,8 @@ pub(super) fn reference(root: clap::Command) -> String {
          -->\n\n{EXIT_CODES}\n"
     );
     page += "\nA report is text on a terminal. In a pipe it is one JSON object with `version` and \
-             `kind`, described in [`schema/`](../schema), and findings go to stderr too.\n";
+             `kind`, described in [`schema/`](../schema), and findings go to stderr too. \
+             `--format text` or `json` chooses.\n";
     for (title, commands) in grouped(&root) {
         let _ = writeln!(page, "\n## {title}");
         for command in commands.into_iter().flat_map(with_descendants) {
@@ -176,6 +177,7 @@ fn describe(page: &mut String, command: &clap::Command) -> std::fmt::Result {
     let arguments: Vec<_> = command
         .get_arguments()
         .filter(|argument| !argument.is_hide_set() && argument.get_id() != "help")
+        .filter(|argument| !is_usual_format(argument))
         .collect();
     if !arguments.is_empty() {
         writeln!(page, "\n| Argument | Meaning |\n|---|---|")?;
@@ -207,4 +209,11 @@ fn describe(page: &mut String, command: &clap::Command) -> std::fmt::Result {
         lines if lines.is_empty() || command.has_subcommands() => Ok(()),
         lines => writeln!(page, "\n```sh\n{}\n```", lines.join("\n")),
     }
+}
+
+/// The `--format` that nearly every subcommand has, and that the page explains once.
+fn is_usual_format(argument: &clap::Arg) -> bool {
+    let choices = argument.get_possible_values();
+    argument.get_id() == "format"
+        && choices.iter().map(|choice| choice.get_name()).eq(["text", "json"])
 }

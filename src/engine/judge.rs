@@ -158,7 +158,7 @@ impl<'a> Judge<'a> {
             content: &|| Some(change.after().ok()??.into_owned()),
         };
         let finding = match self.path_rule(&rule_path, access, actor, &file) {
-            // Nobody can be asked now, so it takes the command.
+            // The change has happened, so no prompt can lift the rule: only `scope-widen` can.
             Some(rule) if rule.working => Some(self.unconfirmed(rule, change.path())),
             Some(rule) => Some(on_path(rule, change.path())),
             None => self.line_rule(change, actor)?,

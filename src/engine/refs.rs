@@ -45,7 +45,8 @@ impl Judge<'_> {
             return Some(with(finding, setting));
         }
         match update.change {
-            // Git does not tell a hook of a lease, so where leases are allowed this may be one.
+            // A hook cannot tell `--force` from `--force-with-lease`, so where leases are allowed,
+            // any rewrite passes.
             RefChange::Rewrite => rule(Act::LeasePush).and(rule(Act::ForcePush)),
             RefChange::Overwrite => rule(Act::ForcePush).map(|finding| {
                 with(finding, "If the remote has new commits, run `git pull --no-rebase` first.")

@@ -150,7 +150,8 @@ impl Tool {
             }
             Self::Read(key) => vec![Effect::Read(file(key)?)],
             Self::Search(key) => places(key).into_iter().map(Effect::Read).collect(),
-            // Of a directory that discloses no file, and a secret that is named stays refused.
+            // Searching a directory this way shows no file's content. A secret that is named stays
+            // refused.
             Self::Grep { path, lists: true } if !args.has("output_mode") => {
                 places(path).into_iter().map(Effect::Read).collect()
             }

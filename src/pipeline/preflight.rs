@@ -341,7 +341,7 @@ fn or_warn<T>(
 }
 
 fn pr_title(template: &str, issue: &Issue) -> String {
-    // The released `init` copied loom's template as it was, so its spellings stay in use.
+    // A template that was imported from loom may still use loom's placeholders.
     let title = loom::title_template(template).replace("{issue}", issue.id.as_str());
     title.replace("{title}", &issue.title).trim_end_matches([':', ' ']).to_owned()
 }

@@ -32,7 +32,7 @@ impl IssueLink {
                 (TrackerKind::Jira, &names[..1], *key)
             }
             ([_, _, _, "issues", number], _) => (TrackerKind::GitHub, &names[..3], *number),
-            // A board with the issue open beside it.
+            // The address of a board, with the issue open in its side panel.
             ([_, ..], Some(key)) => (TrackerKind::Jira, &names[..1], key),
             _ => return None,
         };

@@ -68,7 +68,7 @@ pub fn import(bytes: &[u8]) -> anyhow::Result<Imported> {
         match (key.as_str(), value) {
             ("$schema", _) | (_, Value::Null) => {}
             ("git.signoffEmail", address) if address == "" => {}
-            // Saying so would change nothing, and would need `firegate trust`.
+            // Writing the default out would change nothing, and would need `firegate trust`.
             ("linear.apiKeyEnv", name) if name == KEY_VARIABLE => {}
             ("tier1.blockedPaths", Value::Array(entries)) => {
                 block(entries, &mut config, &mut dropped)

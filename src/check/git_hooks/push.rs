@@ -85,19 +85,15 @@ pub fn pre_push(remote: &str, url: &str, input: &str) -> anyhow::Result<Option<S
     // One walk serves every tag.
     let tips = commits(repo, pushes.iter().filter_map(|(_, update)| update.new))?;
     let has_tags = pushes.iter().any(|(_, update)| update.name.starts_with("refs/tags/"));
-    let unpublished: HashSet<_> = match has_tags && workspace.fire.is_some() {
-        true => repo
-            .commits(&tips, &repo.tips("refs/remotes/")?)?
-            .iter()
-            .map(|commit| commit.id)
-            .collect(),
+    let newest = match has_tags && workspace.fire.is_some() {
+        true => newest_unpublished(repo, &tips)?,
         false => HashSet::new(),
     };
     for (source, update) in &pushes {
         objections.others.extend(judge_ref(&workspace, &remote, update)?);
         if let Some(commit) = update.new.map_or(Ok(None), |new| repo.peel(new))?
             && workspace.fire.is_some()
-            && is_work(update, unpublished.contains(&commit))
+            && is_work(update, newest.contains(&commit))
             && judged.insert(commit)
         {
             // By its name where it has one, so that an undo can say which branch to switch to.
@@ -143,10 +139,17 @@ pub(super) fn commits(repo: &Repo, ids: impl Iterator<Item = Oid>) -> anyhow::Re
     ids.filter_map(|id| repo.peel(id).transpose()).collect()
 }
 
-/// Notes are no work on files, and a tag on a published commit adds none.
-fn is_work(update: &Update, is_unpublished: bool) -> bool {
-    !update.name.starts_with("refs/notes/")
-        && (is_unpublished || !update.name.starts_with("refs/tags/"))
+/// Those of `tips` that no remote has, and that are not in the history of another of them.
+fn newest_unpublished(repo: &Repo, tips: &[Oid]) -> anyhow::Result<HashSet<Oid>> {
+    let unpublished = repo.commits(tips, &repo.tips("refs/remotes/")?)?;
+    let older: HashSet<_> = unpublished.iter().flat_map(|commit| &commit.parents).collect();
+    Ok(unpublished.iter().map(|commit| commit.id).filter(|id| !older.contains(id)).collect())
+}
+
+/// Notes are no work on files. Nor does a tag add any if its commit is published, or goes out with
+/// a newer one that is judged.
+fn is_work(update: &Update, is_newest: bool) -> bool {
+    !update.name.starts_with("refs/notes/") && (is_newest || !update.name.starts_with("refs/tags/"))
 }
 
 fn judge_ref(

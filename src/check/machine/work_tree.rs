@@ -189,8 +189,8 @@ impl WorkTreeFacts for OpenWorkTree {
 
     fn ignores(&self, path: &RepoPath, is_dir: bool) -> bool {
         let ignores = self.ignores.get_or_init(|| Ignores::new(&self.workspace.layout));
-        // What is not on disk is taken as untracked, which keeps the repository closed for a new
-        // log file.
+        // What is not on disk is taken as untracked, so that writing a new log file need not open
+        // the repository.
         let is_there = || fs::symlink_metadata(self.root().join(path.as_path())).is_ok();
         !path.is_root()
             && self.answer(ignores.is_ignored(path, is_dir))

@@ -21,7 +21,7 @@ pub(super) fn job() -> anyhow::Result<Option<Job>> {
     let head = required("CI_COMMIT_SHA")?;
     let mut body = of_request("DESCRIPTION").unwrap_or_default();
     if of_request("DESCRIPTION_IS_TRUNCATED").as_deref() == Some("true") {
-        // The cut may have made #12 of #123.
+        // A description that was cut short may end in #12 where it said #123.
         body.truncate(body.rfind(char::is_whitespace).unwrap_or(0));
     }
     Ok(Some(Job {

@@ -14,7 +14,7 @@ pub(super) fn lines(content: &[u8]) -> impl Iterator<Item = &[u8]> {
 /// not in `exit(1)`. A mark that starts with `^` must start the line, and one with `*` may stand
 /// anywhere.
 pub(super) fn has_mark(line: &[u8], marks: &[impl AsRef<str>]) -> bool {
-    // A searcher takes longer to build than a line takes to read.
+    // Building a fast searcher would take longer than scanning one line does.
     let places = |text: &str| {
         let first = text.bytes().next().unwrap_or_default();
         memchr::memchr_iter(first, line)

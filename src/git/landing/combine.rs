@@ -52,7 +52,8 @@ impl Repo {
                 .parents()
                 .next()
                 .context("the branch shares no history with its base")?);
-            // With the pick's own parent, a stand-in for the tip makes that parent the merge base.
+            // A stand-in commit has the tip's tree and the picked commit's parent. Merging the two
+            // then has that parent as its merge base, which is what a cherry-pick does.
             let tip_tree = self.tree_of(tip)?;
             let stand_in = self.scratch_commit(tip_tree, &[parent])?;
             let MergedTree { tree, conflicts } = merge_trees(self.layout.git(), stand_in, pick)?;

@@ -61,7 +61,7 @@ impl Setup for Files {
             keys: &[
                 ("/disableAllHooks", |value| *value == true),
                 ("/allowManagedHooksOnly", |value| *value == true),
-                // It drops a whole file that has a list of the wrong type.
+                // Claude Code ignores a whole settings file if one of these is no list.
                 ("/permissions/allow", |list| !list.is_array()),
                 ("/permissions/ask", |list| !list.is_array()),
                 ("/permissions/deny", |list| !list.is_array()),

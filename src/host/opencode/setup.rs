@@ -10,6 +10,10 @@ use crate::host::registration::{Commands, Registration, Setup};
 use crate::os;
 use crate::os::user_dir;
 
+/// The digest of the plugin that version 0.1.0 wrote, less its `PROGRAM`. That one still holds.
+const WITHOUT_CONFINEMENT: &str =
+    "sha256:ec6ed0cf031eaa03da12661ab8772f5711a4803030e664311788a65b00af5aa3";
+
 pub struct Files;
 
 impl Setup for Files {
@@ -51,16 +55,17 @@ impl Setup for Files {
         let plugin = String::from_utf8_lossy(content);
         let rest =
             |text: &str| text.lines().filter(|line| !line.starts_with(START)).collect::<String>();
+        let is_unconfining = text::digest(rest(&plugin)) == WITHOUT_CONFINEMENT;
         let program = plugin
             .lines()
             .find_map(|line| serde_json::from_str::<String>(line.strip_prefix(START)?).ok())
-            .filter(|_| rest(&plugin) == rest(self.registration().template))
+            .filter(|_| is_unconfining || rest(&plugin) == rest(self.registration().template))
             .and_then(|program| os::quoted_path(Path::new(&program)).ok())
             .ok_or("was changed or is out of date")?;
         Ok(Commands {
             pre_tool: format!("{program} hook opencode"),
             others: BTreeSet::new(),
-            lacking: Vec::new(),
+            lacking: Vec::from_iter(is_unconfining.then_some("running scripts confined")),
         })
     }
 }

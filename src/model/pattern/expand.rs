@@ -18,7 +18,7 @@ pub(super) fn is_plainly_valid(text: &str) -> bool {
     let mut previous = 0;
     for byte in text.bytes() {
         match (previous, byte) {
-            // A dot that ends a segment, or a choice, could be the second of two.
+            // A dot at the end of a segment or of a `{a,b}` choice could complete a `..`.
             (b'.', b'/' | b',' | b'}' | b' ') => return false,
             (_, b',') => choices += 1,
             (_, b'{' | b'}') => {

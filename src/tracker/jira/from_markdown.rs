@@ -29,7 +29,7 @@ fn read(events: &mut Parser, marks: &[Value], depth: usize) -> Vec<Value> {
                 nodes.extend(text(&words, marks.to_vec()))
             }
             Event::Code(code) => {
-                // Code goes with no mark but a link.
+                // Jira lets code carry no other formatting than a link.
                 let link = marks.iter().filter(|mark| mark["type"] == "link").cloned();
                 nodes.extend(text(&code, link.chain([json!({"type": "code"})]).collect()));
             }

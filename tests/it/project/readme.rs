@@ -45,14 +45,33 @@ fn the_walk_through_runs() {
 }
 
 #[test]
-fn the_steps_for_your_own_repository_work() {
-    let work = "mkdir src/auth; echo 1 > src/auth/login.ts; git add -A; git commit -qm Work";
+fn the_first_steps_work() {
+    let sandbox = Sandbox::on_main();
     let steps = &blocks("sh")[1];
-    Sandbox::on_main()
-        .sh(&steps.replace("# ... the agent works ...", work))
-        .says("\"kind\":\"ok\"");
-    let drift = "echo 1 >> docs/fines.md; git commit -qam Work --no-verify";
-    Sandbox::on_main().run(&steps.replace("# ... the agent works ...", drift)).exits(6);
+    let (before, after) = steps.split_once("claude --permission-mode plan\n").unwrap();
+    sandbox.sh(before);
+    sandbox.agent_runs("rm docs/fines.md").is("pass");
+    sandbox.sh(after).says("\"kind\":\"rolled-back\"");
+    assert_eq!(sandbox.read("docs/fines.md"), "# Fines\n");
+}
+
+/// Each block of commands must succeed unless it says that it fails, and must print the block of
+/// text that follows it.
+#[test]
+fn the_guide_does_what_it_says() {
+    let guide = fs::read_to_string(root().join("docs/guide.md")).unwrap();
+    let step = Regex::new(r"(?s)```sh\n(.*?)```\n(?:```text\n(.*?)\n```)?").unwrap();
+    let sandbox = Sandbox::empty();
+    // The guide shows a terminal, and this is a pipe.
+    let prelude = r#"firegate() { command firegate "$@" --format text; }; cd ~/shop || :"#;
+    let steps: Vec<_> = step.captures_iter(&guide).collect();
+    assert_eq!(steps.len(), guide.matches("```sh").count());
+    for step in steps {
+        let ran = sandbox.run(&format!("{prelude}\n{}", &step[1]));
+        let ran = ran.exits(step[1].contains("# fails").into());
+        let shown = step.get(2).map_or("", |shown| shown.as_str());
+        assert!(ran.stdout.contains(shown) || ran.stderr.contains(shown), "{shown}: {ran}");
+    }
 }
 
 #[test]
@@ -64,7 +83,9 @@ fn every_link_leads_to_a_file_and_a_heading() {
         words.chars().filter(|c| c.is_alphanumeric() || "-_".contains(*c)).collect()
     };
     let mut broken = Vec::new();
-    for page in files_under(&root().join("docs")).into_iter().chain([root().join("README.md")]) {
+    let pages = files_under(&root().join("docs")).into_iter();
+    let pages = pages.chain(["README.md", "CONTRIBUTING.md"].map(|name| root().join(name)));
+    for page in pages.filter(|page| page.extension().is_some_and(|end| end == "md")) {
         for found in link.captures_iter(&code.replace_all(&fs::read_to_string(&page).unwrap(), ""))
         {
             let target =
