@@ -107,7 +107,9 @@ impl<'a> Overlay<'a> {
     /// What reading `path` gives.
     pub fn content(&self, path: &Path) -> Stream {
         match (!self.log.is_empty()).then(|| self.made(&self.real_path(path))).flatten() {
-            Some(Made::File(content @ (Stream::Text(_) | Stream::Download))) => content.clone(),
+            Some(Made::File(content @ (Stream::Text(_) | Stream::Download | Stream::Decoded))) => {
+                content.clone()
+            }
             Some(_) => Stream::Unknown,
             None => Stream::File(path.to_owned()),
         }

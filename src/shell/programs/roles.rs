@@ -253,6 +253,9 @@ fn data(call: &mut Invocation, word: &Word) {
     let Some(text) = word.known() else { return };
     let rest = text.trim_start_matches(|c: char| c.is_alphanumeric() || "_-[]".contains(c));
     if let Some(file) = ["@", "=@", "=<"].iter().find_map(|sign| rest.strip_prefix(sign)) {
-        call.read(&Word::literal(file.split(';').next().unwrap_or_default().trim_matches('"')));
+        // A form may send several: `name=@a.txt,b.txt`.
+        for file in file.split(';').next().unwrap_or_default().split(',') {
+            call.read(&Word::literal(file.trim_matches('"')));
+        }
     }
 }

@@ -8,8 +8,10 @@ use crate::shell::programs::Invocation;
 use crate::shell::table::lists;
 use crate::shell::word::Word;
 
-/// How much of a file or of the input is read. GitLab takes no longer note.
-const MAX_BODY_BYTES: usize = 1 << 20;
+/// A grant opens its comment, so the start of a body is enough.
+const START: usize = 4_096;
+/// A quick action may stand anywhere, and GitLab takes no longer note.
+const GITLAB_NOTE: usize = 1 << 20;
 
 /// Looks at every word, at the file that a word may name (`a.md`, `body=@a.md`, `$(cat a.md)`) and
 /// at the input. One rule then covers each client's own options.
@@ -25,13 +27,16 @@ pub fn describe(call: &mut Invocation, arguments: &[Word]) {
         let name = in_home.map_or(name.to_owned(), |(rest, home)| format!("{home}/{rest}"));
         call.content(&Word::literal(name))
     };
+    let is_gitlab =
+        call.name == "glab" || arguments.iter().any(|word| word.text.contains("/api/v4/"));
+    let limit = if is_gitlab { GITLAB_NOTE } else { START };
     let streams = arguments.iter().map(named_file).chain([call.stdin()]);
-    let read = streams.filter_map(|stream| call.typed_start_of(stream, MAX_BODY_BYTES));
+    let read = streams.filter_map(|stream| call.typed_start_of(stream, limit));
     let texts: Vec<_> = arguments.iter().map(|word| word.text.clone()).chain(read).collect();
     if texts.iter().any(|text| allowance::is_posted_by(text)) {
         call.act(Act::SelfApproval);
     }
-    if call.name == "glab" || arguments.iter().any(|word| word.text.contains("/api/v4/")) {
+    if is_gitlab {
         for text in &texts {
             let mut effects = quick_actions::effects(text);
             // A request's address or form may hold the note.

@@ -53,6 +53,8 @@ pub struct Interpreter<'a> {
     has_unseen_writes: bool,
     /// A variable was exported, and no program has been given it yet.
     has_idle_export: bool,
+    /// A download was opened on a descriptor, as in `exec 3< <(curl URL)`.
+    has_open_download: bool,
     /// It follows code for reasons to stop the call only.
     is_suspecting: bool,
     /// The links and contents that the command being described leaves behind.
@@ -124,6 +126,7 @@ impl<'a> Interpreter<'a> {
             aliases: BTreeMap::new(),
             has_unseen_writes: false,
             has_idle_export: false,
+            has_open_download: false,
             is_suspecting: false,
             told: Vec::new(),
         }

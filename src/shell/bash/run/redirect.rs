@@ -58,7 +58,7 @@ impl Interpreter<'_> {
                     *content = Content::Fragment(text)
                 }
                 Stream::Text(text) => *content = Content::Whole(text),
-                Stream::Download => self.note_content(path, printed),
+                Stream::Download | Stream::Decoded => self.note_content(path, printed),
                 _ => {}
             }
             let before = self.overlay.changes();
@@ -155,6 +155,12 @@ impl Interpreter<'_> {
                     }
                 }
             }
+            // Descriptors are not told apart, so any may be the one that carries a download.
+            if redirect.kind == RedirectKind::Duplicate && self.has_open_download {
+                input = Stream::Download;
+            }
+            self.has_open_download |=
+                input == Stream::Download && redirect.fd.is_none_or(|fd| fd > 2);
             plumbing.input = Some(input).filter(|_| is_input).or(plumbing.input.take());
         }
         self.report_doubt();

@@ -3,6 +3,7 @@
 use super::sed::after_part;
 use crate::model::{Act, Extent};
 use crate::shell::command::Shown;
+use crate::shell::programs::encodings::{octal_as_hex, unescape};
 use crate::shell::programs::invocation::Invocation;
 use crate::shell::programs::options::Args;
 use crate::shell::programs::roles;
@@ -39,7 +40,12 @@ pub fn awk(call: &mut Invocation, args: &Args) {
             call.doubt(call.name, "has a program that may run, read or write anything");
         }
         for (role, text) in found {
-            role.apply(call, &Program::default(), &Word::literal(text));
+            if text.contains('\\') {
+                call.doubt(text, "has escapes, which the kinds of awk read differently");
+            }
+            if let Some(text) = octal_as_hex(text).and_then(|text| unescape(&text)) {
+                role.apply(call, &Program::default(), &Word::literal(text));
+            }
         }
     }
     let is_inplace = |library: &Word| matches!(library.known(), Some("inplace" | "inplace.awk"));
@@ -118,11 +124,11 @@ fn scan<'p>(program: &'p str, found: &mut Vec<(Role, &'p str)>) -> Option<bool> 
     Some(is_complete)
 }
 
-/// The string at the start of `text`, if it has no escapes and nothing is joined to it.
+/// The string at the start of `text`, if it holds no quote and nothing is joined to it.
 fn plain_string(text: &str) -> Option<&str> {
     let (string, after) = text.trim_start().strip_prefix('"')?.split_once('"')?;
     let is_whole = after.trim_start_matches(' ').chars().next().is_none_or(|c| ";})\n".contains(c));
-    (is_whole && !string.contains('\\') && !string.starts_with("/inet")).then_some(string)
+    (is_whole && !string.ends_with('\\') && !string.starts_with("/inet")).then_some(string)
 }
 
 #[cfg(test)]

@@ -154,6 +154,9 @@ pub fn link(call: &mut Invocation, args: &Args) {
             continue;
         };
         call.write_path(link.clone(), Extent::Entry);
+        if !args.has("-s") && call.content(source) == Stream::Download {
+            call.shell.note_content(link.clone(), Stream::Download);
+        }
         // It replaces no directory, and without `-f` nothing at all.
         let is_made =
             call.facts().kind(&link).is_none_or(|kind| kind != FileKind::Dir && args.has("-f"));

@@ -9,6 +9,7 @@ use crate::shell::table::{Program, Role, lists, option_lists};
 use crate::shell::word::{Word, joined};
 
 pub fn shell(call: &mut Invocation, args: &Args) {
+    let runs_after_all = args.operands.iter().any(|word| word.text == "+n");
     let args =
         Syntax::new(option_lists::SHELL_OWN).until_operand().read(&with_dashes(&args.operands));
     let is_plain =
@@ -21,7 +22,7 @@ pub fn shell(call: &mut Invocation, args: &Args) {
         call.kind = RunKind::Opaque;
     }
     match args.operands.split_first() {
-        _ if args.has("-n") && !args.has("-c") => {
+        _ if args.has("-n") && !args.has("-c") && !runs_after_all => {
             args.operands.iter().take(1).for_each(|file| call.read(file))
         }
         Some((script, arguments)) if args.has("-c") => call.run_script(script, arguments),

@@ -61,15 +61,21 @@ fn split(text: &str, args: &Args, by_line: bool) -> Option<Vec<Word>> {
     Some(items.into_iter().map(Word::literal).collect())
 }
 
-/// GNU `parallel` hands its command to a shell. Only `{}` and one list after `:::` are followed.
+/// GNU `parallel` hands its command to a shell. Only `{}` and one list, after `:::` or as input,
+/// are followed.
 pub fn parallel(call: &mut Invocation, args: &Args) {
     let mut parts = args.operands.split(|word| word.text.starts_with(":::"));
     let command = parts.next().unwrap_or_default();
     let list = parts.next();
     let is_plain = parts.next().is_none() && args.operands.iter().any(|word| word.text == ":::");
-    let items = list
-        .filter(|list| is_plain && list.len() <= MAX_RUNS)
-        .map_or_else(|| vec![unknown_item()], Vec::from);
+    let items = match (list, call.stdin()) {
+        (Some(list), _) if is_plain && list.len() <= MAX_RUNS => list.to_vec(),
+        (None, Stream::Text(text)) if text.lines().count() <= MAX_RUNS => {
+            text.lines().map(Word::literal).collect()
+        }
+        (None, input) => vec![Word { downloaded: input == Stream::Download, ..unknown_item() }],
+        _ => vec![unknown_item()],
+    };
     if command.is_empty() {
         return items.iter().for_each(|line| call.run_script(line, &[]));
     }

@@ -54,7 +54,7 @@ pub fn describe(call: &mut Invocation, entry: &Program, name: &str, words: &[Wor
     };
     let outer = Command { stdin: Stream::Idle, ..call.inner(vec![Word::literal("sh")]) };
     let mut steps = call.shell.suspect(&mut |shell| {
-        let key = format!("{} {kind:?} {:?} {:?}", dir.display(), request.file, request.names);
+        let key = format!("{} {kind:?} {request:?}", dir.display());
         if shell.is_first_reading(key) {
             run(&mut Invocation::new(&outer, shell), kind, &dir, &request);
         }

@@ -13,6 +13,8 @@ use crate::shell::table::TaskFile;
 const UNKNOWN: &str = "${unknown}";
 /// How many variables are filled in for one line, which ends one that names itself.
 const MAX_FILLS: usize = 200;
+/// A longer value is a generated list, and counts as unknown.
+const MAX_VALUE_BYTES: usize = 4_096;
 /// How many targets are followed.
 const MAX_TARGETS: usize = 200;
 
@@ -105,7 +107,9 @@ impl<'t> Recipes<'t> {
                     quoted.filter(|it| !it.contains(['"', '\''])).unwrap_or(UNKNOWN).to_owned()
                 }
                 Some(old) if left.ends_with('?') => old.clone(),
-                Some(old) if left.ends_with('+') && old.len() < 4096 => format!("{old} {value}"),
+                Some(old) if left.ends_with('+') && old.len() <= MAX_VALUE_BYTES => {
+                    format!("{old} {value}")
+                }
                 _ => value.to_owned(),
             };
             self.variables.insert(name, value);
@@ -160,6 +164,7 @@ impl<'t> Recipes<'t> {
                 (None, "HOME") => done += "${HOME}",
                 (None, "CURDIR" | "PWD") => done += "${PWD}",
                 (None | Some(UNKNOWN), _) => done += UNKNOWN,
+                (Some(value), _) if value.len() > MAX_VALUE_BYTES => done += UNKNOWN,
                 (Some(value), _) => {
                     rest = format!("{value}{after}");
                     continue;

@@ -3,6 +3,7 @@
 use crate::shell::word::Word;
 
 /// One run of a task runner.
+#[derive(Debug)]
 pub struct Request<'w> {
     /// Empty for the default task.
     pub names: Vec<&'w str>,
