@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use crate::host::Host;
 use crate::host::registration::{Commands, Registration, Setup};
+use crate::model::text;
 use crate::os;
 use crate::os::user_dir;
 
