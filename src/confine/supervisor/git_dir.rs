@@ -44,7 +44,7 @@ pub fn permit(workspace: &Workspace, file: &Found, change: Change) -> Option<Out
         branch.is_some() && !is_removal && layout.branch().ok().flatten().as_deref() == branch
     };
     // What is staged, and a reflog's way back to old commits, exist nowhere else.
-    let is_reflog = name.split('/').any(|part| part == "logs");
+    let is_reflog = own_name.as_ref().unwrap_or(&name).starts_with("logs/");
     let is_lost = match change {
         Change::Remove { .. } => is_reflog || name.ends_with("index"),
         Change::Overwrite => is_reflog,

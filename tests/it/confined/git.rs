@@ -43,7 +43,7 @@ fn the_rest_of_the_git_directory_is_closed() {
 #[test]
 fn a_linked_work_tree_commits_and_leaves_the_main_one_alone() {
     let Some(sandbox) = armed() else { return };
-    sandbox.sh("firegate scope-disarm; git worktree add -q ../linked -b feat/linked
+    sandbox.sh("firegate scope-disarm; git worktree add -q ../linked -b fix/logs
                 cd ../linked; firegate scope-arm LIB-7 --from-description ~/issue.md");
     let run = |script: &str| {
         sandbox.run(&format!(
@@ -55,5 +55,5 @@ fn a_linked_work_tree_commits_and_leaves_the_main_one_alone() {
     run("cp README.md ../library/src/loans/due.ts").exits(1).complains("main-checkout:");
     run("cp README.md ../library/.git/index").exits(1).complains("git-directory:.git/index");
     assert_eq!(sandbox.status(), "");
-    sandbox.sh("git log -1 feat/linked").says("Work");
+    sandbox.sh("git log -1 fix/logs").says("Work");
 }
