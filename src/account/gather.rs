@@ -15,6 +15,7 @@ use crate::proof::review::ReviewState;
 use crate::proof::verify::GateState;
 use crate::proof::{Proof, rollback, snapshots};
 use crate::saves::{Checkpoint, Wanted};
+use crate::scope::Scope;
 use crate::store::audit::LogEntry;
 use crate::store::{Fire, RecordDir, Store};
 
@@ -148,12 +149,12 @@ fn refresh(workspace: &Workspace, account: &mut Account) -> anyhow::Result<bool>
             None => Vec::new(),
         },
     };
-    let widenings = workspace.fire.iter().flat_map(|fire| &fire.widenings);
-    for entry in widenings.flat_map(|widening| &widening.paths) {
-        let allowed = account.changes.iter_mut().filter(|change| change.rule == IN_SCOPE);
-        for change in allowed.filter(|change| entry.matches(&change.path.to_str(), workspace.case))
-        {
-            change.rule = WIDENED.into();
+    if let Some(fire) = workspace.fire.as_ref().filter(|fire| !fire.widenings.is_empty()) {
+        let first = before_widenings(fire);
+        for change in account.changes.iter_mut().filter(|change| change.rule == IN_SCOPE) {
+            if !first.holds(&change.path.to_str(), workspace.case) {
+                change.rule = WIDENED.into();
+            }
         }
     }
     let stamps = account.changes.iter().map(|Change { path, .. }| {
@@ -162,6 +163,12 @@ fn refresh(workspace: &Workspace, account: &mut Account) -> anyhow::Result<bool>
     });
     let stamp = text::digest(stamps.collect::<String>());
     Ok(std::mem::replace(&mut account.stamp, stamp) != account.stamp)
+}
+
+fn before_widenings(fire: &Fire) -> Scope {
+    let added: Vec<_> = fire.widenings.iter().flat_map(|widening| &widening.paths).collect();
+    let first = fire.scope.include().iter().filter(|entry| !added.contains(entry));
+    Scope::new(first.cloned().collect(), fire.scope.exclude().to_vec())
 }
 
 fn judged(workspace: &Workspace, target: Target) -> anyhow::Result<Vec<Change>> {

@@ -125,7 +125,8 @@ pub fn growth(workspace: &Workspace, fire: &Fire, path: &RepoPath) -> RepoPath {
 
 /// A person has said yes to a change beyond the scope. `path` is its [`growth`].
 pub fn grow(workspace: &Workspace, path: &RepoPath) -> anyhow::Result<()> {
-    let entry = Pattern::literal(path)?;
+    let slash = if workspace.on_disk(path).is_dir() { "/" } else { "" };
+    let entry: Pattern = format!("{}{slash}", Pattern::literal(path)?.as_str()).parse()?;
     workspace.update_fire(|fire| {
         if fire.is_of_session && !fire.scope.holds(&path.to_str(), workspace.case) {
             fire.scope.widen(&entry, workspace.case);

@@ -122,3 +122,15 @@ fn the_tree_in_the_proof_is_the_one_that_a_commit_gets() {
     let tree = sandbox.sh("firegate status").json()["proof"]["tree"].clone();
     assert_eq!(tree, sandbox.sh("git add -A; git write-tree").stdout.trim());
 }
+
+#[test]
+fn a_widening_is_not_credited_with_what_the_plan_held() {
+    let sandbox = Sandbox::new();
+    let talk = Talk::planned(&sandbox);
+    talk.writes(RENEW);
+    talk.writes("src/loans/due.ts").is("ask");
+    assert!(
+        talk.stops().unwrap().contains("2 files changed, none beyond the scope, 1 by a widening")
+    );
+    sandbox.sh("firegate status --format text").says("+ src/loans/\n");
+}
