@@ -248,6 +248,8 @@ pub fn keep(workspace: &Workspace) {
 pub fn bring_up_to_date(workspace: &Workspace) -> anyhow::Result<Option<Account>> {
     let Some((mut account, records)) = kept(workspace)? else { return Ok(None) };
     let is_news = refresh(workspace, &mut account)?;
+    let removed = account.changes.iter().filter(|change| change.change == ChangeKind::Deleted);
+    workspace.note_removals(removed.map(|change| &change.path));
     records.save(&account)?;
     Ok(Some(account).filter(|account| is_news && !account.changes.is_empty()))
 }

@@ -69,7 +69,7 @@ pub fn after_call(call: &Call) -> anyhow::Result<Option<String>> {
         };
         let is_narrow = paths.iter().all(is_file) && !workspace.judge().has_budget();
         let target = if is_narrow { Target::Files(paths) } else { Target::SinceArming };
-        let Some(mut verified) = inspect(workspace, call, target.clone())? else { continue };
+        let Some(mut verified) = inspect(workspace, target.clone())? else { continue };
         // The agent may still need those, and hears of them at the stop.
         verified.files.retain(|file| !file.finding.message.contains(engine::TEMPORARY));
         let now = own_drift(&verified)
@@ -97,7 +97,7 @@ pub fn before_stop(call: &Call) -> anyhow::Result<Option<String>> {
     let mut texts = Vec::new();
     for (tree, _) in machine.by_tree(&reach) {
         machine.faults.take().map_or(Ok(()), Err)?;
-        let Some(verified) = inspect(&tree.workspace, call, Target::SinceArming)? else { continue };
+        let Some(verified) = inspect(&tree.workspace, Target::SinceArming)? else { continue };
         let files: Vec<_> = own_drift(&verified).collect();
         let budget: Vec<_> = verified.budget.iter().collect();
         let opening =
@@ -144,7 +144,7 @@ fn is_plainly_allowed(workspace: &Workspace, path: &RepoPath) -> bool {
         && fs::read(file).is_ok_and(|content| judge.plainly_allows(path, &content))
 }
 
-fn inspect(workspace: &Workspace, call: &Call, target: Target) -> anyhow::Result<Option<Verified>> {
+fn inspect(workspace: &Workspace, target: Target) -> anyhow::Result<Option<Verified>> {
     lifecycle::remove_merged(workspace);
     if workspace.issues_fire().is_none() {
         return Ok(None);
@@ -155,7 +155,7 @@ fn inspect(workspace: &Workspace, call: &Call, target: Target) -> anyhow::Result
         .iter()
         .chain(&verified.persons)
         .filter(|file| file.kind == ChangeKind::Deleted);
-    workspace.calls.note_removals(removed.map(|file| workspace.on_disk(&file.path)), &call.actor);
+    workspace.note_removals(removed.map(|file| &file.path));
     // State that cannot be written changes no verdict.
     lifecycle::note_branch(workspace).ok();
     Ok(Some(verified))

@@ -168,8 +168,10 @@ pub fn save_persons_edits(workspace: &Workspace) -> anyhow::Result<()> {
         return Ok(());
     }
     let changes = baseline::recent_persons_changes(workspace)?.into_iter();
-    let paths: Vec<_> =
-        changes.filter(|file| file.disk != Disk::Known(None)).map(|file| file.path).collect();
+    let (removed, edited): (Vec<_>, Vec<_>) =
+        changes.partition(|file| file.disk == Disk::Known(None));
+    workspace.note_removals(removed.iter().map(|file| &file.path));
+    let paths: Vec<_> = edited.into_iter().map(|file| file.path).collect();
     let saves = workspace.saves()?;
     let mut paths = unsaved(workspace, &paths);
     paths.retain(|path| saves.would_leave_out(path).is_ok_and(|is_left_out| !is_left_out));

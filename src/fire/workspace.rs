@@ -247,6 +247,13 @@ impl Workspace {
         self.calls.author(&self.layout.root, &self.on_disk(path), self.actor.as_ref())
     }
 
+    /// Puts on record who removed these files, while the time of their directory still tells.
+    pub fn note_removals<'p>(&self, paths: impl Iterator<Item = &'p RepoPath>) {
+        if let Some(actor) = &self.actor {
+            self.calls.note_removals(paths.map(|path| self.on_disk(path)), actor);
+        }
+    }
+
     /// Whether the fire's branch has been merged, rebased or squashed into its base.
     pub fn is_merged(&self) -> anyhow::Result<bool> {
         self.fire.as_ref().map_or(Ok(false), |fire| merged::is_merged(self.repo()?, fire))

@@ -134,3 +134,18 @@ fn a_widening_is_not_credited_with_what_the_plan_held() {
     );
     sandbox.sh("firegate status --format text").says("+ src/loans/\n");
 }
+
+#[test]
+fn removals_keep_their_author_when_the_directory_changes_again() {
+    let sandbox = Sandbox::new();
+    let talk = Talk::start(&sandbox, "one");
+    sandbox.write("../remove.sh", "rm docs/fines.md\n");
+    sandbox.write("../add.sh", "touch docs/new.md\n");
+    talk.runs("sh ~/remove.sh");
+    talk.stops().unwrap();
+    sandbox.person_runs("rm docs/loans.md");
+    talk.send("UserPromptSubmit", json!({"prompt": "Go on"}));
+    talk.runs("sh ~/add.sh");
+    sandbox.sh("firegate rollback session --yes");
+    assert_eq!(sandbox.sh("git status --porcelain").stdout, " D docs/loans.md\n");
+}
