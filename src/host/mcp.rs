@@ -43,6 +43,7 @@ const ISSUE_KEYS: &[&str] =
     &["id", "issue_number", "issueNumber", "issueId", "issue_id", "issue_iid"];
 const COMMENT_KEYS: &[&str] = &["body", "content", "text", "comment", "note", "message"];
 const ADDED_LABEL_KEYS: &[&str] = &["labels", "label", "add_labels", "addLabels", "labelNames"];
+const LABEL_ID_KEYS: &[&str] = &["labelIds", "label_ids", "addedLabelIds", "removedLabelIds"];
 const REMOVED_LABEL_KEYS: &[&str] = &["remove_labels", "removeLabels"];
 
 const DESTROYING: &[&str] =
@@ -171,9 +172,15 @@ fn tracker_effects(name: &Name, args: &Fields) -> Vec<Effect> {
         && !name.has(&["create", "label", "note"])
         && has_any(ISSUE_KEYS)
         && has_any(ISSUE_TEXT_KEYS);
+    // Only a person can tell whether a gate's label is behind an id, or among those that a new list
+    // drops.
+    let replaces_labels = args.has("labels")
+        && has_any(ISSUE_KEYS)
+        && !name.has(&["create", "add", "label", "labels"]);
+    let needs_person = edits_text || replaces_labels || has_any(LABEL_ID_KEYS);
     let mut effects = labels(ADDED_LABEL_KEYS, !name.has(REMOVING));
     effects.extend(labels(REMOVED_LABEL_KEYS, false));
-    effects.extend(edits_text.then_some(Effect::Act(Act::PersonsDecision)));
+    effects.extend(needs_person.then_some(Effect::Act(Act::PersonsDecision)));
     effects
 }
 

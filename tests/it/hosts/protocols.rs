@@ -277,7 +277,10 @@ fn mcp_tools_are_judged_but_never_approved() {
             forge(json!({"labels": ["bug", "automation:merge-ok"]})),
             "deny",
         ),
-        ("mcp__github__update_issue", forge(json!({"labels": ["bug"]})), "pass"),
+        ("mcp__github__update_issue", json!({"issue_number": 7, "labels": ["bug"]}), "ask"),
+        ("mcp__linear__update_issue", json!({"id": "LIB-7", "labelIds": ["3f2a"]}), "ask"),
+        ("mcp__github__add_issue_labels", json!({"issue_number": 7, "labels": ["bug"]}), "pass"),
+        ("mcp__github__create_issue", forge(json!({"labels": ["bug"]})), "pass"),
         ("mcp__github__add_issue_comment", forge(json!({"body": "Done."})), "pass"),
         ("mcp__github__list_issues", forge(json!({"labels": ["automation:merge-ok"]})), "pass"),
         (
