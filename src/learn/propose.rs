@@ -86,7 +86,7 @@ impl<K: Hash + Eq> Tally<K> {
 
 /// How much each commit counts, the newest first. The mean is 1.
 fn weights(count: usize) -> Vec<f64> {
-    let falling = (0..count).map(|age| 0.5_f64.powf(age as f64 / HALF_LIFE));
+    let falling = (0..count).map(|age| libm::exp2(-(age as f64) / HALF_LIFE));
     let mean = falling.clone().sum::<f64>() / count as f64;
     falling.map(|weight| weight / mean).collect()
 }

@@ -93,7 +93,7 @@ fn bm25(query: &Query, texts: &[Option<Counts>]) -> Vec<f32> {
     let mean_length = known().map(|text| u64::from(text.length)).sum::<u64>() as f32 / count;
     let mut holders = vec![0.0f32; query.weights.len()];
     known().flat_map(|text| &text.terms).for_each(|(term, _)| holders[usize::from(*term)] += 1.0);
-    let rarity = |holders: &f32| (1.0 + (count - holders + 0.5) / (holders + 0.5)).ln();
+    let rarity = |holders: &f32| libm::logf(1.0 + (count - holders + 0.5) / (holders + 0.5));
     let worth: Vec<_> =
         holders.iter().map(rarity).zip(&query.weights).map(|(a, b)| a * b).collect();
     let score = |text: &Counts| {
