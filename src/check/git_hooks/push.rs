@@ -85,15 +85,15 @@ pub fn pre_push(remote: &str, url: &str, input: &str) -> anyhow::Result<Option<S
     // One walk serves every tag.
     let tips = commits(repo, pushes.iter().filter_map(|(_, update)| update.new))?;
     let has_tags = pushes.iter().any(|(_, update)| update.name.starts_with("refs/tags/"));
-    let newest = match has_tags && workspace.fire.is_some() {
-        true => newest_unpublished(repo, &tips)?,
+    let new_tips = match has_tags && workspace.fire.is_some() {
+        true => newest(repo, &tips, &repo.tips("refs/remotes/")?)?.into_iter().collect(),
         false => HashSet::new(),
     };
     for (source, update) in &pushes {
         objections.others.extend(judge_ref(&workspace, &remote, update)?);
         if let Some(commit) = update.new.map_or(Ok(None), |new| repo.peel(new))?
             && workspace.fire.is_some()
-            && is_work(update, newest.contains(&commit))
+            && is_work(update, new_tips.contains(&commit))
             && judged.insert(commit)
         {
             // By its name where it has one, so that an undo can say which branch to switch to.
@@ -111,6 +111,8 @@ pub fn pre_push(remote: &str, url: &str, input: &str) -> anyhow::Result<Option<S
     if !tips.is_empty() {
         let mut published = remote.known_commits()?;
         published.extend(commits(repo, pushes.iter().filter_map(|(_, update)| update.old))?);
+        // A walk from many tips jumps about in the history, and packs are slow to read that way.
+        let tips = if tips.len() > 1 { newest(repo, &tips, &published)? } else { tips };
         let (in_files, in_messages) = secrets_in(&Basis::of(&workspace), &tips, &published)?;
         objections.others.extend(in_messages);
         for secret in in_files {
@@ -139,9 +141,9 @@ pub(super) fn commits(repo: &Repo, ids: impl Iterator<Item = Oid>) -> anyhow::Re
     ids.filter_map(|id| repo.peel(id).transpose()).collect()
 }
 
-/// Those of `tips` that no remote has, and that are not in the history of another of them.
-fn newest_unpublished(repo: &Repo, tips: &[Oid]) -> anyhow::Result<HashSet<Oid>> {
-    let unpublished = repo.commits(tips, &repo.tips("refs/remotes/")?)?;
+/// Those of `tips` that are in the history neither of `published` nor of another of them.
+fn newest(repo: &Repo, tips: &[Oid], published: &[Oid]) -> anyhow::Result<Vec<Oid>> {
+    let unpublished = repo.commits(tips, published)?;
     let older: HashSet<_> = unpublished.iter().flat_map(|commit| &commit.parents).collect();
     Ok(unpublished.iter().map(|commit| commit.id).filter(|id| !older.contains(id)).collect())
 }
