@@ -137,8 +137,12 @@ fn a_plan_that_clears_the_context_arms_the_next_conversation() {
     let sandbox = Sandbox::new();
     let talk = Talk { id: "two", ..Talk::start(&sandbox, "one") };
     talk.send("SessionStart", json!({"source": "clear"}));
-    sandbox.write("../transcript.jsonl", transcript(PLAN));
-    talk.show_write(RENEW).is("allow");
+    // The client may write it a moment after the call has begun.
+    std::thread::scope(|threads| {
+        threads.spawn(|| talk.show_write(RENEW).is("allow"));
+        std::thread::sleep(std::time::Duration::from_millis(300));
+        sandbox.write("../transcript.jsonl", transcript(PLAN));
+    });
 
     // Once a call has run, the transcript may be the agent's work.
     let talk = Talk { id: "three", ..talk };
