@@ -66,6 +66,13 @@ impl Layout {
         })
     }
 
+    /// The bare repository that the current directory is, if it is one.
+    pub fn bare_here() -> Option<Self> {
+        let dir = env::current_dir().ok()?;
+        let is_bare = gix::discover::is_git(&dir).is_ok_and(|kind| kind.is_bare());
+        is_bare.then(|| Self::new(dir.clone(), dir).ok())?
+    }
+
     /// The repository that git runs a hook for, if git names it. The hook starts at the work tree's
     /// root, or on the receiving side in the git directory.
     pub fn from_environment() -> anyhow::Result<Option<Self>> {

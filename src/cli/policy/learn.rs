@@ -40,7 +40,8 @@ enum Format {
 
 impl Learn {
     pub(super) fn run(self) -> anyhow::Result<Exit> {
-        let learned = learn_in(&Workspace::layout_here()?, &self.until, self.commits)?;
+        let layout = Layout::bare_here().map_or_else(Workspace::layout_here, Ok)?;
+        let learned = learn_in(&layout, &self.until, self.commits)?;
         match self.format {
             Some(Format::Toml) => report::print(&learned.config),
             Some(Format::Text) => report::emit(report::Format::Text, &learned),

@@ -28,6 +28,7 @@ fn what_always_follows_a_source_is_proposed_and_works_as_config() {
     let learned = sandbox.sh("firegate policy learn").json();
     assert_eq!(learned["commits"], 41);
     assert_eq!(learned["passing"], serde_json::json!({"before": 32, "after": 40}));
+    assert_eq!(sandbox.sh("cd \"$ORIGIN\"; firegate policy learn").json(), learned);
     sandbox.sh("firegate policy learn --format text").says("78% now,  97% with this config");
     sandbox.sh("test -z \"$(git status --porcelain)\"");
 
