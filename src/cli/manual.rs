@@ -1,5 +1,6 @@
 //! Help, completions, the man page and the command reference, all from the command definitions.
 
+use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::path::PathBuf;
 
@@ -12,6 +13,20 @@ use crate::store::write_atomically;
 const EXIT_CODES: &str = "Exit codes: 0 ok, 1 error, 2 usage, 3 halt, time-out, lock held or no \
                           scope, 4 red CI or a failed gate, 5 dispatch rejected, 6 scope or \
                           ceiling exceeded.";
+
+const REFERENCE_OPENING: &str = "\
+# Commands
+
+<!-- Generated from the command definitions: UPDATE=1 cargo test generated -->
+
+`firegate COMMAND --help` says the same as this page, with an example. An argument that several
+commands share is explained under the first. Most commands that take `[ISSUE]` default to the one
+that is armed or running in this work tree.
+
+A report is text on a terminal. In a pipe it is one JSON object with `version` and `kind`,
+described in [`schema/`](../schema), and findings go to stderr too. `--format text` or `json`
+chooses.
+";
 
 const FIRE: &str = "\
 A fire is one run of an agent under a scope: the paths that its issue or plan
@@ -148,67 +163,86 @@ pub(super) fn with_overview(root: clap::Command) -> clap::Command {
     root.override_help(overview)
 }
 
+/// The command under which the reference first explained each row of a table of arguments.
+type Explained<'a> = BTreeMap<String, &'a str>;
+
 /// `docs/commands.md`.
 pub(super) fn reference(root: clap::Command) -> String {
     let mut root = root.disable_help_subcommand(true);
     root.build();
-    let mut page = format!(
-        "# Commands\n\n<!-- Generated from the command definitions: UPDATE=1 cargo test generated \
-         -->\n\n{EXIT_CODES}\n"
-    );
-    page += "\nA report is text on a terminal. In a pipe it is one JSON object with `version` and \
-             `kind`, described in [`schema/`](../schema), and findings go to stderr too. \
-             `--format text` or `json` chooses.\n";
+    let mut page = format!("{REFERENCE_OPENING}\n{EXIT_CODES}\n");
+    let mut explained = Explained::new();
     for (title, commands) in grouped(&root) {
         let _ = writeln!(page, "\n## {title}");
         for command in commands.into_iter().flat_map(with_descendants) {
-            let _ = describe(&mut page, command);
+            if !command.has_subcommands() && !command.is_hide_set() {
+                let _ = describe(&mut page, command, &mut explained);
+            }
         }
     }
     page
 }
 
-fn describe(page: &mut String, command: &clap::Command) -> std::fmt::Result {
+/// One command's section. An argument that an earlier section explained is only named.
+fn describe<'a>(
+    page: &mut String,
+    command: &'a clap::Command,
+    explained: &mut Explained<'a>,
+) -> std::fmt::Result {
+    let name = command.get_bin_name().unwrap_or(command.get_name());
+    let operands = command.get_positionals().map(ToString::to_string);
+    let usage: Vec<_> = [name.to_owned()].into_iter().chain(operands).collect();
     let long = command.get_long_about().map_or_else(|| about(command), ToString::to_string);
     let (first, rest) = long.split_once("\n\n").unwrap_or((&long, ""));
     let text = format!("{}. {rest}", first.trim_end_matches('.'));
-    let text = text.trim_end();
-    writeln!(page, "\n### `{}`\n\n{text}", command.get_bin_name().unwrap_or(command.get_name()))?;
-    let arguments: Vec<_> = command
-        .get_arguments()
-        .filter(|argument| !argument.is_hide_set() && argument.get_id() != "help")
-        .filter(|argument| !is_usual_format(argument))
-        .collect();
-    if !arguments.is_empty() {
-        writeln!(page, "\n| Argument | Meaning |\n|---|---|")?;
-    }
-    for argument in arguments {
-        let mut help = argument.get_help().map(ToString::to_string).unwrap_or_default();
-        if argument.get_action().takes_values() {
-            let choices: Vec<_> = argument
-                .get_possible_values()
-                .iter()
-                .map(|value| format!("`{}`", value.get_name()))
-                .collect();
-            help.extend((!choices.is_empty()).then(|| format!(" ({})", choices.join(", "))));
-            help.extend(
-                argument
-                    .get_default_values()
-                    .first()
-                    .map(|value| format!(" [default: {}]", value.display())),
-            );
+    writeln!(page, "\n### `{}`\n\n{}", usage.join(" "), text.trim_end())?;
+
+    let mut rows = String::new();
+    let mut shared: BTreeMap<&str, Vec<String>> = BTreeMap::new();
+    for argument in command.get_arguments() {
+        if argument.is_hide_set() || argument.get_id() == "help" || is_usual_format(argument) {
+            continue;
         }
-        writeln!(
-            page,
-            "| `{}` | {} |",
-            argument.to_string().replace('|', "\\|"),
-            help.trim().replace('|', "\\|")
-        )?;
+        let row = argument_row(argument);
+        match (explained.get(&row), argument.get_long()) {
+            (Some(earlier), Some(option)) => {
+                shared.entry(earlier).or_default().push(format!("`--{option}`"));
+            }
+            // The heading already names an operand.
+            (Some(_), None) => {}
+            (None, _) => {
+                rows += &row;
+                explained.insert(row, name);
+            }
+        }
     }
-    match examples(command) {
-        lines if lines.is_empty() || command.has_subcommands() => Ok(()),
-        lines => writeln!(page, "\n```sh\n{}\n```", lines.join("\n")),
+    if !rows.is_empty() {
+        write!(page, "\n| Argument | Meaning |\n|---|---|\n{rows}")?;
     }
+    for (earlier, options) in shared {
+        writeln!(page, "\nAs for `{earlier}`: {}.", options.join(", "))?;
+    }
+    Ok(())
+}
+
+fn argument_row(argument: &clap::Arg) -> String {
+    let mut help = argument.get_help().map(ToString::to_string).unwrap_or_default();
+    if argument.get_action().takes_values() {
+        let choices: Vec<_> = argument
+            .get_possible_values()
+            .iter()
+            .map(|value| format!("`{}`", value.get_name()))
+            .collect();
+        help.extend((!choices.is_empty()).then(|| format!(" ({})", choices.join(", "))));
+        help.extend(
+            argument
+                .get_default_values()
+                .first()
+                .map(|value| format!(" [default: {}]", value.display())),
+        );
+    }
+    let spelling = argument.to_string().replace('|', "\\|");
+    format!("| `{spelling}` | {} |\n", help.trim().replace('|', "\\|"))
 }
 
 /// The `--format` that nearly every subcommand has, and that the page explains once.
