@@ -2,12 +2,19 @@
 import { spawnSync } from "node:child_process"
 
 const PROGRAM = "firegate"
+// In the team's copy, a teammate who has not installed firegate can still read.
+const IS_SHARED = true
+const READING_TOOLS = ["read", "grep", "glob", "list"]
 
 export const Firegate = async ({ client, directory }) => {
   const ask = (payload) => {
     const input = JSON.stringify({ directory, ...payload })
     const run = spawnSync(PROGRAM, ["hook", "opencode"], { input, encoding: "utf8", timeout: 60000 })
     if (run.status === 0) return JSON.parse(run.stdout)
+    if (IS_SHARED && (run.error?.code === "ENOENT" || run.status === 127)) {
+      if (READING_TOOLS.includes(payload.input.tool)) return {}
+      return { deny: "This project uses firegate, which is not installed here, so only reading is allowed. A person installs it, by the install.sh of a firegate release or by cargo install --locked --path . in its source, and then runs firegate init." }
+    }
     return { deny: "firegate did not answer, so this call is refused: a person puts firegate on the PATH and runs firegate doctor." }
   }
   const replies = new Map() // by call

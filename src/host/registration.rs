@@ -69,6 +69,8 @@ pub struct Commands {
     pub others: BTreeSet<String>,
     /// Those of [`EXTRAS`] that `init` would add.
     pub lacking: Vec<&'static str>,
+    /// Whether a teammate's agent can read while firegate is not installed.
+    pub lets_teammates_read: bool,
 }
 
 /// The events and tools that the gate holds without, each with what it is for.
@@ -107,12 +109,17 @@ pub trait Setup {
         vec![tree.root.join(self.registration().personal)]
     }
 
-    /// The template with the binary named by its full path.
+    /// The template for whoever runs `init`. They have firegate, so its absence is a fault, and a
+    /// fault refuses reads too.
+    fn personal_template(&self) -> String {
+        without_teammates_part(self.registration().template)
+    }
+
+    /// The personal template with the binary named by its full path.
     fn template_for(&self, program: &Path) -> anyhow::Result<String> {
         let start = Value::from(os::quoted_path(program)?).to_string();
         let start = start.strip_suffix('"').unwrap_or(&start);
-        Ok(for_owner(self.registration().template)
-            .replace("\"firegate hook", &format!("{start} hook")))
+        Ok(self.personal_template().replace("\"firegate hook", &format!("{start} hook")))
     }
 
     /// The commands in a file that registers the hook, or how it differs from what `init` writes.
@@ -184,9 +191,8 @@ pub struct Handler<'a> {
 }
 
 /// A template or a command, less the part that lets a teammate's agent read while firegate is not
-/// installed (exit code 127). Whoever ran `init` has it, so there its absence is a fault, and a
-/// fault refuses every call.
-pub fn for_owner(text: &str) -> String {
+/// installed (exit code 127).
+fn without_teammates_part(text: &str) -> String {
     let parts = text.split_once("[ $? = 127 ] && {");
     let parts = parts.and_then(|(before, rest)| Some([before, rest.split_once("exit 2; }; ")?.1]));
     parts.map_or_else(|| text.to_owned(), |parts| parts.concat())
@@ -249,7 +255,8 @@ fn registered_commands(host: Host, settings: &Value) -> Result<Commands, String>
             }
         }
         let shared = command_of(wanted.value).unwrap_or_default();
-        let is_current = [tail(shared), tail(&for_owner(shared))].contains(&tail(command));
+        let is_current =
+            [tail(shared), tail(&without_teammates_part(shared))].contains(&tail(command));
         if !keys_agree || !covers || !is_current {
             return Err(format!(
                 "has a firegate hook for {event} that was changed or is out of date"
@@ -261,7 +268,8 @@ fn registered_commands(host: Host, settings: &Value) -> Result<Commands, String>
             others.insert(command.to_owned());
         }
     }
-    Ok(Commands { pre_tool, others, lacking })
+    let lets_teammates_read = without_teammates_part(&pre_tool) != pre_tool;
+    Ok(Commands { pre_tool, others, lacking, lets_teammates_read })
 }
 
 /// The tools that the group `wanted` is run for, and `found` is not. No matcher stands for all.

@@ -1,13 +1,14 @@
 //! The files that each agent host gets in a work tree: its hook, the skills, and Codex's rules.
 
 use std::collections::BTreeSet;
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::plan::{PLAIN, Plan, entries, exists, mentions};
 use super::{Installed, binary, settings};
 use crate::git::{Layout, Repo};
 use crate::host::Host;
-use crate::host::registration::{for_owner, parse_settings};
+use crate::host::registration::parse_settings;
 use crate::model::{RepoPath, text};
 use crate::os;
 
@@ -35,13 +36,27 @@ pub(super) fn registered_in(host: Host, tree: &Layout) -> Vec<PathBuf> {
     files.filter(|file| mentions(file, &format!("hook {}", host.name()))).collect()
 }
 
+/// The skills' files in `tree` that `init` has a new text for. One that a user has changed, or has
+/// removed since `init` wrote this text, is not among them.
+pub(super) fn outdated_skills(tree: &Layout, installed: &Installed) -> BTreeSet<String> {
+    let new = SKILLS.iter().filter(|(_, content)| !installed.wrote(content.as_bytes()));
+    let files = new.flat_map(|(name, _)| {
+        let dirs = installed.hosts.iter().map(|host| host.setup().registration().skills);
+        dirs.map(move |dir| format!("{dir}/{name}"))
+    });
+    let is_ours = |file: &String| match fs::read(tree.root.join(file)) {
+        Ok(present) => installed.wrote(&present),
+        Err(_) => true,
+    };
+    files.filter(is_ours).collect()
+}
+
 /// The registration's content. A file for one user names the binary in full if it is not on the
 /// path.
 fn content(host: Host, is_shared: bool) -> anyhow::Result<String> {
-    let template = host.setup().registration().template;
     match binary::on_path("firegate") {
-        _ if is_shared => Ok(template.to_owned()),
-        Some(_) => Ok(for_owner(template)),
+        _ if is_shared => Ok(host.setup().registration().template.to_owned()),
+        Some(_) => Ok(host.setup().personal_template()),
         None => host.setup().template_for(&binary::location()?),
     }
 }

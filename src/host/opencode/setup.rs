@@ -15,6 +15,10 @@ use crate::os::user_dir;
 const WITHOUT_CONFINEMENT: &str =
     "sha256:ec6ed0cf031eaa03da12661ab8772f5711a4803030e664311788a65b00af5aa3";
 
+/// The one line in which the team's plugin and one user's differ.
+const SHARED: &str = "const IS_SHARED = true";
+const PERSONAL: &str = "const IS_SHARED = false";
+
 pub struct Files;
 
 impl Setup for Files {
@@ -45,17 +49,21 @@ impl Setup for Files {
         json!({"directory": dir, "input": {"tool": "bash"}, "output": {"args": input}})
     }
 
+    fn personal_template(&self) -> String {
+        self.registration().template.replace(SHARED, PERSONAL)
+    }
+
     fn template_for(&self, program: &Path) -> anyhow::Result<String> {
         let program = Value::from(program.to_string_lossy()).to_string();
-        Ok(self.registration().template.replace("\"firegate\"", &program))
+        Ok(self.personal_template().replace("\"firegate\"", &program))
     }
 
     /// OpenCode silently drops a plugin that does not load, so it must be whole.
     fn commands(&self, content: &[u8]) -> Result<Commands, String> {
         const START: &str = "const PROGRAM = ";
         let plugin = String::from_utf8_lossy(content);
-        let rest =
-            |text: &str| text.lines().filter(|line| !line.starts_with(START)).collect::<String>();
+        let is_fixed = |line: &&str| !line.starts_with(START) && ![SHARED, PERSONAL].contains(line);
+        let rest = |text: &str| text.lines().filter(is_fixed).collect::<String>();
         let is_unconfining = text::digest(rest(&plugin)) == WITHOUT_CONFINEMENT;
         let program = plugin
             .lines()
@@ -67,6 +75,7 @@ impl Setup for Files {
             pre_tool: format!("{program} hook opencode"),
             others: BTreeSet::new(),
             lacking: Vec::from_iter(is_unconfining.then_some("running scripts confined")),
+            lets_teammates_read: plugin.contains(SHARED),
         })
     }
 }

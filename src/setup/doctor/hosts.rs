@@ -55,6 +55,11 @@ pub(super) fn check(layout: &Layout, installed: &Installed) -> Vec<Check> {
     if !is_any_set_up {
         checks.push(Check::fail("agent hosts", "no agent host has firegate's hook", RUN_INIT));
     }
+    let skills = Vec::from_iter(hosts::outdated_skills(layout, installed));
+    if !skills.is_empty() {
+        let detail = format!("this version adds or renews {}", skills.join(", "));
+        checks.push(Check::warn("skills", detail, RUN_INIT));
+    }
     checks
 }
 
@@ -74,7 +79,7 @@ fn check_file(host: Host, file: &Path, layout: &Layout) -> Result<Check, Check> 
     );
     let fix_for =
         |what: &str| if what.starts_with("does not parse") { "mend its JSON" } else { &reinstall };
-    let Commands { pre_tool, others, lacking } =
+    let Commands { pre_tool, others, mut lacking, lets_teammates_read } =
         host.setup().commands(&content).map_err(|what| failure(&what, fix_for(&what)))?;
     if is_tracked
         && others.iter().chain([&pre_tool]).any(|command| !command.starts_with("firegate hook "))
@@ -93,6 +98,9 @@ fn check_file(host: Host, file: &Path, layout: &Layout) -> Result<Check, Check> 
     }
     for command in others {
         probe(&command, |_| json!({"hook_event_name": "Probe"})).map_err(cannot_run)?;
+    }
+    if is_tracked && !lets_teammates_read {
+        lacking.push("letting a teammate without firegate read");
     }
     if !lacking.is_empty() {
         let detail = format!(
