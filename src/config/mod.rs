@@ -2,6 +2,7 @@
 
 mod merge;
 mod parse;
+mod reserved;
 pub mod trust;
 
 use std::path::{Path, PathBuf};

@@ -4,6 +4,7 @@ use anyhow::{anyhow, bail};
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::reserved;
 use crate::model::{Layer, text};
 use crate::policy::{PACK_ENTRIES, Settings, Source};
 
@@ -105,7 +106,7 @@ fn fault(settings: &Settings, layer: Layer) -> Option<Fault> {
     let mut ids: Vec<_> =
         own.clone().chain(settings.collateral.iter().map(|mapping| mapping.id.as_str())).collect();
     if !ids.is_empty() {
-        ids.extend(built_in.clone());
+        ids.extend(reserved::IDS.split(' '));
         ids.sort_unstable();
     }
     let taken = |id: &str| {

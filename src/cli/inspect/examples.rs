@@ -97,10 +97,12 @@ fn stops(rule: &Rule, policy: &Policy, examined: &Examination) -> bool {
     let is_named =
         |effect: &Effect| matches!(effect, Effect::Run { argv, .. } if rule.names_command(argv));
     let on_same_deed = policy.rules(Subject::Act).filter(|other| other.act == rule.act);
+    let has_found = |other: &Rule| {
+        let mut findings = examined.findings.iter();
+        findings.any(|(_, finding)| finding.rule == other.id && finding.layer == other.layer)
+    };
     examined.steps.iter().any(|step| is_named(&step.effect))
-        || on_same_deed
-            .chain([rule])
-            .any(|other| examined.findings.iter().any(|(_, finding)| finding.rule == other.id))
+        || on_same_deed.chain([rule]).any(has_found)
 }
 
 /// A scratch repository under a fire, on the pushed branch `topic`, which has left `main` behind.

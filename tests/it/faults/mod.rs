@@ -7,6 +7,7 @@ mod kills;
 mod races;
 mod records;
 mod surroundings;
+mod upgrade;
 
 use std::collections::BTreeSet;
 
