@@ -11,7 +11,7 @@ set -euo pipefail
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
-declare -A worktree
+worktree=() # by issue number
 
 # step EXIT ARGUMENTS: runs firegate, and stops the walk unless it exits as expected.
 step() {

@@ -1,6 +1,7 @@
 //! What `diff-verify` counts as a change, and what it reports.
 
 use super::*;
+use crate::support::storable;
 
 #[test]
 fn the_report_groups_files_and_offers_both_ways_out() {
@@ -89,9 +90,11 @@ fn each_target_sees_its_own_state() {
 #[test]
 fn a_persons_earlier_changes_count_only_once_the_fire_adds_to_them() {
     let sandbox = Sandbox::new();
-    sandbox.sh(r"echo mine >> docs/fines.md; echo idea > $'caf\xe9.txt'; rm Makefile
+    sandbox.sh(&storable(
+        r"echo mine >> docs/fines.md; echo idea > $'caf\xe9.txt'; rm Makefile
         echo staged >> package.json
-        git add package.json; truncate -s 20M data.bin");
+        git add package.json; truncate -s 20M data.bin",
+    ));
     sandbox.arm();
     let ran = sandbox.sh("touch docs/fines.md; firegate diff-verify --worktree");
     assert_eq!(paths(&ran, "checked"), ["src/loans/renew.ts"]);

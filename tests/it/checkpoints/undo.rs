@@ -1,6 +1,7 @@
 //! The suggested commands are run for real: they must be allowed, and must work.
 
 use super::*;
+use crate::support::storable;
 
 /// Runs what the post-tool hook suggests, after showing it to the pre-tool hook, and expects no
 /// drift to remain.
@@ -45,6 +46,7 @@ fn unstaged_staged_and_committed_drift_all_come_back_out() {
 fn odd_names_are_taken_literally_from_any_directory() {
     let names = r#"'-rf' 'a b' "it's" '$(touch pwned)' 'src/l*' 'src/[l]oans' ':(top)x' \
           $'one\ntwo' $'caf\xe9' 'back\slash'"#;
+    let names = storable(names);
     for (cwd, then) in
         [("", ""), ("docs", ""), ("", "git add -A; git commit -qm Odd"), ("docs", "git add -A")]
     {

@@ -121,6 +121,7 @@ fn the_fire_follows_the_agent_into_a_nested_work_tree() {
 #[test]
 fn case_counts_only_where_the_file_system_counts_it() {
     let sandbox = Sandbox::armed();
+    sandbox.sh("git config core.ignoreCase false");
     sandbox.show_write("src/loans/ARCHIVE.ts", "x").is("allow");
     sandbox.show_write("Docs/Loans.md", "x").is("deny");
     sandbox.sh("git config core.ignoreCase true");

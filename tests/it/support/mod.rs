@@ -58,6 +58,11 @@ const FILES: &[(&str, &str)] = &[
     ("node_modules/pad/index.js", "// installed\n"),
 ];
 
+/// A script whose Latin-1 `é` is plain ASCII on macOS, where a file's name must be UTF-8.
+pub fn storable(script: &str) -> String {
+    if cfg!(target_os = "macos") { script.replace(r"\xe9", "e") } else { script.to_owned() }
+}
+
 /// `home/library` is a clone of the bare repository `$ORIGIN`; `~/issue.md` holds [`DESCRIPTION`].
 pub struct Sandbox {
     _dir: TempDir,
