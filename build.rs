@@ -13,6 +13,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::error::Error;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::{env, fs};
 
 use check::Tables;
@@ -34,7 +35,24 @@ fn main() -> Outcome<()> {
     if has_filter && env::var("CARGO_CFG_TARGET_OS")? == "linux" {
         println!("cargo::rustc-cfg=can_confine");
     }
+    if env::var("TARGET")?.ends_with("-linux-gnu") {
+        link_for_a_quick_start()?;
+    }
     Ok(fs::write(out.join("programs.rs"), programs()?)?)
+}
+
+/// A hook spends a quarter of its time being loaded.
+fn link_for_a_quick_start() -> Outcome<()> {
+    // What `-static-libgcc` does for C: one library less to load.
+    println!("cargo::rustc-link-lib=static:-bundle=gcc_eh");
+    // Packed relocations take 10 KB in place of 800. glibc reads them from 2.36 on.
+    let glibc = Command::new("getconf").arg("GNU_LIBC_VERSION").output();
+    let glibc = glibc.map(|output| output.stdout).unwrap_or_default();
+    let minor = str::from_utf8(&glibc)?.split('.').nth(1).and_then(|it| it.trim().parse().ok());
+    if env::var("HOST")? == env::var("TARGET")? && minor >= Some(36_u32) {
+        println!("cargo::rustc-link-arg-bins=-Wl,-z,pack-relative-relocs");
+    }
+    Ok(())
 }
 
 /// The TOML files in `dir`, by name.
@@ -63,18 +81,20 @@ fn packs() -> Outcome<String> {
             for mut entry in entries.filter_map(Value::as_object).cloned() {
                 let examples =
                     entry.remove("examples").unwrap_or_else(|| Table::new().into()).to_string();
-                let hints = entry
-                    .remove("hints")
-                    .and_then(|hints| hints.as_str().map(String::from))
-                    .unwrap_or_else(|| programs_of(&entry));
-                let id = entry
-                    .get("id")
-                    .and_then(Value::as_str)
-                    .ok_or(in_file(&path, "an entry has no id"))?;
+
                 let subject = match key {
                     "collateral" => Subject::Collateral,
                     _ => Subject::of_rule(|key| entry.contains_key(key)),
                 };
+                let hints = match entry.remove("hints") {
+                    Some(Value::String(hints)) => hints,
+                    _ if subject == Subject::Path => patterns_of(&entry),
+                    _ => programs_of(&entry),
+                };
+                let id = entry
+                    .get("id")
+                    .and_then(Value::as_str)
+                    .ok_or(in_file(&path, "an entry has no id"))?;
                 let json = serde_json::to_string(&entry)?;
                 writeln!(
                     rows,
@@ -88,10 +108,19 @@ fn packs() -> Outcome<String> {
     Ok(format!("&[\n{rows}]"))
 }
 
+fn texts<'r>(rule: &'r Table, key: &str) -> impl Iterator<Item = &'r str> {
+    rule.get(key).and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_str)
+}
+
+/// A rule's `paths`, and its `names` in any directory.
+fn patterns_of(rule: &Table) -> String {
+    let paths = texts(rule, "paths").map(|path| format!("{path}\n"));
+    paths.chain(texts(rule, "names").map(|name| format!("**/{name}\n"))).collect()
+}
+
 /// The programs that a rule's `commands` start with, each once.
 fn programs_of(rule: &Table) -> String {
-    let patterns = rule.get("commands").and_then(Value::as_array).into_iter().flatten();
-    let first_words = patterns.filter_map(|pattern| pattern.as_str()?.split(' ').next());
+    let first_words = texts(rule, "commands").filter_map(|pattern| pattern.split(' ').next());
     let names: BTreeSet<_> = first_words.flat_map(|names| names.split('|')).collect();
     Vec::from_iter(names).join("|")
 }

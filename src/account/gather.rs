@@ -6,7 +6,7 @@ use std::fs;
 use super::sheet::{Account, Change, Counts, Point, Subject, Terms, WIDENED};
 use crate::check::{self, Basis};
 use crate::diff::Target;
-use crate::engine::IN_SCOPE;
+use crate::engine::{IN_SCOPE, NO_FIRE};
 use crate::fire::way_back::{self, SessionStart};
 use crate::fire::{IssueText, Workspace};
 use crate::git::Layout;
@@ -194,7 +194,7 @@ fn changes_since(workspace: &Workspace, checkpoint: &Checkpoint) -> anyhow::Resu
         };
         match verdicts.remove(&path) {
             Some(judged) => Change { change, ..judged },
-            None => Change { path, change, verdict: Verdict::Pass, rule: "no-fire".into() },
+            None => Change { path, change, verdict: Verdict::Pass, rule: NO_FIRE.into() },
         }
     };
     Ok(files.into_iter().map(change).collect())

@@ -5,7 +5,7 @@ use std::fmt;
 use super::sheet::{Account, Change, Counts, Subject, WIDENED};
 use crate::engine::IN_SCOPE;
 use crate::model::text::{counted, plain};
-use crate::model::{ChangeKind, Verdict};
+use crate::model::{Actor, ChangeKind, Verdict};
 use crate::report::fire::{write_entries, write_widenings};
 use crate::report::{BAD, FAINT, GOOD, STRONG};
 
@@ -19,7 +19,7 @@ impl Account {
     pub(super) fn name(&self) -> String {
         match &self.of {
             Subject::Issue(issue) => issue.to_string(),
-            Subject::Session(id) => format!("Session {}", id.chars().take(8).collect::<String>()),
+            Subject::Session(id) => format!("Session {}", Actor::short_id(id)),
         }
     }
 

@@ -13,6 +13,7 @@ use super::{Basis, Judged, Verified, grants, verify};
 use crate::diff::Target;
 use crate::engine::{self, WorkTreeFacts};
 use crate::fire::{Workspace, lifecycle};
+use crate::git::Dirty;
 use crate::model::{
     Action, Author, Call, ChangeKind, Effect, Facts, Finding, RepoFacts, RepoPath, Verdict,
 };
@@ -87,10 +88,20 @@ pub fn after_call(call: &Call) -> anyhow::Result<Option<String>> {
     Ok((!texts.is_empty()).then(|| texts.join("\n")))
 }
 
-/// Why the agent may not finish yet, if drift remains where it has worked. `call` has no actions.
-pub fn before_stop(call: &Call) -> anyhow::Result<Option<String>> {
+/// What the check before a stop has found.
+#[derive(Default)]
+pub struct StopCheck {
+    /// Why the agent may not finish yet, if drift remains where it has worked.
+    pub objection: Option<String>,
+    /// What is dirty in the session's work tree, if that was looked at.
+    pub status: Option<Vec<Dirty>>,
+}
+
+/// `call` has no actions.
+pub fn before_stop(call: &Call) -> anyhow::Result<StopCheck> {
     let machine = Machine::new(call);
-    let Some(session) = &machine.session else { return Ok(None) };
+    let Some(session) = &machine.session else { return Ok(StopCheck::default()) };
+    let mut status = None;
     session.workspace.calls.end_all_of(&call.actor);
     let mut reach = session.workspace.calls.reach_of(&call.actor);
     reach.push(session.root().to_owned());
@@ -103,8 +114,11 @@ pub fn before_stop(call: &Call) -> anyhow::Result<Option<String>> {
         let opening =
             "firegate: before you finish, undo these changes or tell the user why they must stay.";
         texts.extend(tell(&tree.workspace, call, "stop", opening, &files, &budget));
+        if tree.root() == session.root() {
+            status = Some(verified.status);
+        }
     }
-    Ok((!texts.is_empty()).then(|| texts.join("\n")))
+    Ok(StopCheck { objection: (!texts.is_empty()).then(|| texts.join("\n")), status })
 }
 
 /// An edit tool names its files. A command's words may mean other files now than before it ran.
@@ -130,7 +144,7 @@ fn reach_with_no_start(call: &Call, machine: &Machine<'_>) -> Vec<PathBuf> {
 }
 
 /// The common case, which needs no look at git: with no issue's fire nothing is judged, and an edit
-/// in scope is fine unless its text may break a rule.
+/// in scope, or to its test, is fine unless its text may break a rule.
 fn is_plainly_allowed(workspace: &Workspace, path: &RepoPath) -> bool {
     if workspace.issues_fire().is_none() {
         return true;

@@ -156,8 +156,15 @@ impl<'a> Basis<'a> {
 
     /// What differs between the base and `target`.
     pub fn changes(&self, target: Target) -> anyhow::Result<ChangeSet<'a>> {
-        let status = target.start_status(&self.workspace.layout)?;
+        let known = self.workspace.known_status.as_ref();
+        // Git is started first, so that it runs beside all the other work.
+        let is_due = target.needs_status() && known.is_none();
+        let pending = is_due.then(|| self.workspace.layout.start_status()).transpose()?;
         let repo = self.workspace.repo()?;
+        let status = || match pending {
+            Some(pending) => repo.finish_status(pending),
+            None => Ok(known.cloned().unwrap_or_default()),
+        };
         let start = base::kept(repo, self.fire.and_then(|fire| fire.start.as_ref()))?;
         let earlier = match self.fire {
             Some(_) => self.workspace.dirty_at_arming()?,

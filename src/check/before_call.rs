@@ -38,11 +38,8 @@ pub fn decide(call: &Call, opening_plan: impl FnOnce() -> Option<String>) -> Dec
     let mut may_write = false;
     let decision = rule_on(&mut machine).and_then(|(steps, mut ruling)| {
         may_write = steps.iter().any(|step| engine::may_write(&step.effect));
-        let findings = std::mem::take(&mut ruling.findings);
-        let mut decision = Decision::of(findings.into_iter().map(|(_, finding)| finding).collect());
+        let mut decision = decision_on(&machine, &steps, std::mem::take(&mut ruling.findings));
         let Some(session) = &machine.session else { return Ok(decision) };
-        decision.advice = advice::on_widening(&session.workspace, decision.deciding());
-        decision.confinable = confinable::of(&session.workspace, &steps, &decision);
         if decision.verdict != Verdict::Deny {
             let reach = reach(&machine, &steps, &ruling);
             decision.notes = save(&machine, &reach, &ruling)?;
@@ -76,10 +73,16 @@ pub fn examine(call: &Call) -> anyhow::Result<Examination> {
 pub fn review(call: &Call) -> anyhow::Result<Decision> {
     let mut machine = Machine::new(call);
     let (steps, ruling) = rule_on(&mut machine)?;
-    let decision = Decision::of(ruling.findings.into_iter().map(|(_, finding)| finding).collect());
-    let confinable =
-        machine.session.and_then(|tree| confinable::of(&tree.workspace, &steps, &decision));
-    Ok(Decision { confinable, ..decision })
+    Ok(decision_on(&machine, &steps, ruling.findings))
+}
+
+fn decision_on(machine: &Machine<'_>, steps: &[Step], findings: Vec<(usize, Finding)>) -> Decision {
+    let mut decision = Decision::of(findings.into_iter().map(|(_, finding)| finding).collect());
+    if let Some(session) = &machine.session {
+        decision.advice = advice::on_widening(&session.workspace, decision.deciding());
+        decision.confinable = confinable::of(&session.workspace, steps, &decision);
+    }
+    decision
 }
 
 /// The work tree whose fire governs the call's session.

@@ -1,8 +1,9 @@
 //! The only table of exit codes, and how an error ends a run.
 
-use std::process::ExitCode;
-use std::{env, fmt};
+use std::process::{self, ExitCode};
+use std::{env, fmt, panic};
 
+use anyhow::anyhow;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -90,6 +91,16 @@ pub fn fail_in(format: Format, error: &anyhow::Error) -> Exit {
         | Cause::Closed
         | Cause::NoChecks => Exit::Stopped,
     }
+}
+
+/// Has a panic, in any thread, end the process with the code that `tell` returns. Release builds do
+/// not unwind, since that takes a fifth of their code and of the time to compile it.
+pub fn on_panic(tell: impl Fn(&anyhow::Error) -> u8 + Send + Sync + 'static) {
+    panic::set_hook(Box::new(move |panic| {
+        let place = panic.location().map(|place| format!(" at {place}")).unwrap_or_default();
+        let crash = anyhow!("firegate crashed{place}, which is a bug: please report it");
+        process::exit(tell(&crash).into())
+    }));
 }
 
 fn wants_json() -> bool {

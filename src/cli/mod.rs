@@ -60,6 +60,7 @@ pub fn main() -> ExitCode {
     if let Some(exit) = hook::run_if_agent_hook() {
         return exit;
     }
+    exit::on_panic(|crash| exit::fail(crash) as u8);
     let outcome = match parse() {
         Command::Setup(command) => command.run(),
         Command::Fire(command) => command.run(),
@@ -119,8 +120,7 @@ pub fn schemas() -> Vec<(String, schemars::Schema)> {
     ];
     let reports =
         groups.into_iter().flatten().chain([("error", report::schema::<exit::Failure>())]);
-    let records = records::ALL.iter().map(|kind| (format!("state-{}", kind.name), (kind.schema)()));
-    reports.map(|(name, schema)| (name.to_owned(), schema)).chain(records).collect()
+    reports.map(|(name, schema)| (name.to_owned(), schema)).chain(records::all()).collect()
 }
 
 /// `docs/commands.md`.

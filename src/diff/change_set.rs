@@ -8,7 +8,7 @@ use anyhow::Context;
 use super::base::{Base, Fork};
 use super::dirty_at_arming::DirtyFile;
 use super::{ChangedFile, DirtyAtArming};
-use crate::git::{Delta, Dirty, Disk, FileVersion, Layout, Oid, PendingStatus, Repo};
+use crate::git::{Delta, Dirty, Disk, FileVersion, Oid, Repo};
 use crate::model::RepoPath;
 
 /// The state whose difference from the base is judged.
@@ -70,14 +70,9 @@ pub struct ChangeSet<'a> {
 }
 
 impl Target {
-    /// Begins the `git status` that this target needs, if any, so that it runs beside other work.
-    pub fn start_status<'l>(
-        &self,
-        layout: &'l Layout,
-    ) -> anyhow::Result<Option<PendingStatus<'l>>> {
+    /// Whether it takes a `git status` to know.
+    pub fn needs_status(&self) -> bool {
         matches!(self, Self::WorkTree | Self::SinceArming)
-            .then(|| layout.start_status())
-            .transpose()
     }
 }
 
@@ -95,17 +90,17 @@ impl Versions {
 }
 
 impl<'a> ChangeSet<'a> {
-    /// `status` is the `git status` that [`Target::start_status`] began. `start` is the commit that
-    /// was checked out at arming, and `earlier` what was uncommitted then.
+    /// `status` waits for what is dirty, if the target needs that. `start` is the commit that was
+    /// checked out at arming, and `earlier` what was uncommitted then.
     pub fn gather(
         repo: &Repo,
         base: &Base,
         target: Target,
-        status: Option<PendingStatus>,
+        status: impl FnOnce() -> anyhow::Result<Vec<Dirty>>,
         start: Option<Oid>,
         earlier: &'a DirtyAtArming,
     ) -> anyhow::Result<Self> {
-        let is_on_disk = status.is_some() || matches!(target, Target::Files(_));
+        let is_on_disk = target.needs_status() || matches!(target, Target::Files(_));
         let is_staged = matches!(target, Target::Staged | Target::NewCommit);
         let head = match &target {
             Target::Commit(rev) | Target::Pushed(rev) => {
@@ -132,8 +127,8 @@ impl<'a> ChangeSet<'a> {
             Self { target, head, merging, fork, start, paths, status: Vec::new(), earlier };
         let branch_work =
             if is_new_work { set.work_before_arming(repo, base)? } else { Vec::new() };
-        if let Some(status) = status {
-            set.status = repo.finish_status(status)?;
+        if set.target.needs_status() {
+            set.status = status()?;
             set.overlay(set.status.clone());
         } else if let Target::Files(files) = &set.target {
             let dirty = files.iter().filter_map(|path| repo.dirty_file(head, path).transpose());

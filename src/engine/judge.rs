@@ -13,7 +13,7 @@ pub const IN_SCOPE: &str = "in-scope";
 pub const SCOPE_EXCEEDED: &str = "scope-exceeded";
 /// Why a backup beside a file in scope is denied, once the call that made it is over.
 pub const TEMPORARY: &str = "a backup or a temp file must be gone by the commit";
-pub(super) const NO_FIRE: &str = "no-fire";
+pub const NO_FIRE: &str = "no-fire";
 
 /// What the engine needs of a fire.
 #[derive(Debug, Clone, Copy)]
@@ -91,20 +91,6 @@ impl<'a> Judge<'a> {
         Ok(self.over_budget(changes.len(), lines).map(unanswered).collect())
     }
 
-    /// Whether a file with this content is in scope and breaks no rule, whatever it held before.
-    pub fn plainly_allows(&self, path: &RepoPath, content: &[u8]) -> bool {
-        let text = path.to_str();
-        let rule_path = RulePath::in_repo(&text, self.case);
-        let mut line_rules = self.rules_at(Subject::Lines, AppliesTo::Fires, &rule_path);
-        let may_break = |rule: &Rule| {
-            rule.removed.is_some()
-                || rule.added.as_ref().is_some_and(|regex| rule.might_match(regex, content))
-        };
-        self.fire.is_some_and(|fire| fire.scope.holds(&text, self.case))
-            && self.overrules(path).is_none()
-            && !line_rules.any(|rule| rule.covers(&rule_path) && may_break(rule))
-    }
-
     pub fn has_budget(&self) -> bool {
         self.budgets().next().is_some()
     }
@@ -134,12 +120,9 @@ impl<'a> Judge<'a> {
     pub fn keeps_from_editors(&self, path: &RepoPath) -> bool {
         let text = path.to_str();
         let rule_path = RulePath::in_repo(&text, self.case);
-        self.policy.rules(Subject::Path).any(|rule| {
+        self.policy.rules_on_file(&rule_path).any(|rule| {
             let is_for_tools = rule.stops(Access::Edit) && !rule.stops(Access::Write);
-            (rule.stops(Access::Read) || is_for_tools)
-                && rule.holding.is_empty()
-                && !rule.ignored
-                && rule.covers(&rule_path)
+            (rule.stops(Access::Read) || is_for_tools) && rule.holding.is_empty() && !rule.ignored
         })
     }
 
@@ -173,12 +156,15 @@ impl<'a> Judge<'a> {
         actor: AppliesTo,
         rule_path: &RulePath<'_>,
     ) -> impl Iterator<Item = &'a Rule> {
+        self.policy.rules(subject).filter(move |rule| self.holds(rule, actor, rule_path))
+    }
+
+    /// Whether `rule` holds for `actor` and is not waived at `rule_path`.
+    pub(super) fn holds(&self, rule: &Rule, actor: AppliesTo, rule_path: &RulePath<'_>) -> bool {
         let waivers = self.fire.map_or(&[][..], |fire| fire.waivers);
-        self.policy.rules(subject).filter(move |rule| {
-            rule.binds >= actor
-                && !self.policy.waives(rule, rule_path)
-                && !waivers.iter().any(|waiver| waiver.lifts(rule, rule_path))
-        })
+        rule.binds >= actor
+            && !self.policy.waives(rule, rule_path)
+            && !waivers.iter().any(|waiver| waiver.lifts(rule, rule_path))
     }
 
     /// The strictest finding on the lines that `change` adds or removes.

@@ -2,17 +2,13 @@
 
 use std::borrow::Cow;
 use std::collections::HashMap;
-use std::time::Duration;
 
 use bstr::ByteSlice;
+use gix_imara_diff::{Algorithm, Diff, InternedInput};
 use regex::bytes::Regex;
-use similar::{DiffTag, TextDiff};
 
 use crate::model::{ChangeKind, FileChange, strictest};
 use crate::policy::{AppliesTo, LineRegex, Policy, Rule, Subject};
-
-/// After this long a diff settles for an answer that may count more lines than it must.
-const DIFF_TIME: Duration = Duration::from_millis(200);
 
 /// The strictest of `rules` that `change` breaks, with the line of the new content that does.
 ///
@@ -107,10 +103,8 @@ pub fn changed_lines(before: &[u8], after: &[u8]) -> usize {
     if before.contains(&0) || after.contains(&0) {
         return 0;
     }
-    let diff = TextDiff::configure().timeout(DIFF_TIME).diff_lines(before, after);
-    let changes =
-        diff.ops().iter().map(|op| op.as_tag_tuple()).filter(|(tag, ..)| *tag != DiffTag::Equal);
-    changes.map(|(_, removed, added)| removed.len() + added.len()).sum()
+    let diff = Diff::compute(Algorithm::Myers, &InternedInput::new(before, after));
+    diff.count_additions() as usize + diff.count_removals() as usize
 }
 
 /// `text` without the credentials of a URL, or anything that a rule on secret lines would stop.

@@ -13,6 +13,7 @@ mod judge;
 mod lines;
 mod path_rules;
 mod persons_work;
+mod plain;
 mod refs;
 mod tree_view;
 mod world;
@@ -23,7 +24,7 @@ pub use call::{
 };
 pub use collateral::ANY_NAME;
 pub use commands::logged_subject;
-pub use judge::{FireTerms, IN_SCOPE, Judge, SCOPE_EXCEEDED, TEMPORARY};
+pub use judge::{FireTerms, IN_SCOPE, Judge, NO_FIRE, SCOPE_EXCEEDED, TEMPORARY};
 pub use lines::changed_lines;
 pub use persons_work::PERSONS_WORK;
 pub use refs::{RefChange, RefUpdate};

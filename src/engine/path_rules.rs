@@ -3,7 +3,7 @@
 use super::Judge;
 use super::file_facts::{FileFacts, holds_for};
 use crate::model::{Finding, RepoPath, Verdict, strictest};
-use crate::policy::{Access, AppliesTo, Rule, RulePath, Subject};
+use crate::policy::{Access, AppliesTo, Rule, RulePath};
 
 impl<'a> Judge<'a> {
     /// The strictest rule against `access` to the file at `rule_path`.
@@ -15,11 +15,13 @@ impl<'a> Judge<'a> {
         file: &FileFacts<'_>,
     ) -> Option<&'a Rule> {
         let applies = |rule: &&Rule| {
-            rule.stops(access) && rule.covers(rule_path) && holds_for(rule, rule_path, file)
+            rule.stops(access)
+                && self.holds(rule, actor, rule_path)
+                && holds_for(rule, rule_path, file)
         };
         // A rule that a person can lift gives way to one that they cannot.
         let weight = |rule: &&Rule| if rule.working { Verdict::Ask } else { rule.verdict };
-        strictest(self.rules_at(Subject::Path, actor, rule_path).filter(applies), weight)
+        strictest(self.policy.rules_on_file(rule_path).filter(applies), weight)
     }
 
     /// The rule's finding on the file or directory at `path`, or on `subject` outside the work
@@ -59,8 +61,9 @@ impl<'a> Judge<'a> {
     pub fn working_rules(&self, path: &RepoPath) -> Vec<&'a Rule> {
         let text = path.to_str();
         let rule_path = RulePath::in_repo(&text, self.case);
-        self.rules_at(Subject::Path, AppliesTo::Fires, &rule_path)
-            .filter(|rule| rule.working && rule.covers(&rule_path))
+        self.policy
+            .rules_on_file(&rule_path)
+            .filter(|rule| rule.working && self.holds(rule, AppliesTo::Fires, &rule_path))
             .collect()
     }
 }

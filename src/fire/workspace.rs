@@ -10,7 +10,7 @@ use anyhow::Context;
 use super::merged;
 use crate::diff::DirtyAtArming;
 use crate::engine::Judge;
-use crate::git::{Layout, Oid, Repo};
+use crate::git::{Dirty, Layout, Oid, Repo};
 use crate::model::{Actor, Author, Case, Cause, IssueId, Refusal, RepoPath};
 use crate::policy::{Policy, Source};
 use crate::saves::Saves;
@@ -36,6 +36,8 @@ pub struct Workspace {
     fire_records: RecordDir,
     /// The fire is that of the work tree from which the agent came here.
     pub is_borrowed: bool,
+    /// What `git status` has just said, which spares a check its own.
+    pub known_status: Option<Vec<Dirty>>,
     dirty_at_arming: OnceCell<DirtyAtArming>,
     pub(super) origins: OnceCell<Vec<Oid>>,
     pub(super) persons_changes: OnceCell<BTreeSet<RepoPath>>,
@@ -115,6 +117,7 @@ impl Workspace {
             calls: Calls::of(&store),
             fire_records: store.fire_records(&layout.tree_id()),
             is_borrowed: false,
+            known_status: None,
             origins: OnceCell::new(),
             persons_changes: OnceCell::new(),
             store,

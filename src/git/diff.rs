@@ -88,12 +88,17 @@ impl Repo {
         let old = read(old)?;
         let new = read(new)?;
         let hash = self.gix.object_hash();
-        let mut olds = TreeRefIter::from_bytes(&old, hash);
-        let mut news = TreeRefIter::from_bytes(&new, hash);
-        let mut old = olds.next().transpose()?;
-        let mut new = news.next().transpose()?;
+        let mut olds = &old[..];
+        let mut news = &new[..];
         let mut pairs = Vec::new();
         loop {
+            let same = same_entries(olds, news, hash.len_in_bytes());
+            olds = &olds[same..];
+            news = &news[same..];
+            let mut old_rest = TreeRefIter::from_bytes(olds, hash);
+            let mut new_rest = TreeRefIter::from_bytes(news, hash);
+            let old = old_rest.next().transpose()?;
+            let new = new_rest.next().transpose()?;
             let (order, name) = match (&old, &new) {
                 (None, None) => return Ok(pairs),
                 (Some(old), None) => (Ordering::Less, old.filename),
@@ -108,21 +113,30 @@ impl Repo {
                     (order, if order.is_le() { old.filename } else { new.filename })
                 }
             };
-            let left = old.filter(|_| order.is_le());
-            let right = new.filter(|_| order.is_ge());
-            if left != right {
-                let [old, new] =
-                    [left, right].map(|side| side.map(|entry| Node::new(entry.mode, entry.oid)));
-                pairs.push(Pair { path: join(dir, name), old, new });
-            }
+            let [old, new] = [old.filter(|_| order.is_le()), new.filter(|_| order.is_ge())]
+                .map(|side| side.map(|entry| Node::new(entry.mode, entry.oid)));
+            pairs.push(Pair { path: join(dir, name), old, new });
             if order.is_le() {
-                old = olds.next().transpose()?;
+                olds = old_rest.remaining_bytes();
             }
             if order.is_ge() {
-                new = news.next().transpose()?;
+                news = new_rest.remaining_bytes();
             }
         }
     }
+}
+
+/// How many bytes of whole entries two trees start with alike. Most entries are, and need no
+/// parsing: each is a mode and a name, a zero byte, then an id.
+fn same_entries(old: &[u8], new: &[u8], id_length: usize) -> usize {
+    let mut same = 0;
+    while let Some(zero) = old[same..].iter().position(|byte| *byte == 0)
+        && let end = same + zero + 1 + id_length
+        && old.get(same..end).is_some_and(|entry| new.get(same..end) == Some(entry))
+    {
+        same = end;
+    }
+    same
 }
 
 pub(super) fn join(dir: &[u8], name: &[u8]) -> Vec<u8> {

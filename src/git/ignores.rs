@@ -15,6 +15,7 @@ use gix::ignore::Search;
 use gix::ignore::search::{Ignore, pattern_matching_relative_path};
 
 use super::Layout;
+use super::layout::may_mention;
 use crate::model::{Case, RepoPath};
 
 /// The ignore files of one work tree, each read when a question first needs it. It does not know
@@ -106,18 +107,24 @@ impl Ignores {
         let files = shared
             .into_iter()
             .chain([(Source::Local, Some(self.layout.common_dir.join("config")))]);
-        let files = files.filter_map(|(source, path)| {
-            Some(file::Metadata::from(source).at(path.filter(|path| path.is_file())?))
-        });
-        Ok(
-            match Config::from_paths_metadata(files, options)?
-                .and_then(|config| config.path("core.excludesFile"))
-            {
-                Some(path) => path.interpolate(paths).ok().map(|path| self.layout.root.join(path)),
-                None => Source::Git
-                    .storage_location(&mut |name| env::var_os(name))
-                    .map(|config| Path::with_file_name(&config, "ignore")),
-            },
-        )
+        let files: Vec<_> = files
+            .filter_map(|(source, path)| Some((source, path.filter(|it| it.is_file())?)))
+            .collect();
+        let config =
+            match files.iter().any(|(_, path)| may_mention(path, &["excludesfile", "include"])) {
+                true => {
+                    let files = files
+                        .into_iter()
+                        .map(|(source, path)| file::Metadata::from(source).at(path));
+                    Config::from_paths_metadata(files, options)?
+                }
+                false => None,
+            };
+        Ok(match config.and_then(|config| config.path("core.excludesFile")) {
+            Some(path) => path.interpolate(paths).ok().map(|path| self.layout.root.join(path)),
+            None => Source::Git
+                .storage_location(&mut |name| env::var_os(name))
+                .map(|config| Path::with_file_name(&config, "ignore")),
+        })
     }
 }

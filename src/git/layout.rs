@@ -14,6 +14,7 @@ use crate::os::if_present;
 
 /// The key in the repository's git config that moves firegate's state.
 pub const STATE_DIR_KEY: &str = "firegate.stateDir";
+const USUAL_STATE_DIR: &str = "firegate";
 
 /// The real paths of one work tree and its git directories.
 #[derive(Debug, Clone)]
@@ -149,12 +150,17 @@ impl Layout {
     pub fn state_dir(&self) -> anyhow::Result<PathBuf> {
         Ok(self
             .common_dir
-            .join(self.local()?.state_dir.as_deref().unwrap_or(Path::new("firegate"))))
+            .join(self.local()?.state_dir.as_deref().unwrap_or(Path::new(USUAL_STATE_DIR))))
     }
 
     fn local(&self) -> anyhow::Result<&LocalConfig> {
         let path = || self.common_dir.join("config");
         let read = || {
+            // Where the state has been moved, a damaged file must not pass for a plain one.
+            let has_usual_state = self.common_dir.join(USUAL_STATE_DIR).is_dir();
+            if has_usual_state && !may_mention(&path(), &["ignorecase", "statedir"]) {
+                return Ok(LocalConfig::default());
+            }
             let config = Config::from_path_no_includes(path(), Source::Local)
                 .map_err(|error| error.to_string())?;
             Ok(LocalConfig {
@@ -167,6 +173,14 @@ impl Layout {
             .as_ref()
             .map_err(|error| anyhow!("mend {}: {error}", path().display()))
     }
+}
+
+/// False only if the config file holds none of these words, in any case. Most hold none of those
+/// that a hook asks about, and parsing them would take a twentieth of its time.
+pub(super) fn may_mention(config: &Path, words: &[&str]) -> bool {
+    let Ok(text) = fs::read_to_string(config) else { return true };
+    let text = text.to_ascii_lowercase();
+    words.iter().any(|word| text.contains(word))
 }
 
 /// The directory that a pointer file names after `prefix`; `None` if either is missing.

@@ -33,7 +33,7 @@ impl<'a> Request<'a> {
             let limit = PAYLOAD_LIMIT >> 20;
             (
                 Fields::read(&input[..HEAD]).0,
-                Some(format!("it is past the limit of {limit} MB: split the change up")),
+                Some(format!("it is past the limit of {limit} MiB: split the change up")),
             )
         } else {
             let (payload, error) = Fields::read(input);

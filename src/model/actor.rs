@@ -19,6 +19,11 @@ impl Actor {
         Self { session: file_name(session.unwrap_or("unnamed")), agent: agent.map(file_name) }
     }
 
+    /// As much of a session's id as a person is shown.
+    pub fn short_id(session: &str) -> String {
+        super::text::plain(session).chars().take(8).collect()
+    }
+
     /// A session answers for its sub-agents, and a sub-agent for itself alone.
     pub fn answers_for(&self, other: &Self) -> bool {
         self.session == other.session && (self.agent.is_none() || self.agent == other.agent)

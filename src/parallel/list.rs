@@ -74,7 +74,8 @@ pub fn list(workspace: &Workspace, with_done: bool) -> anyhow::Result<List> {
         |layout: &Layout, error: &anyhow::Error| format!("{}: {error:#}", layout.root.display());
     let mut problems: Vec<_> =
         survey.unreadable.iter().map(|(layout, error)| in_tree(layout, error)).collect();
-    let last_seen = &survey.last_seen;
+    let logged = workspace.store.log_entries()?.into_iter();
+    let last_seen = &logged.filter_map(|entry| Some((entry.fire?, entry.at))).collect();
     let mut fires: Vec<_> = survey
         .fires
         .iter()

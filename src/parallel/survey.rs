@@ -1,10 +1,10 @@
 //! Where each issue stands, from the records of every work tree.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use crate::fire::{Stage, Workspace, lifecycle};
 use crate::git::{Layout, Repo};
-use crate::model::{IssueId, Timestamp};
+use crate::model::IssueId;
 use crate::store::Fire;
 
 pub struct Survey<'a> {
@@ -14,8 +14,6 @@ pub struct Survey<'a> {
     pub unreadable: Vec<(Layout, anyhow::Error)>,
     /// The issues that have records, with or without a fire.
     pub known: HashSet<IssueId>,
-    /// Each issue's latest line in the log.
-    pub last_seen: HashMap<IssueId, Timestamp>,
 }
 
 impl<'a> Survey<'a> {
@@ -28,10 +26,9 @@ impl<'a> Survey<'a> {
                 Err(error) => unreadable.push((layout, error)),
             }
         }
-        let entries = workspace.store.log_entries()?.into_iter();
-        let last_seen = entries.filter_map(|entry| Some((entry.fire?, entry.at))).collect();
+
         let known = workspace.store.issues()?.into_iter().collect();
-        Ok(Self { workspace, fires, unreadable, known, last_seen })
+        Ok(Self { workspace, fires, unreadable, known })
     }
 
     pub fn fire(&self, issue: &IssueId) -> Option<&(Layout, Fire)> {

@@ -17,7 +17,9 @@ fn is_option(word: &str) -> bool {
 /// Whether `program` is one of `names`, which have `|` between them, with or without its directory.
 pub fn names_program(names: &str, program: &str) -> bool {
     let name = program.rsplit('/').next().unwrap_or(program);
-    word_matches(names, name) || name != program && word_matches(names, program)
+    // Every command is tried against long lists, and is hardly ever in one.
+    (names.contains(name) || names.contains('*') || names.contains('?'))
+        && (word_matches(names, name) || name != program && word_matches(names, program))
 }
 
 /// Whether `pattern` names `argv`.

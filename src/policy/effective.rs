@@ -37,11 +37,10 @@ pub struct Policy {
     pub untrusted: Vec<&'static str>,
     /// How many of `[routine] commands` are the user's; the project's follow them.
     users_routine: usize,
-    built_in_rules: [OnceLock<Vec<Rule>>; Subject::Collateral as usize],
     /// One slot for each of [`PACK_ENTRIES`].
     parsed_collateral: OnceLock<Vec<OnceLock<Box<Collateral>>>>,
-    /// Likewise, for the rules that have `commands`.
-    parsed_commands: OnceLock<Vec<OnceLock<Box<Rule>>>>,
+    /// Likewise.
+    parsed_rules: OnceLock<Vec<OnceLock<Box<Rule>>>>,
 }
 
 impl Policy {
@@ -61,39 +60,42 @@ impl Policy {
             && !rules.off.iter().any(|id| id == entry.id)
     }
 
-    fn built_in<T: serde::de::DeserializeOwned>(&self, subject: Subject) -> Vec<T> {
-        PACK_ENTRIES
-            .iter()
-            .filter(|entry| entry.subject == subject && self.is_on(entry))
-            .map(PackEntry::parse)
-            .collect()
+    /// The built-in rules in force that `is_wanted` picks. Only those are parsed.
+    fn built_in(&self, is_wanted: impl Fn(&PackEntry) -> bool) -> impl Iterator<Item = &Rule> {
+        let parsed = self
+            .parsed_rules
+            .get_or_init(|| PACK_ENTRIES.iter().map(|_| OnceLock::new()).collect());
+        let entries = PACK_ENTRIES.iter().zip(parsed);
+        entries
+            .filter(move |(entry, _)| is_wanted(entry) && self.is_on(entry))
+            .map(|(entry, parsed)| &**parsed.get_or_init(|| Box::new(entry.parse())))
+    }
+
+    fn configured(&self, subject: Subject) -> impl Iterator<Item = &Rule> {
+        self.settings.rule.iter().filter(move |rule| rule.subject() == subject)
     }
 
     /// The rules in force on one subject, the built-in ones first.
     pub fn rules(&self, subject: Subject) -> impl Iterator<Item = &Rule> {
-        let built_in = self
-            .built_in_rules
-            .get(subject as usize)
-            .map(|rules| rules.get_or_init(|| self.built_in(subject)));
-        built_in
-            .into_iter()
-            .flatten()
-            .chain(self.settings.rule.iter().filter(move |rule| rule.subject() == subject))
+        self.built_in(move |entry| entry.subject == subject).chain(self.configured(subject))
     }
 
-    /// The built-in rules that name `argv`. One is parsed only if it is about that program.
+    /// The rules on paths that cover the file at `at`, the built-in ones first.
+    pub fn rules_on_file(&self, at: &RulePath<'_>) -> impl Iterator<Item = &Rule> {
+        let might_cover = |entry: &PackEntry| {
+            entry.subject == Subject::Path && entry.hints.lines().any(|hint| at.might_match(hint))
+        };
+        let rules = self.built_in(might_cover).chain(self.configured(Subject::Path));
+        rules.filter(|rule| rule.covers(at))
+    }
+
+    /// The built-in rules that name `argv`.
     pub fn built_in_on_command(&self, argv: &[String]) -> impl Iterator<Item = &Rule> {
-        let parsed = self
-            .parsed_commands
-            .get_or_init(|| PACK_ENTRIES.iter().map(|_| OnceLock::new()).collect());
-        let entries = PACK_ENTRIES.iter().zip(parsed).filter(move |(entry, _)| {
+        let is_about_program = |entry: &PackEntry| {
             matches!(entry.subject, Subject::Act | Subject::Command)
                 && argv.first().is_some_and(|program| commands::names_program(entry.hints, program))
-                && self.is_on(entry)
-        });
-        entries
-            .map(|(entry, parsed)| &**parsed.get_or_init(|| Box::new(entry.parse::<Rule>())))
-            .filter(move |rule| rule.names_command(argv))
+        };
+        self.built_in(is_about_program).filter(|rule| rule.names_command(argv))
     }
 
     /// The strictest rule's finding on a deed; `None` if no rule in force names it.

@@ -13,7 +13,8 @@ pub struct PackEntry {
     /// Another pack that switches this one on too.
     pub comes_with: &'static str,
     /// For a mapping, texts in lower case, with blanks between them. Each path that it is about
-    /// holds one. For a rule, the programs of its `commands`, with `|` between them.
+    /// holds one. For a rule on paths, its patterns, one to a line. For another rule, the programs
+    /// of its `commands`, with `|` between them.
     pub hints: &'static str,
     pub id: &'static str,
     pub subject: Subject,

@@ -32,6 +32,12 @@ impl<'a> RulePath<'a> {
             .any(|(glob, path)| Pattern::glob_matches(glob, path, self.case))
     }
 
+    /// False only if the text of a plain pattern cannot match.
+    pub fn might_match(&self, plain: &str) -> bool {
+        let path = if plain.starts_with("~/") { self.in_home } else { Some(self.path) };
+        path.is_some_and(|path| Pattern::plain_might_match(plain, path))
+    }
+
     /// Whether a pattern spells out this directory on its way to what it matches.
     pub fn leads_to(&self, patterns: &[Pattern]) -> bool {
         self.spellings(patterns.iter()).any(|(glob, path)| {

@@ -4,17 +4,22 @@
 //! person, or `?` where nobody knows. Each path is one that the call could reach, with all that
 //! lies under it, after `+` if it was there at the end and `-` if it was gone.
 
-use std::fs;
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use crate::model::{Actor, Author, RepoPath};
 use crate::store::write_atomically;
 
 /// Past this size the older half goes, and changes from that time have no known author.
 pub(super) const MAX_BYTES: u64 = 256 << 10;
+
+/// How much of its end is read, in turn, before all of it is. Most questions are about the last few
+/// calls.
+pub(super) const END_LENGTHS: [u64; 2] = [4 << 10, 32 << 10];
 
 pub(super) enum By {
     Agent(Actor),
@@ -62,6 +67,7 @@ pub(super) struct Journal {
     text: String,
     /// Each line's times, and where the rest of it lies in `text`.
     lines: Vec<(Range<u128>, Range<usize>)>,
+    pub(super) is_whole: bool,
 }
 
 pub(super) fn nanoseconds(moment: SystemTime) -> u128 {
@@ -73,9 +79,20 @@ pub(super) fn encoded(path: &Path) -> String {
 }
 
 impl Journal {
-    /// A line that a crash cut short is passed over.
-    pub(super) fn read(file: &Path) -> Self {
-        let text = fs::read_to_string(file).unwrap_or_default();
+    /// The lines in the last `length` bytes. One that a crash cut short is passed over.
+    pub(super) fn read(file: &Path, length: u64) -> Self {
+        let read = || {
+            let mut file = File::open(file)?;
+            let size = file.metadata()?.len();
+            let start = file.seek(SeekFrom::Start(size.saturating_sub(length)))?;
+            let mut lines = BufReader::new(file);
+            if start > 0 {
+                lines.skip_until(b'\n')?;
+            }
+            let mut text = String::with_capacity((size - start) as usize);
+            lines.read_to_string(&mut text).map(|_| (text, start == 0))
+        };
+        let (text, is_whole) = read().unwrap_or((String::new(), true));
         let mut offset = 0;
         let parse = |line: &str| {
             offset += line.len();
@@ -86,7 +103,14 @@ impl Journal {
             Some((times, offset - 1 - rest.len()..offset - 1))
         };
         let lines = text.split_inclusive('\n').filter_map(parse).collect();
-        Self { text, lines }
+        Self { text, lines, is_whole }
+    }
+
+    /// Whether every call that ran at that moment or later is among the lines. Calls that end
+    /// together may write theirs a little out of order.
+    pub(super) fn reaches_back_to(&self, moment: SystemTime) -> bool {
+        let surely_before = nanoseconds(moment).saturating_sub(Duration::from_secs(1).as_nanos());
+        self.is_whole || self.lines.first().is_some_and(|(times, _)| times.end < surely_before)
     }
 
     /// Who a line is about, and its paths with their signs.
@@ -144,7 +168,7 @@ impl Journal {
 }
 
 pub(super) fn drop_older_half(file: &Path) -> anyhow::Result<()> {
-    let Journal { text, lines } = Journal::read(file);
+    let Journal { text, lines, .. } = Journal::read(file, u64::MAX);
     let Some((times, rest)) = lines.iter().find(|(_, rest)| rest.end > text.len() / 2) else {
         return Ok(());
     };

@@ -23,13 +23,18 @@ use crate::store::Store;
 /// The calls of all sessions in one repository. Failing to record one changes no verdict.
 pub struct Calls {
     dir: PathBuf,
-    journal: OnceLock<Journal>,
+    /// One for each of [`journal::END_LENGTHS`], then the whole.
+    journal_ends: [OnceLock<Journal>; 3],
     open: OnceLock<Vec<OpenCall>>,
 }
 
 impl Calls {
     pub fn of(store: &Store) -> Self {
-        Self { dir: store.dir().join("calls"), journal: OnceLock::new(), open: OnceLock::new() }
+        Self {
+            dir: store.dir().join("calls"),
+            journal_ends: Default::default(),
+            open: OnceLock::new(),
+        }
     }
 
     /// Who last changed or removed `file`, which lies in the work tree at `root`.
@@ -56,7 +61,8 @@ impl Calls {
 
     /// Who can have touched `file` at that moment.
     pub fn author_at(&self, moment: SystemTime, file: &Path, asking: Option<&Actor>) -> Author {
-        let authors: Vec<_> = self.journal().at(moment, file).map(|by| by.author(asking)).collect();
+        let journal = self.journal_end(|end| end.reaches_back_to(moment));
+        let authors: Vec<_> = journal.at(moment, file).map(|by| by.author(asking)).collect();
         let ended = [Author::Own, Author::Unknown, Author::OtherAgent]
             .into_iter()
             .find(|one| authors.contains(one));
@@ -65,14 +71,18 @@ impl Calls {
         match ended {
             Some(author) => author,
             None if is_running() => Author::RunningCall,
-            None if self.journal().is_kept_at(moment) => Author::Person,
+            None if self.is_kept_at(moment) => Author::Person,
             None => Author::Unknown,
         }
     }
 
     /// Whether calls are on record, without which no change is known to be a person's.
     pub fn can_tell_persons(&self) -> bool {
-        self.journal().is_kept_at(SystemTime::now())
+        self.is_kept_at(SystemTime::now())
+    }
+
+    fn is_kept_at(&self, moment: SystemTime) -> bool {
+        self.journal_end(|end| end.is_kept_at(moment)).is_kept_at(moment)
     }
 
     /// From now on, the actor's calls are on record.

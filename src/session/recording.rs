@@ -7,7 +7,7 @@ use std::io::Write as _;
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
-use super::journal::{By, Journal, MAX_BYTES, drop_older_half, encoded, nanoseconds};
+use super::journal::{By, END_LENGTHS, Journal, MAX_BYTES, drop_older_half, encoded, nanoseconds};
 use super::{Calls, OpenCall};
 use crate::model::{Actor, Call};
 
@@ -17,7 +17,17 @@ impl Calls {
     }
 
     pub(super) fn journal(&self) -> &Journal {
-        self.journal.get_or_init(|| Journal::read(&self.journal_file()))
+        self.journal_end(|_| false)
+    }
+
+    /// The shortest end of the journal that `is_enough`, or else all of it.
+    pub(super) fn journal_end(&self, is_enough: impl Fn(&Journal) -> bool) -> &Journal {
+        let [shorter @ .., whole] = &self.journal_ends;
+        let file = || self.journal_file();
+        let ends = shorter.iter().zip(END_LENGTHS);
+        ends.map(|(end, length)| end.get_or_init(|| Journal::read(&file(), length)))
+            .find(|end| end.is_whole || is_enough(end))
+            .unwrap_or_else(|| whole.get_or_init(|| Journal::read(&file(), u64::MAX)))
     }
 
     pub(super) fn last_written(&self) -> Option<SystemTime> {
@@ -54,7 +64,14 @@ impl Calls {
 
     pub fn begin(&self, call: &Call, open: &OpenCall) {
         let Ok(json) = serde_json::to_vec(open) else { return };
-        let write = || fs::write(self.marker(call), &json);
+        let write = || {
+            // Emptying a file first would have ext4 send it to the disk at once.
+            let path = self.marker(call);
+            let mut marker = File::options().create(true).write(true).truncate(false).open(path)?;
+            marker.write_all(&json)?;
+            let length = json.len() as u64;
+            if marker.metadata()?.len() > length { marker.set_len(length) } else { Ok(()) }
+        };
         write().or_else(|_| fs::create_dir_all(&self.dir).and_then(|()| write())).ok();
     }
 

@@ -70,7 +70,7 @@ impl Init {
         if !here.is_tracked(SCHEMA_FILE).unwrap_or(false) {
             plan.write(
                 &layout.root.join(SCHEMA_FILE),
-                format!("{:#}\n", crate::config::schema().as_value()),
+                include_str!("../../schema/config.json"),
                 PLAIN,
                 "the settings' schema, for editors",
             )?;

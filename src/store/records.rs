@@ -35,16 +35,11 @@ pub struct RecordKind {
     pub name: &'static str,
     /// Reads the file as this kind, and fails as [`RecordDir::load`] would.
     pub open: fn(&Path) -> anyhow::Result<()>,
-    pub schema: fn() -> schemars::Schema,
 }
 
 impl RecordKind {
-    pub const fn of<T: Record + JsonSchema>() -> Self {
-        Self {
-            name: T::NAME,
-            open: |path| read::<T>(path).map(drop),
-            schema: || schemars::schema_for!(Stored<T>),
-        }
+    pub fn of<T: Record>() -> Self {
+        Self { name: T::NAME, open: |path| read::<T>(path).map(drop) }
     }
 }
 

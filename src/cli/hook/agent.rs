@@ -2,13 +2,14 @@
 //! every outcome, a panic too, becomes a reply in the host's own protocol.
 
 use std::io::{self, Read};
-use std::panic::{self, AssertUnwindSafe};
 use std::process::ExitCode;
 
 use anyhow::anyhow;
 
 use super::conversation;
-use crate::check::{after_call, before_call};
+use crate::check::after_call::{self, StopCheck};
+use crate::check::before_call;
+use crate::cli::exit;
 use crate::host::{Answer, Event, Host, PAYLOAD_LIMIT, Request, notes};
 use crate::model::Decision;
 use crate::os::raw;
@@ -56,38 +57,38 @@ pub(super) fn run(host: Host) -> ExitCode {
     let mut input = Vec::with_capacity(8 << 10);
     // A failed read leaves a payload that is cut short, which is refused as such.
     let _ = io::stdin().lock().take(PAYLOAD_LIMIT as u64 + 1).read_to_end(&mut input);
-    let mut request = Request::new(host, &input);
-    let event = request.event();
-    let answer = event.map_or(Answer::Nothing, |event| {
-        let late =
-            format!("it took over {TIME_LIMIT} s: split the call up, or look for a stuck git");
-        raw::give_up_after(
-            TIME_LIMIT,
-            request.reply(failure(&request, event, &anyhow::Error::msg(late))),
-        );
-        let answer = guarded(&mut request, event, answer);
-        raw::keep_going();
-        answer
-    });
-    match report::deliver(request.reply(answer)) {
-        Err(error) if event == Some(Event::PreTool) => {
-            report::warn(format_args!("firegate: cannot write to stdout: {error}"));
-            REFUSE.into()
-        }
-        _ => ExitCode::SUCCESS,
-    }
+    respond(host, input.leak(), answer).into()
 }
 
-/// What `judge` answers, or the answer to its error or panic.
-fn guarded(
-    request: &mut Request,
-    event: Event,
+/// Prints what `judge` answers, or the answer to its error, panic or lateness. Returns the exit
+/// code.
+fn respond(
+    host: Host,
+    input: &'static [u8],
     judge: fn(&mut Request, Event) -> anyhow::Result<Answer>,
-) -> Answer {
-    let outcome = panic::catch_unwind(AssertUnwindSafe(|| judge(request, event)));
-    let outcome = outcome
-        .unwrap_or_else(|_| Err(anyhow!("firegate crashed, which is a bug: please report it")));
-    outcome.unwrap_or_else(|error| failure(request, event, &error))
+) -> u8 {
+    let mut request = Request::new(host, input);
+    let Some(event) = request.event() else { return deliver(&request, Answer::Nothing) };
+    exit::on_panic(move |crash| {
+        let request = Request::new(host, input);
+        deliver(&request, failure(&request, event, crash))
+    });
+    let late = anyhow!("it took over {TIME_LIMIT} s: split the call up, or look for a stuck git");
+    raw::give_up_after(TIME_LIMIT, request.reply(failure(&request, event, &late)));
+    let answer =
+        judge(&mut request, event).unwrap_or_else(|error| failure(&request, event, &error));
+    raw::keep_going();
+    deliver(&request, answer)
+}
+
+fn deliver(request: &Request, answer: Answer) -> u8 {
+    match report::deliver(request.reply(answer)) {
+        Err(error) if request.event() == Some(Event::PreTool) => {
+            report::warn(format_args!("firegate: cannot write to stdout: {error}"));
+            REFUSE
+        }
+        _ => 0,
+    }
 }
 
 fn answer(request: &mut Request, event: Event) -> anyhow::Result<Answer> {
@@ -118,13 +119,14 @@ fn answer(request: &mut Request, event: Event) -> anyhow::Result<Answer> {
             texts.extend(after_call::after_call(&call)?);
             joined(&texts)
         }
-        Event::Stop if let Some(why) = after_call::before_stop(&call)? => {
-            Some(Answer::Continue(why))
-        }
         Event::Stop | Event::LastStop => {
-            // An account that cannot be given keeps nobody from finishing.
-            request.notice = conversation::stop(&call).unwrap_or_default();
-            None
+            let check = (event == Event::Stop).then(|| after_call::before_stop(&call));
+            let StopCheck { objection, status } = check.transpose()?.unwrap_or_default();
+            if objection.is_none() {
+                // An account that cannot be given keeps nobody from finishing.
+                request.notice = conversation::stop(&call, status).unwrap_or_default();
+            }
+            objection.map(Answer::Continue)
         }
         Event::Prompt => conversation::prompt(&call)?.map(Answer::Context),
         Event::Start => joined(&conversation::start(request, &call)?),
@@ -158,8 +160,12 @@ fn failure(request: &Request, event: Event, error: &anyhow::Error) -> Answer {
 
 #[cfg(test)]
 mod tests {
+    use std::env;
+    use std::process::Command;
+
     use super::*;
 
+    /// A panic ends the process, so the test starts a copy of itself to have it in.
     #[test]
     fn a_panic_denies_the_call() {
         for (host, event) in [
@@ -167,14 +173,25 @@ mod tests {
             (Host::Codex, "PreToolUse"),
             (Host::Gemini, "BeforeTool"),
         ] {
-            let payload = format!(
-                r#"{{"hook_event_name": "{event}", "cwd": "/",
-                    "tool_name": "x", "tool_input": {{}}}}"#
-            );
-            let mut request = Request::new(host, payload.as_bytes());
-            let answer = guarded(&mut request, Event::PreTool, |_, _| panic!("a bug"));
-            let reply = request.reply(answer);
-            assert!(reply.contains(r#""deny""#) && reply.contains("firegate crashed"), "{reply}");
+            match env::var("PANIC_IN") {
+                Ok(name) if name == host.name() => {
+                    let payload = format!(
+                        r#"{{"hook_event_name": "{event}", "cwd": "/",
+                            "tool_name": "x", "tool_input": {{}}}}"#
+                    );
+                    respond(host, payload.leak().as_bytes(), |_, _| panic!("a bug"));
+                }
+                Ok(_) => {}
+                Err(_) => {
+                    let mut copy = Command::new(env::current_exe().unwrap());
+                    copy.arg("a_panic_denies_the_call").env("PANIC_IN", host.name());
+                    let output = copy.output().unwrap();
+                    let reply = String::from_utf8(output.stdout).unwrap();
+                    assert!(output.status.success(), "{reply}");
+                    assert!(reply.contains(r#""deny""#), "{reply}");
+                    assert!(reply.contains("firegate crashed"), "{reply}");
+                }
+            }
         }
     }
 }

@@ -3,7 +3,7 @@
 use crate::account::{self, Account};
 use crate::check::before_call;
 use crate::fire::{Workspace, lifecycle, session_fire, way_back};
-use crate::git::Layout;
+use crate::git::{Dirty, Layout};
 use crate::host::Request;
 use crate::model::{Call, Prompts, text};
 use crate::store::Store;
@@ -55,8 +55,9 @@ pub(super) fn accept_plan(
 }
 
 /// The line for the person, if files have changed since the last one.
-pub(super) fn stop(call: &Call) -> anyhow::Result<Option<String>> {
-    let Some(workspace) = before_call::session(call)? else { return Ok(None) };
+pub(super) fn stop(call: &Call, status: Option<Vec<Dirty>>) -> anyhow::Result<Option<String>> {
+    let Some(mut workspace) = before_call::session(call)? else { return Ok(None) };
+    workspace.known_status = status;
     workspace.calls.end_all_of(&call.actor);
     if call.actor.agent.is_some() || !way_back::has_begun(&workspace) {
         return Ok(None);

@@ -10,7 +10,7 @@ use super::coloured::Coloured;
 use crate::account::Counts;
 use crate::confine;
 use crate::engine::{LOCAL_CODE, UNKNOWN_PROGRAM};
-use crate::model::{IssueId, Timestamp, Verdict, named_enum, text};
+use crate::model::{Actor, IssueId, Timestamp, Verdict, named_enum, text};
 use crate::report::{FAINT, Report, STRONG};
 use crate::store::audit::{LogCause, LogEntry};
 
@@ -26,8 +26,6 @@ const RUN_ANYTHING: [&str; 22] = [
 const FETCHING: [&str; 7] = ["install", "i", "add", "get", "update", "upgrade", "dlx"];
 /// Stands for the session with the newest entry.
 const LAST: &str = "last";
-/// How much of a session's id a terminal shows.
-const ID_SHOWN: usize = 8;
 
 pub struct Filter {
     pub fire: Option<IssueId>,
@@ -150,10 +148,6 @@ fn sessions(entries: &[LogEntry]) -> Vec<Session> {
     sessions
 }
 
-fn short_id(session: &str) -> String {
-    text::plain(session).chars().take(ID_SHOWN).collect()
-}
-
 fn tally<'a>(causes: impl Iterator<Item = &'a LogCause>) -> Vec<Tally> {
     let mut counts: HashMap<_, usize> = HashMap::new();
     causes.for_each(|cause| *counts.entry((&cause.rule, &cause.subject)).or_default() += 1);
@@ -208,7 +202,7 @@ impl fmt::Display for History {
             writeln!(
                 f,
                 "{FAINT}{time}{FAINT:#} {} {fire} {:12} {outcome} {}",
-                short_id(entry.session.as_deref().unwrap_or("-")),
+                Actor::short_id(entry.session.as_deref().unwrap_or("-")),
                 text::plain(&entry.event),
                 text::plain(&causes)
             )?;
@@ -241,7 +235,7 @@ impl fmt::Display for History {
             writeln!(
                 f,
                 "  {} {FAINT}{} ago{FAINT:#}  {counts}",
-                short_id(id),
+                Actor::short_id(id),
                 last_at.rough_age()
             )?;
         }

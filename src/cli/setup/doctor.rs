@@ -44,7 +44,7 @@ named_enum! {
 impl Arguments {
     pub(super) fn run(self) -> anyhow::Result<Exit> {
         let layout = Workspace::layout_here()?;
-        let mut checks = doctor::examine(&layout, crate::cli::records::ALL);
+        let mut checks = doctor::examine(&layout, &crate::cli::records::all());
         // If the work tree cannot be opened, the checks above say why.
         checks.extend(Workspace::open(layout).iter().flat_map(check_pipeline));
         // One fault can stop several checks.

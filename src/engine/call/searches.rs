@@ -22,37 +22,52 @@ const FEW_ENTRIES: usize = 2_000;
 /// A walk ends once it has found this many files to leave out.
 const MAX_LEAKS: usize = 8;
 
-/// The starts and ends of the names that rules against reading speak of: `*.pem` gives `("",
-/// ".pem")`.
-struct Suspects<'p>(Vec<(&'p [u8], &'p [u8])>);
+/// The plain parts of the names that rules against reading speak of.
+struct Suspects<'p>(Vec<PlainParts<'p>>);
+
+/// `id_*rsa*.key` starts with `id_`, ends with `.key`, and has `rsa` somewhere.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct PlainParts<'p> {
+    start: &'p [u8],
+    middle: &'p [u8],
+    end: &'p [u8],
+}
 
 impl<'p> Suspects<'p> {
-    fn of(policies: impl Iterator<Item = &'p Policy>) -> Self {
+    /// `in_home` is what all paths that will be met in the home directory start with.
+    fn of(policies: impl Iterator<Item = &'p Policy>, in_home: Option<&str>) -> Self {
         let rules = policies.flat_map(|policy| policy.rules(Subject::Path));
+        let is_in_reach = |pattern: &&Pattern| {
+            !pattern.as_str().starts_with("~/")
+                || in_home.is_some_and(|start| pattern.might_lead_with(start))
+        };
         let patterns = rules
             .filter(|rule| rule.stops(Access::Read))
-            .flat_map(|rule| rule.names.iter().chain(&rule.paths));
+            .flat_map(|rule| rule.names.iter().chain(rule.paths.iter().filter(is_in_reach)));
         let is_plain = |c: char| c.is_ascii() && !"*?[]\\".contains(c);
-        let mut ends: Vec<_> = patterns
+        let mut all: Vec<_> = patterns
             .flat_map(Pattern::globs)
             .map(|glob| {
                 let name = glob.rsplit('/').find(|name| *name != "**").unwrap_or("*");
-                let start = name.split(|c| !is_plain(c)).next().unwrap_or_default();
-                let end = name.rsplit(|c| !is_plain(c)).next().unwrap_or_default();
-                (start.as_bytes(), end.as_bytes())
+                let mut parts = name.split(|c| !is_plain(c)).map(str::as_bytes);
+                let start = parts.next().unwrap_or_default();
+                let end = parts.next_back().unwrap_or(start);
+                PlainParts { start, middle: parts.next().unwrap_or_default(), end }
             })
             .collect();
-        ends.sort_unstable();
-        ends.dedup();
-        Self(ends)
+        all.sort_unstable();
+        all.dedup();
+        Self(all)
     }
 
     fn holds(&self, name: &OsStr) -> bool {
         let name = name.as_encoded_bytes();
-        self.0.iter().any(|(start, end)| {
+        self.0.iter().any(|PlainParts { start, middle, end }| {
             name.len() >= start.len().max(end.len())
                 && name[..start.len()].eq_ignore_ascii_case(start)
                 && name[name.len() - end.len()..].eq_ignore_ascii_case(end)
+                && (middle.is_empty()
+                    || name.windows(middle.len()).any(|part| part.eq_ignore_ascii_case(middle)))
         })
     }
 }
@@ -84,7 +99,8 @@ impl CallJudge<'_> {
     fn leaks(&self, sweep: &Sweep, root: &ResolvedPath) -> Vec<Finding> {
         let others = root.tree.iter().filter(|tree| !self.is_session(&tree.site));
         let others = others.map(|tree| tree.site.judge().policy);
-        let suspects = Suspects::of(others.chain([self.world.policy()]));
+        let in_home = self.reach_in_home(sweep, root);
+        let suspects = Suspects::of(others.chain([self.world.policy()]), in_home.as_deref());
         let limit = if root.in_session.is_some() { MAX_ENTRIES } else { MAX_OUTSIDE_ENTRIES };
         let mut leaks = Vec::new();
         let mut followed = HashSet::new();
@@ -133,6 +149,17 @@ impl CallJudge<'_> {
             }
         }
         leaks
+    }
+
+    /// What every path in the home directory that the sweep can meet starts with, as in `~/code`.
+    fn reach_in_home(&self, sweep: &Sweep, root: &ResolvedPath) -> Option<String> {
+        let is_below_root =
+            |home: String| self.world.real_path(home.as_ref()).starts_with(&root.real);
+        match self.world.in_home(&root.real) {
+            _ if sweep.follows_links => Some("~/".into()),
+            Some(dir) => Some(format!("~/{}", dir.to_str())),
+            None => self.world.var("HOME").is_none_or(is_below_root).then(|| "~/".into()),
+        }
     }
 
     fn leak(&self, sweep: &Sweep, root: &ResolvedPath, below: &Path) -> Option<Finding> {

@@ -10,7 +10,8 @@ pub(super) fn expand(text: &str) -> Result<Vec<String>, PatternError> {
         .map(|()| globs)
 }
 
-/// True only if [`expand`] will succeed, and no part of the text will be cancelled by a `..`.
+/// True only if [`expand`] will succeed, and no part of the text will be cancelled by a `..` or
+/// dropped as a doubled slash.
 pub(super) fn is_plainly_valid(text: &str) -> bool {
     let mut depth = 0_usize;
     let mut choices = 1_usize;
@@ -19,7 +20,7 @@ pub(super) fn is_plainly_valid(text: &str) -> bool {
     for byte in text.bytes() {
         match (previous, byte) {
             // A dot at the end of a segment or of a `{a,b}` choice could complete a `..`.
-            (b'.', b'/' | b',' | b'}' | b' ') => return false,
+            (b'.', b'/' | b',' | b'}' | b' ') | (b'/', b'/') => return false,
             (_, b',') => choices += 1,
             (_, b'{' | b'}') => {
                 depth = if byte == b'{' { depth + 1 } else { depth.saturating_sub(1) };
@@ -32,6 +33,12 @@ pub(super) fn is_plainly_valid(text: &str) -> bool {
         previous = byte;
     }
     depth == 0 && previous != b'.' && most <= MAX_ALTERNATIVES
+}
+
+/// Whether `text` up to its first wildcard agrees with `start`, as far as both go.
+pub(super) fn may_lead_with(text: &str, start: &str) -> bool {
+    let lead = text.bytes().take_while(|byte| !matches!(byte, b'*' | b'?' | b'{'));
+    lead.zip(start.bytes()).all(|(ours, theirs)| ours.eq_ignore_ascii_case(&theirs))
 }
 
 /// Where a match of `text` could end at the earliest, if its plain stretches occur in `path` from

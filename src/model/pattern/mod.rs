@@ -125,10 +125,25 @@ impl Pattern {
 
     /// False only if `path` cannot match. Far cheaper than matching.
     pub fn might_match(&self, path: &str) -> bool {
+        !self.has_outline || Self::plain_might_match(&self.text, path)
+    }
+
+    /// The same for the text of a pattern that [`Self::is_plain`], which need not be parsed.
+    pub fn plain_might_match(text: &str, path: &str) -> bool {
         // A few other letters have an ASCII letter as their lower case.
-        !self.has_outline
-            || expand::outline_end(&self.text, path.as_bytes(), 0).is_some()
+        expand::may_lead_with(text, path) && expand::outline_end(text, path.as_bytes(), 0).is_some()
             || !path.is_ascii()
+    }
+
+    /// Whether the text between its wildcards stands in every path that it matches.
+    pub fn is_plain(&self) -> bool {
+        self.has_outline
+    }
+
+    /// False only if no path that starts with `start` can match. Far cheaper than
+    /// [`Self::reaches_into`].
+    pub fn might_lead_with(&self, start: &str) -> bool {
+        !self.has_outline || expand::may_lead_with(&self.text, start) || !start.is_ascii()
     }
 
     /// Whether something under the directory `dir` could match.
@@ -284,6 +299,7 @@ mod tests {
             (".", "a a/b", ""),
             ("{a,b/{c,d}}.rs", "a.rs b/d.rs", "b.rs"),
             ("app/[id]/(shop)/{{name}}", "app/[id]/(shop)/{{name}}", "app/i/(shop)/name"),
+            ("src//auth", "src/auth src/auth/a.ts", "auth"),
             ("a/../b/é?.md", "b/éü.md", "a/b/éü.md b/é.md"),
         ] {
             let parsed: Pattern = pattern.parse().unwrap();

@@ -1,4 +1,4 @@
-//! The language of `policies/programs/`, which `docs/programs.md` explains. `build.rs` reads the
+//! The language of `policies/programs/`, which `CONTRIBUTING.md` explains. `build.rs` reads the
 //! tables with these same types, so a mistake in one fails the build.
 
 use std::collections::BTreeMap;

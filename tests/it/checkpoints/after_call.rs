@@ -90,3 +90,31 @@ fn a_work_tree_inside_the_repository_is_no_drift() {
     sandbox.sh("git init -q cloned");
     assert!(sandbox.after_script().contains("scope-exceeded:cloned"));
 }
+
+#[test]
+fn an_edit_to_a_mirrored_test_needs_no_repository_and_any_other_does() {
+    let sandbox = Sandbox::armed();
+    sandbox.sh("mv .git/objects ~/objects");
+    let after_edit = |path: &str, content: &str| {
+        sandbox.write(path, content);
+        let input = json!({"file_path": sandbox.repo.join(path), "content": content});
+        sandbox.hook("claude", &sandbox.payload("PostToolUse", "", "Write", input)).exits(0).stdout
+    };
+    assert_eq!(after_edit("tests/loans/renew.test.ts", "test('twice', () => {})\n"), "");
+    for (path, content) in [
+        ("tests/fines/rate.test.ts", "test('rewritten', () => {})\n".to_owned()),
+        ("tests/loans/renew.test.ts", format!("{} ours\n", "<".repeat(7))),
+        ("src/text/index.ts", "export const width = 1\n".to_owned()),
+    ] {
+        assert!(after_edit(path, &content).contains("cannot check"), "{path}");
+    }
+}
+
+#[test]
+fn a_stop_asks_git_for_its_status_once() {
+    let sandbox = Sandbox::armed();
+    sandbox.agent_runs("echo more >> src/loans/renew.ts");
+    sandbox.write("../stop.json", sandbox.payload("Stop", "", "", Value::Null).to_string());
+    sandbox.sh("GIT_TRACE=~/trace firegate hook claude < ~/stop.json").says("1 file changed");
+    assert_eq!(sandbox.read("../trace").matches("git status").count(), 1);
+}

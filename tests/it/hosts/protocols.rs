@@ -74,7 +74,7 @@ fn a_large_file_is_judged_and_a_payload_past_the_limit_is_refused() {
     payload.resize(firegate::host::PAYLOAD_LIMIT + 100, b'a');
     Ran::of(sandbox.command(BINARY).args(["hook", "claude"]), &payload)
         .says("\"deny\"")
-        .says("64 MB");
+        .says("64 MiB");
 }
 
 #[test]

@@ -114,3 +114,22 @@ fn files_that_come_and_go_do_not_break_the_check() {
          trap 'touch ~/stop; wait' EXIT
          for round in {1..40}; do firegate diff-verify --worktree; done");
 }
+
+#[test]
+fn authors_are_known_however_many_calls_came_later() {
+    let sandbox = armed();
+    sandbox.agent_runs("~/unseen 'echo x >> Makefile'");
+    sandbox.person_runs("echo mine >> src/fines/rate.ts");
+    for calls in [100, 1_000] {
+        // Each line is a later call that reached one other file.
+        sandbox.sh(&format!(
+            "sleep 2.1
+             now=$(date +%s)000000000
+             line=\"$now $now test +$PWD/docs/loans.md\"
+             yes \"$line\" | head -n {calls} >> .git/firegate/calls.log"
+        ));
+        let reason = stop(&sandbox, "test");
+        assert!(reason.contains("To undo: firegate undo Makefile\n"), "{reason}");
+        sandbox.show_bash("git restore src/fines/rate.ts").is("deny").says("persons-work");
+    }
+}

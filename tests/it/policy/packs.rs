@@ -20,6 +20,10 @@ fn every_built_in_entry_is_valid_and_has_examples_that_hold() {
         } else {
             let rule: Rule = entry.parse();
             assert_eq!((rule.fault(), rule.subject()), (None, entry.subject), "{}", entry.id);
+            // A hook tries these as text, to tell whether the rule is worth parsing.
+            for pattern in rule.paths.iter().chain(&rule.names) {
+                assert!(pattern.is_plain(), "{}: spell {pattern} without `.,` or `./`", entry.id);
+            }
         }
     }
     let sandbox = Sandbox::empty();

@@ -141,3 +141,28 @@ fn a_secret_is_found_in_a_large_tree_and_past_an_ignored_one() {
     sandbox.show_bash("rg DEEP -g '!mail.key'").is("allow");
     sandbox.show_bash("grep -r DEEP --exclude=mail.key").is("deny").says("--exclude=copy.key");
 }
+
+#[test]
+fn a_login_is_found_from_every_place_above_it_and_through_a_link() {
+    let sandbox = Sandbox::armed();
+    sandbox.write("../.config/gcloud/legacy_credentials.db", "RELAY=sesame\n");
+    sandbox.write("../.config/editor/credentials_help.txt", "RELAY\n");
+    sandbox.sh("ln -s ~/.config docs/settings");
+    for place in ["~/.config/gcloud", "~/.config", "~", "~/.."] {
+        sandbox.show_bash(&format!("grep -r RELAY {place}")).is("deny").says("login-file");
+    }
+    sandbox.show_bash("grep -R RELAY docs").is("deny").says("login-file");
+    sandbox.show_bash("grep -r RELAY docs").is("allow");
+    sandbox.show_bash("grep -r RELAY ~/.config/editor").is("pass");
+}
+
+#[test]
+fn a_rule_on_the_middle_of_a_name_is_held_to() {
+    let sandbox = Sandbox::new();
+    let rule = "[[rule]]\nid = 'pay'\nnames = ['*salar*']\non = ['read']\n";
+    sandbox.write("../.config/firegate/config.toml", rule);
+    sandbox.write("docs/2026-salaries.csv", "RELAY=sesame\n");
+    sandbox.arm();
+    sandbox.show_bash("grep -r RELAY docs").is("deny").says("pay:docs/2026-salaries.csv");
+    sandbox.show_bash("grep -r Loans docs").is("allow");
+}
