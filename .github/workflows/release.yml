@@ -48,6 +48,11 @@ jobs:
           persist-credentials: false
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
       - run: pipx install 'maturin>=1.9,<2'
+      # Apple's C compiler would be handed a profile in a format that it may not read.
+      - if: runner.os == 'Linux'
+        run: |
+          rustup component add llvm-tools
+          echo "LLVM_PROFDATA=$(find "$(rustc --print sysroot)" -name llvm-profdata)" >> "$GITHUB_ENV"
       - run: packaging/build-release "$PLATFORM" dist --profile dist
       - uses: actions/upload-artifact@v4
         with:
