@@ -25,6 +25,7 @@ const COMPOUND: &str =
     "cd src && sed -i 's/a/b/' d0/f2.ts && npm test 2>&1 | tail -20 && git status --short";
 const CLOSING: &str = "git add -A && git commit -m \"$(cat <<'EOF'\nRenew twice\n\nIt's \
                        needed.\nEOF\n)\" && git push -u origin HEAD";
+const BY_NAME: &str = "git add src/d0/f2.ts docs/guide.md && git commit -m 'Renew twice'";
 pub const ALLOW: &str = "\"allow\"";
 
 pub fn small() -> Repo {
@@ -104,6 +105,8 @@ fn pre_tool() -> Vec<Group> {
                 ),
                 bash(&format!("compound command, {size}"), &repo, COMPOUND, ALLOW),
                 bash(&format!("`rg` in one folder, {size}"), &repo, "rg -n renew src/d0", ALLOW),
+                bash(&format!("add by name and commit, {size}"), &repo, BY_NAME, ALLOW),
+                bash(&format!("reading a secret, {size}"), &repo, "cat .env", "secret-file"),
                 bash(&format!("add, commit and push, {size}"), &repo, CLOSING, ALLOW),
             ]
         });
