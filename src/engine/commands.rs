@@ -7,7 +7,8 @@ fn word_matches(wanted: &str, word: &str) -> bool {
     name_matches(wanted, word, Case::Sensitive)
 }
 
-/// Whether `argv` starts with exactly the words of `command`. Approving is stricter than stopping.
+/// Whether `argv` starts with exactly the words of `command`. A match approves the command, so it
+/// is stricter than the matching of rules that stop one.
 pub(super) fn starts_with(command: &str, argv: &[String]) -> bool {
     let mut args = argv.iter();
     shlex::Shlex::new(command)
@@ -19,8 +20,8 @@ pub(super) fn outline(words: &[impl AsRef<str>]) -> String {
     shell::leading_names(words.iter().map(AsRef::as_ref)).join(" ")
 }
 
-/// What the log keeps of a finding: a path, or the start of a command, since its arguments may hold
-/// anything. An ellipsis stands for those.
+/// The subject to log: a path, or only the start of a command, since arguments may hold secrets. An
+/// ellipsis replaces them.
 pub fn logged_subject(finding: &Finding) -> String {
     if finding.path.is_some() {
         return finding.subject.clone();

@@ -49,7 +49,7 @@ pub fn try_collateral(mapping: &Collateral, example: &str) -> anyhow::Result<boo
         .is_some())
 }
 
-/// The example without its ` holding FIRST LINE`, unless that line has none of the `wanted` texts.
+/// Strips the suffix ` holding LINE` from an example. `None` if LINE contains none of `wanted`.
 fn if_holding<'e>(example: &'e str, wanted: &[String]) -> Option<&'e str> {
     match example.split_once(" holding ").filter(|_| !wanted.is_empty()) {
         Some((rest, line)) => wanted.iter().any(|text| line.contains(text)).then_some(rest),

@@ -5,19 +5,19 @@ use bstr::ByteSlice;
 use crate::model::Pattern;
 use crate::policy::{Rule, RulePath, words};
 
-/// How much of a file `holding` looks at.
+/// How many bytes at the start of a file are searched for a rule's `holding` texts.
 pub(super) const START: usize = 1024;
 
-/// Each question is asked only if a rule turns on it.
+/// Closures, so that each fact is looked up only if a rule needs it.
 pub(super) struct FileFacts<'f> {
     pub is_ignored: &'f dyn Fn() -> bool,
     pub is_in_base: &'f dyn Fn() -> bool,
-    /// All that is, or is about to be, in it; `None` if that is not known.
+    /// The file's content, including any that is about to be written; `None` if unknown.
     pub content: &'f dyn Fn() -> Option<Vec<u8>>,
 }
 
 impl FileFacts<'_> {
-    /// For a question about a name alone.
+    /// For judging a path by its name alone.
     pub const NONE: FileFacts<'static> =
         FileFacts { is_ignored: &|| false, is_in_base: &|| false, content: &|| None };
 }

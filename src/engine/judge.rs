@@ -25,8 +25,8 @@ pub struct FireTerms<'a> {
     pub read_only: bool,
 }
 
-/// A policy with the fire that it is applied to, if any. It can be shared between threads, and
-/// serves one set of [`TreeView`].
+/// A policy with the fire that it is applied to, if any. It can be shared between threads. It
+/// caches directory listings, so every [`TreeView`] given to it must show the same tree.
 pub struct Judge<'a> {
     pub(super) policy: &'a Policy,
     pub(super) fire: Option<FireTerms<'a>>,
@@ -79,7 +79,8 @@ impl<'a> Judge<'a> {
         Ok(None)
     }
 
-    /// The denials by budget rules on all of a fire's changes. It reads nothing unless one is on.
+    /// The denials by budget rules on all of a fire's changes. Files are read only for a limit on
+    /// lines.
     pub fn budget(&self, changes: &[&dyn FileChange]) -> anyhow::Result<Vec<Finding>> {
         let mut lines = 0;
         if self.budgets().any(|rule| rule.max_lines.is_some()) {
@@ -258,7 +259,7 @@ impl<'a> Judge<'a> {
             .any(|mapping| mapping.temporary && mapping.id == rule)
     }
 
-    /// The mappings under which `path` travels or not by how it differs from before the fire.
+    /// The mappings for `path` that depend on how the file differs from before the fire.
     pub(super) fn conditions_on(&self, path: &RepoPath) -> impl Iterator<Item = &'a Collateral> {
         let path = path.to_str().into_owned();
         let case = self.case;
@@ -300,7 +301,7 @@ pub(super) fn on_path(rule: &Rule, path: &RepoPath) -> Finding {
     Finding { path: Some(path.clone()), ..rule.finding(path.to_str()) }
 }
 
-/// Nobody can be asked about what has already happened.
+/// Turns a finding into a denial: the change has already happened, so it is too late to ask.
 fn unanswered(finding: Finding) -> Finding {
     Finding { verdict: Verdict::Deny, ..finding }
 }

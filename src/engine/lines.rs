@@ -10,10 +10,10 @@ use regex::bytes::Regex;
 use crate::model::{ChangeKind, FileChange, strictest};
 use crate::policy::{AppliesTo, LineRegex, Policy, Rule, Subject};
 
-/// The strictest of `rules` that `change` breaks, with the line of the new content that does.
+/// The strictest of `rules` that `change` breaks, with the number of the offending new line.
 ///
-/// No diff is needed: a line is added if the file has more copies of it than before. So a line that
-/// only moved is not, and the old content is read only once the new one holds a match.
+/// No diff is needed: a line counts as added if the file has more copies of it than before, so a
+/// moved line does not. The old content is read only once the new content has a match.
 pub(super) fn strictest_breach<'a>(
     rules: impl Iterator<Item = &'a Rule>,
     change: &dyn FileChange,

@@ -1,4 +1,4 @@
-//! The verdict on an edited file where it does not turn on anything that git would have to tell.
+//! A fast path for allowing an edited file without asking git anything.
 
 use std::borrow::Cow;
 
@@ -22,7 +22,8 @@ impl Judge<'_> {
             let file = OnDisk { path, kind, content };
             self.change(&file, &file).ok().filter(|finding| finding.verdict == Verdict::Allow)
         };
-        // No rule is milder on a new file, but some files travel only while they are new.
+        // Whether the file is new is unknown. Passing as new is enough for a file in scope, but
+        // collateral must pass both ways, since some files travel only while new.
         allowance(ChangeKind::Added).is_some_and(|finding| {
             finding.rule == IN_SCOPE || allowance(ChangeKind::Modified).is_some()
         })
@@ -48,7 +49,7 @@ impl FileChange for OnDisk<'_> {
 }
 
 impl TreeView for OnDisk<'_> {
-    /// A deletion can only let more files travel.
+    /// Assuming no deletions is safe: they can only let more files travel.
     fn deleted(&self) -> &[RepoPath] {
         &[]
     }

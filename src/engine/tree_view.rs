@@ -1,8 +1,8 @@
-//! What collateral asks about the tree around a change.
+//! The rest of the tree around a change, for collateral mappings to look at.
 
 use crate::model::RepoPath;
 
-/// The rest of the tree around a change. Only collateral asks, and rarely.
+/// Only collateral mappings use this, and rarely.
 pub trait TreeView {
     /// Every path that is deleted in the same change.
     fn deleted(&self) -> &[RepoPath];

@@ -8,7 +8,7 @@ use super::Judge;
 use crate::model::{Facts, RepoFacts, RepoPath};
 use crate::policy::Policy;
 
-/// The machine, with firegate's view of its work trees. Paths are real.
+/// The machine, with firegate's view of its work trees. All paths have their links resolved.
 pub trait World: Facts {
     /// The work tree whose fire governs the agent's session.
     fn session(&self) -> Option<Rc<dyn WorkTreeFacts>>;
@@ -29,7 +29,7 @@ pub trait World: Facts {
     fn is_hosts_own(&self, path: &Path) -> bool;
 }
 
-/// Why a work tree takes no writes, in words that name the way on.
+/// Why a work tree refuses all writes, with a message that says how to proceed.
 #[derive(Clone)]
 pub enum WriteBlock {
     Halted(String),
@@ -85,10 +85,10 @@ pub trait WorkTreeFacts: RepoFacts {
     /// those made while no tool call ran.
     fn persons_changes(&self, dir: &RepoPath) -> Vec<PersonsChange>;
 
-    /// Whether the file holds such a change. This is cheaper.
+    /// Whether a person has an uncommitted change to the file. Cheaper than `persons_changes`.
     fn is_persons(&self, path: &RepoPath) -> bool;
 
-    /// Whether the fire may change the file as it has been changed on disk.
+    /// Whether the file's current change on disk would be allowed as the fire's own.
     fn is_allowed(&self, path: &RepoPath) -> bool;
 
     /// The file as the person left it, and as it is committed.
@@ -97,7 +97,8 @@ pub trait WorkTreeFacts: RepoFacts {
     /// Whether an agent brought the file into being, and no person has changed it since.
     fn is_agents_own(&self, path: &RepoPath) -> bool;
 
-    /// The same, by the record of calls alone. Without that, a new file is taken for the fire's.
+    /// Like `is_agents_own`, but only if recorded calls show it. Being newer than the fire is not
+    /// enough.
     fn is_surely_agents_own(&self, path: &RepoPath) -> bool;
 
     /// Whether the file is too large to save, and git does not have it as it is.
@@ -111,8 +112,8 @@ pub trait WorkTreeFacts: RepoFacts {
     /// The file's content from before the fire, if it had any.
     fn content_before_fire(&self, path: &RepoPath) -> Option<Vec<u8>>;
 
-    /// The files at or under `path` that a restore from the commit `from`, or from `HEAD`, would
-    /// not give what they were before the fire. `None` stands for all.
+    /// The files at or under `path` that a restore from `from` (default `HEAD`) would leave
+    /// different from before the fire. `None` means all of them.
     fn not_restored(&self, path: &RepoPath, from: Option<&str>) -> Option<BTreeSet<RepoPath>>;
 
     /// The files that the fire has deleted so far.

@@ -12,7 +12,7 @@ use tokens::{Kind, Token, tokens};
 use crate::model::text;
 use crate::policy::Barrel;
 
-/// The tokens after a statement, if they start with one.
+/// The tokens left after a match, or `None` if there was no match.
 type Rest<'t, 'a> = Option<&'t [Token<'a>]>;
 
 pub(super) fn same_logic(language: Barrel, before: &[u8], after: &[u8]) -> bool {

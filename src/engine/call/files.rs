@@ -45,8 +45,8 @@ impl CallJudge<'_> {
         )
     }
 
-    /// A temp dir holds other people's things too, so only a named file there is as good as the
-    /// repository's.
+    /// The verdict on reading a place that no rule guards. A temp dir also holds other people's
+    /// files, so reading one file there is approved, but reading a directory is not.
     fn look(&self, place: &ResolvedPath, is_dir: bool) -> Finding {
         match place.in_session.is_some()
             || (!is_dir && self.is_free(place))
@@ -90,8 +90,8 @@ impl CallJudge<'_> {
         findings
     }
 
-    /// The refusal of a halted or unapproved work tree: the session's, or the one that is written
-    /// to.
+    /// Refuses a write while a fire is halted or awaits approval: the session's fire, or that of
+    /// the work tree being written to.
     pub(super) fn closed(&self, place: &ResolvedPath) -> Option<Finding> {
         if self.is_free(place) {
             return None;
@@ -110,7 +110,8 @@ impl CallJudge<'_> {
     pub(super) fn file(&self, place: &ResolvedPath, exists: bool, touch: Touch<'_>) -> Finding {
         let new = if let Touch::Write(content, _) = touch { Some(content) } else { None };
         let mut ceiling = self.ceiling_on(place, touch.access(), false, new);
-        // A first, ignored `.env` shows nothing, overwrites nothing and cannot be committed.
+        // Creating an ignored `.env` is harmless: it reveals and overwrites nothing, and cannot be
+        // committed.
         if !exists
             && matches!(touch, Touch::Write(_, Writer::Shell))
             && ceiling.as_ref().is_some_and(|found| found.rule == SECRET_FILE)
@@ -130,7 +131,7 @@ impl CallJudge<'_> {
         }
         let is_ceiling = ceiling.is_some();
         let finding = match ceiling {
-            // An issue's text is no part of the work, so no scope has a say in it.
+            // An issue's text is not part of the work, so the scope is not consulted.
             Some(finding) if finding.verdict == Verdict::Deny || finding.rule == ISSUE_TEXT => {
                 finding
             }
@@ -209,7 +210,8 @@ impl CallJudge<'_> {
         }
     }
 
-    /// The verdict by where the file lies: under every fire that has a say, or outside them all.
+    /// The verdict by the file's location: the stricter of what the session's fire says, and what
+    /// the fire of the work tree holding the file says.
     fn placed(&self, place: &ResolvedPath, exists: bool, touch: Touch<'_>) -> Finding {
         if self.is_free(place) {
             return self.harmless(
@@ -241,7 +243,7 @@ impl CallJudge<'_> {
                 .from_layer(Layer::Fire);
         }
         let other = other.map(|tree| self.in_tree(&tree.site, &tree.path, place, exists, touch));
-        // A work tree with no fire has no opinion to set against another's.
+        // A work tree with no fire must not override the other tree's verdict.
         strictest([own, other].map(|finding| finding.filter(|finding| finding.rule != NO_FIRE)))
             .unwrap_or_else(|| {
                 Finding::new(Verdict::Pass, NO_FIRE, place.subject(), "No fire is armed.")

@@ -13,8 +13,8 @@ use crate::engine::persons_work;
 use crate::model::{Content, Effect, FileKind, Finding};
 
 impl CallJudge<'_> {
-    /// The objection to losing what the file at `place` holds now. If there is none, the file is
-    /// noted for saving.
+    /// The finding against losing the file's current content. If the change may go ahead, the file
+    /// is queued for saving first.
     pub(super) fn loss(&self, place: &ResolvedPath, touch: Touch<'_>) -> Option<Finding> {
         let tree @ InTree { site, path } = place.tree.as_ref()?;
         if matches!(touch, Touch::Delete { moved: true }) || self.is_free(place) {
@@ -49,12 +49,12 @@ impl CallJudge<'_> {
         None
     }
 
-    /// Whether nothing of the old content is sure to stay. What a call both reads and writes, as in
-    /// `sed -i` or `jq . a > b && mv b a`, it edits.
+    /// Whether all of the old content may be lost. A file that the call also reads counts as
+    /// edited, not replaced: `sed -i`, `jq . a > b && mv b a`.
     fn replaces_whole(&self, place: &ResolvedPath, touch: Touch<'_>) -> bool {
         let read = || {
             let files = self.steps.iter().filter_map(|step| match &step.effect {
-                // What git shows under a file's name is another version of it.
+                // `git show HEAD:a > a` reads another version of `a`, so it is no edit.
                 Effect::Read(path) if !step.source.starts_with("git ") => {
                     Some(self.world.real_path(path))
                 }

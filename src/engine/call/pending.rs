@@ -19,8 +19,8 @@ pub(super) struct Pending<'a> {
     pub on_disk: &'a OnceCell<Vec<u8>>,
     /// The content from before the fire, where the change is judged against that.
     pub original: Option<&'a [u8]>,
-    /// Count text whose place in the file is not known as if it were appended: right for rules on
-    /// added lines, but not for those that need the whole new file.
+    /// Treat new text as appended when its position is unknown. That is good enough for rules on
+    /// added lines, but not for rules that need the whole new file.
     pub approximate: bool,
 }
 
@@ -76,7 +76,7 @@ impl FileChange for Pending<'_> {
             Touch::Write(Content::Edits(edits), _) => {
                 match edits.iter().try_fold(self.present().to_vec(), apply) {
                     Some(edited) => Some(Cow::Owned(edited)),
-                    // Hosts match loosely, so an edit that does not apply here may apply there.
+                    // Hosts match the old text loosely, so the edit may still succeed.
                     None => self.with_appended(edits.iter().map(|edit| &edit.new)),
                 }
             }

@@ -23,7 +23,7 @@ pub(super) struct InTree {
     pub path: RepoPath,
 }
 
-/// A real path, and how it stands to the session.
+/// A path with its links resolved, and the work tree that it lies in.
 #[derive(Clone)]
 pub(super) struct ResolvedPath {
     pub real: PathBuf,
@@ -35,7 +35,8 @@ pub(super) struct ResolvedPath {
     pub in_session: Option<RepoPath>,
 }
 
-/// Checked before links are resolved, which would lead to the hook's own streams.
+/// Whether `path` is `/dev/null`, `/dev/stdout` or the like. Ask before resolving links, since
+/// `/dev/stdout` would resolve to the hook's own output.
 pub(super) fn is_device(path: &Path) -> bool {
     path.parent() == Some(Path::new("/proc/self/fd"))
         || path.strip_prefix("/dev").is_ok_and(|name| {
@@ -79,7 +80,8 @@ impl ResolvedPath {
 }
 
 impl CallJudge<'_> {
-    /// Where `path` lands. A link at its end counts only if `follow`, or if a slash follows it.
+    /// Resolves `path`. A link at its end is followed only if `follow`, or if the path ends in a
+    /// slash.
     pub(super) fn place(&self, path: &Path, follow: bool) -> ResolvedPath {
         let bytes = path.as_os_str().as_bytes();
         let follow = follow || bytes.ends_with(b"/") || bytes.ends_with(b"/.");
@@ -115,8 +117,8 @@ impl CallJudge<'_> {
                 || (place.tree.is_none() && self.world.is_scratch(&place.real)))
     }
 
-    /// The ceiling on a path by the name that the call gives it, where a link makes that another
-    /// place: `.env` is a secret wherever it points.
+    /// The ceiling's finding on `path` as written, before links are resolved: `.env` is a secret
+    /// wherever it points.
     pub(super) fn ceiling_by_name(
         &self,
         path: &Path,
@@ -145,7 +147,8 @@ impl CallJudge<'_> {
         self.ceiling_on(place, access, is_dir, None)
     }
 
-    /// Whether the place lies in a directory that is yet to be made, below one of sources.
+    /// Whether the file's directory does not exist yet, and its nearest existing ancestor is a
+    /// source directory (neither the root nor ignored).
     fn is_in_new_folder(&self, place: &ResolvedPath) -> bool {
         let mut dirs = place.real.ancestors().skip(1).enumerate();
         let found = dirs.find(|(_, dir)| self.world.kind(dir).is_some());
@@ -195,16 +198,15 @@ impl CallJudge<'_> {
                 true => judge.rules_at(Subject::Path, actor, &rule_path).find(covers_dir),
                 false => judge.path_rule(&rule_path, access, actor, &file),
             }?;
-            // What lies in a temp dir under a secret's name is an agent's trial, and no person's
-            // key.
+            // A temp file named like a secret is an agent's experiment, not a real key.
             if actor == AppliesTo::Everyone && rule.layer == Layer::BuiltIn {
                 return None;
             }
-            // No build has written to a `src/build/` that is not there.
+            // A `src/build/` that does not exist yet is new source, not build output.
             if rule.ignored && rule.layer == Layer::BuiltIn && self.is_in_new_folder(place) {
                 return None;
             }
-            // A person who names a generated file may mean it.
+            // A generated file may be changed if the scope lists that exact file.
             if !rule.holding.is_empty()
                 && rule.binds != AppliesTo::Everyone
                 && place.in_session.as_ref().is_some_and(|path| judge.names(path))
@@ -232,8 +234,8 @@ impl CallJudge<'_> {
         self.session.as_ref().is_some_and(|session| session.root() == site.root())
     }
 
-    /// The path that rules see. Git's and firegate's own files go by their usual names wherever
-    /// they lie.
+    /// The path that rules are matched against. Git's and firegate's own files are spelled
+    /// `.git/...` and `.git/firegate/...`, wherever they really are.
     fn spelling(&self, place: &ResolvedPath) -> String {
         let own_files = self.session.as_ref().and_then(|session| {
             let under = |dir: &Path, name: &str| {
@@ -256,8 +258,8 @@ impl CallJudge<'_> {
     }
 }
 
-/// The denial of a directory that merely holds a working rule's files: a person's yes to removing
-/// `.github` would not be a yes to losing the workflows.
+/// Denies, rather than asks about, a directory above a working rule's files: a person who approves
+/// removing `.github` may not realise that the workflows go too.
 pub(super) fn lies_inside(rule: &Rule, at: &RulePath<'_>, dir: &ResolvedPath) -> Option<Finding> {
     (rule.working && !at.is_in(&rule.paths)).then(|| {
         let finding = rule.finding(dir.subject());

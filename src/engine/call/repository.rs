@@ -14,7 +14,7 @@ use crate::model::{
 };
 use crate::policy::{Access, AppliesTo, RulePath};
 
-/// Paths that a refusal to stage names before it only counts the rest.
+/// How many paths a refusal to stage lists. The rest are only counted.
 const PATHS_SHOWN: usize = 20;
 
 pub(super) fn protects(site: &dyn WorkTreeFacts, branch: &str, remote: Option<&str>) -> bool {
@@ -32,7 +32,7 @@ impl CallJudge<'_> {
         }
         self.written.borrow_mut().push(place.real.clone());
         let kind = self.world.kind(&place.real);
-        // What git overwrites is tracked, and is saved first, so none of it is an only copy.
+        // Git overwrites only tracked files, which are saved first: count it as an edit.
         let revise = Touch::Write(&Content::revised(), Writer::Shell);
         let is_own_fire = |tree: &&InTree| {
             tree.site.judge().fire.is_some() && (self.is_session(&tree.site) || !self.is_armed())
@@ -148,7 +148,8 @@ impl CallJudge<'_> {
         Some(on_path(rule, path))
     }
 
-    /// A lease is a person's to grant, and only for the checked-out, unprotected branch.
+    /// The verdict on `push --force-with-lease`. A person is asked only if the command shows the
+    /// flag and pushes the checked-out branch. Otherwise it is denied.
     pub(super) fn lease(&self, step: &Step) -> Finding {
         let finding = self.act(Act::LeasePush, &step.source);
         let mut pushes = self
@@ -237,8 +238,8 @@ impl CallJudge<'_> {
     }
 }
 
-/// Whether no branch of `remote` has ever been seen. The `pre-push` hook then hears the truth from
-/// the remote.
+/// Whether no branch of `remote` has been fetched, so this may be its first push. The `pre-push`
+/// hook checks later whether the remote really is empty.
 fn looks_empty(site: &dyn WorkTreeFacts, remote: &str) -> bool {
     let is_known = !site.config(&format!("remote.{remote}.url")).is_empty();
     let prefix = if is_known { format!("refs/remotes/{remote}/") } else { "refs/remotes/".into() };

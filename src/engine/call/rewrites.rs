@@ -5,11 +5,11 @@ use super::pending::Touch;
 use super::state::{CallJudge, UNKNOWN};
 use crate::model::{self, Candidate, Content, FileKind, Finding, Next, Sweep, Verdict, Writer};
 
-/// More entries than this take longer to judge than an approval is worth.
+/// With more entries than this, judging costs more time than the approval saves.
 const MAX_ENTRIES: usize = 20_000;
 
 impl CallJudge<'_> {
-    /// Approved if every file that it can touch is.
+    /// Approves a formatter run on a directory if every file that it could change is approved.
     pub(super) fn rewrite(&self, sweep: &Sweep) -> Finding {
         let root = self.place(&sweep.root, true);
         let content = Content::revised();

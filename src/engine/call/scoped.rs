@@ -71,7 +71,7 @@ fn as_collateral(
 ) -> anyhow::Result<Finding> {
     let conditions = || judge.conditions_on(change.path);
     if let Touch::Write(content, Writer::Shell) = change.touch {
-        // Only an edit tool's text is exactly what lands in a barrel, whatever runs after it.
+        // A shell command's output is not predicted exactly enough to judge a barrel file.
         if conditions().any(|mapping| mapping.barrel.is_some()) {
             change.touch = Touch::Write(&Content::Unknown, Writer::Shell);
         }
@@ -79,7 +79,7 @@ fn as_collateral(
     }
     let mut finding = judge.against_scope(&change, around)?;
     let exists = change.kind != ChangeKind::Added;
-    // The diff counts from before the fire, so the fire may rework what it has added itself.
+    // Compare with the content from before the fire, so it may rework its own additions.
     if finding.verdict.stops() && exists && conditions().next().is_some() {
         let original = site.content_before_fire(change.path);
         let is_new = original.is_none() && change.kind != ChangeKind::Deleted;
@@ -89,7 +89,7 @@ fn as_collateral(
             around,
         )?;
     }
-    // A command that changes another module's test in ways unknown is not taken on trust.
+    // Another module's test may only gain lines, so an unknown change to it is denied.
     let is_test =
         || conditions().any(|mapping| mapping.id == finding.rule && !mapping.gains.is_empty());
     if finding.verdict == Verdict::Pass

@@ -13,19 +13,20 @@ use crate::model::{Among, Candidate, FileKind, Finding, Pattern, Sweep, Verdict,
 use crate::policy::{Access, Policy, Subject};
 use crate::shell;
 
-/// The entries that the searches of one call may list.
+/// The most directory entries listed for all the searches of one call.
 const MAX_ENTRIES: usize = 1_000_000;
-/// The same for one search outside the repository, which is not approved whatever it finds.
+/// The limit for one search outside the repository, which is never approved anyway.
 const MAX_OUTSIDE_ENTRIES: usize = 20_000;
-/// Until a walk has listed this many, that is cheaper than asking what git ignores.
+/// Up to this many entries, listing a directory is cheaper than asking whether git ignores it.
 const FEW_ENTRIES: usize = 2_000;
-/// A walk ends once it has found this many files to leave out.
+/// A walk stops once it has found this many guarded files.
 const MAX_LEAKS: usize = 8;
 
-/// The plain parts of the names that rules against reading speak of.
+/// A quick filter for file names that a rule against reading might match.
 struct Suspects<'p>(Vec<PlainParts<'p>>);
 
-/// `id_*rsa*.key` starts with `id_`, ends with `.key`, and has `rsa` somewhere.
+/// The literal parts of a glob: `id_*rsa*.key` starts with `id_`, ends with `.key`, and has `rsa`
+/// somewhere.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct PlainParts<'p> {
     start: &'p [u8],
@@ -34,7 +35,8 @@ struct PlainParts<'p> {
 }
 
 impl<'p> Suspects<'p> {
-    /// `in_home` is what all paths that will be met in the home directory start with.
+    /// `in_home` is the part of the home directory that the search can reach, as `~/code`. Rules on
+    /// other `~/` paths are left out.
     fn of(policies: impl Iterator<Item = &'p Policy>, in_home: Option<&str>) -> Self {
         let rules = policies.flat_map(|policy| policy.rules(Subject::Path));
         let is_in_reach = |pattern: &&Pattern| {
@@ -105,7 +107,7 @@ impl CallJudge<'_> {
         let mut leaks = Vec::new();
         let mut followed = HashSet::new();
         let mut seen = 0;
-        // Each directory by its path from the root, with whether a rule may be about all of it.
+        // Each directory's path from the root, and whether a rule may cover all files in it.
         let mut pending =
             VecDeque::from([(PathBuf::new(), root.real.iter().any(|name| suspects.holds(name)))]);
         while let Some((dir, is_suspect_dir)) =
@@ -151,7 +153,7 @@ impl CallJudge<'_> {
         leaks
     }
 
-    /// What every path in the home directory that the sweep can meet starts with, as in `~/code`.
+    /// The part of the home directory that the sweep can reach, as `~/code`.
     fn reach_in_home(&self, sweep: &Sweep, root: &ResolvedPath) -> Option<String> {
         let is_below_root =
             |home: String| self.world.real_path(home.as_ref()).starts_with(&root.real);
@@ -177,7 +179,7 @@ impl CallJudge<'_> {
         })
     }
 
-    /// Whether the place holds other people's code, in which a key is a test's.
+    /// Whether the place is in a dependency, where any key is taken for a test fixture.
     fn is_dependency(&self, place: &ResolvedPath) -> bool {
         match &place.in_session {
             Some(path) => path.as_path().iter().any(shell::is_dependency_folder),

@@ -33,11 +33,11 @@ pub(super) struct CallJudge<'a> {
     pub discards: RefCell<Vec<(PathBuf, RepoPath)>>,
     pub replaces: RefCell<Vec<(PathBuf, RepoPath)>>,
     pub written: RefCell<Vec<PathBuf>>,
-    /// Every file that the call reads, once that has been asked.
+    /// Every file that the call reads, computed on first use.
     pub read: OnceCell<HashSet<PathBuf>>,
     /// How many directory entries have been listed so far.
     pub walked: Cell<usize>,
-    /// The same, in looking for the secrets that searches would meet.
+    /// How many entries have been listed to find secrets that a search would show.
     pub searched: Cell<usize>,
 }
 
@@ -57,7 +57,7 @@ impl CallJudge<'_> {
         if self.is_armed() { AppliesTo::Fires } else { AppliesTo::Agents }
     }
 
-    /// Approved under a fire; with none, nothing is.
+    /// A finding that approves under a fire. With no fire, the host decides.
     pub(super) fn harmless(
         &self,
         rule: &str,
@@ -81,7 +81,8 @@ impl CallJudge<'_> {
     }
 }
 
-/// The answer of a closed work tree to something that writes, or (`is_certain` false) only might.
+/// The finding on a write while the fire is halted or awaits approval. `is_certain` is false for a
+/// command that only might write.
 pub(super) fn refusal(write_block: WriteBlock, subject: &str, is_certain: bool) -> Finding {
     let (verdict, rule, message) = match write_block {
         WriteBlock::Halted(why) => (Verdict::Deny, "halt", format!("Stop and report: {why}.")),

@@ -20,10 +20,9 @@ const ONLY_COPY: &str = "only-copy";
 pub struct Ruling {
     /// Each finding with the index of its step.
     pub findings: Vec<(usize, Finding)>,
-    /// Files and directories whose present content an undo would discard, with their work tree's
-    /// root.
+    /// Paths whose uncommitted content the call would discard, each after its work tree's root.
     pub discards: Vec<(PathBuf, RepoPath)>,
-    /// Likewise the files that the call changes, which need saving if they hold a person's work.
+    /// Files that the call changes, in the same form. They are saved if they hold a person's work.
     pub replaces: Vec<(PathBuf, RepoPath)>,
     /// The real paths that the call is known to write or delete.
     pub written: Vec<PathBuf>,
@@ -67,7 +66,8 @@ pub fn judge_call(steps: &[Step], world: &dyn World) -> Ruling {
     }
 }
 
-/// A call is confined as a whole, so even an approved part, such as a push, can rule that out.
+/// Whether the effect can run confined. A call is confined as a whole, so one effect that cannot,
+/// even an approved push, rules out the whole call.
 pub fn can_be_confined(effect: &Effect) -> bool {
     !matches!(
         effect,
@@ -145,7 +145,8 @@ impl CallJudge<'_> {
             .collect()
     }
 
-    /// The objections to `steps`, which were read into the code that `outer` runs.
+    /// The findings that stop `steps`: the likely effects of a script or inline code run by
+    /// `outer`.
     fn suspected(&self, outer: &Step, steps: &[Step], heed: Heed) -> Vec<Finding> {
         let ruling = judge_call(steps, self.world);
         if heed == Heed::Everything {
@@ -169,7 +170,7 @@ impl CallJudge<'_> {
     fn run(&self, argv: &[String], kind: RunKind) -> Finding {
         let policy = self.world.policy();
         let outline = commands::outline(argv);
-        // The tables know all that an inert command does, and most commands are inert.
+        // Built-in command rules are skipped for speed: an inert command's effects are all known.
         let built_in = (kind != RunKind::Inert).then(|| policy.built_in_on_command(argv));
         let own = policy.settings.rule.iter().filter(|rule| rule.names_command(argv));
         let rules =

@@ -14,10 +14,9 @@ use crate::engine::{TreeView, WorkTreeFacts};
 use crate::model::{self, Act, Effect, FileKind, Finding, Next, RepoPath, Verdict};
 use crate::policy::{Access, RulePath};
 
-/// The most entries that one recursive effect may cover, those in directories that can be made
-/// again aside.
+/// The most entries that one recursive effect may cover, not counting rebuildable directories.
 const MAX_ENTRIES: usize = 200_000;
-/// The same for all the walks of one call. A delete may walk its directory twice.
+/// The limit for all the walks of one call. A delete may walk its directory twice.
 const MAX_CALL_ENTRIES: usize = 2 * MAX_ENTRIES;
 /// A walk ends once it has this many reasons to stop the call.
 const MAX_REFUSALS: usize = 4;
@@ -34,7 +33,7 @@ impl CallJudge<'_> {
         }
         match kind {
             Some(FileKind::File | FileKind::Link) => return vec![self.file(place, true, touch)],
-            // What a directory holds is judged file by file, where it is there to be seen.
+            // An existing directory in a work tree is judged file by file.
             Some(FileKind::Dir)
                 if place.tree.is_some() && !self.is_rebuilt(place) && !is_git_dir(place) =>
             {
@@ -58,7 +57,7 @@ impl CallJudge<'_> {
         if place.in_session.is_some() && place.is_ignored(true) {
             return vec![self.harmless("ignored", place.subject(), "Git ignores it.")];
         }
-        // It is missing or outside, and may turn out to be a file or a directory.
+        // Its content is not known, so judge it both as a file and as a directory.
         let as_file = self.file(place, false, touch);
         let as_dir = self.file(&place.child(ANY_NAME.as_ref()), false, touch);
         vec![match as_dir.verdict < as_file.verdict && matches!(touch, Touch::Write(..)) {
@@ -67,7 +66,8 @@ impl CallJudge<'_> {
         }]
     }
 
-    /// The denial of a directory such as `.github`, where `asked` is about the workflows in it.
+    /// Turns a question about files in `dir` into a denial if the command names only their parent,
+    /// as `rm -r .github` does for the workflows.
     fn unnamed_part(&self, dir: &ResolvedPath, asked: &Finding) -> Option<Finding> {
         let tree = dir.tree.as_ref()?;
         let judge = tree.site.judge();
@@ -98,8 +98,8 @@ impl CallJudge<'_> {
             && dir.tree.as_ref().is_some_and(|tree| tree.site.judge().is_rebuilt(&tree.path))
     }
 
-    /// The objection to what a person may keep in such a directory all the same: another work tree
-    /// anywhere in it, or a secret or a repository right at its top.
+    /// The finding against deleting a rebuildable directory that holds something of a person's: a
+    /// work tree at any depth, or a secret or a repository directly inside.
     fn kept_in_rebuilt(&self, dir: &ResolvedPath, touch: Touch<'_>) -> Option<Finding> {
         let (Touch::Delete { moved: false }, Some(tree)) = (touch, &dir.tree) else { return None };
         if let Some(root) = tree.site.work_trees().iter().find(|root| root.starts_with(&dir.real)) {
@@ -247,7 +247,7 @@ impl<'a> PendingTree<'a> {
 }
 
 impl TreeView for PendingTree<'_> {
-    /// With what the fire has deleted before, so that a test may follow its source in a later call.
+    /// Includes the fire's earlier deletions, so a test may be deleted a call after its source.
     fn deleted(&self) -> &[RepoPath] {
         self.deleted.get_or_init(|| {
             let now = self.call.deleted().iter().filter_map(|file| self.site.relative(file));

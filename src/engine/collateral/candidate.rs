@@ -9,11 +9,11 @@ use crate::scope::Scope;
 pub(super) const ONLY_TOGETHER: &str = "it may be deleted only together with what it belongs to";
 
 pub enum Travel<'a> {
-    /// By this mapping, with this owner.
+    /// It travels under this mapping, with this owner.
     With(&'a Collateral, String),
     /// It depends on the new content, which is not known.
     Undecided(&'a Collateral),
-    /// It would travel, but for this.
+    /// It would travel, but this reason prevents it.
     Barred(&'static str),
     Alone,
 }

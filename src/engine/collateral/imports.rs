@@ -53,7 +53,7 @@ fn on_line(line: &[u8], from: &str) -> Vec<Import> {
     let dots = module.len() - module.trim_start_matches('.').len();
     let module =
         "../".repeat(dots.saturating_sub(1)) + &module[dots..].replace(['.', ':', '\\'], "/");
-    // The last name may be something in the module, and a listed name may be a module itself.
+    // `use a::b` may import an item of module `a`, and `from a import b` the module `a/b`.
     let around = dir_of(module.trim_end_matches('/')).to_owned();
     let is_item =
         line.starts_with("use ") && line.contains("::") || line.starts_with("import static");
@@ -81,8 +81,8 @@ impl Import {
         Self { path: names.join("/"), is_whole: under.is_some() }
     }
 
-    /// The ways in which a file's path may end. The first name may be that of a package or an
-    /// alias, which no directory bears.
+    /// What the imported file's path may end with: the import's path, with or without its first
+    /// name. That name may be a package or an alias (`@/tax`) rather than a directory.
     fn endings(&self) -> impl Iterator<Item = &str> {
         let shorter = self.path.split_once('/').filter(|_| !self.is_whole).map(|(_, rest)| rest);
         [self.path.as_str()].into_iter().chain(shorter).filter(|ending| !ending.is_empty())
@@ -117,7 +117,7 @@ impl Candidate<'_> {
         };
         let mut files: Vec<_> = named.iter().copied().filter(is_meant).cloned().collect();
 
-        // Under a directory, the file is looked for where the import would have it.
+        // For a directory or a glob in the scope, try the paths that the import could resolve to.
         let is_file_entry = |glob: &str| {
             glob.strip_suffix("/**").is_some_and(|path| without_extension(path) != path)
         };
@@ -149,7 +149,7 @@ impl Candidate<'_> {
         Ok(files)
     }
 
-    /// Whether one of `imports` may mean a file in scope, be it there or not.
+    /// Whether one of `imports` could refer to a path in scope, even a deleted one.
     fn may_be_in_scope(&self, imports: &[Import]) -> bool {
         let globs = || self.scope.include().iter().flat_map(Pattern::globs);
         imports.iter().any(|import| match import.is_whole {
@@ -163,14 +163,14 @@ impl Candidate<'_> {
         })
     }
 
-    /// A test follows a module that it imported before the change.
+    /// A test travels with a module in scope that it already imported before the change.
     pub(super) fn by_importing<'a>(&self, mapping: &'a Collateral) -> anyhow::Result<Travel<'a>> {
         let path = self.change.path().to_str();
         if self.change.kind() == ChangeKind::Deleted {
             return Ok(Travel::Barred(ONLY_TOGETHER));
         }
         let mut files = self.imported(&all(&self.change.before()?, &path))?;
-        // One test that imports another's helper is not about that helper.
+        // Importing another test file, such as a helper, does not count.
         files.retain(|file| !mapping.covers(file, self.case));
         if files.is_empty() {
             return Ok(Travel::Alone);
@@ -187,7 +187,7 @@ impl Candidate<'_> {
         })
     }
 
-    /// The imports of an even sample of the suite that holds the test at `path`.
+    /// The imports of an evenly spaced sample of the tests in the same suite as `path`.
     fn imports_of_neighbours(
         &self,
         mapping: &Collateral,
@@ -209,7 +209,7 @@ impl Candidate<'_> {
             .collect()
     }
 
-    /// Any file follows a move, as long as only its imports of what has moved change.
+    /// Any file travels if the change only updates its imports of a moved file that is in scope.
     pub(super) fn by_mending<'a>(&self, mapping: &'a Collateral) -> anyhow::Result<Travel<'a>> {
         let path = self.change.path().to_str();
         let before = self.change.before()?;
@@ -220,7 +220,7 @@ impl Candidate<'_> {
             })
         };
         let Some(after) = self.change.after()? else {
-            // Asking what has been deleted takes a look at the whole work tree.
+            // Try the cheap check first: listing deleted files scans the whole work tree.
             let imports = all(&before, &path);
             let is_stale = self.may_be_in_scope(&imports) && moved(&imports).is_some();
             return Ok(if is_stale { Travel::Undecided(mapping) } else { Travel::Alone });

@@ -1,4 +1,4 @@
-//! Telling lines by the texts that they hold. No regular expression is used, since compiling one
+//! Recognising lines by the substrings in them. No regular expression is used, since compiling one
 //! takes longer than a whole decision.
 
 use bstr::ByteSlice;

@@ -16,7 +16,7 @@ use crate::model::{ChangeKind, RepoPath};
 use crate::policy::{Collateral, Imports, Policy};
 
 impl Candidate<'_> {
-    /// The best that any mapping makes of it.
+    /// The most favourable answer that any mapping gives for the change.
     pub(super) fn travel<'a>(&self, policy: &'a Policy) -> anyhow::Result<Travel<'a>> {
         let mut best = Travel::Alone;
         for mapping in policy.collateral_for(&self.change.path().to_str()) {

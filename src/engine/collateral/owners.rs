@@ -1,4 +1,4 @@
-//! Finding in the scope what a travelling file belongs to.
+//! Finding a collateral file's *owner*: the path in scope that it travels with.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::{Mutex, OnceLock, PoisonError};
@@ -7,11 +7,11 @@ use crate::engine::TreeView;
 use crate::model::{Case, Pattern, RepoPath};
 use crate::scope::Scope;
 
-/// Stands for a name that no entry spells out.
+/// A placeholder for an arbitrary file name. Only a wildcard or a directory entry matches it.
 pub const ANY_NAME: &str = "\u{fffc}";
 const ANY_CHAR: char = '\u{fffc}';
 
-/// Finds owners in the scope, remembering what many files ask alike.
+/// Finds owners in the scope, and caches the look-ups that many files share.
 #[derive(Default)]
 pub struct Owners {
     /// One path for each scope entry, so that owners need not exist yet.
@@ -67,7 +67,7 @@ impl Owners {
     }
 }
 
-/// A directory owner is in scope if any new file in it would be.
+/// The path to test against the scope. For a directory owner, an arbitrary file in it.
 fn probe(owner: &str) -> String {
     if owner.ends_with('/') { [owner, ANY_NAME].concat() } else { owner.to_owned() }
 }
@@ -90,7 +90,7 @@ fn declared(scope: &Scope, case: Case) -> Vec<String> {
     paths.filter(|path| scope.holds(path, case)).collect()
 }
 
-/// The directories in which an owner and a wild scope entry can meet.
+/// The directories that could hold a file matching both an owner and a wildcard scope entry.
 fn search_dirs<'s>(owners: &[&'s String], scope: &'s Scope) -> Vec<&'s str> {
     let fixed_dir = |glob: &'s str| {
         glob[..glob.find(['*', '?']).unwrap_or(0)].rsplit_once('/').map_or("", |(dir, _)| dir)
