@@ -1,4 +1,4 @@
-//! How a host's command gets confined: by one line in front of it, which has the shell start over.
+//! Confining a host's command by prepending one line, which restarts the shell confined.
 //!
 //! A wrapper such as `firegate run -- bash -c COMMAND` would hide the command from the user's own
 //! deny rules, and would lose the shell's functions and its `cd`.
@@ -31,7 +31,7 @@ pub fn answer(request: &Request<'_>, call: &Call, decision: &Decision) -> Option
         return None;
     }
     if opening == Opening::Later {
-        // An approval now would keep the host from asking again.
+        // Withhold the approval: it would skip the host's later hook, where we can rewrite.
         let withheld = || request.verdict(&Decision { verdict: Verdict::Pass, ..decision.clone() });
         return (decision.verdict == Verdict::Allow && probe().is_ok()).then(withheld);
     }
@@ -68,7 +68,8 @@ fn first_line(call: &Call, confinable: &Confinable, writes_only: bool) -> anyhow
     Ok(rewrite::first_line(&words))
 }
 
-/// It lies among firegate's state, which no agent and no confined command may change.
+/// Writes the script into firegate's state directory, where no agent or confined command may change
+/// it.
 fn install_script(state_dir: &Path) -> anyhow::Result<PathBuf> {
     let file = state_dir.join(rewrite::SCRIPT_NAME);
     let script = SCRIPT.replace("PROGRAM", &quoted_path(&env::current_exe()?)?);

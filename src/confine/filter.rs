@@ -1,4 +1,4 @@
-//! The system calls that wait for the supervisor, and the seccomp program that has them do so.
+//! The system calls that wait for the supervisor, and the seccomp program that pauses them.
 
 use libc::{c_long, sock_filter};
 
@@ -14,7 +14,7 @@ const fn plain(path: usize) -> PathArgument {
     PathArgument { dir: None, path }
 }
 
-/// The pair of arguments that the calls ending in `at` take.
+/// The `(dirfd, path)` arguments of `openat` and its kin, starting at position `dir`.
 const fn at(dir: usize) -> PathArgument {
     PathArgument { dir: Some(dir), path: dir + 1 }
 }
@@ -28,7 +28,7 @@ pub enum Follows {
     ByFlags(usize),
 }
 
-/// What a call does. A number is the place of an argument.
+/// What a system call does. Each number is the position of an argument.
 #[derive(Clone, Copy)]
 pub enum Watched {
     /// With no flags, it is `creat`.
@@ -69,7 +69,7 @@ use Watched::{Attributes, Link, MakeDir, MakeEntry, Open, Remove, Rename};
 const FCHMODAT2: c_long = 452;
 const SETXATTRAT: c_long = 463;
 const REMOVEXATTRAT: c_long = 466;
-/// The C library's bindings for ARM64 do not all name it.
+/// The `libc` crate does not define this for every ARM64 target.
 const RENAMEAT: c_long = if cfg!(target_arch = "x86_64") { 264 } else { 38 };
 
 const FILE_CALLS: &[(c_long, Watched)] = &[
@@ -127,8 +127,8 @@ const NETWORK_CALLS: &[(c_long, Watched)] = &[
     (libc::SYS_sendmmsg, Watched::SendMessages),
 ];
 
-/// These would reach files unseen, or give paths another meaning. They fail as on a kernel that
-/// lacks them, so that a program falls back on the watched ones.
+/// Calls that would bypass the supervisor or change what paths mean. They fail with `ENOSYS`, as on
+/// an older kernel, so that programs fall back to the watched calls.
 const ABSENT: &[c_long] = &[
     libc::SYS_openat2,
     libc::SYS_io_uring_setup,
@@ -192,14 +192,16 @@ pub fn program(writes_only: bool) -> Vec<sock_filter> {
     for number in ABSENT {
         add(*number, &[fail(libc::ENOSYS)]);
     }
-    // With the supervisor dead, a listener of the command's own could answer in its place.
+    // Forbid new seccomp listeners: if the supervisor died, the command could approve its own
+    // calls.
     let listens = when(libc::BPF_JSET, libc::SECCOMP_FILTER_FLAG_NEW_LISTENER as u32, 1);
     add(libc::SYS_seccomp, &[load_argument(1), listens, fail(libc::EBUSY), ALLOW]);
     program.push(ALLOW);
     program
 }
 
-/// Where a call's flags or a null address show it to be harmless, it does not wait.
+/// The filter steps for one call. It skips the supervisor if its flags or an empty address show
+/// that it is harmless.
 fn steps_for(watched: Watched, writes_only: bool) -> Vec<sock_filter> {
     match watched {
         Open { flags: Some(flags), .. } => vec![

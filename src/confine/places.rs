@@ -12,7 +12,7 @@ pub mod lists {
     include!(concat!(env!("OUT_DIR"), "/places.rs"));
 }
 
-/// Every path here is real.
+/// Every path here has its links resolved.
 pub struct Places {
     /// The repository's work trees, and its git directory.
     pub repository: Vec<PathBuf>,
@@ -23,7 +23,7 @@ pub struct Places {
 
 struct Cache {
     dir: PathBuf,
-    /// What the names of its entries in `dir` start with. Empty if it has all of `dir`.
+    /// The prefix of the cache's entries in `dir`. Empty if the cache is all of `dir`.
     name_start: String,
 }
 
@@ -36,7 +36,7 @@ impl Places {
         repository.dedup();
 
         let home = os::home().and_then(|home| fs::canonicalize(home).ok());
-        // The wall can open only what exists, and most tools keep their caches in this one.
+        // Landlock can allow only paths that exist, and most tools keep their caches here.
         if let Some(dir) = os::user_dir("XDG_CACHE_HOME", ".cache") {
             fs::create_dir(dir).ok();
         }
@@ -60,8 +60,8 @@ impl Places {
         !self.is_in_repository(path) && self.caches.iter().any(|cache| cache.holds(path))
     }
 
-    /// The wall opens only what exists at the start. So a cache that a command asks for is made on
-    /// its behalf, and the next command can use it.
+    /// Creates `dir` if it is a known cache. Landlock allows only paths that existed at the start,
+    /// so this command cannot use it, but the next one can.
     pub fn make_if_cache(&self, dir: &Path) {
         if self.caches.iter().any(|cache| cache.dir.as_os_str() == dir.as_os_str()) {
             fs::create_dir(dir).ok();
@@ -81,7 +81,7 @@ impl Places {
             && !self.is_in_repository(path)
     }
 
-    /// All that the wall leaves open.
+    /// Every path that Landlock lets the command write.
     pub fn writable(&self) -> impl Iterator<Item = PathBuf> {
         let known = self.repository.iter().chain(&self.streams);
         let known = known.chain(self.caches.iter().map(|cache| &cache.dir)).cloned();
@@ -102,7 +102,7 @@ impl Cache {
             "~" => home?.to_owned(),
             variable => os::dir_from_env(variable.strip_prefix('$')?)?,
         };
-        // Most are missing, which one system call can tell.
+        // Most caches do not exist, and checking that is cheaper than resolving the path.
         let dir = base.join(rest);
         let dir = if dir.exists() { fs::canonicalize(dir).ok()? } else { dir };
         Some(Self { dir, name_start: name_start.to_owned() })
@@ -113,8 +113,8 @@ impl Cache {
     }
 }
 
-/// What is left of the real path `path` after `dir` and a slash. It is many times quicker than
-/// `Path::strip_prefix`, which counts here since it runs for every file that a command opens.
+/// The part of the resolved `path` after `dir/`. This runs for every file that a command opens, and
+/// is many times quicker than `Path::strip_prefix`.
 pub fn below<'a>(path: &'a Path, dir: &Path) -> Option<&'a [u8]> {
     match path.as_os_str().as_bytes().strip_prefix(dir.as_os_str().as_bytes())? {
         [b'/', rest @ ..] => Some(rest),

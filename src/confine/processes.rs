@@ -35,7 +35,7 @@ use crate::{os, report};
 /// The variable that holds the supervisor's process id.
 const CONFINED: &str = "FIREGATE_CONFINED";
 
-/// The signals that the front passes on, and the one that tells the supervisor of an ending.
+/// The signals that the front passes on, plus `SIGCHLD` for the supervisor.
 const HELD: [Signal; 9] = [
     Signal::HUP,
     Signal::INT,
@@ -69,7 +69,8 @@ fn explain(error: io::Error) -> anyhow::Error {
     }
 }
 
-/// The supervisor learns a call's paths from the caller's memory and from `/proc`.
+/// Checks that this process may read others' memory and `/proc`, where the supervisor finds a
+/// call's paths.
 fn check_sight() -> anyhow::Result<()> {
     let own = fs::read_link("/proc/self").unwrap_or_default();
     ensure!(own == *process::id().to_string(), "/proc does not show this process");
@@ -83,14 +84,14 @@ fn check_sight() -> anyhow::Result<()> {
     Ok(())
 }
 
-/// Runs `command` confined, and returns its exit code. If a signal ends it, this process gets the
-/// same.
+/// Runs `command` confined, and returns its exit code. If a signal kills it, this process dies of
+/// the same signal.
 pub fn run(terms: &Terms, command: &[OsString]) -> anyhow::Result<u8> {
-    // Inside a confined command no second supervisor can be had, and the first goes on watching.
+    // Supervisors cannot be nested. Run the command directly: an outer one still watches it.
     if (terms.if_possible || is_supervised()) && probe().is_err() {
         let mut as_it_is = Command::new(&command[0]);
         if terms.if_possible {
-            // The shell must not start over a second time.
+            // Keeps the shell from restarting itself a second time.
             as_it_is.env(CONFINED, std::os::unix::process::parent_id().to_string());
         }
         let error = as_it_is.args(&command[1..]).exec();
@@ -99,7 +100,7 @@ pub fn run(terms: &Terms, command: &[OsString]) -> anyhow::Result<u8> {
     let signals = Signals::hold(&HELD)?;
     let (front_end, supervisor_end) = UnixStream::pair()?;
     let front = kernel::getpid();
-    // The less that has been loaded by now, the cheaper the fork.
+    // Fork before loading anything, while it is cheap.
     if let Some(supervisor) = linux::fork().context("cannot start the supervisor")? {
         drop(supervisor_end);
         return wait_for_status(front_end, &signals, supervisor);
@@ -141,7 +142,7 @@ fn supervise(
     linux::exit_now()
 }
 
-/// Whether the variable names a firegate that is running. One that is left over proves nothing.
+/// Whether `FIREGATE_CONFINED` holds the id of a running firegate, rather than a stale one.
 fn is_supervised() -> bool {
     let name = |process: &str| fs::read(format!("/proc/{process}/comm")).ok();
     os::variable(CONFINED).and_then(|id| name(&id)).is_some_and(|its| Some(its) == name("self"))
@@ -182,7 +183,7 @@ fn send_status(mut socket: UnixStream, status: ExitStatus, is_last: bool) {
     socket.write_all(&message).ok();
 }
 
-/// The front's life.
+/// The front's main loop: forwards signals until the command's status arrives.
 fn wait_for_status(
     mut socket: UnixStream,
     signals: &Signals,
@@ -198,7 +199,7 @@ fn wait_for_status(
     }
     let mut message = [0; 5];
     if socket.read_exact(&mut message).is_err() {
-        // If it could not start the command, it has said why.
+        // No status came. If the command could not start, the supervisor has printed why.
         let ending = kernel::waitpid(Some(supervisor), WaitOptions::empty()).ok().flatten();
         let code = ending.and_then(|(_, how)| how.exit_status()).filter(|code| *code != 0);
         return Ok(code.context("the supervisor has died, and the command with it")? as u8);
@@ -209,26 +210,26 @@ fn wait_for_status(
     }
     let status = ExitStatus::from_raw(i32::from_ne_bytes(status));
     let Some(signal) = status.signal() else { return Ok(status.code().unwrap_or(1) as u8) };
-    // A core file of the front would only be in the way.
+    // Die of the same signal, but without leaving a useless core file.
     kernel::setrlimit(Resource::Core, Rlimit { current: Some(0), maximum: Some(0) }).ok();
     signal_hook::low_level::emulate_default_handler(signal).ok();
     Ok(128 + signal as u8)
 }
 
-/// The supervisor's life.
+/// The state of the supervisor's main loop.
 struct Watch<'a> {
     supervisor: Supervisor<'a>,
     listener: Listener,
     signals: Signals,
     child: Pid,
     front: Pid,
-    /// Until the front has had the status, or has died.
+    /// The link to the front. `None` once the status is sent or the front has died.
     socket: Option<UnixStream>,
 }
 
 impl Watch<'_> {
     fn until_all_have_ended(&mut self) -> io::Result<()> {
-        // What is sent to the caller's process group must not end the supervisor.
+        // Leave the caller's process group, so that its signals cannot kill the supervisor.
         kernel::setsid().ok();
         self.listener.prefer_one_core();
         let mut has_callers = true;
@@ -253,7 +254,7 @@ impl Watch<'_> {
         }
     }
 
-    /// A front that is gone was killed, and that was meant for the command.
+    /// Forwards a signal from the front. If the front was killed, kills the command too.
     fn hear_front(&mut self) {
         let mut number = [0];
         if self.socket.as_mut().is_some_and(|socket| socket.read_exact(&mut number).is_err()) {
@@ -264,13 +265,13 @@ impl Watch<'_> {
         }
     }
 
-    /// Collects what has ended, and returns whether that was everything.
+    /// Reaps the children that have exited, and returns whether none is left.
     fn reap(&mut self) -> bool {
         let mut status = None;
         let is_last = loop {
             match kernel::wait(WaitOptions::NOHANG | WaitOptions::UNTRACED) {
                 Ok(Some((process, _))) if process != self.child => {}
-                // An editor that suspends itself cannot signal the front, on which a shell waits.
+                // The command suspended itself. Suspend the front too, since the shell waits on it.
                 Ok(Some((_, how))) if how.stopping_signal() == Some(libc::SIGTSTP) => {
                     kernel::kill_process(self.front, Signal::TSTP).ok();
                 }
@@ -284,7 +285,7 @@ impl Watch<'_> {
             self.supervisor.wind_up(is_last, status.is_some_and(|status| !status.success()));
         }
         let Some(status) = status else { return is_last };
-        // Whoever reads the command's output waits until every writer has closed it.
+        // Release stdout and stderr, or a reader of the output would wait for the supervisor.
         if !is_last && let Ok(null) = File::options().read(true).write(true).open("/dev/null") {
             linux::replace_streams(&null);
         }

@@ -1,11 +1,11 @@
-//! What a confined run is told, and the words that it shares with the hook that approves it.
+//! The options of a confined run, and the constants that it shares with the approving hook.
 
 use std::path::PathBuf;
 
 /// The exit code when the command could not be confined, and so did not run or was cut short.
 pub const CANNOT_CONFINE: u8 = 125;
 
-/// Before a command, this has a person asked to run it as it is.
+/// An agent puts this before a command to ask a person for an unconfined run.
 pub const UNCONFINED: &str = "FIREGATE_UNCONFINED=1";
 
 /// Which fire a command runs under, and how much of it is confined.

@@ -1,5 +1,5 @@
-//! The Landlock ruleset. It needs no supervisor, so it holds even against a program that changes a
-//! path's meaning after that has been judged.
+//! The *wall*: a Landlock ruleset. The kernel enforces it, so it holds even if a program swaps a
+//! path for a link after the supervisor has judged it.
 
 use std::os::fd::OwnedFd;
 use std::path::PathBuf;
@@ -19,7 +19,7 @@ pub fn build(
     keeps_signals_in: bool,
 ) -> anyhow::Result<OwnedFd> {
     let writes = AccessFs::from_write(ABI::V3);
-    // Under the first version, no file could be moved to another directory.
+    // Landlock V2 is required, since V1 forbids all moves between directories.
     let required = Ruleset::default().set_compatibility(CompatLevel::HardRequirement);
     let required = required.handle_access(AccessFs::from_write(ABI::V2)).ok().context(MISSING)?;
     let mut ruleset = required.set_compatibility(CompatLevel::BestEffort).handle_access(writes)?;

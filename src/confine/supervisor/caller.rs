@@ -12,9 +12,9 @@ use super::reply::Outcome;
 use crate::confine::filter::PathArgument;
 use crate::os::raw::linux;
 
-/// Most paths are shorter than this.
+/// How many bytes of a path are read at a time. Most paths are shorter.
 const PIECE: u64 = 256;
-/// The smallest page. What follows one may not be mapped, so no read runs past its end.
+/// The smallest page size. No read crosses a page boundary, as the next page may be unmapped.
 const PAGE: u64 = 4096;
 
 pub struct Caller {
@@ -58,7 +58,7 @@ impl Caller {
         }
     }
 
-    /// What the open file whose number is the argument at `place` is.
+    /// The file behind the descriptor in argument `place`.
     pub fn open_file(&self, place: usize) -> Outcome<Found> {
         self.behind(self.number(place))
     }
@@ -87,7 +87,7 @@ impl Caller {
         self.locate(argument, self.path(argument)?, follow)
     }
 
-    /// The same, once `path` has been read. An empty one stands for the open file beside it.
+    /// Like `find`, for a `path` already read. An empty path means the `dirfd` argument itself.
     pub fn locate(&self, argument: PathArgument, path: PathBuf, follow: bool) -> Outcome<Found> {
         let dir = argument.dir.map_or(libc::AT_FDCWD, |place| self.number(place));
         match path.as_os_str().is_empty() {

@@ -1,7 +1,7 @@
 //! The verdict on each change that a confined command makes to a file.
 //!
-//! The engine decides. What is here spares it the questions whose answer is known, and makes room
-//! for files that exist only on the way to another name, as `sed -i` and atomic saves have them.
+//! The engine decides. This module skips it where the answer is already known, and tolerates temp
+//! files that are about to be renamed, as `sed -i` and atomic saves make.
 
 use std::collections::HashMap;
 use std::ffi::OsString;
@@ -23,15 +23,15 @@ use crate::{os, report};
 
 /// A halt, or a new scope, reaches a running command within this time.
 const FACTS_LAST: Duration = Duration::from_secs(1);
-/// No refusal rests on facts that are older than this, so a widening counts at once.
+/// Facts older than this are refreshed before refusing, so a widened scope counts at once.
 const FACTS_LAST_TO_REFUSE: Duration = Duration::from_millis(10);
 
-/// Why a new file may be on its way to another name.
+/// How likely it is that a new file is a temp file, about to be renamed.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Novelty {
-    /// Nothing says so, but for its name or its directory.
+    /// Only its name or its directory could suggest so.
     Plain,
-    /// Making it fails if the name is taken, as with temp files, or it is moved with its directory.
+    /// It is created exclusively (`O_EXCL`), as temp files are, or moves with its directory.
     Likely,
 }
 
@@ -74,7 +74,7 @@ impl<'a> Files<'a> {
 
     fn note(&mut self, path: &Path, mark: Mark) {
         self.has_new_ignores |= path.as_os_str().as_encoded_bytes().ends_with(b"/.gitignore");
-        // A program may have tried a file in a directory before it made that.
+        // Drop any answer that was cached for this directory before it existed.
         self.free_dirs.remove(path.as_os_str());
         self.ledger.set(path, mark);
     }
@@ -124,7 +124,7 @@ impl<'a> Files<'a> {
     /// A hard link counts as a write to its source, which it could be used to change.
     pub fn link(&mut self, from: &Found, to: &Found) -> Outcome {
         match self.permit(from, Change::Overwrite, Novelty::Plain) {
-            // Programs that meet this error copy the file instead.
+            // On `EXDEV`, programs fall back to copying the file.
             Err(Stop::Refused(_)) => return Err(Errno::XDEV.into()),
             outcome => outcome?,
         };
@@ -133,7 +133,8 @@ impl<'a> Files<'a> {
         Ok(())
     }
 
-    /// Judges the name that `from` is about to get. A secret gets none, since its name hides it.
+    /// Judges the name that `from` is about to get. A secret may not get one, since secrets are
+    /// recognised by name.
     fn permit_new_name(&mut self, from: &Found, to: &Found, novelty: Novelty) -> Outcome<Mark> {
         if let Some(finding) = self.against_reading(from) {
             return Err(finding.into());
@@ -146,7 +147,7 @@ impl<'a> Files<'a> {
         })
     }
 
-    /// The mark that `file` will have after `change`, if that may be made.
+    /// Judges `change`, and returns the mark that `file` will have after it.
     fn permit(&mut self, file: &Found, change: Change, novelty: Novelty) -> Outcome<Mark> {
         self.renew_facts(FACTS_LAST);
         let path = file.path.as_path();
@@ -161,7 +162,7 @@ impl<'a> Files<'a> {
         if file.kind == Kind::Nameless || (is_content && holds_nothing && file.exists()) {
             return Ok(mark);
         }
-        // Runtimes try to name their threads and the like, and go on if they cannot.
+        // Runtimes write to `/proc` to name threads and the like. Fail quietly: they cope.
         if is_within(path, Path::new("/proc")) || self.places.is_stream(path) && !is_removal {
             return if is_content { Err(Errno::ACCESS.into()) } else { Ok(mark) };
         }
@@ -223,7 +224,7 @@ impl<'a> Files<'a> {
         if let Some(is_free) = self.free_dirs.get(dir.as_os_str()) {
             return *is_free;
         }
-        // A repository that the command made there is no work tree of anybody's.
+        // A free directory stays free even if the command creates a repository in it.
         let is_free = (self.ledger.is_own(dir) && self.is_free(dir)) || self.judge.is_free(dir);
         self.free_dirs.insert(dir.into(), is_free);
         is_free

@@ -1,4 +1,4 @@
-//! Git's own directory. The engine closes all of it, but staging and committing must work.
+//! Changes inside `.git`. The engine denies them all, but staging and committing must work.
 
 use std::path::Path;
 
@@ -22,7 +22,7 @@ pub fn permit(workspace: &Workspace, file: &Found, change: Change) -> Option<Out
         return is_logging.then_some(Ok(()));
     }
     let name = below(&file.path, &layout.common_dir)?.to_str_lossy();
-    // Without this lock, git leaves its housekeeping for another day, and says nothing.
+    // Denied this lock, git silently skips its automatic maintenance.
     if name == "objects/maintenance.lock" {
         return Some(Err(Errno::ACCESS.into()));
     }
@@ -43,7 +43,7 @@ pub fn permit(workspace: &Workspace, file: &Found, change: Change) -> Option<Out
         let branch = name.strip_prefix("logs/").unwrap_or(&name).strip_prefix("refs/heads/");
         branch.is_some() && !is_removal && layout.branch().ok().flatten().as_deref() == branch
     };
-    // What is staged, and a reflog's way back to old commits, exist nowhere else.
+    // Losing the index or a reflog loses work that exists nowhere else.
     let is_reflog = own_name.as_ref().unwrap_or(&name).starts_with("logs/");
     let is_lost = match change {
         Change::Remove { .. } => is_reflog || name.ends_with("index"),
@@ -53,7 +53,7 @@ pub fn permit(workspace: &Workspace, file: &Found, change: Change) -> Option<Out
     if is_lost && file.kind == Kind::File {
         return Some(Err(refusal(&name).into()));
     }
-    // A lock does nothing until it is renamed, and that is judged by the name that it gets.
+    // A new lock file is harmless. Renaming it into place is judged by the target's name.
     let is_permitted = (is_new && (name.ends_with(".lock") || change == Change::MakeDir))
         || (file.kind == Kind::Dir && is_removal && name.contains('/'))
         || own_name.is_some_and(|name| is_own(&name))
@@ -63,7 +63,8 @@ pub fn permit(workspace: &Workspace, file: &Found, change: Change) -> Option<Out
     Some(if is_permitted { Ok(()) } else { Err(refusal(&name).into()) })
 }
 
-/// `objects/info` can point git at other repositories.
+/// Whether `name` is in one of git's object stores. `objects/info` is not, since it can point git
+/// at other repositories.
 fn is_store(name: &str) -> bool {
     !name.starts_with("objects/info/")
         && lists::GIT_STORES.iter().any(|pattern| name_matches(pattern, name, Case::Sensitive))

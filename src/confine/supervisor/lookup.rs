@@ -30,7 +30,7 @@ pub struct Found {
     pub kind: Kind,
     /// The device and the inode of a file that has more names than this one.
     pub shared_inode: Option<(u64, u64)>,
-    /// The symbolic links that the path ended in on its way here.
+    /// The symbolic links followed at the end of the path: other names for this file.
     pub aliases: Vec<PathBuf>,
 }
 
@@ -96,15 +96,15 @@ pub fn find_open(target: PathBuf, thread: u32) -> Result<Found, Errno> {
     }
 }
 
-/// `/proc` shows these as `pipe:[7]` and `/tmp/a (deleted)`.
+/// Whether an open file has no path. `/proc` shows such files as `pipe:[7]` or `/tmp/a (deleted)`.
 fn is_nameless(target: &Path) -> bool {
     let bytes = target.as_os_str().as_bytes();
     (target.is_relative() && bytes.contains(&b':'))
         || (bytes.ends_with(b" (deleted)") && fs::symlink_metadata(target).is_err())
 }
 
-/// The kernel cannot do this walk for the supervisor, since `/proc/self`, and with it `/dev/stdout`
-/// and `/dev/fd`, would lead to the supervisor's own files.
+/// Resolves a path one name at a time. The kernel cannot do it for us: `/proc/self`, and with it
+/// `/dev/stdout` and `/dev/fd`, would lead to the supervisor's own files.
 #[derive(Default)]
 struct Walk {
     aliases: Vec<PathBuf>,

@@ -44,7 +44,7 @@ pub struct Network {
 impl Network {
     pub fn bind(&mut self, caller: &Caller) -> Outcome {
         match address(caller, caller.arguments[1], caller.number(2))? {
-            // Binding fails where there is a socket already, and must not make that one reachable.
+            // Record only new sockets, or a failed `bind` would unlock someone else's socket.
             Address::File(file) if !file.exists() => drop(self.bound_files.insert(file.path)),
             Address::Abstract(name) if !is_taken(&name) => drop(self.bound_names.insert(name)),
             Address::Other(family) => {
@@ -94,7 +94,7 @@ impl Network {
             {
                 return Ok(());
             }
-            // The C library "connects" to each address of a name, only to learn which has a route.
+            // `getaddrinfo` connects to port 0 only to test routes, so fail without a message.
             Address::Internet(address) if address.port() == 0 => return Err(Errno::ACCESS.into()),
             Address::Internet(address) => address.to_string(),
             Address::File(file) => file.path.display().to_string(),
@@ -111,7 +111,7 @@ fn refusal(subject: String) -> Finding {
     Finding::new(Verdict::Deny, NETWORK, subject, message)
 }
 
-/// The kernel takes `0.0.0.0` and `::` for this machine.
+/// Whether the address is on this machine, as `0.0.0.0` and `::` are too, and its port is allowed.
 fn is_open(address: SocketAddr) -> bool {
     let host = address.ip().to_canonical();
     (host.is_loopback() || host.is_unspecified())

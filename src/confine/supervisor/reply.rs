@@ -1,4 +1,4 @@
-//! What becomes of a system call that has waited.
+//! The supervisor's reply to a waiting system call.
 
 use std::fs::File;
 use std::io;

@@ -17,8 +17,8 @@ const HOME_DEPTH: usize = 3;
 
 #[derive(Default)]
 pub struct Secrets {
-    /// The secrets that have hard links, by device and inode, once a file with one has been
-    /// opened.
+    /// The secrets that have hard links, by device and inode. Built when the command first opens a
+    /// file with several links.
     linked: Option<HashMap<(u64, u64), PathBuf>>,
 }
 
@@ -36,7 +36,7 @@ impl Secrets {
         // `.env` is a secret wherever it points.
         let mut names = file.aliases.iter().chain([&file.path]);
         names.find_map(|name| judge.against_reading(name)).or_else(|| {
-            // Package managers and compilers make hard links by the thousand.
+            // Skip installed files: package managers and compilers hard-link thousands.
             let inode = file.shared_inode.filter(|_| !is_installed(&file.path, judge, places))?;
             let secret = self.linked.get_or_insert_with(|| linked_secrets(judge)).get(&inode)?;
             judge.against_reading(secret)

@@ -17,7 +17,7 @@ use crate::confine::filter::{self, Follows, PathArgument, WRITE_FLAGS, Watched};
 use crate::confine::places::{Places, lists};
 use crate::os::raw::linux::Listener;
 
-/// When the command ends and leaves others running, a provisional file this young may be theirs.
+/// If the command leaves processes running, they may still need a provisional file this new.
 const GRACE: Duration = Duration::from_millis(20);
 
 pub struct Supervisor<'a> {
@@ -35,7 +35,7 @@ impl<'a> Supervisor<'a> {
 
     /// Answers the next call.
     pub fn serve(&mut self, listener: &Listener) {
-        // A signal may have taken it back.
+        // This fails if a signal has interrupted the call.
         let Ok(call) = listener.receive() else { return };
         let caller = Caller { thread: call.pid, arguments: call.data.args };
         let outcome = match filter::watched(call.data.nr.into()) {
@@ -50,7 +50,7 @@ impl<'a> Supervisor<'a> {
         reply::send(listener, call.id, &outcome);
     }
 
-    /// The command has ended, or (`is_last`) all that it left running too.
+    /// Cleans up and reports after the command ends. `is_last`: no process of its is left running.
     pub fn wind_up(&mut self, is_last: bool, has_failed: bool) {
         self.move_strays_aside(if is_last { Duration::ZERO } else { GRACE });
         self.voice.conclude(has_failed, &self.files.judge);
@@ -160,7 +160,7 @@ impl<'a> Supervisor<'a> {
         if !writes || (file.exists() && flags & WRITE_FLAGS == libc::O_CREAT) {
             return Ok(());
         }
-        // What is provisional must not get into a commit.
+        // Remove provisional files before git can stage them.
         if git_dir::is_index_lock(self.files.judge.workspace(), &file.path) && caller.is_staging() {
             self.move_strays_aside(Duration::ZERO);
         }
@@ -172,7 +172,7 @@ impl<'a> Supervisor<'a> {
         let novelty = if is_exclusive { Novelty::Likely } else { Novelty::Plain };
         let may_only_read = change == Change::Edit && has(libc::O_RDWR) && file.kind == Kind::File;
         match self.files.change(&file, change, novelty) {
-            // Programs try a file first, and make its directory when that turns out to be missing.
+            // Give `ENOENT`: many programs then create the directory and try again.
             Err(_) if !file.path.parent().is_some_and(Path::exists) => Err(Errno::NOENT.into()),
             Err(Stop::Refused(_)) if may_only_read && caller.is_one_of(lists::EAGER_WRITERS) => {
                 Err(Stop::ReadOnly { path: file.path, closes_on_exec })
@@ -182,8 +182,8 @@ impl<'a> Supervisor<'a> {
     }
 }
 
-/// The supervisor gives the kernel's own error here. If it let the call go on, the file could come
-/// into being meanwhile, and be changed unjudged.
+/// Fails with `ENOENT` for a missing file. Leaving that to the kernel would be a race: the file
+/// could appear in between, and be changed without a verdict.
 fn present(file: Found) -> Result<Found, Errno> {
     if file.exists() { Ok(file) } else { Err(Errno::NOENT) }
 }

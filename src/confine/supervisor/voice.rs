@@ -8,7 +8,7 @@ use crate::confine::terms::UNCONFINED;
 use crate::model::{Finding, text};
 use crate::report;
 
-/// A formatter that is let loose on a repository is refused hundreds of times.
+/// How many refusals are printed. A formatter run on a whole repository can cause hundreds.
 const MOST_SHOWN: usize = 5;
 
 #[derive(Default)]
@@ -21,12 +21,12 @@ pub struct Voice {
 
 impl Voice {
     pub fn refuse(&mut self, finding: &Finding, judge: &RunJudge<'_>) {
-        // Many tools look for an update as they start, and go on if they cannot.
+        // A refused connection is often just an update check, so it is not a lost change.
         self.has_lost_a_change |= finding.rule != NETWORK;
         self.tell(finding, judge);
     }
 
-    /// The command goes on, and may well have had no need of the secret.
+    /// Reports a secret that was read as empty. This is no failure: the command may not need it.
     pub fn hide(&mut self, finding: &Finding, judge: &RunJudge<'_>) {
         let message = "A confined command reads this file as empty.".into();
         self.tell(&Finding { message, ..finding.clone() }, judge);
@@ -45,7 +45,7 @@ impl Voice {
         self.shown.push(finding.clone());
     }
 
-    /// Names the ways on, once the command has ended.
+    /// Once the command has ended, prints how to get past the refusals.
     pub fn conclude(&mut self, has_failed: bool, judge: &RunJudge<'_>) {
         let Self { shown, unshown, has_lost_a_change, .. } = std::mem::take(self);
         if unshown > 0 {
