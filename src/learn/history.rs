@@ -7,7 +7,7 @@ use bstr::ByteSlice;
 use super::kinds::{self, Kind};
 use crate::git::{Delta, Oid, Repo};
 
-/// A commit of more files is a sweep, which shows nothing about what belongs together.
+/// A commit with more files is a bulk change, which says nothing about what belongs together.
 const MAX_FILES: usize = 15;
 /// How often a data file must have changed with one source file to count as its by-product.
 const MIN_TOGETHER: usize = 3;
@@ -26,7 +26,7 @@ pub(super) struct PastFile {
 }
 
 impl PastCommit {
-    /// The scope that a perfect author would have written.
+    /// The files that an issue for this commit would have listed as its scope.
     pub fn sources(&self) -> impl Iterator<Item = &PastFile> {
         self.files.iter().filter(|file| file.kind == Kind::Source)
     }
@@ -64,7 +64,7 @@ pub(super) fn read(repo: &Repo, tip: Oid, limit: usize) -> anyhow::Result<Vec<Pa
     Ok(commits)
 }
 
-/// A file that the clone lacks is taken to lose none.
+/// Whether the change removes a line. Content that the clone lacks counts as empty.
 fn loses_a_line(repo: &Repo, delta: &Delta) -> bool {
     let [before, after] = [delta.old, delta.new]
         .map(|side| side.and_then(|file| repo.content(file).ok()).unwrap_or_default());
@@ -72,7 +72,7 @@ fn loses_a_line(repo: &Repo, delta: &Delta) -> bool {
     !before.lines().all(|line| after.any(|kept| kept == line))
 }
 
-/// The data files whose names give nothing away, but which seldom change without one source file.
+/// The data files that look like sources, but mostly change together with one code file.
 fn by_products(commits: &[PastCommit]) -> HashSet<String> {
     let mut changes = HashMap::<&str, usize>::new();
     let mut together = HashMap::<(&str, &str), usize>::new();

@@ -70,7 +70,7 @@ pub fn learn(
         policy.settings.collateral.extend(added.collateral);
         Ok(policy)
     };
-    // More collateral refuses nothing that passed, so only the other commits are judged again.
+    // More collateral can only allow more, so only the commits that failed are judged again.
     let again = |policy: &Policy, earlier: &[Outcome]| {
         let both: Vec<_> = commits.iter().zip(earlier).collect();
         repo.map_parallel(&both, |repo, (commit, earlier)| {
@@ -121,8 +121,8 @@ pub fn learn(
     })
 }
 
-/// In how many commits a doc was edited along with code, if that is a habit here, is about many
-/// pages, and has been refused. A few pages get mappings of their own.
+/// How many commits edited a doc along with code. `None` unless that is common, spans several pages
+/// and was refused at least once: a few pages get mappings of their own instead.
 fn commits_with_scattered_docs(commits: &[PastCommit], outcomes: &[Outcome]) -> Option<usize> {
     let mut pages = BTreeSet::new();
     let mut editing = BTreeSet::new();

@@ -20,19 +20,19 @@ use super::kinds::Kind;
 use super::replay::Outcome;
 use crate::model::{Pattern, RepoPath};
 
-/// More would not be reviewed.
+/// The most links proposed. Nobody would review more.
 const MAX_LINKS: usize = 60;
 /// What one more line of config costs, in commits let through.
 const LINE_PRICE: f64 = 0.25;
-/// The same for a change that comes in by chance. A rewritten test can hide a fault, while a new
-/// file or a stale page cannot.
+/// The price of a change let in by chance. A rewritten test costs more since it can hide a fault,
+/// which a new file or a doc edit cannot.
 const REWRITE_PRICE: f64 = 0.45;
 const OTHER_PRICE: f64 = 0.03;
 /// The share of all rewritten tests that the links together may let in by chance.
 const MAX_OPENED: f64 = 0.2;
 /// Habits change, so a commit counts half as much as one that is this many commits newer.
 const HALF_LIFE: f64 = 500.0;
-/// Files move too, so chances are taken among runs of this many commits.
+/// Files move over time, so chances are estimated within each *era* of this many commits.
 const ERA: usize = 100;
 
 /// Files that travel with some sources, as the config spells it.
@@ -55,7 +55,7 @@ struct Followers {
 /// One refused file.
 struct Need {
     commit: usize,
-    /// Its share of that commit.
+    /// Its commit's weight, divided by the number of files refused in that commit.
     weight: f64,
 }
 
@@ -96,14 +96,14 @@ fn dirs_above(path: &str) -> impl Iterator<Item = &str> {
     path.rmatch_indices('/').map(|(slash, _)| &path[..=slash])
 }
 
-/// Whether the path means itself in a mapping, where `*`, `{` and `<` mean more.
+/// Whether `path` can be written into a mapping as it is, where `*`, `{` and `<` are special.
 fn is_plain(path: &str) -> bool {
     !path.contains(['<', '\u{fffd}'])
         && Pattern::literal(&RepoPath::new(path)).is_ok_and(|pattern| pattern.as_str() == path)
 }
 
-/// The globs that could stand for a file: itself, and those with its ending in the directories
-/// above it, as long as all those would be of its kind.
+/// The globs that could stand for a file. For `tests/a/b.rs`: itself, `tests/a/**/*.rs` and
+/// `tests/**/*.rs`. A glob is offered only if it matches files of the same kind.
 fn globs_for(file: &PastFile) -> Vec<Followers> {
     if file.kind == Kind::Source || !is_plain(&file.path) {
         return Vec::new();
@@ -201,7 +201,8 @@ pub(super) fn propose(
     grouped(&worthiest(&links.collect::<Vec<_>>(), &needs, MAX_OPENED * all_rewrites), &needs)
 }
 
-/// `budget` is how many rewritten tests the chosen links may let in by chance.
+/// Picks the links of highest worth, one at a time. `budget` is how many rewritten tests they may
+/// let in by chance.
 fn worthiest<'l, 'a>(links: &'l [Link<'a>], needs: &[Need], mut budget: f64) -> Vec<&'l Link<'a>> {
     let mut unmet: Vec<_> = needs.iter().map(|need| need.weight).collect();
     let mut chosen = Vec::new();
@@ -228,7 +229,7 @@ fn worthiest<'l, 'a>(links: &'l [Link<'a>], needs: &[Need], mut budget: f64) -> 
     chosen
 }
 
-/// One mapping for the links of the same files, and then one for all files with the same owners.
+/// Merges the links that have the same files, and then the mappings that have the same owners.
 fn grouped(links: &[&Link], needs: &[Need]) -> Vec<Proposal> {
     let mut by_files = BTreeMap::<&Followers, Vec<&Link>>::new();
     for link in links {

@@ -10,13 +10,13 @@ use crate::scope::Scope;
 
 /// How many rewritten tests are tried under another commit's scope.
 const MAX_REWRITES: usize = 200;
-/// How far that commit lies from theirs: far enough to be other work, in much the same tree.
+/// How many commits away the other commit is: enough to be unrelated work, in a similar tree.
 const APART: usize = 75;
 
 /// What a policy makes of one commit.
 #[derive(Clone)]
 pub(super) enum Outcome {
-    /// The places, among the commit's files, of those that did not travel. With none it passes.
+    /// The indices of the commit's files that did not travel. If there are none, it passes.
     Exceeded(Vec<usize>),
     /// The ceiling stops it, which no mapping changes.
     Ceiling,
@@ -79,7 +79,7 @@ fn under_scope_of<T>(commit: &PastCommit, policy: &Policy, ask: impl FnOnce(&Jud
     ask(&Judge::new(policy, Some(fire), Case::Sensitive))
 }
 
-/// Only paths count towards the ceiling here: to search every line would take far longer.
+/// Judges `commit` under a scope of its own sources. Rules on lines are skipped as too slow.
 pub(super) fn replay(repo: &Repo, policy: &Policy, commit: &PastCommit) -> Outcome {
     under_scope_of(commit, policy, |judge| {
         if commit.files.iter().any(|file| judge.overrules(&file.delta.path).is_some()) {
