@@ -18,7 +18,7 @@ pub const ARMED: &str = "armed";
 /// The name of the checkpoint from before a session's first change.
 pub const SESSION: &str = "session";
 
-/// How many checkpoints a work tree keeps of those that were asked for, and of the automatic ones.
+/// How many checkpoints a work tree keeps. Requested and automatic ones are counted separately.
 const MOST_KEPT: usize = 200;
 const MOST_SESSIONS: usize = 20;
 
@@ -134,7 +134,7 @@ impl Saves<'_> {
         let dropped = all.drop_oldest_like(&checkpoint);
         self.records().save(&all)?;
         if let Some(dropped) = dropped {
-            // What cannot be cleared away only takes up space.
+            // A failure here only wastes disk space.
             self.clear_away(&dropped).ok();
         }
         Ok(checkpoint)
@@ -148,7 +148,7 @@ impl Saves<'_> {
         manifest.with_context(|| format!("the manifest of {:?} is gone", checkpoint.name))
     }
 
-    /// Its manifest, once git has all of its objects again.
+    /// Returns the checkpoint's manifest, after restoring any of its objects that git has pruned.
     pub fn open(&self, checkpoint: &Checkpoint) -> anyhow::Result<Manifest> {
         let manifest = self.manifest(checkpoint)?;
         self.repo.withdraw(&manifest.objects, &self.vault())?;

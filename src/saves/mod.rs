@@ -1,9 +1,9 @@
 //! Saving files before they are replaced, and putting them back.
 //!
-//! A save is a commit with no parent, so `git show FIREGATE_HEAD:PATH` reads it, and a manifest of
-//! what a commit cannot say. Its objects also lie in the state directory, where `git gc` does not
-//! look. Secrets, very large files and other repositories never enter git: they are copied beside
-//! it.
+//! A save is a commit with no parent, so `git show FIREGATE_HEAD:PATH` reads it, plus a manifest
+//! for what a commit cannot record. Its objects are also copied to the state directory, out of
+//! reach of `git gc`. Secrets, very large files and nested repositories never enter git: they get
+//! private copies in the state directory.
 
 mod list;
 mod manifest;
@@ -25,7 +25,7 @@ use crate::store::Store;
 pub struct Saves<'a> {
     pub repo: &'a Repo,
     pub store: &'a Store,
-    /// Says what is secret.
+    /// Decides which files are secret.
     pub judge: Judge<'a>,
 }
 

@@ -22,7 +22,7 @@ pub enum Wanted {
     Absent,
     /// As git checks it out, through its filters.
     Committed(FileVersion),
-    /// These very bytes.
+    /// Byte for byte, without git's filters.
     Raw(FileVersion),
     /// A copy that stayed out of git: a file with its permissions, or another repository.
     Private(PathBuf, u32),
@@ -35,7 +35,8 @@ impl From<Option<FileVersion>> for Wanted {
 }
 
 impl Saves<'_> {
-    /// What a checkpoint has at each path that may be otherwise now. `dirty` is the present status.
+    /// The checkpoint's version of each path that may have changed since. `dirty` is the current
+    /// git status.
     pub fn contents(
         &self,
         checkpoint: &Checkpoint,
@@ -93,8 +94,8 @@ impl Saves<'_> {
         })
     }
 
-    /// Replaces whatever lies at each path, so that must have been saved. It returns the paths that
-    /// were left because a directory with other files, or a file above them, is in the way.
+    /// Overwrites each path, so the caller must save it first. Returns the paths that were skipped
+    /// because a non-empty directory is there, or a file stands where a parent directory should.
     pub fn put(&self, files: &BTreeMap<RepoPath, Wanted>) -> anyhow::Result<Vec<RepoPath>> {
         let is_file =
             |path| fs::symlink_metadata(self.on_disk(path)).is_ok_and(|found| !found.is_dir());

@@ -35,9 +35,9 @@ struct Candidate<'a> {
 }
 
 impl Saves<'_> {
-    /// Saves the work tree, of which `dirty` is what differs from `HEAD`. It leaves out ignored
-    /// files, and untracked ones that are secret, very large, unreadable or repositories. Git is
-    /// sure to keep the commit `base`.
+    /// Saves the work tree; `dirty` is what differs from `HEAD`. It leaves out ignored files, and
+    /// untracked ones that are secret, very large, unreadable or repositories. Objects of the
+    /// commit `base` need no backup, since git keeps them.
     pub fn snapshot(
         &self,
         name: Name<'_>,
@@ -66,8 +66,8 @@ impl Saves<'_> {
         Ok(Snapshot { checkpoint, manifest })
     }
 
-    /// Saves just these paths as they are on disk, whatever they hold, and that a missing one is
-    /// missing. Another repository is moved out of the work tree, since a copy could be huge.
+    /// Saves just these paths, secrets included, and records missing ones as absent. A nested
+    /// repository is moved out of the work tree, since a copy could be huge.
     pub fn files(&self, name: Name<'_>, paths: &[RepoPath]) -> anyhow::Result<Checkpoint> {
         let _held = self.store.lock("checkpoints")?;
         let head = self.repo.head()?;
