@@ -4,8 +4,8 @@ use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 
 use crate::model::{Case, Pattern, Token};
 
-/// Narrows a list down to the entries that may match, and leaves the last word to them. It is built
-/// in lower case, so that one index serves both kinds of file system.
+/// Narrows a list down to the entries that may match, which are then matched exactly. It is built
+/// in lower case, so that one index serves case-sensitive and case-insensitive file systems.
 #[derive(Debug)]
 pub struct Index {
     globs: GlobSet,

@@ -21,7 +21,7 @@ pub use tree::{Kind, Listing, Tree};
 
 use crate::model::{Case, Pattern};
 
-/// An index pays for itself only over many questions, and a hook asks one or two.
+/// An index pays for itself only over many look-ups, and a hook makes one or two.
 const QUESTIONS_BEFORE_INDEX: usize = 32;
 const ENTRIES_WORTH_INDEX: usize = 8;
 
@@ -89,8 +89,8 @@ impl Scope {
         }
     }
 
-    /// Adds `entry`, and lifts the exclusion that it names. A single file also leaves a wider
-    /// exclusion. Returns the exclusions that went.
+    /// Adds `entry`, and removes and returns the exclusions of that same path. A single file is
+    /// also exempted from a wider exclusion.
     pub fn widen(&mut self, entry: &Pattern, case: Case) -> Vec<Pattern> {
         let name = |pattern: &Pattern| {
             pattern.as_str().trim_end_matches("/**").trim_end_matches('/').to_owned()

@@ -16,7 +16,7 @@ pub enum Kind {
     Directory,
 }
 
-/// The files that an issue speaks of.
+/// The repository's files, as the scope reader sees them.
 pub trait Tree {
     /// What lies at `path`, which is relative to the root and has no `.`, `..` or empty segment.
     fn kind(&self, path: &str) -> anyhow::Result<Option<Kind>>;
@@ -67,7 +67,7 @@ impl Tree for Listing {
     }
 }
 
-/// Asks a tree on behalf of code that only weighs words. A failure is kept for [`Self::checked`].
+/// Wraps a tree so that callers need not handle errors. [`Self::checked`] reports any at the end.
 pub(super) struct Lookup<'a> {
     tree: &'a dyn Tree,
     /// The tracked files and their directories, which end in a slash, by their last name.
@@ -108,7 +108,7 @@ impl<'a> Lookup<'a> {
         self.kind(path) == Some(Kind::Directory)
     }
 
-    /// The tracked files that `end` is the last part of. For `util/` they are directories.
+    /// The tracked files whose paths end in `end`, or the directories if it ends in a slash.
     pub fn ending_in(&self, end: &str) -> Vec<Cow<'a, str>> {
         let end = composed(end);
         let namesakes = self.by_name().get(last_name(&end)).into_iter().flatten();
@@ -139,7 +139,7 @@ impl<'a> Lookup<'a> {
         })
     }
 
-    /// `outcome`, unless it rests on a question that the tree failed to answer.
+    /// `outcome`, or the tree's error if any look-up failed.
     pub fn checked<T>(&self, outcome: anyhow::Result<T>) -> anyhow::Result<T> {
         self.failure.take().map_or(outcome, Err)
     }

@@ -34,21 +34,21 @@ pub struct Footprint<'a> {
 struct Glob<'a> {
     entry: &'a Pattern,
     text: String,
-    /// What every match starts with, and what it ends with read backwards: `src/` and `st.` for
-    /// `src/*.ts`. Those of a whole path end in a NUL, so that they start no longer path.
+    /// The fixed prefix and the reversed fixed suffix: `src/` and `st.` for `src/*.ts`. Without a
+    /// wildcard both end in a NUL, so that `a.ts` is not taken for a prefix of `a.tsx`.
     ends: [String; 2],
     /// One path that it matches.
     sample: String,
 }
 
-/// The footprints of work that is under way. A question looks only at the globs that start and end
-/// as its own do, so its cost does not grow with the number of strangers.
+/// The footprints of work that is under way. A look-up visits only globs with a compatible prefix
+/// and suffix, so unrelated scopes do not slow it down.
 #[derive(Default)]
 pub struct Taken<'a> {
     /// The globs by each of their two [ends](Glob::ends).
     by_end: [BTreeMap<&'a str, Vec<Held<'a>>>; 2],
-    /// One holder of a whole directory. It is a rival of all that [is
-    /// everywhere](Footprint::is_everywhere), and those are asked about again in every wave.
+    /// Any one holder of a whole directory. It overlaps every footprint that [is
+    /// everywhere](Footprint::is_everywhere), which saves a search for those.
     directory_holder: Option<usize>,
 }
 
@@ -138,7 +138,7 @@ impl<'a> Taken<'a> {
         wanted: &'a Footprint<'a>,
     ) -> impl Iterator<Item = (&'a Pattern, Held<'a>, String)> {
         wanted.globs.iter().flat_map(move |glob| {
-            // Each list holds every rival, so the search is over when the shorter one is.
+            // Every rival is in both lists, so the search can stop when the shorter one ends.
             let in_turn = self.alike(0, glob).zip(self.alike(1, glob));
             in_turn.flat_map(<[Held; 2]>::from).filter_map(move |held| {
                 Some((glob.entry, held, shared_path(glob, held.glob, [wanted, held.footprint])?))
@@ -146,7 +146,8 @@ impl<'a> Taken<'a> {
         })
     }
 
-    /// The globs whose end on one `side` starts that of `glob`, or starts with it.
+    /// The globs whose prefix (`side` 0) or suffix (1) is compatible with that of `glob`: one
+    /// starts with the other.
     fn alike(&self, side: usize, glob: &'a Glob<'a>) -> impl Iterator<Item = Held<'a>> {
         let globs = &self.by_end[side];
         let end = glob.ends[side].as_str();
@@ -195,15 +196,15 @@ fn shared_path(ours: &Glob, theirs: &Glob, owners: [&Footprint; 2]) -> Option<St
             return is_shared.then(|| one.sample.clone());
         }
     }
-    // Only the exclusions that spoil a find join the search, so that a long list of them costs
-    // little.
+    // An exclusion joins the search only once it rules out a result, so a long list costs little.
     let mut machines = vec![Machine::new(&ours.text), Machine::new(&theirs.text)];
     loop {
         match search(&machines) {
             Search::Found(path) => match excluder(&path) {
                 Some(glob) => machines.push(Machine::new(glob)),
                 None => {
-                    // The shortest find for `*.rs` is `.rs`, which reads like a slip.
+                    // The shortest match for `*.rs` is `.rs`, which looks like a bug. Prefer
+                    // `x.rs`.
                     let named = path.replace("/.", "/x.");
                     let fits = matches(&ours.text, &named)
                         && matches(&theirs.text, &named)

@@ -1,4 +1,4 @@
-//! Finding a path that two globs share, by running both over every spelling at once.
+//! Finding a path that two globs both match, by a breadth-first search over their automata.
 
 use std::collections::{HashSet, VecDeque};
 

@@ -18,18 +18,18 @@ use crate::model::composed;
 /// BM25's usual constants: how soon more of one word stops counting, and how much length counts.
 const SATURATION: f32 = 1.2;
 const LENGTH_EFFECT: f32 = 0.75;
-/// The weights of a file's path and of its being named, beside 1 for the best content.
+/// The weights of a match in the path and of a mention in the text. The best content scores 1.
 const PATH_WEIGHT: f32 = 0.4;
 const NAMED_WEIGHT: f32 = 1.0;
 /// Tests and documents share an issue's words, but travel with the code that changes.
 const COMPANION_WEIGHT: f32 = 0.55;
-/// How far into a file a generator says that it wrote it.
+/// How many bytes at a file's start are searched for a "generated" marker.
 const HEADER: usize = 400;
 
 pub struct Ranking<'a> {
     query: Query,
     paths: Vec<&'a str>,
-    /// For each path, from 0 to 1.
+    /// How surely the text names each path, from 0 to 1.
     named: Vec<f32>,
     by_path: Vec<f32>,
 }
@@ -51,7 +51,7 @@ impl<'a> Ranking<'a> {
         &self.paths
     }
 
-    /// The indices of [`Self::paths`], those first that are the most worth reading.
+    /// The indices of [`Self::paths`], the most promising files first.
     pub fn reading_order(&self) -> Vec<usize> {
         let promise: Vec<_> = (0..self.paths.len()).map(|at| self.score(at, 0.1)).collect();
         let mut order: Vec<_> = (0..self.paths.len()).collect();
@@ -109,9 +109,9 @@ fn bm25(query: &Query, texts: &[Option<Counts>]) -> Vec<f32> {
     scores.into_iter().map(|score| score / best).collect()
 }
 
-/// How surely the text names each path. A mention goes to the files that share the most of its last
-/// names, so that `/opt/app/src/tax.ts:3` and `https://host/blob/main/src/tax.ts#L3` both find
-/// `src/tax.ts`, and is divided among them.
+/// How surely the text names each path. A mention is shared equally among the files whose paths
+/// have the longest ending in common with it. So `/opt/app/src/tax.ts:3` and
+/// `https://host/blob/main/src/tax.ts#L3` both find `src/tax.ts`.
 fn named(text: &str, paths: &[&str]) -> Vec<f32> {
     let text = percent_encoding::percent_decode_str(text).decode_utf8_lossy().replace('\\', "/");
     let words = text.split(|c: char| c.is_whitespace() || "\"'`<>:#?,;|*=".contains(c));

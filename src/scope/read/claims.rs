@@ -1,4 +1,4 @@
-//! The paths of each line, with what the lists around it add.
+//! What each line says of its paths, given its section and the list items above it.
 
 use std::collections::HashSet;
 
@@ -29,7 +29,7 @@ pub fn claims<'a>(lines: &[Line<'a>], is_plan: bool, lookup: &Lookup) -> Vec<Cla
         lines.iter().filter(is_entry).map(|line| line.part.section).collect();
     let mut claims = Vec::new();
     for section in lines.chunk_by(|a, b| a.part.section == b.part.section) {
-        // The entries that the line lies under, each with its rank.
+        // The enclosing entries, each with its `rank`.
         let mut parents: Vec<(usize, Statement)> = Vec::new();
         let mut header = Header::default();
         // The depth of the check box that the line lies in.
@@ -88,7 +88,7 @@ pub fn claims<'a>(lines: &[Line<'a>], is_plan: bool, lookup: &Lookup) -> Vec<Cla
     claims
 }
 
-/// Lower for a line that others can lie under.
+/// A line's nesting level. A line is nested under earlier lines of a lower rank.
 fn rank(line: &Line) -> usize {
     match line.block.shape {
         Shape::Heading(_) => 0,
@@ -114,7 +114,8 @@ fn governs(line: &Line, is_group: bool) -> bool {
     }
 }
 
-/// Holds a statement to what its part and the entry above it allow.
+/// Adjusts a statement to its section and its parent entry: a path listed under an excluded
+/// directory is excluded too.
 fn inherit(statement: &mut Statement, parent: Option<&Statement>, part: &Part, is_plan: bool) {
     statement.within = statement.within.take().or(parent.map(|parent| parent.path.clone()));
     statement.age = statement.age.or(part.age);

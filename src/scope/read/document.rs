@@ -13,7 +13,7 @@ use crate::model::text;
 pub const CODE: char = '\u{1}';
 /// How far to look for the ends of a word, so that a huge one costs no more than a long one.
 const WORD_REACH: usize = 256;
-/// The same for nested emphasis.
+/// How many nested inline elements are looked at, for the same reason.
 const SPAN_REACH: usize = 8;
 const TITLE_WORDS: usize = 4;
 
@@ -91,12 +91,12 @@ struct Reader {
     /// Where each open `<del>` starts in the text.
     struck: Vec<usize>,
     in_html: bool,
-    /// The open line is a title that lacks a blank line above it, so Markdown takes it into the
-    /// list before.
+    /// The current line is a title with no blank line above it, which Markdown has wrongly joined
+    /// to the list before.
     is_outdented: bool,
 }
 
-/// An open inline element, by what its end does to the text since `start`.
+/// An open inline element: where its text starts, and what to do with that text when it closes.
 struct Span {
     start: usize,
     end: SpanEnd,
@@ -265,7 +265,7 @@ impl Reader {
             _ if self.spans.iter().rev().take(SPAN_REACH).any(Span::needs_its_text) => {
                 self.text.push(' ')
             }
-            // The lines above an underlined heading are text that lacks a blank line after it.
+            // Markdown makes a heading of all lines above `===`. Only the last one is meant.
             Some(Shape::Heading(level)) => {
                 self.shape = Some(Shape::Paragraph);
                 self.open(Shape::Heading(level));
@@ -356,14 +356,14 @@ pub fn linked_path(text: &str, address: &str) -> Option<String> {
         .ok()?;
     let is_bare = !text.contains('/');
     let address = address.trim_start_matches("file://");
-    // A colon that no slash follows starts a line's number.
+    // An address without `:/` is a local path, perhaps with a line number (`a.ts:12`).
     let Some((_, hosted)) = address.split_once(":/") else {
         let path = address.split(':').next()?.trim_start_matches("../");
         let text = text.split(':').next()?;
         let is_other_file = text.contains('.') && !text.contains(' ') && !path.ends_with(text);
         return (is_bare && !is_other_file && path.contains(['/', '.'])).then(|| path.to_owned());
     };
-    // Another repository's address looks the same, so it only completes a name that the text gives.
+    // The URL may be another repository's, so use it only if the link text is its file name.
     let (_, path) = hosted.split_once("/blob/")?.1.split_once('/')?;
     (is_bare && path.rsplit('/').next() == Some(text)).then(|| path.to_owned())
 }

@@ -51,7 +51,7 @@ pub fn leaves(drawing: &str, unmarked: Unmarked, lookup: &Lookup) -> Vec<Stateme
         above.retain(|node| node.indent < indent);
         let is_leaf = lines.get(index + 1).is_none_or(|next| next.0 <= indent);
         let mut path = above.last().map_or_else(|| name.to_owned(), |dir| join(&dir.path, name));
-        // The top line often names the repository itself.
+        // The top line often names the repository itself, and then stands for the root.
         let holds_root = || {
             let below = lines[index + 1..].iter().take_while(|line| line.0 > indent);
             below
@@ -69,7 +69,7 @@ pub fn leaves(drawing: &str, unmarked: Unmarked, lookup: &Lookup) -> Vec<Stateme
         let remark = [vec![Token::Dash], tokens(remark, false, lookup)].concat();
         let mark = mark_on(&remark);
         let own = remark_on(&remark).or(mark.as_ref().map(|_| Stance::Grants));
-        // A changed directory does not change all that it holds, as a new one does.
+        // Files inherit "new" from their directory, but not "changed".
         let inherited = above.last().filter(|dir| dir.age == Some(Age::New));
         let stance = own.or(inherited.and_then(|dir| dir.stance));
         let age = mark.map_or(inherited.and_then(|dir| dir.age), |words| Age::of(&words));

@@ -33,8 +33,8 @@ pub struct Resolver<'a, 't> {
     is_plan: bool,
     /// The paths that the text spells out, by their last name.
     spelled: HashMap<&'a str, BTreeSet<&'a str>>,
-    /// The directories that the text writes paths from: `web/`, if its `src/cart.ts` can only be
-    /// `web/src/cart.ts`.
+    /// The directories that the text's paths are relative to: `web/`, if its `src/cart.ts` can only
+    /// be `web/src/cart.ts`.
     projects: BTreeSet<String>,
 }
 
@@ -83,14 +83,15 @@ impl<'a, 't> Resolver<'a, 't> {
         Ok(Entry { pattern: path.try_into().map_err(refusal)?, resolved })
     }
 
-    /// Where a path lies if that is not where it says. The first rule that fits decides.
+    /// The full path for a short or relative one; `None` to take it as written. The first rule that
+    /// fits decides.
     fn place(&self, statement: &Statement) -> anyhow::Result<Option<String>> {
         let Statement { path, within, beside, .. } = statement;
         let lookup = self.lookup;
         if spelling::is_elsewhere(path) {
             return Ok(self.in_other_checkout(path));
         }
-        // Under the directory that it is listed under.
+        // Try the directory that it is listed under.
         let excludes = statement.stance != Stance::Grants;
         if let Some(path) = within.as_ref().and_then(|dir| under(dir, path, excludes, lookup)) {
             return Ok(Some(path));
@@ -98,7 +99,7 @@ impl<'a, 't> Resolver<'a, 't> {
         if path.starts_with("./") || path == "." || is_glob(top(path)) || lookup.exists(path) {
             return Ok(None);
         }
-        // Beside the path before it, if it is there or is said to be new.
+        // Try beside the previous path: "`src/a.ts`, `b.ts`" may mean `src/b.ts`.
         let beside = beside.as_ref().filter(|_| !has_directory(path));
         let sibling = beside
             .and_then(|other| Some(join(other.trim_end_matches('/').rsplit_once('/')?.0, path)));
@@ -113,7 +114,7 @@ impl<'a, 't> Resolver<'a, 't> {
         {
             return Ok(Some(sibling));
         }
-        // Where the text spells it out, or else where the repository has it.
+        // Try a longer path with this ending, in the text or else in the repository.
         let spelled = self.spelled.get(last_name(path)).into_iter().flatten();
         let spelled = spelled.filter(|whole| whole.len() > path.len() && ends_in(whole, path));
         let mut candidates: Vec<_> = spelled.map(|whole| Cow::from(*whole)).collect();
@@ -133,7 +134,7 @@ impl<'a, 't> Resolver<'a, 't> {
         }
     }
 
-    /// The tracked paths that a path, which is not at the root, may be the end of.
+    /// The tracked paths that a shortened path may stand for: `src/tax.ts` for `tax.ts`.
     fn tracked(&self, Statement { path, age, .. }: &Statement) -> Vec<Cow<'a, str>> {
         let is_short = match age {
             _ if self.lookup.exists(path) || path.starts_with("./") => false,
@@ -149,8 +150,9 @@ impl<'a, 't> Resolver<'a, 't> {
         path.match_indices('/').any(|(at, _)| self.projects.contains(&path[..=at]))
     }
 
-    /// A new path starts at the root, unless its first directory is only in one of the text's
-    /// projects. A plan's bare name leaves the directory open, unless such files lie at the root.
+    /// Where a path that does not exist yet belongs; `None` for the root. `src/new.ts` becomes
+    /// `web/src/new.ts` if only that project has a `src/`. In a plan, `new.ts` becomes `**/new.ts`,
+    /// unless files of its kind usually lie at the root.
     fn place_new(&self, path: &str) -> Option<String> {
         if !path.contains('/') {
             let is_open = self.is_plan
@@ -172,7 +174,8 @@ impl<'a, 't> Resolver<'a, 't> {
         }
     }
 
-    /// A plan may name files by where the main work tree, or a clone of the same name, holds them.
+    /// Makes a plan's absolute path into another checkout relative: `/home/a/shop/src/x.ts` is
+    /// `src/x.ts` if the main work tree is called `shop`.
     fn in_other_checkout(&self, path: &str) -> Option<String> {
         let name = last_name(self.lookup.main_root().filter(|_| self.is_plan)?);
         let (_, inside) = path.split_once(&format!("/{name}/"))?;

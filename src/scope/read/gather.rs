@@ -62,7 +62,7 @@ pub fn gather(claims: &[Claim], is_plan: bool, lookup: &Lookup) -> anyhow::Resul
     Ok(reading)
 }
 
-/// Notes the paths that stand in a list of files and are no entries.
+/// Records the paths that appear in a list of files but were not granted, for arming to show.
 fn note<'a>(reading: &mut Reading, passed_over: impl Iterator<Item = &'a Claim<'a>>) {
     let mut seen = HashSet::new();
     for Claim { statement: Statement { path, .. }, part, .. } in passed_over {
@@ -80,15 +80,15 @@ fn note<'a>(reading: &mut Reading, passed_over: impl Iterator<Item = &'a Claim<'
             reading.mentioned.push(path.clone());
         }
     }
-    // Each of the files that a short name could mean may be granted by its whole path.
+    // An ambiguous short name needs no note if the plan grants such a file by its whole path.
     let names: HashSet<_> =
         reading.scope.include().iter().map(|entry| last_name(entry.as_str())).collect();
     reading.skipped.retain(|skipped| !reading.is_plan || !names.contains(&*skipped.name));
     reading.skipped.truncate(MAX_NOTES);
 }
 
-/// The list that a claim stands in. The least of an issue's is its scope: a quoted one may be
-/// another issue's, so it gives way to one of the same kind in the author's own words.
+/// The kind of list that a claim is in, and whether it is quoted. The lowest value becomes the
+/// issue's scope, so a quoted list, perhaps another issue's, loses to an unquoted one of its kind.
 fn source(claim: &Claim) -> Option<(Origin, bool)> {
     let Role::Lists(origin) = claim.part.role else { return None };
     Some((origin, claim.quoted))
@@ -97,13 +97,13 @@ fn source(claim: &Claim) -> Option<(Origin, bool)> {
 struct Entries<'a, 't> {
     resolver: Resolver<'a, 't>,
     is_plan: bool,
-    /// Takes the notes.
+    /// Collects the resolved and skipped names.
     reading: Reading,
 }
 
 impl Entries<'_, '_> {
-    /// Each pattern once. A bad entry stops the reading of an
-    /// issue. A plan was not written to be read so, and only loses that entry.
+    /// The claims' patterns, without duplicates. A bad entry is an error in an issue. In a plan,
+    /// which was not written as a scope, it is only skipped.
     fn of<'c>(
         &mut self,
         claims: impl Iterator<Item = &'c Claim<'c>>,
@@ -162,12 +162,12 @@ fn drop_groups(
         .collect()
 }
 
-/// A restriction gives way to what the scope lists: "reworking `src/auth/` is out" takes back
-/// neither that directory nor a file in it.
+/// Builds the scope. A restriction yields to listed entries: "reworking `src/auth/` is out"
+/// excludes neither that directory nor a file in it, if the scope lists them.
 fn scope(include: Vec<Pattern>, bans: Vec<Pattern>, mut restrictions: Vec<Pattern>) -> Scope {
     let listed: HashSet<_> = include.iter().chain(&bans).map(Pattern::as_str).collect();
-    // A single file can be spared, but a directory or a glob inside it would be lost. So there the
-    // restriction goes, unless a still wider entry would then open the rest.
+    // Only single files can be exempted from an exclusion. So drop a restriction on `a/` if `a/b/`
+    // is listed, unless a wider entry such as `**` would then open all of `a/`.
     let wide: Vec<_> = include.iter().filter(|entry| entry.single_path().is_none()).collect();
     restrictions.retain(|entry| {
         let holds = |wide: &&Pattern| {

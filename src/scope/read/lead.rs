@@ -121,7 +121,7 @@ impl<'a> Lead<'a> {
         if WORDS.edits.ends(words) {
             return false;
         }
-        // "Add a limit, as described above, to the parser in `x`" has left its citation behind.
+        // In "add a limit, as described above, to the parser in `x`", `x` is not what is cited.
         let is_left_behind = |rest: &[&str]| {
             rest.len() > 2 && self.is_place() && !WORDS.models.is_in(rest) && self.orders()
         };

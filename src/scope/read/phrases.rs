@@ -3,7 +3,7 @@
 use super::token::{Token, words_of};
 use super::words::{FOREIGN_NOT, WORDS};
 
-/// The most tokens on either side of a path that bear on it.
+/// How many tokens on either side of a path are looked at.
 pub const REACH: usize = 60;
 
 /// What a text does with a path.
@@ -46,7 +46,7 @@ pub fn only_fillers(words: &[&str]) -> bool {
     words.iter().all(|word| WORDS.fillers.has(word))
 }
 
-/// `words` from the first that says something: "create it" of "T012 [P] then we create it".
+/// `words` without the preamble: "T012 [P] then we create it" becomes "create it".
 pub fn from_opening<'a, 'w>(words: &'a [&'w str]) -> &'a [&'w str] {
     let is_preamble = |word: &&&str| {
         let is_tag = word.len() == 1 || word.contains(|c: char| c.is_ascii_digit());
@@ -56,8 +56,8 @@ pub fn from_opening<'a, 'w>(words: &'a [&'w str]) -> &'a [&'w str] {
     &words[words.iter().take_while(is_preamble).count()..]
 }
 
-/// What follows "do not touch", "no changes" and their like. "Do not delete `x`" leaves `x` open to
-/// edits, so there the verb stays in what follows.
+/// The words after "do not touch", "no changes" and the like. "Do not delete `x`" still allows
+/// edits, so there the verb is kept in the result.
 pub fn forbidden<'a, 'w>(words: &'a [&'w str]) -> Option<&'a [&'w str]> {
     (0..words.len()).filter(|at| WORDS.negations.has(words[*at])).find_map(|at| {
         let fillers = words[at + 1..].iter().take_while(|word| WORDS.fillers.has(word)).count();
@@ -119,13 +119,13 @@ fn remarks(after: &[Token]) -> Vec<Vec<&str>> {
 pub fn remark_on(after: &[Token]) -> Option<Stance> {
     let is_attached = after.first().is_some_and(|token| token.word().is_some());
     remarks(after).iter().enumerate().find_map(|(index, words)| {
-        // A sentence that goes on from the path may have a tail: "stays as it is during the move".
+        // A ban right after the path may have a tail: "`x` stays as it is during the move".
         let is_tail = |word: &&str| WORDS.links.has(word) || matches!(*word, "during" | "without");
         let mut tails =
             (2..words.len()).filter(|at| index == 0 && is_attached && is_tail(&words[*at]));
         let bans = is_ban(words) || tails.any(|at| is_ban(&words[..at]));
         let is_work = words[0] == "make" || (words.contains(&"now") && !words.contains(&"for"));
-        // "Except these files" takes something out of the path, not the path out of the scope.
+        // "`src/`, except these files" excludes a part of `src/`, not `src/` itself.
         let takes_object = |word: &&str| match WORDS.filters.has(word) {
             true => words.len() > 1,
             false => WORDS.exceptions.has(word),

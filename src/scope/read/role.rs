@@ -1,4 +1,4 @@
-//! What a title makes of the lines under it.
+//! The role that a title gives to the lines under it.
 
 use super::phrases::{from_opening, only_fillers, writes};
 use super::reading::Origin;
@@ -11,17 +11,17 @@ pub enum Role {
     /// A list of files to write.
     Lists(Origin),
     Excludes,
-    /// A part of a list whose title may mean anything. It grants nothing, and arming says so.
+    /// A part of a list under a title that is not understood. It grants nothing; arming says so.
     Unread,
     /// Background and references, where only a plain order not to touch a path counts.
     Aside,
     /// The changes and steps of a plan.
     Work,
-    /// The rest. In an issue it is as an aside.
+    /// Everything else. In an issue it is treated like `Aside`.
     Talks,
 }
 
-/// A title where it stands.
+/// A title with its context.
 pub struct Opening<'a> {
     pub title: &'a Title<'a>,
     pub topic: Topic,
@@ -30,7 +30,7 @@ pub struct Opening<'a> {
     pub around: Role,
     pub leads_list: bool,
     pub is_first: bool,
-    /// It stands under the very title "Scope".
+    /// It is under a title that is exactly "Scope" or "In scope".
     pub is_in_scope: bool,
 }
 
@@ -54,14 +54,14 @@ impl Opening<'_> {
             Topic::KeyFiles if is_heading || around != Role::Aside => Role::Lists(Origin::Section),
             _ if around == Role::Aside => around,
             Topic::Ban if is_in_list || (is_plan && is_over_lines) => Role::Excludes,
-            // The first heading is the text's name, and says nothing of what follows.
+            // The first heading is the document's title, and says nothing of what follows.
             _ if title.level == 1 && self.is_first && words.len() > 1 => Role::Talks,
             Topic::Talk if !is_in_list => Role::Talks,
             Topic::Aside | Topic::Ban | Topic::Talk => Role::Aside,
             _ if self.only_cites() => Role::Aside,
             Topic::Work if !is_in_list => Role::Work,
             _ if !is_in_list || !is_over_lines || !title.rest.is_empty() => around,
-            // What is left divides a list of files.
+            // Any other title is a subheading inside a list of files.
             _ if self.is_doubtful() => Role::Unread,
             _ if self.names_a_part(lookup) => around,
             // A plan groups its files under any name.

@@ -29,7 +29,7 @@ pub struct Part<'a> {
     pub unmarked: Unmarked,
     level: usize,
     topic: Topic,
-    /// For a label: whether it has had its entries, so that only more of the same can follow.
+    /// For a label: what kind of content has followed it. Only more of that kind can follow.
     filled: Filled,
 }
 
@@ -59,7 +59,7 @@ pub struct Line<'a> {
     pub block: &'a Block,
     /// Empty for a table's row and a drawn tree.
     pub tokens: Vec<Token>,
-    /// It carries on from a title, so it is an entry whatever its block is.
+    /// It is on a title's line or in a code block or table, so it counts as an entry, not as prose.
     pub is_titled: bool,
 }
 
@@ -112,7 +112,8 @@ impl<'a> Walker<'a, '_> {
         self.parts.last().copied().unwrap_or(WHOLE_TEXT)
     }
 
-    /// Whether every line here is read. Inside a scope even a note counts, for its bans.
+    /// Whether every line here is read, rather than only "do not ..." sentences. Inside a list of
+    /// files even notes are read, since they may forbid a path.
     fn reads_all(&self) -> bool {
         let is_idle = |role| role == Role::Aside || (role == Role::Talks && !self.titles.is_plan);
         !is_idle(self.part().role)
@@ -258,8 +259,8 @@ impl<'a> Walker<'a, '_> {
         self.push(block, tokens, true);
     }
 
-    /// A bold line ends the bold section before it, unless it names a part of that section. Inside
-    /// a scope, only a line that speaks of work ends the exclusions.
+    /// Closes the previous bold section, unless the new bold line is a subheading of it
+    /// ("Backend"). Exclusions inside a scope end only at a line that speaks of work.
     fn divide(&mut self, topic: Topic, words: &[&str]) {
         let Some(at) = self.parts.iter().position(|part| part.level == BOLD_LEVEL) else {
             return self.close_from(BOLD_LEVEL);
@@ -326,7 +327,7 @@ impl<'a> Walker<'a, '_> {
     }
 }
 
-/// Whether a title is one of a list of files, be they in or out.
+/// Whether the title announces a list of files, included or excluded.
 fn is_named(topic: Topic) -> bool {
     matches!(topic, Topic::Scope | Topic::Files | Topic::KeyFiles | Topic::OutOfScope)
 }
@@ -349,7 +350,7 @@ fn joint(above: &Line, block: &Block, tokens: &[Token]) -> Option<Vec<Token>> {
     if goes_on { Some(Vec::new()) } else { is_labelled.then(|| vec![Token::Stop]) }
 }
 
-/// A line of a `files` block without its bullet, and with its back-ticks as a code span's.
+/// A line of a `files` block without its bullet, and with back-ticks turned into `CODE` marks.
 fn listed(line: &str) -> String {
     let (first, rest) = line.split_once(' ').unwrap_or(("", line));
     let is_number =

@@ -9,14 +9,14 @@ use super::spelling::{is_file_like, join};
 use super::token::{Token, words_of};
 use super::words::WORDS;
 
-/// Where a line stands, which decides how plainly it must say that its subject is written.
+/// The context of a line, which decides how explicit it must be to grant its path.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Voice {
     /// An item of a list of files. Being there is enough: "The retries in `x`".
     Entry,
-    /// A plan's check box. It must name a place, and not only look: "A test for it in `x`".
+    /// A plan's check box. It grants a path where work happens: "A test for it in `x`".
     Task,
-    /// A line of a plan's changes. It must set the path off: "`x`: retries", "Retries (`x`)".
+    /// A line of a plan's changes. The path must stand apart: "`x`: retries", "Retries (`x`)".
     Change,
     /// Prose beside a list of files. It needs a word of writing: "This also touches `x`".
     Prose,
@@ -85,7 +85,7 @@ struct Line {
     voice: Voice,
     is_plan: bool,
     found: Vec<Statement>,
-    /// The latest path of its subject.
+    /// The last path so far that belongs to the line's subject.
     subject: Option<String>,
     /// Where in `found` the current list starts. A remark after a list is about all of it.
     list_start: usize,
@@ -95,7 +95,7 @@ struct Line {
     /// It is past the dash or colon that follows its subject.
     in_remark: bool,
     is_move: bool,
-    /// The sentence has ordered an earlier path written.
+    /// This sentence has already given an order to write a path.
     in_order: bool,
 }
 
@@ -268,8 +268,9 @@ impl Line {
         }
     }
 
-    /// Whether a later path is more of the subject. In a remark, "add `x`" may be what the subject
-    /// will hold, so there it takes "also update `x`" or a label such as "docs: `x`".
+    /// Whether a later path is granted along with the subject. In a remark, "add `x`" may describe
+    /// the subject's new content, so there it takes "also update `x`" or a label such as "docs:
+    /// `x`".
     fn goes_on(&self, lead: &Lead, cue: Cue) -> bool {
         let is_aside = self.in_remark || self.parentheses > 0 || self.voice == Voice::Remark;
         match cue {
@@ -283,8 +284,7 @@ impl Line {
         }
     }
 
-    /// Under "Out of scope", a path alone is excluded, and "rewriting `x`" rules out less than
-    /// that.
+    /// The stance under "Out of scope": a path alone is excluded, and "rewriting `x`" restricted.
     fn stance_in_exclusion(&self, lead: &Lead, cue: Cue, after: &[Token]) -> Stance {
         let is_any_edit = |word: &&str| WORDS.edits.has(word) && !word.starts_with("re");
         let is_whole = lead.sentence.iter().all(|word| only_fillers(&[word]) || is_any_edit(word));
@@ -323,7 +323,7 @@ fn stands_alone(after: &[Token]) -> bool {
     after.first().is_none_or(|token| token.ends_clause() || token.joins())
 }
 
-/// `gap` less the remarks that close in it.
+/// `gap` without its complete parenthesised remarks.
 fn without_parentheses(gap: &[Token]) -> Vec<Token> {
     let mut kept = Vec::new();
     for token in gap {

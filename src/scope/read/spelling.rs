@@ -17,8 +17,8 @@ pub enum Likeness {
     Sure,
 }
 
-/// `word` with slashes for back-slashes, and without a line number, an anchor or the repository's
-/// root.
+/// `word` with slashes for back-slashes, and without a line number or an anchor. An absolute path
+/// into the repository becomes `./...`.
 pub fn clean(word: &str, lookup: &Lookup) -> String {
     if (lookup.exists(word) && !word.starts_with("./")) || Pattern::is_spelled_out(word) {
         return word.to_owned();
@@ -46,7 +46,7 @@ pub fn clean(word: &str, lookup: &Lookup) -> String {
     }
 }
 
-/// Tells the back-slash of `src\_app` from that of `my\_file.py`.
+/// Turns Windows separators (`src\_app`) into slashes, and drops Markdown escapes (`my\_file.py`).
 fn with_slashes(word: &str, lookup: &Lookup) -> String {
     let mut parts = word.split('\\');
     let mut path = parts.next().unwrap_or_default().to_owned();

@@ -13,7 +13,8 @@ use crate::scope::tree::Lookup;
 pub struct Header(Vec<Vec<String>>);
 
 impl Header {
-    /// Markdown needs a header, so a table without one has its first entry there.
+    /// Reads a table's first row. Markdown requires a header, so the row may really be an entry,
+    /// and the header is then empty.
     pub fn of(cells: &[String], lookup: &Lookup) -> Self {
         let is_entry = |cell: &String| {
             matches!(
@@ -40,8 +41,8 @@ impl Header {
             .any(|word| writes(word) || matches!(*word, "scope" | "action" | "fix"))
     }
 
-    /// A row's entries are in the columns headed as paths, or else in its first cell that has one.
-    /// Outside a list of files, the table must be one of changes, or the row marked as one.
+    /// The paths in the columns headed "File" or the like, or else in the first cell that has one.
+    /// Outside a list of files, they are granted only if the table or the row speaks of a change.
     pub fn row(&self, cells: &[String], voice: Voice, lookup: &Lookup) -> Vec<Statement> {
         let cells: Vec<_> = cells.iter().map(|cell| tokens(cell, false, lookup)).collect();
         let (banned, open): (Vec<_>, Vec<_>) = (0..cells.len())

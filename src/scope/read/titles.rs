@@ -8,7 +8,7 @@ use crate::policy::settings::ScopeSettings;
 
 const MAX_TITLE: usize = 120;
 
-/// The levels below the six of headings.
+/// Titles that are not headings get the levels after Markdown's six.
 pub const FOLD_LEVEL: usize = 7;
 pub const BOLD_LEVEL: usize = 8;
 pub const LABEL_LEVEL: usize = 9;
@@ -133,7 +133,7 @@ impl Titles {
         let is_label = title.level >= BOLD_LEVEL && title.has_colon;
         match words[..] {
             [] => Topic::Other,
-            // Which of the items are in and which are out is for the labels below to say.
+            // "Scope / Out of scope": the labels below say which items are which.
             _ if is_named && is_out => Topic::Aside,
             _ if is_out || (lists && bans(&remark)) => Topic::OutOfScope,
             _ if lists && (is_aside(&remark) || WORDS.uses.is_in(&remark)) => Topic::Aside,
@@ -156,8 +156,8 @@ impl Titles {
         }
     }
 
-    /// Whether `words` are one of the everyday names for a list of files to write. They are
-    /// variants of "Files", so they count while the configured titles hold that.
+    /// Whether `words` are an everyday variant of "Files", such as "Files to change". Variants
+    /// count only while "Files" is among the configured titles.
     fn lists_files(&self, words: &[&str]) -> bool {
         let says_which = |word: &&str| {
             writes(word) || WORDS.list_words.has(word) || (self.is_plan && WORDS.parts.has(word))

@@ -17,7 +17,7 @@ pub enum Token {
 }
 
 impl Token {
-    /// Stands for code that is no path, which is never part of the sentence around it.
+    /// A placeholder for a code span that is not a path, so its words are not read as prose.
     pub fn code() -> Self {
         Self::Word("`".into())
     }

@@ -29,7 +29,7 @@ fn entry(typed: &str, here: &str, lookup: &Lookup) -> anyhow::Result<Entry> {
         return Err(Refusal::usage("a path is empty: name a file, a directory or a glob"));
     }
     let resolve = |path: String, within: Option<&str>| {
-        // A path with a directory means what it says, as that of a new file does.
+        // Marked as new, so that `a/b.ts` is not taken for the end of a longer path.
         let statement = Statement::granting(path, Some(Age::New));
         let statement = Statement { within: within.map(|dir| format!("{dir}/")), ..statement };
         Resolver::new([].into_iter(), false, lookup).entry(&statement)

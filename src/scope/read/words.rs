@@ -1,5 +1,5 @@
-//! The word lists of `policies/wordings/`, and text in the form that they are written in. Each file
-//! is parsed when it is first needed, so a hook never does it.
+//! The word lists of `policies/wordings/`, and splitting text into words to match them. Each file
+//! is parsed on first use, so a hook never pays for it.
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::LazyLock;
@@ -143,7 +143,7 @@ pub fn translated(mut words: &[&str]) -> Vec<String> {
     english
 }
 
-/// Text as the lists spell it.
+/// `text` as lower-case English words, ready to match against the lists.
 pub fn plain_words(text: &str) -> Vec<String> {
     translated(&borrowed(&split(text)))
 }
