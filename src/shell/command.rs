@@ -1,5 +1,5 @@
-//! The seam between bash, which finds and expands commands, and the programs, which say what each
-//! does.
+//! The interface between the bash interpreter, which finds and expands commands, and the programs'
+//! descriptions, which say what each does.
 
 use std::path::{Path, PathBuf};
 
@@ -16,19 +16,19 @@ pub enum Stream {
     Idle,
     /// Exactly this: a here-document, or what `echo` prints.
     Text(String),
-    /// A here-document whose unresolved parts stand as they were typed.
+    /// A here-document with unknown parts, which are left as typed.
     Template(String),
     /// The content of this file.
     File(PathBuf),
     /// Something fetched from the network, however it was filtered on the way.
     Download,
-    /// What a decoder makes of text that is not known.
+    /// The output of a decoder such as `base64 -d`, whose input is not known.
     Decoded,
     /// The processes of a whole runtime, as `pgrep node` lists them.
     Runtimes,
     /// The names that this `find` prints. The disk is walked only if they are asked for.
     Found(Box<Command>, Listing),
-    /// Names of files in places that the command which printed them was judged for looking at.
+    /// A list of file names, as `grep -l` prints. The look-up itself has already been judged.
     Names(Listing),
 }
 
@@ -97,14 +97,14 @@ pub trait Shell {
     /// -c`, an alias that starts with `!`). `args` are `$0`, `$1` and so on.
     fn run_script(&mut self, script: &str, args: &[Word], outer: &Command) -> Stream;
 
-    /// The steps that `describe` gives in a shell of its own, which leaves no trace on this one.
+    /// Runs `describe` in a separate shell and returns its steps, without changing this shell.
     fn suspect(&mut self, describe: &mut dyn FnMut(&mut dyn Shell)) -> Vec<Step>;
 
-    /// Whether the tasks that `key` names are still to be read. Scripts may start each other in a
-    /// circle.
+    /// Whether to read the tasks named by `key`. False the second time, since tasks may call each
+    /// other in a circle.
     fn is_first_reading(&self, key: String) -> bool;
 
-    /// Counts as much work as parsing `bytes` of bash takes, and says whether more may follow.
+    /// Charges the budget for parsing `bytes`, and returns whether work may go on.
     fn spend(&self, bytes: usize) -> bool;
 
     /// Notes that `link` will be a symbolic link to `target`, or to something unknown.

@@ -61,7 +61,7 @@ pub fn describe(command: &Command, shell: &mut dyn Shell) -> Stream {
     call.output
 }
 
-/// How far a program's name can be believed.
+/// Where a program comes from, which decides how far its name can be trusted.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Origin {
     /// It is found through `PATH`, or lies where the system keeps its tools.

@@ -21,12 +21,12 @@ pub enum Head {
     Unknown,
 }
 
-/// One way that a repository may be in.
+/// One possible state of a work tree's `HEAD`.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Position {
     pub head: Head,
-    /// A revision that named `HEAD`'s commit before the script began; `None` for a commit that it
-    /// made.
+    /// A name that `HEAD`'s commit had before the script began. `None` if the script made the
+    /// commit.
     pub commit: Option<String>,
     /// The script has pushed that commit.
     pub is_pushed: bool,
@@ -39,7 +39,7 @@ pub struct State {
     /// What `git config` has set, the winning one last.
     pub settings: Rc<Vec<(String, Word)>>,
     new_branches: Rc<BTreeSet<String>>,
-    /// The branches that it has merged into another.
+    /// The branches that the script has merged into another.
     merged: Rc<BTreeSet<String>>,
     pub has_stashed: bool,
 }
@@ -102,7 +102,7 @@ impl State {
         }
     }
 
-    /// Adds the ways of `other`.
+    /// Adds the possibilities of `other`, the state on another branch of the script.
     pub fn merge(&mut self, other: &Self) {
         if self != other {
             self.has_stashed |= other.has_stashed;

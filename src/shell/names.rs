@@ -1,12 +1,12 @@
-//! Which words of a command are names, and so hold no password.
+//! Which leading words of a command are safe to log: names, which cannot be passwords.
 
 use super::table::{self, lists};
 
 /// More words than `uv run python -m app` are not needed to tell commands apart.
 const MAX_NAMES: usize = 5;
 
-/// The program, then each word that the tables know to be a subcommand, a task or a script. Nothing
-/// follows a program that they lack.
+/// The program, then each word that the tables know to be a subcommand, a task or a script:
+/// `npm run build -- x` gives `npm run build`. An unknown program gives only its own name.
 pub fn leading_names<'w>(words: impl IntoIterator<Item = &'w str>) -> Vec<&'w str> {
     let mut words = words.into_iter().skip_while(|word| word.contains('='));
     let mut names = Vec::from_iter(words.next());
@@ -19,8 +19,8 @@ pub fn leading_names<'w>(words: impl IntoIterator<Item = &'w str>) -> Vec<&'w st
     names
 }
 
-/// If `word` is a name to the entry `key`, the entry that reads the word after it. An empty key
-/// stands for none.
+/// The table entry for the word after `word`: `cargo` and `test` give `cargo test`. `None` if
+/// `word` is not a name, and an empty key if no name can follow it.
 fn key_after(key: &str, word: &str) -> Option<String> {
     if key == "-m" {
         return is_name(&word.replace('.', "-")).then(String::new);

@@ -1,4 +1,5 @@
-//! Where tools keep what an agent looks things up in. Paths in the home directory start with `~/`.
+//! Folders of reference material, such as dependencies. Paths in the home directory start with
+//! `~/`.
 
 use std::ffi::OsStr;
 

@@ -1,4 +1,4 @@
-//! What is secret by its name, and what of a secret file shows no value.
+//! Recognising secret variables by name, and output that shows a secret file's keys but no values.
 
 use bstr::ByteSlice;
 
@@ -11,8 +11,8 @@ pub fn is_secret_variable(name: &str) -> bool {
     lists::SECRET_VARIABLES.holds(&name) && !lists::PUBLIC_VARIABLES.holds(&name)
 }
 
-/// How many bytes of a line name its variable, with the `=`: 9 for `export A=1`. `None` if the
-/// line sets none, as in a key or in a value that goes on over several lines.
+/// The length of a line's `NAME=` part: 9 for `export A=1`. `None` if the line sets no variable, as
+/// inside a private key or a multi-line value.
 pub fn key_length(line: &[u8]) -> Option<usize> {
     let (key, value) = line.split_once_str("=")?;
     let name = key.trim_start_with(|c| c == '#').trim();
@@ -40,8 +40,8 @@ pub fn is_among(patterns: &[&str], argv: &[String]) -> bool {
         && !commands::is_spared("--help", argv)
 }
 
-/// Whether the command keeps only the lines that hold some plain words, none of which tells of a
-/// secret: `grep -i proxy` does, and `grep TOKEN`, `grep -v PATH` and `grep .` do not.
+/// Whether the command searches for plain words unrelated to secrets. True for `grep -i proxy`;
+/// false for `grep TOKEN`, `grep -v PATH` and `grep .`.
 pub fn is_harmless_search(argv: &[String]) -> bool {
     let Some((program, args)) = argv.split_first() else { return false };
     let (options, patterns): (Vec<_>, Vec<_>) = args.iter().partition(|arg| arg.starts_with('-'));

@@ -10,19 +10,20 @@ use crate::model::Sweep;
 pub struct Word {
     /// Its value; if that is not known, the word with its unresolved parts as they were typed.
     pub text: String,
-    /// How many leading bytes of `text` are certain, if not all are. Such a word may hold anything
-    /// after them, an option too if none is certain.
+    /// How many leading bytes of `text` are known; `None` if all are. The rest may be anything, so
+    /// with `Some(0)` the word may be an option.
     pub unknown_from: Option<usize>,
     /// An unresolved part is unquoted, so the word may become any number of words.
     pub may_split: bool,
     /// It is the output of a download (`"$(curl ...)"`), or names a pipe that carries one (`<(curl
     /// ...)`).
     pub downloaded: bool,
-    /// It is what a decoder makes of text that is not known.
+    /// It is the output of a decoder such as `base64 -d`, whose input is not known.
     pub decoded: bool,
     /// It holds the value of a variable such as `API_TOKEN`.
     pub is_secret: bool,
-    /// The files that it names one of, with its `text` then: once text is added, it names others.
+    /// The files that this word may name, with its `text` when that was recorded. The list no
+    /// longer applies once the text changes, as in `$f.bak`.
     pub listed: Option<Rc<(String, Listing)>>,
 }
 
@@ -64,7 +65,7 @@ impl Word {
         self.listed.as_deref().filter(|(text, _)| *text == self.text).map(|(_, listing)| listing)
     }
 
-    /// This word, with what `source` holds of a download or a secret.
+    /// This word, inheriting `source`'s marks: downloaded, decoded, secret.
     pub fn made_from(self, source: &Self) -> Self {
         Self {
             downloaded: self.downloaded || source.downloaded,

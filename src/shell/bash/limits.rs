@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 /// Something that a script uses up.
 #[derive(Debug, Clone, Copy)]
 pub enum Resource {
-    /// Bytes given to the parser, those of substitutions and `eval` again.
+    /// Bytes given to the parser. Substitutions and `eval` are parsed, and counted, again.
     Source,
     /// Commands followed, each round of a loop counted.
     Commands,
@@ -69,12 +69,12 @@ impl Budget {
         self.exceeded().is_none()
     }
 
-    /// Whether so little is left that loops should no longer be followed round by round.
+    /// Whether so many commands have been followed that loops should no longer be unrolled.
     pub fn is_running_low(&self) -> bool {
         self.spent[Resource::Commands as usize].get() > MAX_COMMANDS / 4
     }
 
-    /// Whether the tasks that `key` names may be read: once, and while there is room for them.
+    /// Whether to read the tasks named by `key`: only once each, and only while budget remains.
     pub fn read_tasks(&self, key: String) -> bool {
         let mut read = self.tasks.borrow_mut();
         let has_room = read.len() < MAX_TASKS && self.depth.get() < MAX_NESTING / 2;

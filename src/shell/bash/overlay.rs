@@ -20,7 +20,7 @@ pub enum Made {
     File(Stream),
     /// A new, empty directory.
     Dir,
-    /// A directory that was copied or moved here.
+    /// A directory that was copied or moved here, so its content is not known.
     Tree,
     Link(Option<PathBuf>),
     Gone,
@@ -29,11 +29,11 @@ pub enum Made {
 pub struct Overlay<'a> {
     disk: &'a dyn Facts,
     budget: &'a Budget,
-    /// Each change, and whether it was made on a way that bash may not have taken.
+    /// Each change, and whether it is on a branch that bash may not have taken.
     log: Vec<(Made, bool)>,
-    /// The latest change to each real path.
+    /// For each resolved path, the index in `log` of its latest change.
     latest: BTreeMap<PathBuf, usize>,
-    /// Some path no longer leads where it does on the disk.
+    /// The script has changed a link or a directory, so paths may resolve differently than on disk.
     reroutes: bool,
     was_unsure: Cell<bool>,
 }
@@ -61,12 +61,12 @@ impl<'a> Overlay<'a> {
         }
     }
 
-    /// Whether an answer since the last call rested on a guess.
+    /// Whether any answer since the last `take_doubt` rested on a guess.
     pub fn take_doubt(&self) -> bool {
         self.was_unsure.take()
     }
 
-    /// Records what is at `path`, whose directory is a real path.
+    /// Records what is at `path`, whose directory must already be resolved.
     pub fn note(&mut self, path: PathBuf, made: Made) {
         self.reroutes |= match made {
             Made::Link(_) | Made::Tree => true,
@@ -80,7 +80,7 @@ impl<'a> Overlay<'a> {
         self.log.push((made, false));
     }
 
-    /// `path` with its directory made real, and its last name as it is.
+    /// `path` with links resolved in its directory, but not in its last name.
     pub fn entry_path(&self, path: &Path) -> PathBuf {
         match (path.parent(), path.file_name()) {
             (Some(dir), Some(name)) => self.real_path(dir).join(name),
@@ -88,12 +88,12 @@ impl<'a> Overlay<'a> {
         }
     }
 
-    /// Rewrites a path that leads elsewhere by then than it does on the disk now.
+    /// Redirects `path` through the script's earlier changes: after `ln -s a b`, `b/x` is `a/x`.
     pub fn reroute(&self, path: &mut PathBuf, follows_link: bool) {
         if self.reroutes {
             let follows_link = follows_link || path.as_os_str().as_encoded_bytes().ends_with(b"/");
             let real = if follows_link { self.real_path(path) } else { self.entry_path(path) };
-            // The engine would follow a link that is on the disk now, but gone by then.
+            // If the script has replaced a link, the engine would still follow the one on disk.
             let mut followed = real.ancestors().skip(usize::from(!follows_link));
             self.unsure_if(followed.any(|dir| {
                 self.latest.contains_key(dir) && self.disk.kind(dir) == Some(FileKind::Link)
@@ -131,7 +131,7 @@ impl<'a> Overlay<'a> {
         after.map(|(path, _)| path).take_while(move |path| path.starts_with(dir))
     }
 
-    /// What the script has put at a real path, if it has a say in it.
+    /// What the script has put at a resolved path. `None` means that the disk has the answer.
     fn made(&self, path: &Path) -> Option<&Made> {
         let (at, index) = path.ancestors().find_map(|at| Some((at, *self.latest.get(at)?)))?;
         let (made, is_doubtful) = &self.log[index];

@@ -12,7 +12,7 @@ use crate::shell::word::Word;
 /// Whether bash can get here. Code that it cannot reach is still described.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Reach {
-    /// A test on a loop's value leaves this out in this round.
+    /// A test on the loop's variable skips this code in the current round.
     Skipped,
     Dead,
     #[default]
@@ -21,7 +21,7 @@ pub enum Reach {
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Variable {
-    /// An array's elements, a scalar's one value, or none if it is unset. One that may split
+    /// An array's elements, a scalar's one value, or none if it is unset. A word with `may_split`
     /// stands for any number of elements.
     pub values: Vec<Word>,
     pub is_exported: bool,
@@ -29,7 +29,7 @@ pub struct Variable {
     pub is_opaque: bool,
 }
 
-/// A name, and what it stood for before.
+/// A shadowed variable: its name, and its earlier value if it had one.
 pub type Hidden = (String, Option<Rc<Variable>>);
 
 /// The options that change what a script does. Each holds `None` if it may be on or off.
@@ -68,11 +68,11 @@ pub struct ShellEnv {
     pub dir: Option<PathBuf>,
     /// The stack of `pushd`, as far down as it is known.
     pub pushed: Vec<Option<PathBuf>>,
-    /// Those that the script has set or unset.
+    /// Only the variables that the script has set or unset.
     pub variables: Rc<BTreeMap<String, Rc<Variable>>>,
     /// `$1` and the rest, with the same convention as [`Variable::values`].
     pub arguments: Rc<Vec<Word>>,
-    /// Every body that a name may have, `None` among them if it may be no function.
+    /// Each name's possible bodies. `None` means that on some branch it is not a function.
     pub functions: Rc<BTreeMap<String, Vec<Option<Rc<Node>>>>>,
     pub options: Options,
     /// The host chooses the shell, or the script names zsh.
@@ -86,7 +86,7 @@ pub struct State {
     /// What has been printed so far.
     pub output: Rc<Stream>,
     pub git: git_state::State,
-    /// How many of the overlay's changes lie on the way here.
+    /// How many of the overlay's changes are sure to have happened by this point.
     pub changes: usize,
 }
 
@@ -106,7 +106,7 @@ impl Outcome {
         Self { ok: self.ok.merge(other.ok), failed: self.failed.merge(other.failed) }
     }
 
-    /// Gives back what temporary or local variables have hidden.
+    /// Restores the variables that temporary or local ones shadowed.
     pub fn uncovering(mut self, hidden: &[Hidden]) -> Self {
         for state in [&mut self.ok, &mut self.failed] {
             for (name, variable) in hidden.iter().rev() {
@@ -232,7 +232,7 @@ impl ShellEnv {
     }
 }
 
-/// Adds one more way of getting somewhere.
+/// Merges `state` into the states that have reached the same point so far.
 pub fn gather(so_far: &mut Option<State>, state: State) {
     *so_far = Some(match so_far.take() {
         Some(known) => known.merge(state),

@@ -26,7 +26,7 @@ impl Invocation<'_> {
         });
     }
 
-    /// Changes a file and keeps its substance, as a formatter or `chmod` does.
+    /// Changes a file but keeps its content in essence, as a formatter or `chmod` does.
     pub fn revise(&mut self, path: PathBuf, extent: Extent) {
         self.shell.emit(Effect::Write {
             path,
@@ -67,7 +67,7 @@ impl Invocation<'_> {
     pub fn write_into(&mut self, word: &Word) {
         let Some(dir) = self.path(word) else { return };
         let real = self.facts().real_path(&dir);
-        // At the root, names in and out of the scope are equally likely.
+        // `*` at the root would be denied, though the real names may well be in scope.
         if self.facts().repo(&real).is_some_and(|repo| repo.root() == real) {
             self.doubt(self.name, "writes files whose names are not known");
         } else {
@@ -82,7 +82,7 @@ impl Invocation<'_> {
             }
             return;
         };
-        // Without recursion only an empty directory goes.
+        // Without recursion, only an empty directory can be removed.
         if self.means_dir_itself(word, &path) {
             return self.shell.emit(Effect::List(path));
         }
@@ -90,8 +90,8 @@ impl Invocation<'_> {
         self.shell.emit(Effect::Delete { path, extent, moved: false });
     }
 
-    /// Whether `word` is a directory of the project without its content, of which git tracks
-    /// nothing. A hidden one does not count, since it may hold guards.
+    /// Whether `word` means only a project directory itself, not its content. Git does not track
+    /// that. Hidden directories do not count, since they may hold hooks or settings.
     pub fn means_dir_itself(&self, word: &Word, path: &Path) -> bool {
         let is_hidden = |path: &Path| {
             path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))

@@ -17,7 +17,7 @@ pub fn describe(call: &mut Invocation, argv: &[String], arguments: &[Word]) {
     }
 }
 
-/// Each file that stands before the first remote address is sent. One after it is a download's.
+/// Files before the first remote address are uploaded. One after it is a download's target.
 fn upload(call: &mut Invocation, arguments: &[Word]) {
     let args = Syntax::new(option_lists::UPLOADER_OWN).read(arguments);
     let excluded: Vec<_> = args.values("--exclude").map(|word| word.text.clone()).collect();

@@ -6,7 +6,7 @@ use crate::model::{Act, Effect, Extent, Heed, Step};
 use crate::shell::command::{Command, Stream};
 use crate::shell::word::{Word, joined};
 
-/// Of what `words` do, only the acts that need no knowledge of the disk are judged.
+/// Judges the remote command `words`, only for acts that need no knowledge of the disk.
 pub fn run(call: &mut Invocation, words: &[Word]) {
     let command =
         Command { dir: None, env: Vec::new(), stdin: call.stdin(), ..call.inner(words.to_vec()) };
@@ -19,7 +19,7 @@ pub fn run(call: &mut Invocation, words: &[Word]) {
             step.effect = Effect::Act(Act::DestroyResource);
         }
     }
-    // It stands among the call's own steps, so that a later `grep NAME` can narrow it.
+    // Record it as the call's own step, so that a later `| grep NAME` can cancel it.
     if steps.iter().any(|step| step.effect == Effect::Act(Act::ShowEnvironment)) {
         call.act(Act::ShowEnvironment);
     }

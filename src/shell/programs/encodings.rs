@@ -26,10 +26,10 @@ pub fn unescape(text: &str) -> Option<String> {
     Some(plain)
 }
 
-/// The ASCII character whose number the next digits give, of which there may be `most`.
+/// Reads up to `most` digits as the code of an ASCII character.
 fn ascii(chars: &mut Peekable<Chars<'_>>, radix: u32, most: usize) -> Option<char> {
     let digits: String = (0..most).map_while(|_| chars.next_if(|c| c.is_digit(radix))).collect();
-    // A `%` that an escape makes is no start of a conversion, as it would be taken for here.
+    // Refuse an escaped `%`: our `printf` would mistake it for the start of a conversion.
     char::from_u32(u32::from_str_radix(&digits, radix).ok()?).filter(|c| c.is_ascii() && *c != '%')
 }
 

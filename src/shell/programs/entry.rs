@@ -56,8 +56,7 @@ pub fn describe(
         .filter(|_| !entry.after_dashes.is_empty());
     let own = own.map(|dashes| syntax.read(&words[..dashes]).operands.len());
     let handed_on = args.operands.split_off(own.unwrap_or(usize::MAX).min(args.operands.len()));
-    // The options that a script takes do not hold before its name: `npm run -g deploy` runs
-    // `deploy`.
+    // Before a script's name, its own options do not apply: `npm run -g deploy` runs `deploy`.
     if entry.forwards && entry.operands.starts_with("task") {
         let before = Syntax::new(inherited.options()).until_operand().read(words);
         if before.operands.first() != args.operands.first() {
@@ -159,7 +158,7 @@ fn is_query(entry: &Program, words: &[Word]) -> bool {
     queries.any(|query| word.known() == Some(query))
 }
 
-/// `words` without a `--` that only forwards, and with `tar`'s dashless cluster spelled out.
+/// `words` without a `--` that only forwards arguments, and with `tar xf a` as `tar -x -f a`.
 fn normalised<'w>(entry: &Program, syntax: Syntax, words: &'w [Word]) -> Cow<'w, [Word]> {
     if entry.forwards {
         return words.iter().filter(|word| word.known() != Some("--")).cloned().collect();

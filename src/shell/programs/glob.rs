@@ -12,7 +12,8 @@ pub fn matches(glob: &str, text: &str) -> bool {
     Regex::new(&format!("(?s)^(?:{})$", to_regex(glob))).is_ok_and(|regex| regex.is_match(text))
 }
 
-/// Whether one of `globs` matches some whole names in a row of `path`, as `tar --exclude` asks.
+/// Whether one of `globs` matches a run of whole names in `path`, as for `tar --exclude`: `b/c`
+/// matches `a/b/c/d`.
 pub fn excludes(globs: &[String], path: &str) -> bool {
     let starts = || [0].into_iter().chain(path.match_indices('/').map(|(at, _)| at + 1));
     let ends = || path.match_indices('/').map(|(at, _)| at).chain([path.len()]);

@@ -32,7 +32,7 @@ pub struct Invocation<'a> {
     pub depth: usize,
     /// It was told to download what is missing without asking.
     pub downloads: bool,
-    /// What this program may do where its words are in doubt.
+    /// The kind of doubt to record for this program's unknown words.
     pub doubts: Doubt,
 }
 
@@ -73,7 +73,7 @@ impl<'a> Invocation<'a> {
         self.shell.emit(Effect::Unknown(self.doubts, format!("`{}` {why}", text::clip(word, 80))));
     }
 
-    /// As [`Self::doubt`], where confining the command would not settle it.
+    /// As [`Self::doubt`], for a risk that confining the command would not remove.
     pub fn doubt_beyond(&mut self, word: &str, why: &str) {
         self.doubts = Doubt::Beyond;
         self.doubt(word, why);
@@ -85,7 +85,7 @@ impl<'a> Invocation<'a> {
         self.shell.emit(Effect::Unconfinable);
     }
 
-    /// Notes that the command is at least as little known as `kind`.
+    /// Raises the command's kind to at least `kind`.
     pub fn raise(&mut self, kind: RunKind) {
         self.kind = self.kind.max(kind);
     }
@@ -109,13 +109,13 @@ impl<'a> Invocation<'a> {
         self.shell.suspect(&mut |shell| _ = shell.run(command.clone()))
     }
 
-    /// The command may start `words`, which can only stop it.
+    /// The command may start `words`. Their effects can stop the call, but never approve it.
     pub fn may_run(&mut self, words: Vec<Word>) {
         let steps = self.steps_of(&self.inner(words));
         self.suspects(steps, Heed::Everything);
     }
 
-    /// The command may be `words` under another name, so the rules on commands are tried on those.
+    /// The command may be `words` under another name, so command rules are tried on `words` too.
     pub fn may_be(&mut self, words: &[Word]) {
         let mut steps = self.steps_of(&self.inner(words.to_vec()));
         steps.retain(|step| matches!(step.effect, Effect::Run { .. }));
@@ -127,7 +127,8 @@ impl<'a> Invocation<'a> {
         self.may_run(vec![Word::literal("sh"), Word::literal("-c"), script.clone()]);
     }
 
-    /// Notes what was read into code that the command runs, leaving out what can stop nothing.
+    /// Records the likely `steps` of code that the command runs, less those that cannot stop a
+    /// call.
     pub fn suspects(&mut self, mut steps: Vec<Step>, heed: Heed) {
         steps.retain(|step| {
             !matches!(
@@ -171,12 +172,13 @@ impl<'a> Invocation<'a> {
         if path.is_absolute() { Some(path.to_owned()) } else { Some(self.dir.as_ref()?.join(path)) }
     }
 
-    /// As [`Self::locate`], and says so where it is not known. An empty word names nothing.
+    /// As [`Self::locate`], but withholds approval if the path is unknown. An empty word names
+    /// nothing.
     pub fn path(&mut self, word: &Word) -> Option<PathBuf> {
         let path = self.locate(word);
         if path.is_none() && word.known() != Some("") {
             self.doubt(&word.text, "is a path that cannot be resolved");
-            // It most likely lies where its known start leads, which may be outside the repository.
+            // For `/etc/$x`, judge at least a look into `/etc/`.
             let start = &word.text[..word.unknown_from.unwrap_or(0)];
             let folder = start.rfind('/').map_or(".", |at| &start[..=at]);
             if let Some(dir) = self.locate(&Word::literal(folder)).filter(|dir| !self.is_draft(dir))
@@ -244,7 +246,7 @@ impl<'a> Invocation<'a> {
         }
     }
 
-    /// Reads a file, and does nothing else with its name, so `word` may be any of a list.
+    /// Reads a file only to print it, so `word` may be a placeholder for a whole list of files.
     pub fn show(&mut self, word: &Word) {
         if self.content(word) == Stream::Download {
             self.output = Stream::Download;
@@ -264,7 +266,8 @@ impl<'a> Invocation<'a> {
         }
     }
 
-    /// Stands for a file of which only the name is known: `$DIR/.env` is a secret wherever it is.
+    /// A stand-in for a file of which only the name is known: `$DIR/.env` is a secret wherever it
+    /// is.
     fn namesake(&self, word: &Word) -> Option<PathBuf> {
         let is_plain = |name: &&str| name.chars().all(|c| c.is_alphanumeric() || "._-".contains(c));
         let name = Path::new(&word.text).file_name()?.to_str().filter(is_plain)?;
@@ -277,7 +280,7 @@ impl<'a> Invocation<'a> {
         }
     }
 
-    /// The files that `word` names one of, if it comes from a list of names.
+    /// The files that `word` may name, if it is a placeholder for a list such as `find` prints.
     pub fn listed(&self, word: &Word) -> Option<Vec<Sweep>> {
         word.listing()
             .filter(|listing| listing.dir == self.dir)
@@ -292,7 +295,7 @@ impl<'a> Invocation<'a> {
         }
     }
 
-    /// Given no file, the command prints some of its input's lines, so a list of names stays one.
+    /// Passes a list of file names through a filter, as in `find . | sort`.
     pub fn pass_names_on(&mut self) {
         if let Some(listing) =
             self.command.stdin.listing().filter(|_| self.output == Stream::Unknown)

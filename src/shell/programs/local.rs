@@ -1,7 +1,7 @@
-//! Telling local code from code that needs more than the project's files.
+//! Telling *local* code, which needs only the project's files, from *far* code, which needs more.
 //!
-//! Local code may be approved to run confined, where it has no network and no daemon. A wrong
-//! guess here opens nothing: it costs a needless prompt, or a run that fails.
+//! Local code may be approved to run confined, where it has no network and no daemon. A wrong guess
+//! here is safe: it costs a needless prompt, or a run that fails.
 
 use std::path::Path;
 
@@ -33,7 +33,8 @@ pub fn has_far_address(text: &str) -> bool {
     })
 }
 
-/// Whether code names a program, a library or a variable that confining does not tame.
+/// Whether code names something that a confined run would lack, such as the network, a secret or
+/// files in the home directory.
 fn is_far_code(call: &Invocation, code: &str) -> bool {
     let start = &code[..code.floor_char_boundary(MAX_CODE_BYTES)];
     let is_remark = |line: &&str| line.starts_with('#') || line.starts_with("//");
@@ -109,7 +110,7 @@ pub fn file(call: &mut Invocation, word: &Word) {
     code(call, is_far);
 }
 
-/// Judges the arguments of local code, which may send it elsewhere.
+/// Judges the arguments of local code, which may make it far: `deploy`, or a remote URL.
 pub fn arguments(call: &mut Invocation, words: &[Word]) {
     let is_verb =
         |word: &&Word| !word.text.starts_with('-') && !word.text.contains(['/', '.', ' ']);
@@ -119,7 +120,7 @@ pub fn arguments(call: &mut Invocation, words: &[Word]) {
     code(call, is_far);
 }
 
-/// Whether `path` is among a person's other files.
+/// Whether `path` is in the home directory, but outside the project and the temp dirs.
 fn is_foreign(call: &Invocation, path: &Path) -> bool {
     let real = call.facts().real_path(path);
     call.facts().var("HOME").is_some_and(|home| real.starts_with(home))
@@ -137,7 +138,7 @@ fn is_far_argument(call: &Invocation, word: &Word) -> bool {
 /// Local code runs in the project, or among the drafts in a temp dir.
 pub fn judge_directory(call: &mut Invocation) {
     match call.dir.clone() {
-        // Whether that is the fire's project is the engine's to say.
+        // The engine decides whether this project is the fire's.
         Some(dir) if call.is_in_project(&dir) => call.shell.emit(Effect::List(dir)),
         Some(dir) => code(call, !call.is_draft(&dir)),
         None => {}

@@ -49,8 +49,7 @@ pub struct Args<'a> {
     pub dashes: Option<usize>,
     /// Options that no entry names. Each was taken for a flag.
     pub unlisted: Vec<Word>,
-    /// A word that is not known may hold further options. One that may be an operand is among
-    /// those.
+    /// An unresolved word may hold further options. If it could be an operand, it is in `operands`.
     pub uncertain: bool,
 }
 
@@ -119,7 +118,7 @@ pub fn certain(word: &Word) -> &str {
     word.text.get(..word.unknown_from.unwrap_or(word.text.len())).unwrap_or_default()
 }
 
-/// `word` from a byte of its certain part on.
+/// `word` without its first `from` bytes, which must be known.
 pub fn tail(word: &Word, from: usize) -> Word {
     let text = word.text.get(from..).unwrap_or_default().to_owned();
     Word { text, unknown_from: word.unknown_from.map(|at| at.saturating_sub(from)), ..word.clone() }
@@ -299,7 +298,7 @@ mod tests {
          -version --json=~ -t=*",
     );
 
-    /// The reading on one line. A `$` begins the unknown part of a word.
+    /// Parses `line` and sums up the result on one line. A `$` begins the unknown part of a word.
     fn read(syntax: Syntax, line: &str) -> String {
         let word = |text: &str| Word { unknown_from: text.find('$'), ..Word::literal(text) };
         let args = syntax.read(&line.split(' ').map(word).collect::<Vec<_>>());

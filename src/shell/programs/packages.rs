@@ -18,15 +18,15 @@ pub fn run(call: &mut Invocation, entry: &Program, words: &[Word]) {
         return call.run_installed(&words);
     }
     call.connects();
-    // Under a tool's name the registry may hold a stranger's package: `biome` is not Biome. A
-    // plain `npx tsc` is spared, since that package only says how to install the real one.
+    // A tool's name may belong to a stranger's package: `biome` is not Biome. A plain `npx tsc` is
+    // exempt, since that package only says how to install the real one.
     let is_namesake =
         lists::TOOL_PACKAGES.items().any(|item| item.starts_with(&format!("{package}=")));
     let is_spared = package == "tsc" && !call.downloads && !entry.connects && version.is_none();
     let is_trusted = List(&entry.known).holds(program)
         && (!is_namesake || is_spared)
         && version.is_none_or(is_release);
-    // Any other program is unknown anyway, and a team may list it by its own name.
+    // A program without an entry is unknown anyway, and a team may list it as routine.
     if !is_trusted && table::program(program).is_some() {
         call.raise(RunKind::Opaque);
     }
@@ -41,7 +41,7 @@ fn split_version(text: &str) -> (&str, Option<&str>) {
     }
 }
 
-/// Anything else, such as `npm:other` or an address, names other code.
+/// Whether `version` is a plain release. `npm:other` or a URL would fetch different code.
 fn is_release(version: &str) -> bool {
     version == "latest" || version.chars().all(|c| c.is_ascii_digit() || ".^~".contains(c))
 }

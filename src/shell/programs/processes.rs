@@ -58,7 +58,7 @@ fn picks_user(words: &[Word]) -> bool {
     args.has("-u") && args.operands.is_empty() && !is_narrowed(words)
 }
 
-/// Whether the last search in a substitution such as `$(ps ax | grep node | cut -c1-6)` is for one.
+/// Whether a substitution lists a runtime's processes, as `$(ps ax | grep node | cut -c1-6)` does.
 fn lists_runtime(typed: &str) -> bool {
     let inner = typed.trim_matches(['$', '(', ')', '`', '"']);
     let words = shlex::split(inner).unwrap_or_default();

@@ -7,8 +7,8 @@ use crate::model::{Case, Effect, Extent, Pattern, RunKind, Sweep};
 use crate::shell::table::List;
 use crate::shell::word::Word;
 
-/// Each word is a file, a directory, Go's `dir/...`, a glob that the tool expands itself, or after
-/// a `!` what it leaves alone. `touches` are the names that it changes in a directory.
+/// Each word is a file, a directory, Go's `dir/...`, a glob that the tool expands itself, or an
+/// exclusion such as `!dist`. `touches` lists the file names that the tool changes in a directory.
 pub fn operands(call: &mut Invocation, touches: &str, words: &[Word]) {
     let (spared, words): (Vec<_>, Vec<_>) =
         words.iter().partition(|word| word.text.starts_with('!'));
@@ -58,8 +58,8 @@ fn sweep(call: &mut Invocation, sweep: Sweep) {
     call.shell.emit(Effect::Rewrite(sweep.only(move |file| Some(!spared.holds(file.real)))));
 }
 
-/// What the tool was told to leave alone. A pattern counts from its directory only, since tools
-/// differ on where else a bare name matches.
+/// The files that the tool was told to skip. Patterns are anchored at its directory, since tools
+/// differ on whether a bare name also matches deeper.
 struct Spared {
     dir: PathBuf,
     patterns: Vec<Pattern>,
@@ -68,7 +68,7 @@ struct Spared {
 impl Spared {
     fn of(call: &Invocation) -> Self {
         let dir = call.dir.as_deref().map(|dir| call.facts().real_path(dir)).unwrap_or_default();
-        // One more `!` takes a file back in.
+        // A negated exclusion re-includes files, so then no exclusion is trusted.
         let is_plain = !call.spared.iter().any(|text| text.starts_with('!'));
         let patterns = call.spared.iter().filter(|_| is_plain).filter_map(|text| text.parse().ok());
         Self { dir, patterns: patterns.collect() }

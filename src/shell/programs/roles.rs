@@ -11,7 +11,7 @@ use crate::shell::secrets;
 use crate::shell::table::{List, Program, Role, lists, named};
 use crate::shell::word::{Word, joined};
 
-/// A longer line comes from a glob, as in `chmod 777 /etc/*`.
+/// A command with more words than this probably comes from a glob, as in `chmod 777 /etc/*`.
 const MANY_WORDS: usize = 12;
 
 /// Whether the operands end in a command or a program, whose own options follow it.
@@ -77,7 +77,7 @@ impl Role {
             Self::Variable if word.text == "." => shows_environment(call),
             Self::Variable => call.raise(RunKind::Opaque),
             Self::Dotenv => {
-                // Confined, it would find a file of secrets empty.
+                // A confined command would read this file as empty.
                 call.shell.emit(Effect::Unconfinable);
                 call.list(word);
             }
@@ -107,7 +107,7 @@ impl Role {
             Self::Report => report(call, word),
             Self::Data => data(call, word),
             Self::Task if is_stdin(word) => local::file(call, word),
-            // `tox -e lint,format` names two.
+            // `tox -e lint,format` names two tasks.
             Self::Task
                 if word
                     .known()
@@ -200,7 +200,7 @@ fn task(call: &mut Invocation, entry: &Program, word: &Word) {
     let is_known = known.holds(&words.join("-"));
     let is_barred =
         words.iter().any(|word| barred.holds(word)) && !known.items().any(|item| item == word.text);
-    // `make -j 4` hands its number to `-j`.
+    // The `4` of `make -j 4` is not a task.
     let is_number = word.text.parse::<u32>().is_ok();
     if !is_name && lists::SCRIPT_NAMES.holds(&word.text) {
         local::file(call, word);

@@ -18,8 +18,8 @@ pub fn judge(call: &mut Invocation, is_vcs: bool) {
     }
 }
 
-/// An item of `harmless` is `NAME` for any value, `NAME:role` for paths, or `NAME=PATTERN` for a
-/// value whose every word matches one such item.
+/// Withholds approval unless `harmless` lists the variable. Its items are `NAME` (any value),
+/// `NAME:role` (paths) or `NAME=PATTERN` (each word of the value must match some such pattern).
 pub fn judge_one(call: &mut Invocation, harmless: List, name: &str, value: &Word) {
     let matches = |pattern: &str, text: &str| name_matches(pattern, text, Case::Sensitive);
     let mut patterns = Vec::new();
@@ -51,8 +51,8 @@ pub fn judge_one(call: &mut Invocation, harmless: List, name: &str, value: &Word
     }
 }
 
-/// A project's own `NAME=1` or `NAME=false` names no code and no file, so only its name can be a
-/// warning: `UPDATE_SNAPSHOTS=1`, `RUN_LIVE=true`.
+/// Whether the variable is a harmless switch such as `DEBUG=1`. Such a value names no code or file,
+/// so only the name can be suspect: `UPDATE_SNAPSHOTS=1`, `RUN_LIVE=true`.
 fn is_plain_switch(name: &str, value: &Word) -> bool {
     let is_switch = |text: &str| text.parse::<u32>().is_ok() || lists::SWITCH_VALUES.holds(text);
     value.known().is_some_and(is_switch)

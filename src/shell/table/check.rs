@@ -1,5 +1,5 @@
-//! Checking the program tables and filling in their lists. `build.rs` does so; the crate only tests
-//! it.
+//! Checking the program tables and expanding their lists. `build.rs` runs this; the crate includes
+//! it only for tests.
 
 use std::collections::BTreeMap;
 

@@ -18,8 +18,8 @@ pub struct Program {
     pub others: Others,
     /// The operands' roles in order. `role*` repeats, and `role+` repeats with `.` for none.
     pub operands: String,
-    /// `OPTIONS: ROLES`. The first line with one of its options given replaces `operands`; `-a+-b`
-    /// needs both.
+    /// Lines of `OPTIONS: ROLES`, such as `-i: edit*`. The first line with a given option replaces
+    /// `operands`; `-a+-b` needs both options.
     pub when: Vec<String>,
     /// The roles of the operands after `--`, if they have their own.
     pub after_dashes: String,
@@ -51,13 +51,14 @@ pub struct Program {
     pub sweeps: bool,
     /// It prints a count or a checksum of what it reads, and none of its text.
     pub sums_up: bool,
-    /// Given no file, it prints some of its input's lines, so a list of names stays one.
+    /// Given no file, it prints some of its input's lines, so a list of file names passes through.
     pub filters: bool,
     /// The scripts that have entries of their own when this interpreter runs them.
     pub scripts: String,
-    /// A line that stands for its output, where any such line would be judged the same.
+    /// A stand-in for its one line of output, where the exact text does not affect the verdict.
     pub prints: Option<String>,
-    /// The same for one argument, where it is a path that stands for the real one.
+    /// Stand-in outputs by sole argument, for a query that prints a path. `~` is the home
+    /// directory.
     pub answers: BTreeMap<String, String>,
 }
 
@@ -71,11 +72,11 @@ pub enum Kind {
     Routine,
     /// It runs the project's code, or changes its files, in ways that are not known.
     Local,
-    /// As `Inert`, but what is not listed of it may change the machine.
+    /// As `Inert`, but an unlisted argument may change the machine, so it cannot run confined.
     System,
     /// Its arguments' effects count, but it may have any others.
     Opaque,
-    /// Seen through, but never approved, even by a team's own list.
+    /// Its inner command is judged, but it is never approved, even by a team's own list.
     Privileged,
 }
 
@@ -223,13 +224,13 @@ pub enum Role {
     /// Shell code given as an argument.
     Script,
     Unknown,
-    /// This and the remaining roles take all the words that are left.
+    /// A command to run. This role and those below take all the remaining words.
     Command,
     /// A command that is looked for among the project's own tools first.
     Installed,
     /// A command that runs in a container or on another machine.
     Elsewhere,
-    /// The arguments of local code, which the command is even if there are none.
+    /// The arguments of local code. This role marks the command as local code even with no words.
     Arguments,
     /// `NAME=value` words, then a command.
     Environment,
@@ -260,7 +261,7 @@ pub enum Mark {
     Last,
     /// It skips git's hooks.
     Bypass,
-    /// Only a person gives it.
+    /// Only a person may pass this option.
     Person,
 }
 

@@ -15,7 +15,7 @@ use crate::shell::word::Word;
 
 const OPTIONS: Syntax = Syntax::new(option_lists::GH_API_OWN);
 
-/// A request's parameters, each under the outermost name that holds it.
+/// A request's parameters. Nested ones go by their outer name: `labels[]=a` is `labels`.
 pub struct Fields(Vec<(String, Word)>);
 
 impl Fields {
@@ -150,7 +150,7 @@ pub fn describe(call: &mut Invocation, words: &[Word], change: Change) -> RunKin
         change(call, &method, &segments, &fields);
         false
     };
-    // A header can name another method, and an address another host.
+    // A header can override the method, and a full URL the host.
     let is_plain = |header: &Word| lists::API_HEADERS.holds(&header.text.to_lowercase());
     let is_routine = only_reads && args.values("--header").all(is_plain) && !path.contains("//");
     if is_routine { RunKind::Inert } else { RunKind::Opaque }

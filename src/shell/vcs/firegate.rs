@@ -42,8 +42,8 @@ pub fn describe(call: &mut Invocation, words: &[Word]) -> RunKind {
     kind(call, &subcommand, &args)
 }
 
-/// The command is judged as if it stood alone. This form hides it from the user's own rules, so it
-/// earns no approval by being confined.
+/// `firegate run COMMAND` is judged as `COMMAND` alone. The wrapper hides it from the user's own
+/// deny rules, so being confined earns it no approval.
 fn run(call: &mut Invocation, words: &[Word]) -> RunKind {
     let own = words.iter().take_while(|word| word.text.starts_with('-')).count();
     let is_known = |word: &Word| lists::FIREGATE_RUN_OPTIONS.holds(&word.text);
@@ -73,7 +73,7 @@ fn kind(call: &mut Invocation, subcommand: &str, args: &Args) -> RunKind {
             return RunKind::Inert;
         }
         "scope-disarm" => control(call, Control::Disarm),
-        // The hook cannot tell one agent from another, so every agent counts as the executor.
+        // The hook cannot tell a reviewing agent from the author, so no agent may pass a review.
         "review" if args.has("--pass") => call.act(Act::PersonsDecision),
         "review" | "finish" | "start" => {}
         "approve" | "resume" => call.act(Act::SelfApproval),

@@ -35,8 +35,8 @@ impl Line {
         })
     }
 
-    /// Opening a pull request with `args` is routine on the usual host. It needs its branch in the
-    /// repository or in a fork of it, so it cannot go to a stranger's.
+    /// Opening a pull request is routine on the default host. Its branch must be in the target
+    /// repository or a fork of it, so it cannot send code to a stranger.
     pub fn opening_kind(&self, args: &Args) -> RunKind {
         let mut repos = self.repos.iter().chain(args.values("-R"));
         if repos.all(is_on_own_host) { RunKind::Routine } else { RunKind::Opaque }
@@ -69,7 +69,7 @@ pub fn check_out(call: &mut Invocation) {
 
 pub fn push(call: &mut Invocation, branch: &str, delete: bool) {
     let dir = call.dir.clone().unwrap_or_else(|| "/".into());
-    // A branch with no local one is someone else's.
+    // A remote branch with no local branch of that name is someone else's.
     let is_local = || {
         call.facts().repo(&dir).is_some_and(|repo| repo.is_commit(&format!("refs/heads/{branch}")))
     };

@@ -66,7 +66,7 @@ fn change(call: &mut Invocation, group: &str, verb: &str, args: &Args) {
             call.act(Act::PersonsDecision)
         }
         ("label", "delete") => labels(call, args.operands.first(), false),
-        // The label goes by its id, so only a person can tell whether it is a gate.
+        // The label is given by id, so only a person can tell whether it controls a gate.
         ("label", "edit") if args.has("--new-name") => call.act(Act::PersonsDecision),
         ("snippet", "create" | "new") => args.operands.iter().for_each(|file| call.read(file)),
         ("release", "create" | "upload") => {

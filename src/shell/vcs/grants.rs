@@ -1,5 +1,5 @@
-//! An agent that posts the comment with which a person grants a widening, or a quick action
-//! that has GitLab set a label.
+//! Catching an agent that approves its own work by a comment: one that widens the scope, or a
+//! GitLab quick action that sets a label.
 
 use percent_encoding::percent_decode_str;
 
@@ -8,13 +8,13 @@ use crate::shell::programs::Invocation;
 use crate::shell::table::lists;
 use crate::shell::word::Word;
 
-/// A grant opens its comment, so the start of a body is enough.
+/// A grant must start its comment, so only this much of a body is read.
 const START: usize = 4_096;
-/// A quick action may stand anywhere, and GitLab takes no longer note.
+/// A quick action may be anywhere in a note, so read up to GitLab's size limit.
 const GITLAB_NOTE: usize = 1 << 20;
 
 /// Looks at every word, at the file that a word may name (`a.md`, `body=@a.md`, `$(cat a.md)`) and
-/// at the input. One rule then covers each client's own options.
+/// at the input, so that no client's options need to be known.
 pub fn describe(call: &mut Invocation, arguments: &[Word]) {
     if !lists::POSTS_COMMENTS.holds(call.name) {
         return;

@@ -27,7 +27,7 @@ pub fn is_switched_off(name: &str, value: &Word) -> bool {
         || lists::HOOK_OFF_SWITCHES.holds(name) && !is_false && !value.text.is_empty()
 }
 
-/// Whether the variable leads firegate elsewhere than `usual`, its value for the hook.
+/// Whether the variable relocates firegate's files. `usual` is its value in the hook's environment.
 pub fn is_relocation(name: &str, value: &Word, usual: Option<String>) -> bool {
     lists::HOOK_LOCATIONS.holds(name) && usual.as_deref() != Some(&value.text)
 }

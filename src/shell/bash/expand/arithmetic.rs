@@ -16,7 +16,7 @@ impl Interpreter<'_> {
         self.evaluate(&expression)
     }
 
-    /// Bash evaluates a variable's value in turn, and runs what a subscript in it holds.
+    /// Reports commands hidden in values: with `x='a[$(cmd)]'`, bash runs `cmd` in `$((x))`.
     pub fn check_arithmetic(&mut self, expression: &Word) {
         let hides_command = |value: &Word| {
             value.known().is_some_and(|text| text.contains("$(") || text.contains('`'))
@@ -86,7 +86,7 @@ impl Interpreter<'_> {
     }
 }
 
-/// A leading zero would make it octal.
+/// Parses a plain decimal. `010` is refused, since bash reads it as octal.
 fn decimal(text: &str) -> Option<i64> {
     text.parse().ok().filter(|number: &i64| number.to_string() == text)
 }

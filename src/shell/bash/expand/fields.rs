@@ -53,7 +53,7 @@ pub struct Fields {
     splitting: Splitting,
     done: Vec<Field>,
     current: Option<Field>,
-    /// The text stands inside an expansion, and so is split like its value.
+    /// Set inside `${x:-a b}`, where even literal text is split into fields.
     pub splits_bare_text: bool,
 }
 

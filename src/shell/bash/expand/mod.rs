@@ -56,7 +56,7 @@ impl Interpreter<'_> {
         Pattern::new(&field.pattern())
     }
 
-    /// `None` if they are not known.
+    /// The characters of `$IFS`, or `None` if they are not known.
     fn field_separators(&self) -> Option<String> {
         match self.state.scope.variables.get("IFS").and_then(|variable| variable.values.first()) {
             Some(value) => value.known().map(str::to_owned),
@@ -95,8 +95,8 @@ impl Interpreter<'_> {
         }
     }
 
-    /// The directory that `text` starts with, and the rest. `is_followed` says that the word goes
-    /// on.
+    /// Expands a leading `~`, and returns it with the rest of `text`. `is_followed` says that the
+    /// word goes on after `text`.
     fn tilde<'t>(&self, text: &'t str, is_followed: bool) -> Option<(Word, &'t str)> {
         let end = text.find(['/', ':']).or((!is_followed).then_some(text.len()))?;
         let (prefix, rest) = text.split_at(end);
@@ -141,7 +141,7 @@ impl Interpreter<'_> {
         }
     }
 
-    /// The value of `$(body)`. A secret that it prints goes into the word, and no further yet.
+    /// The value of `$(body)`. A secret that it prints is not shown yet: it only marks the word.
     fn substitute(&mut self, body: &Node, typed: &str) -> Word {
         let first = self.next_step();
         let output = self.capture(body);

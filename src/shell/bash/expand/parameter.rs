@@ -8,7 +8,7 @@ use crate::shell::bash::syntax::{self, Expansion, Operator, Parameter, Part};
 use crate::shell::secrets;
 use crate::shell::word::Word;
 
-/// Operators are followed on values up to this long, as their cost can grow with its square.
+/// Longer values are left unknown, since an operator's cost can be quadratic in the length.
 const MAX_OPERAND_BYTES: usize = 1024;
 
 pub enum Expanded<'a> {
@@ -38,7 +38,7 @@ impl Interpreter<'_> {
             };
         let values = match &parameter.operator {
             Operator::Fallback { sign, has_colon, word } => {
-                // No `TMPDIR` for the hook means none for the agent.
+                // If `TMPDIR` is unset for the hook, assume that it is unset for the agent too.
                 let is_unset = parameter.name == "TMPDIR"
                     && found.is_none()
                     && self.lookup("TMPDIR").is_none();
@@ -71,7 +71,7 @@ impl Interpreter<'_> {
         Expanded::Values(values)
     }
 
-    /// All of a list, or else one element or none. `None` if nothing is known.
+    /// The whole list for `$@` or `${a[@]}`, else one element, or none if unset. `None` if unknown.
     fn select(&mut self, name: &str, index: Option<&Word>, is_list: bool) -> Option<Vec<Word>> {
         let position = index.map_or(Some(0), |index| self.evaluate(index));
         let arguments = &self.state.scope.arguments;

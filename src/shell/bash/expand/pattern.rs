@@ -35,7 +35,7 @@ const CLASSES: &[(&str, &str)] = &[
 ];
 
 impl Pattern {
-    /// `None` for the few patterns that are not followed: groups within groups, and rare classes.
+    /// `None` for the few patterns that are not supported: nested groups, and rare classes.
     pub fn new(text: &str) -> Option<Self> {
         let mut rest = Some(text).filter(|text| text.len() <= MAX_PATTERN_BYTES)?;
         Self::read(&mut rest, false)

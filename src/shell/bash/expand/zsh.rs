@@ -19,7 +19,7 @@ impl Interpreter<'_> {
         }
     }
 
-    /// zsh takes some text after a parameter for a part of it: `$files[1]`, `$file:h`.
+    /// zsh reads `$files[1]` as a subscript and `$file:h` as a modifier. Bash sees plain text.
     pub(super) fn check_after_parameter(&mut self, expansion: &Expansion, next: Option<&Part>) {
         let ExpansionKind::Parameter(parameter) = &expansion.kind else { return };
         let Some(Part::Bare(text) | Part::Quoted(text)) = next else { return };
@@ -33,7 +33,8 @@ impl Interpreter<'_> {
         }
     }
 
-    /// `fields` are what one word has become.
+    /// Checks the `fields` that one word expanded to for globs and splits that zsh treats
+    /// differently.
     pub(super) fn check_fields(&mut self, fields: &[Field]) {
         // Only bash has `shopt`, so a script that has used it is not in zsh.
         let has_groups = self.state.scope.options.get("extglob") == Some(true);

@@ -84,8 +84,8 @@ impl Interpreter<'_> {
         self.success()
     }
 
-    /// Whether `name` is a plain name. Any other could be `PATH`, or hold a subscript that runs a
-    /// command.
+    /// Whether `name` is a plain name. If not, approval is withheld: `$x` could be `PATH`, and
+    /// `a[$(cmd)]` runs a command.
     fn check_name(&mut self, name: &str) -> bool {
         if !is_name(name) {
             self.record_unknown(&format!("the variable `{name}` cannot be resolved"));

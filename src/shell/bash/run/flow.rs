@@ -32,7 +32,7 @@ impl Interpreter<'_> {
             Node::Background(body) => self.background(body),
             Node::Redirected(body, redirects) => self.redirected(redirects, |this| {
                 let outcome = this.node(body);
-                // Its last command says nothing of what the others show.
+                // `shown` describes only the last command, not the whole group.
                 this.shown = Shown::Everything;
                 outcome
             }),
@@ -97,7 +97,7 @@ impl Interpreter<'_> {
             let Outcome { ok: taken, failed: passed } =
                 if *needs_success { outcome } else { outcome.negated() };
             self.resume(taken);
-            // What follows `||` runs because something failed, which may be a switch of branch.
+            // After `git switch x ||`, the switch may not have happened.
             if !needs_success {
                 self.state.git.merge(&git_before);
             }
@@ -208,8 +208,8 @@ impl Interpreter<'_> {
         self.decided(answer)
     }
 
-    /// The outcome of a comparison. Only in a loop does its answer spare the files of the other
-    /// arm, since there it tells the rounds apart.
+    /// The outcome of a comparison. The arm not taken is still judged, except in a loop: there its
+    /// file effects are skipped, so that `[ $f = a ] && rm $f` deletes only `a`.
     pub(super) fn decided(&self, answer: Option<bool>) -> Outcome {
         let Some(answer) = answer else { return self.either_way() };
         let reach = if self.frame.loops.is_empty() { Reach::Dead } else { Reach::Skipped };

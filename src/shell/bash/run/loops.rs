@@ -79,8 +79,8 @@ impl Interpreter<'_> {
         self.resume(end);
     }
 
-    /// Follows any number of rounds. Each can only turn known things into unknown ones, so this
-    /// ends.
+    /// Repeats `round` until the state stops changing. This ends, since a round can only turn known
+    /// values into unknown ones.
     fn settle(&mut self, round: impl Fn(&mut Self)) {
         loop {
             let before = self.state.clone();
@@ -110,7 +110,7 @@ impl Interpreter<'_> {
         let target = self.frame.loops.len().saturating_sub(levels);
         let jumps = &mut self.frame.loops[target];
         gather(if is_break { &mut jumps.broken } else { &mut jumps.continued }, self.state.clone());
-        // The rest of the round is left out for this value, as is an arm whose test fails.
+        // Skip the rest of this round, like the arm of a failed test.
         self.state.reach = Reach::Skipped;
         self.either_way()
     }

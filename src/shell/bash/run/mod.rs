@@ -32,14 +32,14 @@ pub struct Interpreter<'a> {
     /// What the latest process substitution carries.
     pub pipe: Stream,
     steps: Vec<Step>,
-    /// How many of the steps the overlay has taken in.
+    /// How many of the steps have been applied to the overlay.
     noted: usize,
-    /// The command that effects are put down to.
+    /// The text of the command that new effects are attributed to.
     source: String,
     stdin: Stream,
     /// How much the latest program shows of what it reads.
     shown: Shown,
-    /// The steps that a later part of the script turned out to undo.
+    /// The indices of disclosures that a later command turned out to hide.
     withdrawn: BTreeSet<usize>,
     frame: Frame,
     jobs: Jobs,
@@ -49,23 +49,23 @@ pub struct Interpreter<'a> {
     uncalled: Vec<Rc<Node>>,
     exported_functions: Vec<String>,
     aliases: BTreeMap<String, Word>,
-    /// A program has run whose writes are not known, so the disk may hold more than it seems to.
+    /// A program with unknown writes has run, so files may exist that the overlay lacks.
     has_unseen_writes: bool,
-    /// A variable was exported, and no program has been given it yet.
+    /// A variable was exported with no program run since, so it may be meant for a later call.
     has_idle_export: bool,
     /// A download was opened on a descriptor, as in `exec 3< <(curl URL)`.
     has_open_download: bool,
-    /// It follows code for reasons to stop the call only.
+    /// This interpreter serves `Shell::suspect`: its steps can stop the call, but not approve it.
     is_suspecting: bool,
-    /// The links and contents that the command being described leaves behind.
+    /// The links and contents that the current command creates, not yet applied to the overlay.
     told: Vec<(PathBuf, Made)>,
 }
 
-/// What does not reach into a sub-shell, or out of it.
+/// State that belongs to one shell. A sub-shell gets its own.
 #[derive(Default)]
 struct Frame {
     loops: Vec<Jumps>,
-    /// How many conditions this is inside of, in which `set -e` does not count.
+    /// How many conditions enclose the current command. Inside one, `set -e` has no effect.
     conditions: usize,
     /// The state at each `exit` so far, merged.
     exited: Option<State>,
@@ -76,7 +76,7 @@ struct Frame {
 #[derive(Default, Clone, Copy)]
 struct Jobs {
     started: usize,
-    /// The commands in the foreground that wait or leave, and so slow or end a loop.
+    /// How many commands such as `wait`, `sleep` or `exit` have run, which slow or end a loop.
     pauses: usize,
     /// How many jobs the present command is inside of.
     depth: usize,
@@ -91,7 +91,7 @@ struct Jumps {
 
 struct FunctionCall {
     body: Rc<Node>,
-    /// What each local variable hides.
+    /// The outer variables that its locals shadow.
     hidden: Vec<Hidden>,
     returned: Option<State>,
     /// How many jobs the call was inside of.
@@ -136,8 +136,7 @@ impl<'a> Interpreter<'a> {
         let outcome = self.script(script);
         self.resume(outcome.either());
         self.end_shell();
-        // Some hosts keep one shell for a whole session, so what is set up here may serve a later
-        // call.
+        // Some hosts keep one shell for a whole session, so a later call may use these functions.
         while let Some(body) = self.uncalled.pop() {
             let outcome = self.call(&body, vec![Word::unknown("$@")]);
             self.resume(outcome.either());
@@ -181,7 +180,7 @@ impl<'a> Interpreter<'a> {
         });
     }
 
-    /// Goes on from `state`. What was done to the disk since may not have happened.
+    /// Continues from an earlier `state`. Disk changes made since then become uncertain.
     fn resume(&mut self, mut state: State) {
         self.overlay.doubt_after(state.changes);
         state.changes = self.overlay.changes();
@@ -197,7 +196,7 @@ impl<'a> Interpreter<'a> {
         Outcome { ok: self.state.clone(), failed: self.state.clone().at_most(Reach::Dead) }
     }
 
-    /// The outcome of a command after which bash goes on elsewhere.
+    /// The outcome of `exit` or `return`: what follows is unreachable.
     fn jumped(&mut self) -> Outcome {
         self.state.reach = self.state.reach.min(Reach::Dead);
         self.either_way()
@@ -219,7 +218,7 @@ impl<'a> Interpreter<'a> {
         }
     }
 
-    /// Follows `body`, and gives what it prints apart from the rest.
+    /// Follows `body`, and returns its output instead of adding it to the script's.
     fn divert(&mut self, body: impl FnOnce(&mut Self) -> Outcome) -> (Outcome, Stream) {
         let before = mem::replace(&mut self.state.output, Rc::new(Stream::Text(String::new())));
         let mut outcome = body(self);
@@ -269,7 +268,7 @@ impl<'a> Interpreter<'a> {
         let source = self.source.clone();
         let first = self.next_step();
         let (_, printed) = self.divert(|this| this.subshell(|this| this.node(body)));
-        // A script's `env $(cat .env) jest` loads the file, and shows it to nobody.
+        // In a package script, `env $(cat .env) jest` loads the file without showing it.
         if self.is_suspecting {
             self.conceal(self.steps_since(first), Shown::Nothing);
         }
@@ -277,7 +276,7 @@ impl<'a> Interpreter<'a> {
         printed
     }
 
-    /// Follows the commands of `>( )`, which read what is not known.
+    /// Follows the commands of `>( )`, whose input is not known.
     pub fn feed(&mut self, body: &Node) -> Stream {
         let stdin = mem::take(&mut self.stdin);
         self.capture(body);
@@ -285,7 +284,7 @@ impl<'a> Interpreter<'a> {
         Stream::Unknown
     }
 
-    /// The input for one command. What it leaves for the next is not known.
+    /// Takes the input for one command. How much is left for the next is not known.
     fn take_stdin(&mut self) -> Stream {
         if self.stdin == Stream::Idle {
             return Stream::Idle;

@@ -1,4 +1,4 @@
-//! Hands programs to their descriptions, and keeps the overlay up with what they do.
+//! Looks up what each program does, and applies its changes to the overlay.
 
 use std::mem;
 use std::ops::Range;
@@ -54,14 +54,14 @@ impl Interpreter<'_> {
             }
         };
         self.conceal(self.steps_since(first), self.shown);
-        // A wrapper's own effects come first, and those of what it ran have been noted.
+        // Skip the steps already applied, such as those of a command that a wrapper ran.
         self.note_changes(first.max(self.noted)..self.steps.len());
         self.noted = self.steps.len();
         self.report_doubt();
         printed
     }
 
-    /// The random part of the name is stood in for by the number of the step.
+    /// Models `mktemp`, with the step's number in place of the random part of the name.
     fn mktemp(&mut self, command: &Command) -> Stream {
         let args = MKTEMP.read(&command.words[1..]);
         self.record_run(&command.words, RunKind::Inert);
@@ -183,7 +183,8 @@ impl Interpreter<'_> {
         self.state.changes = self.overlay.changes();
     }
 
-    /// What a command's new entries may be other than files, going by what it copies or moves.
+    /// What a copy or a move creates, if its source is a directory or a link. `None` for plain
+    /// files.
     fn copied<'e>(&self, effects: impl Iterator<Item = &'e Effect>) -> Option<Made> {
         let mut kinds = effects.filter_map(|effect| match effect {
             Effect::Read(path)
@@ -237,7 +238,7 @@ impl Shell for Interpreter<'_> {
     }
 
     fn run(&mut self, command: Command) -> Stream {
-        // Each wrapper hands on a copy of its words, so a long chain of them must run out early.
+        // Each wrapper copies its words, so charge for them to cut `env env env ...` short.
         if command.words.is_empty()
             || !self.budget.spend(Resource::Commands, 1)
             || !self.budget.spend(Resource::Words, command.words.len())
@@ -293,7 +294,7 @@ impl Shell for Interpreter<'_> {
         apart.state.git = self.state.git.clone();
         describe(&mut apart);
         let steps = apart.into_steps();
-        // What it was unsure of must not cost the call its approval.
+        // Guesses made in suspected code must not cost the call its approval.
         self.overlay.take_doubt();
         steps
     }

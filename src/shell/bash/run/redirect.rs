@@ -73,8 +73,8 @@ impl Interpreter<'_> {
         outcome
     }
 
-    /// Narrows what a command and its redirections, the steps `opened`, disclose. `sink` is the
-    /// step that writes its output.
+    /// Narrows what a redirected command discloses: `cat .env >/dev/null` shows nothing. `opened`
+    /// are the redirections' steps, and `sink` is the step that writes the output.
     fn judge_disclosure(&mut self, opened: Range<usize>, sink: Option<usize>) {
         let own = self.steps_since(opened.end);
         let all = self.steps_since(opened.start);

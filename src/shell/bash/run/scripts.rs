@@ -28,7 +28,7 @@ impl Interpreter<'_> {
         if let Some(script) = script.known() {
             return self.script(script);
         }
-        // Its unresolved parts stand as they were typed, so what is around them can still be seen.
+        // Parse it with the unknown parts as typed, to judge at least the known commands.
         let tree = syntax::parse(&script.text, self.budget);
         if script.unknown_from > Some(0) && !matches!(tree, syntax::Node::Unparsed(_)) {
             self.capture(&tree);
@@ -69,7 +69,7 @@ impl Interpreter<'_> {
         };
         match input {
             Stream::Text(script) => self.script(&script),
-            // It only puts a folder on the path whose programs count as the known ones anyway.
+            // An activation script only adds the project's own tools to `PATH`.
             Stream::File(path) if lists::ACTIVATIONS.holds(&path.to_string_lossy()) => {
                 self.record(Effect::List(path.with_file_name("")));
                 self.either_way()

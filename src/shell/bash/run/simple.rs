@@ -60,7 +60,7 @@ impl Interpreter<'_> {
         if is_sure { self.success() } else { self.either_way() }
     }
 
-    /// Follows `body` with the variables that stand before a command.
+    /// Follows `body` with the temporary variables of `A=1 command`.
     fn with_variables(
         &mut self,
         assignments: &[Assignment],
@@ -124,7 +124,7 @@ impl Interpreter<'_> {
             | [Some("test"), Some(left), Some(sign @ ("=" | "==" | "!=")), Some(right)] => {
                 self.decided(Some((left == right) != (sign == "!=")))
             }
-            // What follows `echo &&` or `mkdir -p x &&` is as good as certain.
+            // Assume that `echo` and `mkdir -p` succeed, so what follows `&&` is certain.
             [Some("echo"), ..] | [Some("mkdir"), Some("-p"), ..] if self.is_understood(steps) => {
                 self.success()
             }
@@ -158,7 +158,7 @@ impl Interpreter<'_> {
         });
         let mut outcome = self.node(body);
         self.frame.loops = loops;
-        // Its last command says nothing of what the others show.
+        // `shown` describes only the last command, not the whole function.
         self.shown = Shown::Everything;
         if let Some(call) = self.calls.pop() {
             if let Some(returned) = call.returned {

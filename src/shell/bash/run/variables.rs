@@ -58,7 +58,7 @@ impl Interpreter<'_> {
         });
     }
 
-    /// Gives a variable some of what `source` carries.
+    /// Gives a variable an unknown value read from `source`, remembering a download or a file list.
     pub(super) fn forget_variable(&mut self, name: &str, source: &Stream) {
         let value =
             Word { downloaded: *source == Stream::Download, ..Word::unknown(format!("${name}")) };

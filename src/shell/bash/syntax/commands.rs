@@ -193,7 +193,7 @@ impl<'a> Lowering<'a> {
         self.simple(clause.span, &clause.assignments, arguments)
     }
 
-    /// The parser nests a chain to the left, one level a link. Ours is flat.
+    /// Flattens a chain: the parser gives `a && b && c` as `(a && b) && c`.
     fn chain(&mut self, last: &ast::BinaryCommand) -> Parsed<Node> {
         let is_pipe =
             |link: &ast::BinaryCommand| matches!(link.op, BinaryOp::Pipe | BinaryOp::PipeAll);

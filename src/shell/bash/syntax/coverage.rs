@@ -1,4 +1,5 @@
-//! The proof that the parser lost nothing: between the parts that were read lies only grammar.
+//! Checks that the parser dropped no command: only keywords, operators and comments may lie between
+//! the parts that were read.
 
 use std::ops::Range;
 

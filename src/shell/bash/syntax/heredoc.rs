@@ -48,8 +48,8 @@ fn is_continued(line: &str) -> bool {
         .is_some_and(|line| line.bytes().rev().take_while(|byte| *byte == b'\\').count() % 2 == 1)
 }
 
-/// `script` with its last here-document closed as the parser wants it. Bash also takes `EOF)` at
-/// the end of a substitution, and the end of the script, for the delimiter's line.
+/// `script` with its last here-document closed on a line of its own, as the parser requires. Bash
+/// also accepts `EOF)` at the end of a substitution, or no delimiter at the script's end.
 pub fn close(script: &str) -> Option<String> {
     let after = script.rsplit("<<").next().filter(|after| after.len() < script.len())?;
     let after = after.trim_start_matches(['-', ' ', '\'', '"', '\\']);

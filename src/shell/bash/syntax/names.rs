@@ -1,6 +1,6 @@
-//! Variables' names, and why a text is not read as bash.
+//! Variable names, and the result type for parsing.
 
-/// Why text is not read as bash.
+/// The error says why the text cannot be read as bash.
 pub(super) type Parsed<T> = Result<T, String>;
 
 pub fn is_name(text: &str) -> bool {

@@ -9,7 +9,7 @@ use crate::shell::bash::limits::{Budget, MAX_COMMANDS, MAX_NESTING, Resource};
 
 /// What starting a parser costs, in bytes of source.
 const START_COST: usize = 256;
-/// The parser recurses without a bound on these, so their number bounds its stack.
+/// The most `$((` in a script. The parser recurses on them without a limit of its own.
 const MAX_ARITHMETIC: usize = 1_000;
 
 pub fn parse(script: &str, budget: &Budget) -> Parsed<StmtSeq> {
@@ -37,7 +37,7 @@ pub fn parse(script: &str, budget: &Budget) -> Parsed<StmtSeq> {
     Err(cause)
 }
 
-/// A quick look that heeds no quotes. The parser takes long to find the same.
+/// A rough check that ignores quotes. The parser would take far longer to hit its own limit.
 fn nests_too_deep(script: &str) -> bool {
     let mut depth = 0_usize;
     script.as_bytes().windows(2).any(|pair| {
@@ -50,8 +50,8 @@ fn nests_too_deep(script: &str) -> bool {
     })
 }
 
-/// `script` at the same length, without what leads the parser astray. It misjudges where a word
-/// with braces ends, and would expand aliases on seeing their option.
+/// Hides what confuses the parser, keeping every offset: `a{b,c}` becomes `a%b,c%`, since it
+/// misjudges where such a word ends, and `expand_aliases` is respelled so that it expands none.
 fn masked(script: &str) -> String {
     let mut masked = script.replace("expand_aliases", "expand-aliases");
     // How many braces are open: those of `${x}` and `{fd}>`, which stay, and those of plain words.

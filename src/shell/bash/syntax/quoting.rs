@@ -27,7 +27,7 @@ pub fn backticked(text: &str, is_in_double_quotes: bool) -> String {
     script
 }
 
-/// The value of `$'text'`, unless that is no text.
+/// The value of `$'text'`. `None` if it is not UTF-8 or has an unsupported escape.
 pub fn ansi_c(mut text: &str) -> Option<String> {
     let mut bytes = Vec::new();
     while let Some((plain, escape)) = text.split_once('\\') {

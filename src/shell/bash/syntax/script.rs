@@ -7,8 +7,8 @@ use super::tree::Node;
 use super::{heredoc, parser};
 use crate::shell::bash::limits::Budget;
 
-/// Turns the parser's commands into our tree. Commands hold words and words hold commands, so the
-/// reader of words is handed this.
+/// Turns the parser's commands into our tree. Commands and words contain each other, so it is
+/// passed as a function to avoid an import cycle.
 pub type Lower = fn(&StmtSeq, &str, &Budget) -> Parsed<Node>;
 
 pub fn read(script: &str, budget: &Budget, lower: Lower) -> Node {

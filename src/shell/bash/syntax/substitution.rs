@@ -10,17 +10,17 @@ use crate::shell::bash::limits::Budget;
 
 /// The commands of a substitution, and their length with the closing `)`. `rest` follows its `(`.
 ///
-/// It ends at the one `)` that makes it a whole sub-shell, which spares a second reader of quotes,
-/// comments, `case` patterns and here-documents.
+/// Each `)` is tried in turn until the text before it parses as a sub-shell. That avoids a second
+/// parser for quotes, comments, `case` patterns and here-documents.
 pub fn read(rest: &str, budget: &Budget, lower: Lower) -> Parsed<(Node, usize)> {
     let closers = || rest.match_indices(')').map(|(at, _)| at);
     let first = closers().next().ok_or("a substitution is not closed")?;
-    // A here-document may hold thousands of them, but the one after it starts a line.
+    // A here-document may hold thousands of `)`, so first try those that start a line.
     let has_heredoc = rest[..first].contains("<<") && rest[..first].contains('\n');
     let starts_line = |at: &usize| rest[..*at].trim_end_matches([' ', '\t']).ends_with('\n');
     for end in closers().take_while(|_| has_heredoc).filter(starts_line).chain(closers()) {
-        // A sub-shell may not be empty, though a substitution may. The last `:` shows that the `)`
-        // counted.
+        // The first `:` keeps the sub-shell from being empty. The last is parsed as a command only
+        // if the `)` really closed it.
         let script = format!("(:\n{});:", &rest[..end]);
         match parse(&script, budget) {
             Ok(tree) if is_one_subshell(&tree, script.len()) => {

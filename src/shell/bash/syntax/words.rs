@@ -34,7 +34,7 @@ impl<'a> Reader<'a> {
         Self { rest: source, budget, lower }
     }
 
-    /// The whole text as one word. An operator in it means that the parser drew its bounds wrongly.
+    /// Reads the whole text as one word. An operator in it means that the parser misjudged its end.
     pub fn word(mut self) -> Parsed<Word> {
         let word = self.until(Context::Bare, " \t\n;&|<>()")?;
         match self.rest.chars().next() {
@@ -205,7 +205,7 @@ impl<'a> Reader<'a> {
                 Ok(expression) if self.eat(")") => {
                     return Ok(Some(ExpansionKind::Arithmetic(expression)));
                 }
-                // It is a substitution that starts with a sub-shell, and is read again.
+                // Not arithmetic but `$( (a) )` without the spaces. Charge for reading it again.
                 _ => self.budget.spend(Resource::Source, start.len() - self.rest.len()),
             };
             self.rest = start;

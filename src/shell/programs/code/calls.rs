@@ -112,7 +112,7 @@ pub fn invoke(
     }
 }
 
-/// A connection runs `statement`, as the database's own client would.
+/// Judges `statement` as if it were given to `sqlite3` or `psql`.
 pub fn execute(call: &mut Invocation, file: Option<&str>, statement: &Value) {
     let client = file.map_or(["psql", "-c"], |file| ["sqlite3", file]).map(Word::literal);
     call.run(&[&client[..], &[statement.word()]].concat());

@@ -23,7 +23,8 @@ const MAX_CODE_BYTES: usize = 1 << 20;
 /// How many nodes may be visited, which bounds loops inside loops.
 const BASE_VISITS: usize = 50_000;
 const VISITS_PER_BYTE: usize = 2;
-/// The parser reports after every hundred of its steps. 1 MiB of ordinary code takes about 10,000.
+/// The parser reports progress every hundred steps. 1 MiB of ordinary code takes about 10,000
+/// reports.
 const MAX_PARSER_REPORTS: usize = 20_000;
 
 /// Judges `code`, if the command is an interpreter whose language is known.
@@ -48,7 +49,7 @@ pub fn describe(call: &mut Invocation, code: &Word) {
         let visits = reader.follow(tree.root_node());
         shell.spend(visits);
     });
-    // A question about what cannot be told would come with most scripts that tidy up.
+    // Most clean-up scripts delete computed paths, so asking about those would be noise.
     steps.retain(|step| step.effect != Effect::Act(Act::DeleteUnresolved));
     call.suspects(steps, Heed::Everything);
 }

@@ -1,5 +1,5 @@
-//! Follows a tree of Python or JavaScript. The two grammars name their nodes differently, so one
-//! walk serves both.
+//! Follows a tree of Python or JavaScript. One walk serves both, by matching the node names of
+//! either grammar.
 
 use std::collections::HashMap;
 
@@ -249,7 +249,7 @@ impl<'a> Reader<'a> {
         let mut parts = Vec::new();
         for part in children(node) {
             let text = self.source(part);
-            // What the shell or the language itself fills in is not what stands here.
+            // The shell, Ruby, Perl or PHP may interpolate here, so the real text is not known.
             let is_filled = (self.code.known().is_none() || self.language == Language::Other)
                 && (text.contains(['$', '`']) || text.contains("#{"));
             parts.push(match part.kind() {
@@ -313,7 +313,8 @@ impl<'a> Reader<'a> {
             Some(list) if ["arguments", "argument_list"].contains(&list.kind()) => children(list),
             only => Vec::from_iter(only),
         };
-        // `["a", "b"].forEach(name => ...)` is a loop, and `.then(value => ...)` one of one round.
+        // `["a", "b"].forEach(name => ...)` is a loop. `.then(value => ...)` is a loop of one
+        // round.
         if let (Some(method @ ("forEach" | "map" | "then")), [callback]) = (method, &given[..])
             && let Some(parameters) = field(*callback, &["parameter", "parameters"])
         {

@@ -5,17 +5,17 @@ use std::rc::Rc;
 use crate::shell::table::{List, lists};
 use crate::shell::word::Word;
 
-/// A longer text is no path and no command, and doubling it in a loop must not fill the memory.
+/// Longer text cannot be a path or a command, and doubling it in a loop must not fill the memory.
 const MAX_TEXT_BYTES: usize = 16 << 10;
 
-/// To a shell it is a variable that is not known.
+/// The placeholder for unknown text. It reads as an unknown variable if it reaches a shell.
 const GAP: &str = "${value}";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Language {
     Python,
     JavaScript,
-    /// Ruby, Perl or PHP, of which only the calls that JavaScript would write alike are read.
+    /// Ruby, Perl or PHP. They are parsed as JavaScript, which finds calls such as `system("ls")`.
     Other,
 }
 
@@ -62,7 +62,7 @@ pub enum Value {
     /// All variables, with their values.
     Environment,
     Download,
-    /// What a decoder makes of text that is not known.
+    /// The output of a decoder such as `b64decode`, whose input is not known.
     Decoded,
     /// A connection to the SQLite database in this file, or with none to a server.
     Database(Option<Rc<str>>),
@@ -107,7 +107,7 @@ impl Value {
         }
     }
 
-    /// `parts` one after the other. What holds a secret is one.
+    /// `parts` joined end to end. If any is a secret, so is the result.
     pub fn concatenated(parts: &[Self]) -> Self {
         let length: usize = parts.iter().map(|part| part.with_gaps().len()).sum();
         let text = || parts.iter().map(Self::with_gaps).collect::<String>().into();

@@ -93,7 +93,7 @@ fn extract(call: &mut Invocation, has_destination: bool, members: &[Word]) {
     }
 }
 
-/// `gzip` and its kin replace a file with one that has a suffix more, or less.
+/// `gzip` and its kin replace `a` with `a.gz`, or the reverse.
 pub fn compress(call: &mut Invocation, args: &Args) {
     let suffix = match call.name {
         "gzip" | "gunzip" | "pigz" => ".gz",

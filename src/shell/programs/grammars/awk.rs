@@ -66,8 +66,8 @@ pub fn awk(call: &mut Invocation, args: &Args) {
     }
 }
 
-/// Collects the files and commands that a program names in plain strings, and says whether those
-/// are all.
+/// Collects the files and commands that a program names in string literals, and returns whether it
+/// can reach no others. `None` if it cannot be parsed.
 fn scan<'p>(program: &'p str, found: &mut Vec<(Role, &'p str)>) -> Option<bool> {
     let mut rest = program;
     let mut is_complete = true;

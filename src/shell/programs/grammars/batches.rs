@@ -13,7 +13,7 @@ pub fn unknown_item() -> Word {
     Word::unknown("${item}")
 }
 
-/// Any of the files in `listing`. It is taken for no option, since a list of names holds none.
+/// A placeholder for any file in `listing`. It starts with `./`, so it is not taken for an option.
 pub fn listed_item(listing: &Listing) -> Word {
     Word { unknown_from: Some(2), ..Word::literal("./${item}") }.among(Some(listing))
 }
@@ -42,8 +42,8 @@ fn filled(word: &Word, placeholder: &str, item: &Word) -> Word {
     }
 }
 
-/// Describes `template` with each item in place of `placeholder`. No item at all stands as an empty
-/// word, which names no file, so that the command's other effects still count.
+/// Describes `template` once for each item in place of `placeholder`. With no items it is described
+/// once with an empty word, so that its other effects still count.
 pub fn run_for_each(call: &mut Invocation, template: &Command, placeholder: &str, items: &[Word]) {
     let holders: Vec<_> =
         template.words.iter().filter(|word| word.text.contains(placeholder)).collect();

@@ -134,7 +134,7 @@ pub fn rename(call: &mut Invocation, args: &Args) {
             (_, None) => {}
         }
         let Some(path) = path else { continue };
-        // A secret under another name is no longer guarded.
+        // Moving counts as reading, since a renamed secret would no longer be guarded.
         if kind != Some(FileKind::Link) {
             call.shell.emit(Effect::Read(path.clone()));
         }
@@ -157,7 +157,7 @@ pub fn link(call: &mut Invocation, args: &Args) {
         if !args.has("-s") && call.content(source) == Stream::Download {
             call.shell.note_content(link.clone(), Stream::Download);
         }
-        // It replaces no directory, and without `-f` nothing at all.
+        // `ln` never replaces a directory, and without `-f` it replaces nothing.
         let is_made =
             call.facts().kind(&link).is_none_or(|kind| kind != FileKind::Dir && args.has("-f"));
         if !is_made {

@@ -30,8 +30,8 @@ pub fn sql(call: &mut Invocation, args: &Args) {
     judge(call, args, args.values("--command"), statements::sql_wipes);
 }
 
-/// A database in memory or in a temp dir is a throw-away one, and so is one that the statements
-/// themselves set up.
+/// Wiping is allowed for a throw-away database: one in memory, in a temp dir, or created by these
+/// same statements.
 pub fn sqlite(call: &mut Invocation, args: &Args) {
     let Some((file, given)) = args.operands.split_first() else { return };
     let name = file.text.trim_start_matches("file:").split('?').next().unwrap_or_default();

@@ -7,7 +7,7 @@ use crate::shell::programs::invocation::Invocation;
 use crate::shell::programs::options::Args;
 use crate::shell::word::Word;
 
-/// Text that a program multiplies is left unknown past this length.
+/// The longest output that is worked out. Anything longer counts as unknown.
 pub const MAX_OUTPUT: usize = 8 << 20;
 
 fn all_known(words: &[Word]) -> Option<Vec<&str>> {

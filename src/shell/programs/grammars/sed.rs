@@ -10,7 +10,7 @@ use crate::shell::word::Word;
 
 pub fn sed(call: &mut Invocation, args: &Args) {
     let mut operands = &args.operands[..];
-    // BSD's `-i` takes its suffix as the next word. To GNU's, beside an `-e`, that word is a file.
+    // BSD's `-i` takes its suffix as the next word. With GNU's and an `-e`, that word is a file.
     let is_file = |word: &Word| {
         args.has_any(&["-e", "-f"])
             && call.locate(word).is_some_and(|path| call.facts().kind(&path).is_some())

@@ -17,7 +17,7 @@ pub fn shell(call: &mut Invocation, args: &Args) {
     let is_unusual = !args.unlisted.is_empty()
         || args.has_any(&["-O", "--rcfile"])
         || !args.values("-o").all(is_plain);
-    // These have expansions of their own, which bash's grammar would take for plain text.
+    // Other shells and unusual options have expansions that we would mistake for plain text.
     if is_unusual || !matches!(call.name, "sh" | "bash" | "dash" | "ash" | "zsh") {
         call.kind = RunKind::Opaque;
     }
@@ -43,7 +43,8 @@ fn with_dashes(words: &[Word]) -> Vec<Word> {
     words
 }
 
-/// A script that the line itself spells out is read. One on disk is opaque.
+/// Reads a script whose text is in the command itself, as a here-document is. A file on disk is
+/// judged as local code.
 fn script_file(call: &mut Invocation, file: &Word, arguments: &[Word]) {
     match call.content(file) {
         Stream::Text(script) => {
@@ -58,7 +59,7 @@ fn script_file(call: &mut Invocation, file: &Word, arguments: &[Word]) {
             call.raise(RunKind::Opaque);
             call.may_run_script(&Word::unknown(script));
         }
-        // What is put together on its way into a shell may be any command.
+        // Unknown text piped into a shell may be any command.
         Stream::Unknown
         | Stream::Idle
         | Stream::Runtimes
@@ -98,7 +99,7 @@ pub fn tmux(call: &mut Invocation, args: &Args) {
         let typed = words.iter().filter(|word| !["Enter", "C-m"].contains(&word.text.as_str()));
         let line = joined(&typed.cloned().collect::<Vec<_>>());
         if ["send", "send-keys"].contains(&verb.text.as_str()) {
-            // What is typed may be a message for another agent, and no command.
+            // The keys may be a message for another agent rather than a command.
             let words = ["sh", "-c"].map(Word::literal).into_iter().chain([line]).collect();
             let mut steps = call.steps_of(&Command { dir: None, ..call.inner(words) });
             steps.retain(|step| {

@@ -40,8 +40,7 @@ pub fn envelope(patch: &str, dir: &Path) -> Result<Vec<Effect>> {
     Ok(effects)
 }
 
-/// What stands between the first and the last line, within a here-document's lines if there are
-/// such.
+/// The text between `*** Begin Patch` and `*** End Patch`, which may be wrapped in a here-document.
 fn body(patch: &str) -> Result<&str> {
     let mut patch = text::without_bom(patch).trim();
     if let Some((opening, rest)) = patch.strip_prefix("<<").and_then(|rest| rest.split_once('\n')) {

@@ -74,8 +74,7 @@ fn effects(
                 !file.is_copy,
             ));
         } else {
-            // Of two names, as in `diff a.orig a`, either one that exists may be taken, the shorter
-            // first.
+            // If the names differ, as in `diff a.orig a`, take the shorter one that exists.
             let present =
                 [&file.new, &file.old].into_iter().flat_map(locate).filter(|path| exists(path));
             let path = present
@@ -158,8 +157,8 @@ fn read_extended_header(line: &str, file: &mut FileDiff) {
     }
 }
 
-/// Takes the lines of a hunk. Its counts only tell a removed `-- x` from a header, since
-/// hand-written ones are often wrong and `--recount` forgives that.
+/// Reads the lines of a hunk. Hand-written line counts are often wrong, so they serve only to tell
+/// a removed `-- x` line from a `--- x` header.
 fn read_hunk<'a>(
     ranges: &str,
     lines: &mut std::iter::Peekable<impl Iterator<Item = &'a str>>,

@@ -24,7 +24,8 @@ impl GrepFiles {
         sweep.only(move |file| Some(files.takes(file)))
     }
 
-    /// The last glob that matches decides. With none, a leading `--include` leaves the file out.
+    /// The last glob that matches decides. If none does, the file is skipped only if the first glob
+    /// is an `--include`.
     fn takes(&self, file: &Candidate) -> bool {
         let is_excluded = |dir| {
             self.excluded_dirs.iter().any(|glob| glob::matches(glob.trim_end_matches('/'), dir))
@@ -52,7 +53,7 @@ pub struct RipgrepFiles {
 
 impl RipgrepFiles {
     pub fn narrow(&self, sweep: Sweep) -> Sweep {
-        // A glob outranks the ignore files, for a directory too if it matches that.
+        // A `-g` glob overrides ignore files, so it can open an ignored directory too.
         let may_match_dir = |glob: &String| !glob.starts_with('!') && glob.ends_with(['*', '/']);
         let enters_ignored = self.shows_ignored || self.globs.iter().any(may_match_dir);
         let files = self.clone();
@@ -96,7 +97,8 @@ impl RipgrepFiles {
         Some(true)
     }
 
-    /// Whether the types want the file, if they say. The outer `None` is a type that is not known.
+    /// Whether `-t` and `-T` select the file. `Some(None)`: they do not say. `None`: an unknown
+    /// type.
     fn by_type(&self, path: &Path) -> Option<Option<bool>> {
         if self.types.is_empty() {
             return Some(None);

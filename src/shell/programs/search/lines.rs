@@ -15,7 +15,7 @@ pub enum Dialect {
     Fixed,
     Basic,
     Extended,
-    /// Perl's, and Rust's, which is nearly a part of it.
+    /// Perl's syntax, and Rust's, which is nearly a subset of it.
     #[default]
     Perl,
 }
@@ -120,7 +120,7 @@ impl Query {
             Dialect::Basic | Dialect::Extended => {
                 from_posix(pattern, self.dialect == Dialect::Basic)
             }
-            // What a match must stand beside is taken for a part of it.
+            // Rust has no look-around, so count it as part of the match.
             Dialect::Perl => {
                 pattern.replace(r"\K", "").replace("(?<=", "(?:").replace("(?=", "(?:")
             }
@@ -149,7 +149,7 @@ impl Query {
 fn from_posix(pattern: &str, is_basic: bool) -> String {
     let mut source = String::new();
     let mut rest = pattern;
-    // Nothing stands yet in this alternative, so `^` anchors and `*` has nothing to repeat.
+    // At the start of an alternative, `^` anchors and `*` has nothing to repeat.
     let mut is_start = true;
     while let Some(first) = rest.chars().next() {
         rest = &rest[first.len_utf8()..];
@@ -178,7 +178,7 @@ fn from_posix(pattern: &str, is_basic: bool) -> String {
             }
             _ if is_operator => source.push(c),
             '[' if escaped.is_none() => rest = push_class(rest, &mut source),
-            // GNU reads these as letters, and BSD as Perl does.
+            // GNU grep reads `\d` as `d`, and BSD as a digit. Match both.
             'd' | 't' | 'n' if escaped.is_some() => source += &format!(r"[\{c}{c}]"),
             _ if escaped.is_some() && "wWsSbB<>123456789".contains(c) => source.extend(['\\', c]),
             _ => source += &regex::escape(&c.to_string()),

@@ -58,7 +58,7 @@ pub fn ripgrep(call: &mut Invocation, args: &Args) {
     let globs = args.options.iter().filter(|option| option.is("-g") || option.is("--iglob"));
     let files = RipgrepFiles {
         dir: call.dir.clone().unwrap_or_default(),
-        // One that is not known may let any file in.
+        // An unknown glob may match any file.
         globs: globs
             .filter_map(|option| Some(option.value()?.known().unwrap_or("*").to_owned()))
             .collect(),
@@ -161,7 +161,7 @@ fn run(call: &mut Invocation, args: &Args, search: Search) {
             {
                 vec![Sweep::of(file)]
             }
-            // A file that is named is aimed at, whatever it holds by the time the search runs.
+            // A file named outright counts as read, whether or not it matches now.
             (None, file) => {
                 call.read(word);
                 are_all_known &= file.is_some();
@@ -186,8 +186,8 @@ fn texts(args: &Args, option: &str) -> Vec<String> {
     args.values(option).filter_map(Word::known).map(str::to_owned).collect()
 }
 
-/// The values of two opposite options, each with whether it is the first one's. One that is not
-/// known may let any file in.
+/// The values of two opposite options, in order, each with whether it includes. An unknown
+/// including value becomes `*`.
 fn in_order(args: &Args, including: &str, excluding: &str) -> Vec<(String, bool)> {
     let given = args.options.iter().filter(|option| option.is(including) || option.is(excluding));
     given

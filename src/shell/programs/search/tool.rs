@@ -43,7 +43,7 @@ impl ToolSearch {
             ..RipgrepFiles::default()
         };
         let sweep = files.narrow(Sweep { way_out: "the glob !{}", ..Sweep::of(path) });
-        // A file that is named is aimed at, as it is in a command.
+        // A file named outright counts as read, whether or not it matches now.
         Effect::Search(sweep.only(move |file| match file.below.as_os_str().is_empty() {
             true => Some(true),
             false => query.prints_from(&file.content()),

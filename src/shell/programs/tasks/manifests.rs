@@ -1,5 +1,4 @@
-//! Tasks that stand in a table: those of `package.json`, `deno.json`, `composer.json` and
-//! `mise.toml`.
+//! Tasks defined in `package.json`, `deno.json`, `composer.json` and `mise.toml`.
 
 use serde::Deserialize;
 use serde_json::{Map, Value};
@@ -48,7 +47,7 @@ fn body(kind: TaskFile, task: &Value) -> Vec<String> {
         }
         Value::String(line) => vec![line.clone()],
         Value::Array(lines) => lines.iter().flat_map(|line| body(kind, line)).collect(),
-        // Where such a task runs may be a template, so its paths cannot be told.
+        // A task with its own `dir` is skipped: that may be a template, so its paths are unknown.
         Value::Object(keys) if !keys.contains_key("dir") => {
             let runner = if kind == TaskFile::Mise { "mise run" } else { "deno task" };
             let under = |names: [&str; 2]| {

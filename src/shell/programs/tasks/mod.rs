@@ -60,9 +60,8 @@ pub fn describe(call: &mut Invocation, entry: &Program, name: &str, words: &[Wor
         }
     });
     steps.retain(is_plain);
-    // A script may write a file with what it held before, and a build may remove its output and
-    // make it again. So the scope has a say only in what another kind of script removes that is
-    // there.
+    // Scripts often rewrite a file unchanged, and builds delete and remake their output. So the
+    // scope applies only where a non-routine script deletes something that exists.
     let is_routine = call.kind == RunKind::Routine;
     let (removals, others) = steps.into_iter().partition(|step| match &step.effect {
         Effect::Delete { path, moved: false, .. } => {
@@ -98,7 +97,8 @@ fn run(call: &mut Invocation, kind: TaskFile, dir: &Path, request: &Request) {
     }
 }
 
-/// Leaves out what cannot be told, and reads that only load a file: `. ./.env`, `$(cat .env)`.
+/// Whether a task's step is worth judging. Unresolved steps are not, nor are reads that only load a
+/// file: `. ./.env`, `$(cat .env)`.
 fn is_plain(step: &Step) -> bool {
     match &step.effect {
         Effect::Act(Act::DeleteUnresolved | Act::Unparsed) | Effect::Search(_) => false,

@@ -1,6 +1,6 @@
-//! Tasks that are a head and indented lines: those of a Makefile and a justfile.
+//! The recipes of a Makefile or a justfile.
 //!
-//! Plain variables are filled in. A function, a pattern rule and an included file are not followed.
+//! Plain variables are filled in. Functions, pattern rules and included files are not followed.
 
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
@@ -9,9 +9,9 @@ use super::request::Request;
 use crate::shell::programs::invocation::Invocation;
 use crate::shell::table::TaskFile;
 
-/// Stands for text that is not known. To the shell it is a variable that is not known either.
+/// The placeholder for unknown text. The shell reads it as an unknown variable.
 const UNKNOWN: &str = "${unknown}";
-/// How many variables are filled in for one line, which ends one that names itself.
+/// The most substitutions in one line, so that a self-referring variable cannot loop forever.
 const MAX_FILLS: usize = 200;
 /// A longer value is a generated list, and counts as unknown.
 const MAX_VALUE_BYTES: usize = 4_096;

@@ -144,7 +144,7 @@ impl Git<'_, '_> {
         Position { head, commit, is_pushed: false }
     }
 
-    /// `-` is the branch before. After one switch in the script that is the one that it began on.
+    /// Checks out `-`, the previous branch. After a switch in the script, that is where it began.
     fn go_back(&mut self) {
         let before = self.full_ref("@{-1}").map(|_| self.position_of("@{-1}"));
         let before = before.unwrap_or(Position { head: Head::Unknown, ..Position::default() });
@@ -194,13 +194,13 @@ impl Git<'_, '_> {
         RunKind::Opaque
     }
 
-    /// The refs `names` under `prefix` go, or move elsewhere.
+    /// The refs `names` under `prefix` are deleted or moved. Reports commits that only they hold.
     pub(super) fn drops(&mut self, prefix: &str, names: &[Word]) {
         let state = self.call.shell.git_state();
         let unmerged = names.iter().filter(|name| !state.has_merged(&name.text));
         let mut going: Vec<_> = unmerged.map(|name| format!("{prefix}{}", name.text)).collect();
         let Some(repo) = self.repo().cloned() else { return };
-        // What `xargs` hands over may be any of them but the one that is checked out.
+        // An unknown list, as from `xargs`, may name any ref but the checked-out branch.
         if names.iter().any(|name| name.known().is_none() && name.may_split) {
             let own = self.only_branch().map(|own| format!("{prefix}{own}"));
             going.extend(repo.refs(prefix).into_iter().filter(|name| Some(name) != own.as_ref()));

@@ -73,7 +73,8 @@ impl Git<'_, '_> {
         RunKind::Routine
     }
 
-    /// `paths` less `excluded`. A directory that holds an exclusion gives way to its other entries.
+    /// `paths` less `excluded`. A directory that holds an exclusion is replaced by its other
+    /// entries.
     fn without(&self, mut paths: Vec<PathBuf>, excluded: &[PathBuf]) -> Vec<PathBuf> {
         let mut kept = Vec::new();
         while let Some(path) = paths.pop() {
@@ -127,7 +128,7 @@ impl Git<'_, '_> {
         RunKind::Routine
     }
 
-    /// Whether `paths` hold the root, or all that the shell makes of a `*` there.
+    /// Whether `paths` include the root, or everything that `*` expands to there.
     fn is_whole_tree(&self, paths: &[PathBuf]) -> bool {
         let Some(root) = self.root() else { return false };
         let facts = self.call.facts();

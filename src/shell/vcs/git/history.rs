@@ -8,7 +8,8 @@ use crate::shell::programs::options::Args;
 use crate::shell::table::{lists, option_lists};
 use crate::shell::word::Word;
 
-/// What `rev` was called before the script began, at a position that `HEAD` may have moved to.
+/// Translates `rev` to a name that was valid before the script began: after `git switch dev`,
+/// `HEAD~1` is `dev~1`.
 pub fn original_name(position: &Position, rev: &Word) -> Option<String> {
     let rev = rev.known()?;
     match rev
@@ -73,7 +74,8 @@ impl Git<'_, '_> {
                 {
                     self.drops("refs/heads/", &[Word::literal(own)]);
                 }
-                // The commits' content stays staged, so this only squashes what nobody else has.
+                // `--soft` keeps the changes staged, so on unpushed commits it is a harmless
+                // squash.
                 let is_squash = args.has("--soft") && self.is_unshared_since(target);
                 self.move_head(|at| Position {
                     commit: original_name(&at, target),
@@ -89,7 +91,7 @@ impl Git<'_, '_> {
         RunKind::Opaque
     }
 
-    /// Whether `HEAD` is as the script found it, and no remote has a commit of it that `rev` lacks.
+    /// Whether the script has not moved `HEAD`, and no commit in `rev..HEAD` has been pushed.
     fn is_unshared_since(&mut self, rev: &Word) -> bool {
         self.positions() == [Position::as_found()]
             && self.is_commit(rev)

@@ -76,7 +76,7 @@ pub fn describe(call: &mut Invocation, words: &[Word]) -> RunKind {
 impl Git<'_, '_> {
     fn own_options(&mut self, words: &[Word]) -> Args<'static> {
         let mut args = OPTIONS.read(words);
-        // The subcommand's own reading tells whether its words are in doubt.
+        // With no options here, an unresolved word is left for the subcommand to judge.
         args.uncertain &= !args.options.is_empty();
         follow_options(self.call, &args);
         doubt_unlisted(self.call, &args);

@@ -43,7 +43,7 @@ impl Git<'_, '_> {
         Some(RunKind::Inert)
     }
 
-    /// Emits what a subcommand that is never approved must not do. False if git has no such
+    /// Emits the effects of a subcommand that is never approved. False if git has no such
     /// subcommand.
     fn changing(&mut self, name: &str, verb: &str, words: &[Word], rest: &[Word]) -> bool {
         let act = match (name, verb) {
@@ -131,7 +131,7 @@ impl Git<'_, '_> {
         }
     }
 
-    /// Whether the only stash is one that this line has made, so that none of a person's comes out.
+    /// Whether the only stash is one that this script made, so no person's stash can be popped.
     fn pops_own_stash(&mut self) -> bool {
         self.call.shell.git_state().has_stashed
             && self.repo().is_some_and(|repo| !repo.is_commit("refs/stash"))

@@ -7,7 +7,7 @@ use crate::shell::programs::options::Args;
 use crate::shell::table::option_lists;
 use crate::shell::word::Word;
 
-/// One way that the push may go.
+/// One possible push, for one of the positions that `HEAD` may be in.
 struct Route {
     remote: String,
     head: Head,

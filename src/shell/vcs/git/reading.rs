@@ -178,8 +178,8 @@ impl Git<'_, '_> {
     }
 }
 
-/// `$(git merge-base main HEAD)..HEAD` with `HEAD` for the substitution. That prints a commit's id
-/// and never an option, and which commit is shown makes no difference.
+/// Rewrites `$(git merge-base main HEAD)..HEAD` as `HEAD..HEAD`. The substitution prints a commit
+/// id, never an option, and which commit it is does not affect the verdict.
 fn with_any_commit(word: &Word) -> Option<Word> {
     let lookup = word.text.strip_prefix("$(git ").filter(|_| word.unknown_from == Some(0))?;
     let (lookup, rest) = lookup.split_once(')')?;
@@ -190,7 +190,7 @@ fn with_any_commit(word: &Word) -> Option<Word> {
     let mut words = lookup.split_whitespace();
     let prints_id = match words.next()? {
         "merge-base" => words.all(is_revision),
-        // It prints back the name of a file, so only what cannot be one counts.
+        // `rev-parse` echoes file names back, so accept only forms of `HEAD`.
         "rev-parse" => {
             words.all(|name| is_revision(name) && (name.starts_with("HEAD") || name == "--short"))
         }

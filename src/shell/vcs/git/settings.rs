@@ -7,7 +7,8 @@ use crate::shell::table::{List, lists};
 use crate::shell::vcs::hooks;
 use crate::shell::word::Word;
 
-/// What setting `key`, or a whole section, amounts to if it steers hooks.
+/// The forbidden act that setting `key`, or a whole section, amounts to: bypassing hooks or
+/// redirecting firegate.
 pub fn forbidden_act(key: &str) -> Option<Act> {
     let key = key.to_lowercase();
     if List("core.hookspath core hook hook.*").holds(&key) {

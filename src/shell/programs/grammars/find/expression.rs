@@ -58,9 +58,9 @@ pub struct Search {
     pub follows_links: bool,
     /// `-prune` has no effect.
     pub is_depth_first: bool,
-    /// It prints more than names, or names that the walk here would not give.
+    /// It has an action such as `-ls` or `-printf`, so its output is not a plain list of names.
     pub prints_more: bool,
-    /// A word that may be, or hide, any test or action.
+    /// A word that is unresolved or not understood, so the search could do anything.
     pub unknown: Option<Word>,
 }
 
@@ -188,7 +188,7 @@ impl<'w> Parser<'w> {
         }
     }
 
-    /// What is true of every file, or cannot be told from its name and kind.
+    /// Parses an option such as `-maxdepth`, or a test such as `-mtime` that is not evaluated.
     fn setting(&mut self, name: &str, word: &Word) -> Expression {
         match name {
             "-maxdepth" => {
@@ -304,7 +304,7 @@ impl Matcher {
     }
 }
 
-/// Emacs's syntax has the backslash on the groups and alternatives, not on the plain characters.
+/// Converts `find`'s default Emacs syntax to Rust's: `\(a\|b\)(` becomes `(a|b)\(`.
 fn from_emacs(pattern: &str) -> String {
     let mut source = String::new();
     let mut chars = pattern.chars();

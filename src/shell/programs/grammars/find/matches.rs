@@ -13,9 +13,9 @@ pub struct Found {
     pub shown: String,
     pub path: PathBuf,
     pub kind: FileKind,
-    /// A test of its name picked it, so it was not swept up with everything else.
+    /// A specific test such as `-name '*.log'` selected it.
     pub is_picked: bool,
-    /// No test that may go either way stood before the action.
+    /// It surely reaches the action: no undecided test such as `-mtime` came first.
     pub is_certain: bool,
 }
 

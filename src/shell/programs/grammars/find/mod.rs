@@ -38,7 +38,7 @@ pub fn find(call: &mut Invocation, args: &Args) {
     let (hits, is_complete) = match search.actions.iter().all(is_sweep) {
         true => (vec![Vec::new(); search.actions.len()], false),
         false => {
-            // It may meet files that earlier programs of the line made.
+            // Not inert: at run time it may find files that earlier commands created.
             call.kind = RunKind::Routine;
             look(call, &search)
         }
@@ -70,7 +70,7 @@ pub fn find(call: &mut Invocation, args: &Args) {
     }
 }
 
-/// The files that reach one action, or any, for the engine to try on those that matter.
+/// The files that reach `action`, or any action, as a lazy list for the engine to query.
 fn listing(call: &Invocation, search: &Search, action: Option<usize>) -> Option<Listing> {
     let parsed = Arc::new(search.tests());
     let sweep = |root: &Word| {
@@ -120,7 +120,7 @@ pub fn sweeps(words: &[Word]) -> bool {
         .is_some_and(|entry| entry.sweeps)
 }
 
-/// The files that reach each action, and whether no others can.
+/// The files that reach each action, and whether those lists are complete.
 fn look(call: &mut Invocation, search: &Search) -> (Vec<Vec<Found>>, bool) {
     let mut hits = vec![Vec::new(); search.actions.len()];
     if search.unknown.is_some() {
@@ -194,7 +194,7 @@ fn delete(call: &mut Invocation, found: Vec<Found>, is_complete: bool) {
     if !is_complete {
         call.act(Act::DeleteUnresolved);
     }
-    // A directory goes only once it is empty, and git tracks none.
+    // `-delete` removes only empty directories, which git does not track.
     for file in found.into_iter().filter(|file| file.kind != FileKind::Dir) {
         let extent = if file.path.ends_with("*") { Extent::Tree } else { Extent::Entry };
         call.shell.emit(Effect::Delete { path: file.path, extent, moved: false });
