@@ -14,7 +14,8 @@ const FILTER_SIZE: usize = 1 << 16;
 pub struct Query {
     /// The index of each term, by its hash.
     indices: HashMap<u64, usize>,
-    /// Whether any term's hash has these low bits. It rejects most words far faster than `indices`.
+    /// Whether any term's hash has these low bits. It rejects most words far faster than
+    /// `indices`.
     filter: Vec<bool>,
     pub weights: Vec<f32>,
 }

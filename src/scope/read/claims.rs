@@ -4,13 +4,15 @@ use std::collections::HashSet;
 
 use super::document::Shape;
 use super::drawing;
-use super::phrases::Stance;
+use super::lead::Lead;
+use super::phrases::{Stance, is_doubtful, only_cites};
 use super::role::Role;
 use super::sections::{Line, Part};
 use super::sentence::{Statement, Voice, statements};
 use super::spelling::{is_word, join};
 use super::table::Header;
-use super::token::Token;
+use super::token::{Token, words_of};
+use super::words::WORDS;
 use crate::scope::tree::Lookup;
 
 /// What a line says of a path, and where it says so.
@@ -34,6 +36,9 @@ pub fn claims<'a>(lines: &[Line<'a>], is_plan: bool, lookup: &Lookup) -> Vec<Cla
         let mut header = Header::default();
         // The depth of the check box that the line lies in.
         let mut task = None;
+        // The directory that a sentence has named as the place of the list below it.
+        let mut place: Option<String> = None;
+        let claims_before = claims.len();
         for (index, line) in section.iter().enumerate() {
             let Line { part, block, tokens, .. } = line;
             parents.retain(|(above, _)| *above < rank(line));
@@ -69,8 +74,28 @@ pub fn claims<'a>(lines: &[Line<'a>], is_plan: bool, lookup: &Lookup) -> Vec<Cla
                 _ => statements(tokens, voice, is_plan),
             };
             found.iter_mut().for_each(|statement| inherit(statement, parent, part, is_plan));
+            place.take_if(|_| block.depth == 0);
+            for statement in &mut found {
+                statement.within = statement.within.take().or(place.clone());
+            }
+            let is_first_list = || {
+                claims[claims_before..]
+                    .iter()
+                    .all(|it: &Claim| it.statement.stance != Stance::Grants)
+            };
+            let leads_paths =
+                is_group && section[index + 1].tokens.iter().any(Token::is_path) && !is_plan;
+            let is_place = voice == Voice::Prose
+                && leads_paths
+                && matches!(part.role, Role::Lists(_))
+                && matches!(&found[..], [only] if only_places(tokens, only, is_first_list, lookup));
+            if is_place {
+                found[0].stance = Stance::Mentions;
+                place = Some(found[0].path.clone());
+            }
             let is_parent = |first: &&Statement| {
                 governs(line, is_group)
+                    && !is_place
                     && !(is_plan && first.stance == Stance::Mentions && !tokens[0].is_path())
             };
             if let Some(first) = found.first().filter(is_parent) {
@@ -86,6 +111,32 @@ pub fn claims<'a>(lines: &[Line<'a>], is_plan: bool, lookup: &Lookup) -> Vec<Cla
         }
     }
     claims
+}
+
+/// Whether a sentence that leads into a list names a directory only to say where the list's files
+/// lie: "Change these files in `src/`:". One that orders no work, as "The bug is in `src/`:", is
+/// taken so only above the first list of a scope.
+fn only_places(
+    tokens: &[Token],
+    statement: &Statement,
+    is_first_list: impl Fn() -> bool,
+    lookup: &Lookup,
+) -> bool {
+    let Some(at) = tokens.iter().position(Token::is_path) else { return false };
+    let lead = Lead::new(&tokens[..at]);
+    let words = words_of(tokens);
+    let is_meant = match statement.stance {
+        // "Everything in `src/`, and:" does grant the directory.
+        Stance::Grants => {
+            !WORDS.wholes.is_in(&lead.clause) && !WORDS.joiners.is_in(&words_of(&tokens[at..]))
+        }
+        Stance::Mentions => !only_cites(&words) && !is_doubtful(&words) && is_first_list(),
+        Stance::Excludes | Stance::Restricts => false,
+    };
+    is_meant
+        && tokens.last() == Some(&Token::Dash)
+        && lead.is_place()
+        && lookup.is_directory(statement.path.trim_end_matches('/'))
 }
 
 /// A line's nesting level. A line is nested under earlier lines of a lower rank.

@@ -33,8 +33,8 @@ pub struct Resolver<'a, 't> {
     is_plan: bool,
     /// The paths that the text spells out, by their last name.
     spelled: HashMap<&'a str, BTreeSet<&'a str>>,
-    /// The directories that the text's paths are relative to: `web/`, if its `src/cart.ts` can only
-    /// be `web/src/cart.ts`.
+    /// The directories that the text's paths are relative to: `web/`, if its `src/cart.ts` can
+    /// only be `web/src/cart.ts`.
     projects: BTreeSet<String>,
 }
 

@@ -155,3 +155,15 @@ pub fn mark_on(after: &[Token]) -> Option<Vec<&str>> {
         orders(opening) || (WORDS.marks.starts(opening) && is_passive)
     })
 }
+
+/// Whether the words speak of using or reading, and not of writing: "These call it".
+pub fn only_cites(words: &[&str]) -> bool {
+    [&WORDS.uses, &WORDS.citations, &WORDS.looks].iter().any(|list| list.is_in(words))
+        && !WORDS.file_verbs.starts(from_opening(words))
+        && !WORDS.edits.is_in(words)
+}
+
+/// "Changes for later", "Not this week"
+pub fn is_doubtful(words: &[&str]) -> bool {
+    [&WORDS.negations, &WORDS.bans, &WORDS.postponements].iter().any(|list| list.is_in(words))
+}

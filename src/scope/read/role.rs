@@ -1,6 +1,6 @@
 //! The role that a title gives to the lines under it.
 
-use super::phrases::{from_opening, only_fillers, writes};
+use super::phrases::{is_doubtful, only_cites, only_fillers, writes};
 use super::reading::Origin;
 use super::titles::{BOLD_LEVEL, LABEL_LEVEL, Title, Topic};
 use super::words::WORDS;
@@ -62,7 +62,7 @@ impl Opening<'_> {
             Topic::Work if !is_in_list => Role::Work,
             _ if !is_in_list || !is_over_lines || !title.rest.is_empty() => around,
             // Any other title is a subheading inside a list of files.
-            _ if self.is_doubtful() => Role::Unread,
+            _ if is_doubtful(words) => Role::Unread,
             _ if self.names_a_part(lookup) => around,
             // A plan groups its files under any name.
             _ if is_plan && !self.is_in_scope => Role::Work,
@@ -72,19 +72,9 @@ impl Opening<'_> {
 
     /// "These call it:", "Files to read"
     fn only_cites(&self) -> bool {
-        let words = self.words;
         self.title.rest.is_empty()
-            && (self.title.level >= BOLD_LEVEL || words.contains(&"files"))
-            && [&WORDS.uses, &WORDS.citations, &WORDS.looks].iter().any(|list| list.is_in(words))
-            && !WORDS.file_verbs.starts(from_opening(words))
-            && !WORDS.edits.is_in(words)
-    }
-
-    /// "Changes for later", "Not this week"
-    fn is_doubtful(&self) -> bool {
-        [&WORDS.negations, &WORDS.bans, &WORDS.postponements]
-            .iter()
-            .any(|list| list.is_in(self.words))
+            && (self.title.level >= BOLD_LEVEL || self.words.contains(&"files"))
+            && only_cites(self.words)
     }
 
     /// "Backend", "Add the route", or a name that the repository's paths hold, such as "Billing".
@@ -93,6 +83,7 @@ impl Opening<'_> {
             only_fillers(&[word])
                 || WORDS.parts.has(word)
                 || WORDS.steps.has(word)
+                || WORDS.additions.has(word)
                 || word.chars().all(char::is_numeric)
                 || lookup.has_name(word)
         };

@@ -59,7 +59,8 @@ pub struct Line<'a> {
     pub block: &'a Block,
     /// Empty for a table's row and a drawn tree.
     pub tokens: Vec<Token>,
-    /// It is on a title's line or in a code block or table, so it counts as an entry, not as prose.
+    /// It is on a title's line or in a code block or table, so it counts as an entry, not as
+    /// prose.
     pub is_titled: bool,
 }
 

@@ -24,9 +24,10 @@ macro_rules! lists {
 lists!(WORDS: English = "../../../policies/wordings/english.toml" {
     edits creates removes moves move_ends declares file_verbs place_verbs marks places links
     relatives negations exceptions beyond bans_before bans aspects remainders filters citations uses
-    models looks reference_remarks reference_words hedges fillers joiners clause_starts folder_nouns
-    file_nouns list_words file_labels work_titles steps tree_titles asides aside_marks talk_titles
-    parts postponements path_columns out_titles criteria_titles checklists blanks
+    models looks reference_remarks reference_words hedges fillers wholes joiners clause_starts
+    folder_nouns file_nouns list_words file_labels work_titles steps additions tree_titles asides
+    aside_marks talk_titles parts postponements path_columns out_titles criteria_titles checklists
+    blanks
 });
 
 lists!(NAMES: Names = "../../../policies/wordings/names.toml" {
