@@ -20,6 +20,7 @@ pub fn awk(call: &mut Invocation, args: &Args) {
     let is_first_field = |program: &Word| {
         program.text.replace([' ', ';'], "").ends_with("{print$1}")
             && program.text.matches(['{', ';', '\n']).count() == 1
+            && !may_assign(&program.text)
     };
     if args.value("-F").is_some_and(|sign| sign.text == "=")
         && matches!(programs[..], [only] if is_first_field(only))
@@ -64,6 +65,16 @@ pub fn awk(call: &mut Invocation, args: &Args) {
             call.write_path(path, Extent::Entry);
         }
     }
+}
+
+/// Whether a program may change a field, as `$1=$2` and `sub(/=/, "")` do. What stands in a
+/// `/pattern/` does not count.
+fn may_assign(program: &str) -> bool {
+    let mut code = program.split('/').step_by(2).collect::<String>();
+    for comparison in ["==", "!=", "<=", ">="] {
+        code = code.replace(comparison, "");
+    }
+    ["=", "sub", "getline"].iter().any(|sign| code.contains(sign))
 }
 
 /// Collects the files and commands that a program names in string literals, and returns whether it

@@ -33,7 +33,8 @@ pub fn jq(call: &mut Invocation, args: &Args) {
 }
 
 fn judge_filter(call: &mut Invocation, filter: &Word) {
-    let code = without_strings(&filter.text);
+    // In `{env: 1}` it is only a key.
+    let code = without_strings(&filter.text).replace("env:", " ");
     let is_part = |c: char| c.is_alphanumeric() || "_.$".contains(c);
     let words: Vec<_> = code.split(|c| !is_part(c)).filter(|word| !word.is_empty()).collect();
     for (at, word) in words.iter().enumerate() {
@@ -41,11 +42,8 @@ fn judge_filter(call: &mut Invocation, filter: &Word) {
             word.split_once('.').map_or((*word, None), |(head, field)| (head, Some(field)));
         // yq names the variable as `env(NAME)`.
         let name = field.or(words.get(at + 1).copied().filter(|_| code.contains("env(")));
-        let is_key = code.contains("env:");
         match head {
-            "env" | "$ENV" | "strenv"
-                if !is_key && name.is_none_or(secrets::is_secret_variable) =>
-            {
+            "env" | "$ENV" | "strenv" if name.is_none_or(secrets::is_secret_variable) => {
                 call.act(Act::ShowSecret)
             }
             "load" | "load_str" | "load_xml" | "load_props" | "load_base64" | "eval" | "system"
