@@ -110,10 +110,11 @@ impl<'a> Judge<'a> {
     }
 
     /// The ceiling's denial of a write to `path`, whatever the scope says.
-    pub fn overrules(&self, path: &RepoPath) -> Option<Finding> {
+    pub fn overrules(&self, path: &RepoPath, is_tracked: bool) -> Option<Finding> {
+        let file = FileFacts { is_in_base: &|| is_tracked, ..FileFacts::NONE };
         let text = path.to_str();
         let rule_path = RulePath::in_repo(&text, self.case);
-        let rule = self.path_rule(&rule_path, Access::Write, AppliesTo::Fires, &FileFacts::NONE)?;
+        let rule = self.path_rule(&rule_path, Access::Write, AppliesTo::Fires, &file)?;
         Some(self.ruling(rule, Some(path), text.into_owned()))
     }
 

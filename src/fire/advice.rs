@@ -68,7 +68,10 @@ impl Advice {
         let overruling =
             |path: &RepoPath| match fire.scope.membership(&path.to_str(), workspace.case) {
                 Membership::Excluded(_) => Some("excluded".to_owned()),
-                _ => judge.overrules(path).map(|finding| finding.rule),
+                _ => {
+                    let is_tracked = matches!(tree.tracked.kind(&path.to_str()), Ok(Some(_)));
+                    judge.overrules(path, is_tracked).map(|finding| finding.rule)
+                }
             };
         for (index, entry) in granted.iter().chain(excluded).enumerate() {
             let mut files = matching(entry, &tree.tracked, workspace.case).peekable();

@@ -82,7 +82,11 @@ fn under_scope_of<T>(commit: &PastCommit, policy: &Policy, ask: impl FnOnce(&Jud
 /// Judges `commit` under a scope of its own sources. Rules on lines are skipped as too slow.
 pub(super) fn replay(repo: &Repo, policy: &Policy, commit: &PastCommit) -> Outcome {
     under_scope_of(commit, policy, |judge| {
-        if commit.files.iter().any(|file| judge.overrules(&file.delta.path).is_some()) {
+        if commit
+            .files
+            .iter()
+            .any(|file| judge.overrules(&file.delta.path, file.delta.old.is_some()).is_some())
+        {
             return Outcome::Ceiling;
         }
         let tree = CommitTree::of(repo, commit);

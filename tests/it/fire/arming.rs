@@ -196,3 +196,11 @@ fn a_plan_may_name_files_by_their_place_in_the_main_work_tree() {
     let started = sandbox.sh("firegate start 7 --from-plan ~/plan.md").json();
     assert_eq!(started["include"], json!(["src/fines/rate.ts"]));
 }
+
+#[test]
+fn only_an_untracked_env_file_is_said_to_be_overruled() {
+    let sandbox = Sandbox::on_main();
+    sandbox.sh("echo MODE=test > .env.test; git add .env.test; git commit -qm Modes");
+    let armed = sandbox.sh("firegate scope-arm LIB-7 --path .env.test --path .env").json();
+    assert_eq!(armed["overruled"], serde_json::json!([{"entry": ".env", "rule": "secret-file"}]));
+}
