@@ -1,6 +1,6 @@
 //! Working an account out from the work tree and the log, and keeping it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs;
 
 use super::sheet::{Account, Change, Counts, Point, Subject, Terms, WIDENED};
@@ -177,7 +177,12 @@ fn judged(workspace: &Workspace, target: Target) -> anyhow::Result<Vec<Change>> 
 
 /// What differs from the session's checkpoint, less the work of a person or of another session.
 fn changes_since(workspace: &Workspace, checkpoint: &Checkpoint) -> anyhow::Result<Vec<Change>> {
-    let (mut files, _) = rollback::changes_to(workspace, checkpoint, &workspace.repo()?.status()?)?;
+    let dirty = workspace.repo()?.status()?;
+    let (mut files, kept) = rollback::changes_to(workspace, checkpoint, &dirty)?;
+    // A file that the agent edited still counts after a person has edited it too.
+    let named = workspace.actor.iter().filter(|_| !kept.is_empty());
+    let named: HashSet<_> = named.flat_map(|actor| workspace.calls.reach_of(actor)).collect();
+    files.extend(kept.into_iter().filter(|(path, _)| named.contains(&workspace.on_disk(path))));
     files.retain(|path, _| workspace.author(path) != Author::OtherAgent);
     let verdicts = match workspace.fire {
         None => Vec::new(),

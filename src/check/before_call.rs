@@ -1,6 +1,6 @@
 //! The checkpoint before a tool call.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 
@@ -12,6 +12,7 @@ use crate::fire::{Workspace, lifecycle, session_fire, way_back};
 use crate::model::{
     Call, Decision, Effect, Facts, Finding, Refusal, RepoFacts, RepoPath, Step, Verdict,
 };
+use crate::policy::{commands, words};
 use crate::session::OpenCall;
 use crate::store::audit::LogEntry;
 
@@ -42,7 +43,7 @@ pub fn decide(call: &Call, opening_plan: impl FnOnce() -> Option<String>) -> Dec
         let Some(session) = &machine.session else { return Ok(decision) };
         if decision.verdict != Verdict::Deny {
             let reach = reach(&machine, &steps, &ruling);
-            decision.notes = save(&machine, &reach, &ruling)?;
+            decision.notes = save(&machine, &steps, &reach, &ruling)?;
             let mut open = OpenCall::new(&call.actor, &reach);
             open.runs_firegate = steps.iter().any(runs_firegate);
             open.grants = grants::asked_for(&session.workspace, &steps, &decision);
@@ -154,6 +155,14 @@ fn runs_firegate(step: &Step) -> bool {
     )
 }
 
+/// Whether the step may take the uncommitted changes in a work tree away and put them back.
+fn may_stash(step: &Step, root: &Path) -> bool {
+    let Effect::Run { argv, .. } = &step.effect else { return false };
+    let has_hook_manager = || words::HOOK_CONFIGS.iter().any(|file| root.join(file).exists());
+    commands::is_among(words::STASHERS, argv)
+        || commands::is_among(words::HOOK_STARTERS, argv) && has_hook_manager()
+}
+
 /// The files and directories in work trees that the call may change.
 fn reach(machine: &Machine<'_>, steps: &[Step], ruling: &Ruling) -> Vec<PathBuf> {
     let mut reach = machine.reach_unseen(steps);
@@ -168,7 +177,12 @@ fn reach(machine: &Machine<'_>, steps: &[Step], ruling: &Ruling) -> Vec<PathBuf>
 }
 
 /// Keeps what the call is about to replace, and says how to get back what an undo discards.
-fn save(machine: &Machine<'_>, reach: &[PathBuf], ruling: &Ruling) -> anyhow::Result<Vec<String>> {
+fn save(
+    machine: &Machine<'_>,
+    steps: &[Step],
+    reach: &[PathBuf],
+    ruling: &Ruling,
+) -> anyhow::Result<Vec<String>> {
     let mut notes = Vec::new();
     let mut trees: Vec<_> = reach.iter().filter_map(|path| machine.tree(path)).collect();
     trees.sort_by(|a, b| a.root().cmp(b.root()));
@@ -183,6 +197,9 @@ fn save(machine: &Machine<'_>, reach: &[PathBuf], ruling: &Ruling) -> anyhow::Re
         };
         // If the session's checkpoint fails, each file that needs saving is saved by itself.
         way_back::begin_session(&tree.workspace).ok();
+        if steps.iter().any(|step| may_stash(step, tree.root())) {
+            way_back::save_persons_edits(&tree.workspace)?;
+        }
         let discards = own(&ruling.discards);
         let saved = way_back::save_before_call(&tree.workspace, &discards, &own(&ruling.replaces))?;
         notes.extend(saved.filter(|_| !discards.is_empty()).map(way_back::note_on));

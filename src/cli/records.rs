@@ -38,6 +38,7 @@ pub(super) fn all<K: PerKind>() -> Vec<K> {
         K::of::<Halt>(),
         K::of::<HeldNotes>(),
         K::of::<Installed>(),
+        K::of::<crate::session::PersonsEdits>(),
         K::of::<Progress>(),
         K::of::<ReportedDrift>(),
         K::of::<Trusted>(),

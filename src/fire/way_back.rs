@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 use super::{Workspace, baseline};
 use crate::diff::base::kept;
 use crate::git::{Dirty, Disk, Oid};
-use crate::model::{RepoPath, Timestamp, text};
-use crate::saves::{Checkpoint, Name};
-use crate::session;
+use crate::model::{Author, RepoPath, Timestamp, text};
+use crate::saves::{Checkpoint, Name, PERSONS_EDITS};
+use crate::session::{self, PersonsEdits};
 use crate::store::Record;
 
 /// With more untracked files than this, a session's checkpoint holds the tracked ones alone.
@@ -129,7 +129,12 @@ pub fn save_before_call(
     uncommitted.retain(|path| !workspace.on_disk(path).is_dir());
     uncommitted.sort();
     uncommitted.dedup();
-    let name = Name::Automatic(if discards.is_empty() { "before-edit" } else { "before-undo" });
+    let is_persons = |path: &RepoPath| workspace.author(path) == Author::Person;
+    let name = Name::Automatic(match discards {
+        [] if uncommitted.iter().any(is_persons) => PERSONS_EDITS,
+        [] => "before-edit",
+        _ => "before-undo",
+    });
     (!uncommitted.is_empty()).then(|| saves.files(name, &uncommitted)).transpose()
 }
 
@@ -162,7 +167,8 @@ fn unsaved(workspace: &Workspace, paths: &[RepoPath]) -> Vec<RepoPath> {
         .collect()
 }
 
-/// Saves what a person has changed during a session, before a script of the agent's can reach it.
+/// Saves and notes what a person has changed during a session, before a command of the agent's can
+/// reach it.
 pub fn save_persons_edits(workspace: &Workspace) -> anyhow::Result<()> {
     if !has_begun(workspace) {
         return Ok(());
@@ -172,11 +178,15 @@ pub fn save_persons_edits(workspace: &Workspace) -> anyhow::Result<()> {
         changes.partition(|file| file.disk == Disk::Known(None));
     workspace.note_removals(removed.iter().map(|file| &file.path));
     let paths: Vec<_> = edited.into_iter().map(|file| file.path).collect();
+    let seen = PersonsEdits::of(&workspace.layout.root, paths.iter().take(MOST_UNTRACKED));
+    if seen != *workspace.persons_edits() {
+        workspace.tree_records().save(&seen)?;
+    }
     let saves = workspace.saves()?;
     let mut paths = unsaved(workspace, &paths);
     paths.retain(|path| saves.would_leave_out(path).is_ok_and(|is_left_out| !is_left_out));
     if (1..=MOST_UNTRACKED).contains(&paths.len()) {
-        saves.files(Name::Automatic("edits"), &paths)?;
+        saves.files(Name::Automatic(PERSONS_EDITS), &paths)?;
     }
     Ok(())
 }

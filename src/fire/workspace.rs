@@ -14,7 +14,7 @@ use crate::git::{Dirty, Layout, Oid, Repo};
 use crate::model::{Actor, Author, Case, Cause, IssueId, Refusal, RepoPath};
 use crate::policy::{Policy, Source};
 use crate::saves::Saves;
-use crate::session::Calls;
+use crate::session::{Calls, PersonsEdits};
 use crate::store::{ActiveRun, Fire, Halt, RecordDir, Store};
 use crate::webhook::{self, Event};
 use crate::{config, tracker};
@@ -39,6 +39,7 @@ pub struct Workspace {
     /// What `git status` has just said, which spares a check its own.
     pub known_status: Option<Vec<Dirty>>,
     dirty_at_arming: OnceCell<DirtyAtArming>,
+    persons_edits: OnceCell<PersonsEdits>,
     pub(super) origins: OnceCell<Vec<Oid>>,
     pub(super) persons_changes: OnceCell<BTreeSet<RepoPath>>,
 }
@@ -128,6 +129,7 @@ impl Workspace {
             policy,
             repo: OnceCell::new(),
             dirty_at_arming: OnceCell::new(),
+            persons_edits: OnceCell::new(),
         }
     }
 
@@ -247,7 +249,17 @@ impl Workspace {
 
     /// Who last changed or removed the file at `path`.
     pub fn author(&self, path: &RepoPath) -> Author {
-        self.calls.author(&self.layout.root, &self.on_disk(path), self.actor.as_ref())
+        let root = &self.layout.root;
+        match self.calls.author(root, &self.on_disk(path), self.actor.as_ref()) {
+            author if author == Author::Person || !self.persons_edits().holds(root, path) => author,
+            _ => Author::Person,
+        }
+    }
+
+    /// If the record cannot be read, files go by their times alone.
+    pub(super) fn persons_edits(&self) -> &PersonsEdits {
+        let load = || self.tree_records().load().ok().flatten().unwrap_or_default();
+        self.persons_edits.get_or_init(load)
     }
 
     /// Puts on record who removed these files, while the time of their directory still tells.

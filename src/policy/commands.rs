@@ -44,6 +44,14 @@ pub fn matches(pattern: &str, argv: &[impl AsRef<str>]) -> bool {
         })
 }
 
+/// Whether one of `patterns` names `argv`, and it does more than ask for help.
+pub fn is_among(patterns: &[&str], argv: &[String]) -> bool {
+    let is_about =
+        |pattern: &str| names_program(pattern.split(' ').next().unwrap_or_default(), &argv[0]);
+    patterns.iter().any(|pattern| is_about(pattern) && matches(pattern, argv))
+        && !is_spared("--help", argv)
+}
+
 /// Whether `args` have the word `sparing`. `--dry-run=false` does not count as `--dry-run`.
 pub fn is_spared(sparing: &str, args: &[impl AsRef<str>]) -> bool {
     let is_taken_back = |arg: &str| arg.ends_with("=false") || arg.ends_with("=none");

@@ -40,6 +40,9 @@ impl fmt::Display for RolledBack {
         let name = text::plain(&self.checkpoint.name);
         match &self.saved {
             None if self.kind == RolledBackKind::Cancelled => f.write_str("Nothing was changed."),
+            None if !self.kept.is_empty() => {
+                write!(f, "Nothing was changed.\n{}", self.findings().concat())
+            }
             None => write!(f, "The files are already as {name} has them."),
             Some(saved) => {
                 writeln!(f, "{GOOD}Rolled back{GOOD:#} to {name}: {}", listed(&self.restored))?;
@@ -71,7 +74,12 @@ pub fn rollback(
     let repo = workspace.repo()?;
     let saves = workspace.saves()?;
     let dirty = repo.status()?;
-    let (files, kept) = changes_to(workspace, &checkpoint, &dirty)?;
+    let (mut files, mut kept) = changes_to(workspace, &checkpoint, &dirty)?;
+    if checkpoint.name == SESSION {
+        // The agent's lines cannot be told from the person's in a file that both have edited.
+        let shared = saves.edited_by_person(&checkpoint)?;
+        kept.extend(files.extract_if(.., |path, _| shared.contains(path)));
+    }
     let question = format!(
         "Put {} back as {} has them? What is there now is saved first.",
         listed(files.keys()),
@@ -82,7 +90,7 @@ pub fn rollback(
         checkpoint,
         saved: None,
         restored: Vec::new(),
-        kept,
+        kept: kept.into_keys().collect(),
     };
     if files.is_empty() {
         return Ok(report);
@@ -111,12 +119,14 @@ pub fn rollback(
     Ok(RolledBack { kind: RolledBackKind::RolledBack, ..report })
 }
 
+type Versions = BTreeMap<RepoPath, Wanted>;
+
 /// The files that are not as the checkpoint has them: those to put back, and those that must stay.
 pub fn changes_to(
     workspace: &Workspace,
     checkpoint: &Checkpoint,
     dirty: &[Dirty],
-) -> anyhow::Result<(BTreeMap<RepoPath, Wanted>, Vec<RepoPath>)> {
+) -> anyhow::Result<(Versions, Versions)> {
     let repo = workspace.repo()?;
     let saves = workspace.saves()?;
     let manifest = saves.open(checkpoint)?;
@@ -129,7 +139,7 @@ pub fn changes_to(
         false => HashMap::new(),
     };
     let mut files = BTreeMap::new();
-    let mut kept = Vec::new();
+    let mut kept = BTreeMap::new();
     for (path, mut wanted) in saves.contents(checkpoint, &manifest, dirty)? {
         // An untracked file that is older than the checkpoint was ignored then.
         let is_foreign = || {
@@ -154,7 +164,7 @@ pub fn changes_to(
         if saves.is_on_disk(&path, &wanted)? {
             continue;
         }
-        if stays { kept.push(path) } else { drop(files.insert(path, wanted)) }
+        if stays { &mut kept } else { &mut files }.insert(path, wanted);
     }
     Ok((files, kept))
 }

@@ -96,7 +96,7 @@ pub fn undo(
     base: Option<&str>,
 ) -> anyhow::Result<Undone> {
     if workspace.fire.is_none() && named.is_empty() {
-        let message = "no fire is armed here, so nothing is drift: `firegate rollback session` \
+        let message = "no issue is armed here, so nothing is drift: `firegate rollback session` \
                        takes an agent's last session back";
         return Err(Refusal::error(Cause::NoScope, message));
     }

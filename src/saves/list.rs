@@ -10,13 +10,15 @@ use serde::{Deserialize, Serialize};
 use super::Saves;
 use super::manifest::{Held, Manifest};
 use crate::git::Oid;
-use crate::model::Timestamp;
+use crate::model::{RepoPath, Timestamp};
 use crate::store::{Record, RecordDir};
 
 /// The name of the checkpoint that arming takes.
 pub const ARMED: &str = "armed";
 /// The name of the checkpoint from before a session's first change.
 pub const SESSION: &str = "session";
+/// How the name of a save of a person's edits starts.
+pub const PERSONS_EDITS: &str = "edits";
 
 /// How many checkpoints a work tree keeps. Requested and automatic ones are counted separately.
 const MOST_KEPT: usize = 200;
@@ -96,6 +98,21 @@ impl Saves<'_> {
         }
         all.sort_by_key(|checkpoint| checkpoint.at);
         Ok(all)
+    }
+
+    /// The files that a person is known to have edited since `checkpoint`, whoever did so last.
+    pub fn edited_by_person(&self, checkpoint: &Checkpoint) -> anyhow::Result<HashSet<RepoPath>> {
+        let then = self.manifest(checkpoint)?.files;
+        let Checkpoints { taken, .. } = self.records().load()?.unwrap_or_default();
+        let mut paths = HashSet::new();
+        for later in taken.iter().filter(|other| other.at > checkpoint.at && other.is_automatic) {
+            if later.name.starts_with(PERSONS_EDITS) {
+                let files = self.manifest(later)?.files.into_iter();
+                let changed = files.filter(|(path, held)| then.get(path) != Some(held));
+                paths.extend(changed.map(|(path, _)| RepoPath::from_encoded(&path)));
+            }
+        }
+        Ok(paths)
     }
 
     /// Commits `tree` and lists it. `known` is a tree whose objects git is sure to keep. The caller

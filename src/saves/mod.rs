@@ -12,7 +12,7 @@ mod take;
 
 use std::path::PathBuf;
 
-pub use list::{ARMED, Checkpoint, Checkpoints, Name, SESSION};
+pub use list::{ARMED, Checkpoint, Checkpoints, Name, PERSONS_EDITS, SESSION};
 pub use manifest::Manifest;
 pub use restore::Wanted;
 pub use take::{MAX_UNTRACKED_SIZE, Snapshot};

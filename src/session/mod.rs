@@ -6,6 +6,7 @@
 
 mod journal;
 mod open_calls;
+mod persons_edits;
 mod recording;
 
 use std::fs::{self, Metadata};
@@ -16,6 +17,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use journal::{By, Journal};
 pub use open_calls::{Grant, OpenCall};
+pub use persons_edits::PersonsEdits;
 
 use crate::model::{Actor, Author};
 use crate::store::Store;

@@ -3,7 +3,6 @@
 use bstr::ByteSlice;
 
 use super::table::lists;
-use crate::policy::commands;
 
 /// Whether a variable's name says that it holds a token or a password.
 pub fn is_secret_variable(name: &str) -> bool {
@@ -31,15 +30,6 @@ pub fn has_only_keys(content: &[u8]) -> bool {
     content.lines().all(|line| is_harmless(line.trim()))
 }
 
-/// Whether one of `patterns`, in the notation of a rule's `commands`, names `argv`.
-pub fn is_among(patterns: &[&str], argv: &[String]) -> bool {
-    let is_about = |pattern: &str| {
-        commands::names_program(pattern.split(' ').next().unwrap_or_default(), &argv[0])
-    };
-    patterns.iter().any(|pattern| is_about(pattern) && commands::matches(pattern, argv))
-        && !commands::is_spared("--help", argv)
-}
-
 /// Whether the command searches for plain words unrelated to secrets. True for `grep -i proxy`;
 /// false for `grep TOKEN`, `grep -v PATH` and `grep .`.
 pub fn is_harmless_search(argv: &[String]) -> bool {
@@ -50,7 +40,12 @@ pub fn is_harmless_search(argv: &[String]) -> bool {
     };
     let is_harmless = |choice: &str| {
         let name = choice.trim_matches(|c: char| !c.is_alphanumeric() && c != '_').to_lowercase();
-        name.len() > 1 && !choice.contains(['[', '{']) && !lists::SECRET_SEARCHES.holds(&name)
+        // `(ab)?` and `x*y*` match every line.
+        let may_be_empty = choice.replace(".*", "").contains(['?', '*']);
+        name.len() > 1
+            && !may_be_empty
+            && !choice.contains(['[', '{'])
+            && !lists::SECRET_SEARCHES.holds(&name)
     };
     matches!(program.as_str(), "grep" | "egrep" | "fgrep" | "rg")
         && options.iter().all(is_plain)

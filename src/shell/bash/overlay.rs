@@ -33,7 +33,8 @@ pub struct Overlay<'a> {
     log: Vec<(Made, bool)>,
     /// For each resolved path, the index in `log` of its latest change.
     latest: BTreeMap<PathBuf, usize>,
-    /// The script has changed a link or a directory, so paths may resolve differently than on disk.
+    /// The script has changed a link or a directory, so paths may resolve differently than on
+    /// disk.
     reroutes: bool,
     was_unsure: Cell<bool>,
 }

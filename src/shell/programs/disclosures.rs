@@ -4,15 +4,14 @@ use super::grammars::archives::pack;
 use super::invocation::Invocation;
 use super::options::Syntax;
 use crate::model::Act;
-use crate::policy::words;
-use crate::shell::secrets;
+use crate::policy::{commands, words};
 use crate::shell::table::option_lists;
 use crate::shell::word::Word;
 
 pub fn describe(call: &mut Invocation, argv: &[String], arguments: &[Word]) {
-    if secrets::is_among(words::TOKEN_PRINTERS, argv) {
+    if commands::is_among(words::TOKEN_PRINTERS, argv) {
         call.act(Act::ShowSecret);
-    } else if secrets::is_among(words::UPLOADERS, argv) {
+    } else if commands::is_among(words::UPLOADERS, argv) {
         upload(call, arguments);
     }
 }

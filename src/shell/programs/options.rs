@@ -49,7 +49,8 @@ pub struct Args<'a> {
     pub dashes: Option<usize>,
     /// Options that no entry names. Each was taken for a flag.
     pub unlisted: Vec<Word>,
-    /// An unresolved word may hold further options. If it could be an operand, it is in `operands`.
+    /// An unresolved word may hold further options. If it could be an operand, it is in
+    /// `operands`.
     pub uncertain: bool,
 }
 

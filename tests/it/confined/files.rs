@@ -129,7 +129,7 @@ fn a_persons_edit_is_saved_before_it_is_overwritten_and_is_never_deleted() {
     sandbox.person_runs("echo '// mine' >> src/loans/due.ts");
     sandbox.confined("rm src/loans/due.ts").exits(1).complains("persons-work:src/loans/due.ts");
     sandbox.confined("echo formatted > src/loans/due.ts").exits(0);
-    let saved = sandbox.sh("grep -o 'before-edit-[0-9]*' -rh .git/firegate | sort -u").stdout;
+    let saved = sandbox.sh("grep -o 'edits-[0-9][0-9]*' -rh .git/firegate | sort -u").stdout;
     sandbox.sh(&format!("firegate rollback {} --yes", saved.trim()));
     assert!(sandbox.read("src/loans/due.ts").contains("// mine"));
     // What one run has written is no person's work to the next.

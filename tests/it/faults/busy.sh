@@ -65,3 +65,15 @@ git restore fines/rate
 git worktree add -q ~/side main
 printf '{"cwd": "%s", "hook_event_name": "SessionStart", "source": "clear", "session_id": "two"}' ~/side |
   firegate hook claude
+
+# A person's edit there, between the agent's first change and their next prompt.
+in_side() {
+  printf '{"cwd": "%s", "hook_event_name": "%s", "session_id": "three", "tool_name": "Bash", "tool_input": {"command": "touch new"}}' \
+    ~/side "$1" | firegate hook claude
+}
+in_side PreToolUse
+in_side PostToolUse
+sleep 0.02
+echo mine >~/side/idea.txt
+in_side UserPromptSubmit
+rm ~/side/idea.txt

@@ -133,3 +133,24 @@ fn authors_are_known_however_many_calls_came_later() {
         sandbox.show_bash("git restore src/fines/rate.ts").is("deny").says("persons-work");
     }
 }
+
+#[test]
+fn a_persons_edit_stays_theirs_when_a_hook_manager_sets_it_aside() {
+    let sandbox = Sandbox::new();
+    let hook = "#!/bin/sh\ngit diff > ~/aside; git checkout -q -- .; git apply ~/aside\n";
+    sandbox.write(".git/hooks/pre-commit", hook);
+    sandbox.write(".git/info/exclude", ".pre-commit-config.yaml\n");
+    sandbox.sh("chmod +x .git/hooks/pre-commit; touch .pre-commit-config.yaml");
+    sandbox.arm();
+    for command in ["git commit -qm Work", "git pull -q --rebase --autostash origin main"] {
+        sandbox.agent_runs("echo more >> src/loans/due.ts; git add src/loans/due.ts");
+        sandbox.person_runs("echo mine >> src/fines/rate.ts");
+        let before = sandbox.sh("stat -c %z src/fines/rate.ts").stdout;
+        sandbox.agent_runs(command).never_says("rate.ts");
+        assert_ne!(sandbox.sh("stat -c %z src/fines/rate.ts").stdout, before, "{command}");
+        assert_eq!(stop(&sandbox, "test"), "");
+        sandbox.show_bash("git restore src/fines/rate.ts").is("deny").says("persons-work");
+    }
+    sandbox.write("../more.sh", "echo theirs >> src/fines/rate.ts\n");
+    sandbox.agent_runs("sh ~/more.sh").says("scope-exceeded:src/fines/rate.ts");
+}

@@ -149,3 +149,19 @@ fn removals_keep_their_author_when_the_directory_changes_again() {
     sandbox.sh("firegate rollback session --yes");
     assert_eq!(sandbox.sh("git status --porcelain").stdout, " D docs/loans.md\n");
 }
+
+#[test]
+fn a_file_that_a_person_has_edited_too_is_not_rolled_back() {
+    let sandbox = Sandbox::new();
+    let talk = Talk::planned(&sandbox);
+    talk.writes(RENEW);
+    sandbox.person_runs(&format!("echo mine >> {RENEW}"));
+    let rollback = || sandbox.sh("firegate rollback session --yes --format text");
+    rollback().says("Left alone").says(RENEW).never_says("already");
+    sandbox.sh("firegate status --format text").says("M src/loans/renew.ts");
+
+    talk.runs(&format!("sed -i s/new/newer/ {RENEW}"));
+    talk.writes(RATE);
+    rollback().says(&format!("Rolled back to session: {RATE}\n")).says("Left alone");
+    assert_eq!(sandbox.read(RENEW), "// newer\nmine\n");
+}
