@@ -12,7 +12,7 @@ use crate::git::{Oid, Repo};
 use crate::model::allowance::Allowance;
 use crate::model::{Case, IssueId, Layer, RepoPath, text};
 use crate::policy::{AppliesTo, Policy, Source, Subject, Waiver};
-use crate::scope::{self, Kind, Membership, Scope, Tree};
+use crate::scope::{self, Kind, Listing, Membership, Scope, Tree};
 use crate::store::{Fire, ScopeSource, Store};
 
 /// What messages call a description that comes with no issue's name.
@@ -241,7 +241,7 @@ pub(super) fn config_at(
 struct CommitTree<'a> {
     repo: &'a Repo,
     commit: Option<Oid>,
-    files: OnceCell<Vec<RepoPath>>,
+    files: OnceCell<Listing>,
 }
 
 impl Tree for CommitTree<'_> {
@@ -253,13 +253,13 @@ impl Tree for CommitTree<'_> {
         Ok(self.repo.exists_at(commit, &path)?.then_some(Kind::Directory))
     }
 
-    fn files(&self) -> anyhow::Result<&[RepoPath]> {
+    fn listing(&self) -> anyhow::Result<&Listing> {
         if let Some(files) = self.files.get() {
             return Ok(files);
         }
         let files = self
             .commit
             .map_or(Ok(Vec::new()), |commit| self.repo.files_at(commit, &RepoPath::default()))?;
-        Ok(self.files.get_or_init(|| files))
+        Ok(self.files.get_or_init(|| Listing::new(files)))
     }
 }

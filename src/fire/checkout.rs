@@ -35,8 +35,8 @@ impl Tree for Checkout<'_> {
         Ok(self.tracked.kind(path)?.or_else(|| on_disk().map(kind)))
     }
 
-    fn files(&self) -> anyhow::Result<&[RepoPath]> {
-        self.tracked.files()
+    fn listing(&self) -> anyhow::Result<&Listing> {
+        Ok(&self.tracked)
     }
 
     fn root(&self) -> Option<&Path> {

@@ -1,9 +1,10 @@
 //! What reading a scope needs to know about the repository.
 
 use std::borrow::Cow;
-use std::cell::{OnceCell, RefCell};
+use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
+use std::sync::OnceLock;
 
 use unicode_normalization::UnicodeNormalization;
 
@@ -22,7 +23,7 @@ pub trait Tree {
     fn kind(&self, path: &str) -> anyhow::Result<Option<Kind>>;
 
     /// Every tracked file. It is asked only for a name that does not start at the root.
-    fn files(&self) -> anyhow::Result<&[RepoPath]>;
+    fn listing(&self) -> anyhow::Result<&Listing>;
 
     /// Where the tree is checked out, so that an absolute path into it can be read.
     fn root(&self) -> Option<&Path> {
@@ -39,18 +40,53 @@ pub trait Tree {
 #[derive(Debug, Default)]
 pub struct Listing {
     sorted: Vec<RepoPath>,
+    /// The files and their directories, which end in a slash, by their last name. Each is the start
+    /// of a file in `sorted`: that file's index, and a length.
+    by_name: OnceLock<HashMap<String, Vec<(usize, usize)>>>,
+    stems: OnceLock<HashSet<String>>,
 }
 
 impl Listing {
     pub fn new(mut files: Vec<RepoPath>) -> Self {
         files.sort_unstable();
-        Self { sorted: files }
+        Self { sorted: files, ..Self::default() }
     }
 
     pub fn starting_with(&self, prefix: &str) -> &[RepoPath] {
         let rest =
             &self.sorted[self.sorted.partition_point(|file| file.as_bytes() < prefix.as_bytes())..];
         &rest[..rest.partition_point(|file| file.as_bytes().starts_with(prefix.as_bytes()))]
+    }
+
+    /// The files whose last name is `name`, or the directories if it ends in a slash.
+    fn named(&self, name: &str) -> impl Iterator<Item = &str> + use<'_> {
+        let found = self.by_name().get(name).into_iter().flatten();
+        found
+            .filter_map(|(at, length)| str::from_utf8(&self.sorted[*at].as_bytes()[..*length]).ok())
+    }
+
+    /// The lower-case words in the names of the directories and files.
+    fn stems(&self) -> &HashSet<String> {
+        self.stems.get_or_init(|| {
+            let names = self.by_name().keys();
+            names.flat_map(|name| name_words(name.split('.').next().unwrap_or_default())).collect()
+        })
+    }
+
+    fn by_name(&self) -> &HashMap<String, Vec<(usize, usize)>> {
+        self.by_name.get_or_init(|| {
+            let mut by_name = HashMap::<_, Vec<_>>::new();
+            let mut directories = HashSet::new();
+            for (at, file) in self.sorted.iter().enumerate() {
+                let Ok(file) = str::from_utf8(file.as_bytes()) else { continue };
+                let above = file.rmatch_indices('/').map(|(slash, _)| &file[..=slash]);
+                for path in above.take_while(|dir| directories.insert(*dir)).chain([file]) {
+                    let name = composed(last_name(path)).into_owned();
+                    by_name.entry(name).or_default().push((at, path.len()));
+                }
+            }
+            by_name
+        })
     }
 }
 
@@ -62,23 +98,20 @@ impl Tree for Listing {
         Ok((!self.starting_with(&format!("{path}/")).is_empty()).then_some(Kind::Directory))
     }
 
-    fn files(&self) -> anyhow::Result<&[RepoPath]> {
-        Ok(&self.sorted)
+    fn listing(&self) -> anyhow::Result<&Listing> {
+        Ok(self)
     }
 }
 
 /// Wraps a tree so that callers need not handle errors. [`Self::checked`] reports any at the end.
 pub(super) struct Lookup<'a> {
     tree: &'a dyn Tree,
-    /// The tracked files and their directories, which end in a slash, by their last name.
-    by_name: OnceCell<HashMap<Cow<'a, str>, Vec<&'a str>>>,
-    stems: OnceCell<HashSet<String>>,
     failure: RefCell<Option<anyhow::Error>>,
 }
 
 impl<'a> Lookup<'a> {
     pub fn new(tree: &'a dyn Tree) -> Self {
-        Self { tree, by_name: OnceCell::new(), stems: OnceCell::new(), failure: RefCell::default() }
+        Self { tree, failure: RefCell::default() }
     }
 
     pub fn root(&self) -> Option<&str> {
@@ -111,32 +144,17 @@ impl<'a> Lookup<'a> {
     /// The tracked files whose paths end in `end`, or the directories if it ends in a slash.
     pub fn ending_in(&self, end: &str) -> Vec<Cow<'a, str>> {
         let end = composed(end);
-        let namesakes = self.by_name().get(last_name(&end)).into_iter().flatten();
-        namesakes.map(|path| composed(path)).filter(|path| ends_in(path, &end)).collect()
+        let namesakes = self.listing().into_iter().flat_map(|all| all.named(last_name(&end)));
+        namesakes.map(composed).filter(|path| ends_in(path, &end)).collect()
     }
 
     /// Whether the lower-case `word` is in the name of a directory or a file.
     pub fn has_name(&self, word: &str) -> bool {
-        let stems = self.stems.get_or_init(|| {
-            let names = self.by_name().keys();
-            names.flat_map(|name| name_words(name.split('.').next().unwrap_or_default())).collect()
-        });
-        stems.contains(word)
+        self.listing().is_some_and(|all| all.stems().contains(word))
     }
 
-    fn by_name(&self) -> &HashMap<Cow<'a, str>, Vec<&'a str>> {
-        self.by_name.get_or_init(|| {
-            let mut by_name = HashMap::<_, Vec<_>>::new();
-            let mut directories = HashSet::new();
-            let files = self.keep_failure(self.tree.files()).iter();
-            for file in files.filter_map(|file| str::from_utf8(file.as_bytes()).ok()) {
-                let above = file.rmatch_indices('/').map(|(at, _)| &file[..=at]);
-                for path in above.take_while(|dir| directories.insert(*dir)).chain([file]) {
-                    by_name.entry(composed(last_name(path))).or_default().push(path);
-                }
-            }
-            by_name
-        })
+    fn listing(&self) -> Option<&'a Listing> {
+        self.keep_failure(self.tree.listing().map(Some))
     }
 
     /// `outcome`, or the tree's error if any look-up failed.

@@ -114,8 +114,8 @@ fn a_tree_that_cannot_be_read_is_an_error_and_no_smaller_scope() {
         fn kind(&self, _: &str) -> anyhow::Result<Option<Kind>> {
             anyhow::bail!("object missing")
         }
-        fn files(&self) -> anyhow::Result<&[RepoPath]> {
-            Ok(&[])
+        fn listing(&self) -> anyhow::Result<&Listing> {
+            anyhow::bail!("object missing")
         }
     }
     let error = scope::read("# Scope\n- src/\n- not tests", &ScopeSettings::default(), &Broken)
