@@ -40,8 +40,8 @@ pub trait Tree {
 #[derive(Debug, Default)]
 pub struct Listing {
     sorted: Vec<RepoPath>,
-    /// The files and their directories, which end in a slash, by their last name. Each is the start
-    /// of a file in `sorted`: that file's index, and a length.
+    /// The files and their directories, which end in a slash, by their last name. Each is the
+    /// start of a file in `sorted`: that file's index, and a length.
     by_name: OnceLock<HashMap<String, Vec<(usize, usize)>>>,
     stems: OnceLock<HashSet<String>>,
 }

@@ -3,16 +3,14 @@
 use std::collections::HashSet;
 
 use super::document::Shape;
-use super::drawing;
-use super::lead::Lead;
-use super::phrases::{Stance, is_doubtful, only_cites};
+use super::phrases::Stance;
 use super::role::Role;
 use super::sections::{Line, Part};
 use super::sentence::{Statement, Voice, statements};
 use super::spelling::{is_word, join};
 use super::table::Header;
-use super::token::{Token, words_of};
-use super::words::WORDS;
+use super::token::Token;
+use super::{drawing, places};
 use crate::scope::tree::Lookup;
 
 /// What a line says of a path, and where it says so.
@@ -83,15 +81,19 @@ pub fn claims<'a>(lines: &[Line<'a>], is_plan: bool, lookup: &Lookup) -> Vec<Cla
                     .iter()
                     .all(|it: &Claim| it.statement.stance != Stance::Grants)
             };
-            let leads_paths =
-                is_group && section[index + 1].tokens.iter().any(Token::is_path) && !is_plan;
-            let is_place = voice == Voice::Prose
-                && leads_paths
-                && matches!(part.role, Role::Lists(_))
-                && matches!(&found[..], [only] if only_places(tokens, only, is_first_list, lookup));
+            let first_below = section.get(index + 1).filter(|_| is_group).and_then(first_path);
+            let may_place = !is_plan && matches!(part.role, Role::Lists(_));
+            let is_place = may_place
+                && (voice == Voice::Prose
+                    || line.is_titled && tokens.first() == Some(&Token::Open))
+                && matches!((&found[..], first_below), ([only], Some(below))
+                    if places::leads_list(tokens, only, below, is_first_list, lookup));
             if is_place {
                 found[0].stance = Stance::Mentions;
                 place = Some(found[0].path.clone());
+            } else if may_place && places::leads_names(tokens, &found, lookup) {
+                found.iter_mut().for_each(|name| name.stance = Stance::Grants);
+                found[0].stance = Stance::Mentions;
             }
             let is_parent = |first: &&Statement| {
                 governs(line, is_group)
@@ -113,30 +115,10 @@ pub fn claims<'a>(lines: &[Line<'a>], is_plan: bool, lookup: &Lookup) -> Vec<Cla
     claims
 }
 
-/// Whether a sentence that leads into a list names a directory only to say where the list's files
-/// lie: "Change these files in `src/`:". One that orders no work, as "The bug is in `src/`:", is
-/// taken so only above the first list of a scope.
-fn only_places(
-    tokens: &[Token],
-    statement: &Statement,
-    is_first_list: impl Fn() -> bool,
-    lookup: &Lookup,
-) -> bool {
-    let Some(at) = tokens.iter().position(Token::is_path) else { return false };
-    let lead = Lead::new(&tokens[..at]);
-    let words = words_of(tokens);
-    let is_meant = match statement.stance {
-        // "Everything in `src/`, and:" does grant the directory.
-        Stance::Grants => {
-            !WORDS.wholes.is_in(&lead.clause) && !WORDS.joiners.is_in(&words_of(&tokens[at..]))
-        }
-        Stance::Mentions => !only_cites(&words) && !is_doubtful(&words) && is_first_list(),
-        Stance::Excludes | Stance::Restricts => false,
-    };
-    is_meant
-        && tokens.last() == Some(&Token::Dash)
-        && lead.is_place()
-        && lookup.is_directory(statement.path.trim_end_matches('/'))
+fn first_path<'l>(line: &'l Line) -> Option<&'l str> {
+    line.tokens
+        .iter()
+        .find_map(|token| if let Token::Path(path) = token { Some(&**path) } else { None })
 }
 
 /// A line's nesting level. A line is nested under earlier lines of a lower rank.

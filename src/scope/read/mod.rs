@@ -21,6 +21,7 @@ mod html;
 mod lead;
 mod phrases;
 mod pieces;
+mod places;
 mod planner;
 mod reading;
 mod role;

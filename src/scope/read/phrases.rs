@@ -114,6 +114,7 @@ fn remarks(after: &[Token]) -> Vec<Vec<&str>> {
 /// |---|---|
 /// | (read-only); must not be changed in any way | excluded |
 /// | (for reference); shows how it is done | mentioned |
+/// | will be handled in a follow-up | mentioned |
 /// | : do not change the API; make it read-only | neither: that is work on the file |
 /// | : Logik nicht ändern | mentioned: a ban, but on what? |
 pub fn remark_on(after: &[Token]) -> Option<Stance> {
@@ -141,7 +142,9 @@ pub fn remark_on(after: &[Token]) -> Option<Stance> {
         let may_ban = words.contains(&FOREIGN_NOT)
             && (words.len() <= 3 || forbidden(words).is_some())
             && !WORDS.aspects.is_in(words);
-        (is_cited || may_ban).then_some(Stance::Mentions)
+        // In "`x`: add a stub, to be filled in a follow-up" the file is still written now.
+        let is_put_off = index == 0 && !orders(words) && WORDS.deferrals.is_in(words);
+        (is_cited || may_ban || is_put_off).then_some(Stance::Mentions)
     })
 }
 
