@@ -88,6 +88,13 @@ impl<'a> SetupTree<'a> {
         self.repo.is_tracked(&RepoPath::new(file))
     }
 
+    /// Whether the committed files register the hook for `host`.
+    pub fn team_has(&self, host: Host) -> bool {
+        let name = host.setup().registration().shared;
+        mentions(&self.layout.root.join(name), &format!("hook {}", host.name()))
+            && self.is_tracked(name).unwrap_or(false)
+    }
+
     fn list(&mut self, file: &str) {
         if self.is_shared { &mut self.shared } else { &mut self.personal }.insert(file.to_owned());
     }
@@ -138,7 +145,9 @@ impl<'a> SetupTree<'a> {
         } else {
             self.list(name);
         }
-        let content = content(host, self.is_shared)?;
+        // Claude Code runs a command once even if two files have it, but only if they agree.
+        let is_as_teams = self.team_has(host) && binary::on_path("firegate").is_some();
+        let content = content(host, self.is_shared || is_as_teams)?;
         if registration.is_own_file {
             return plan.write(&file, content, PLAIN, &format!("{host} hooks"));
         }

@@ -8,6 +8,7 @@ use super::project::SCHEMA_FILE;
 use super::{Installed, exclude, git_hooks, reach};
 use crate::config::PROJECT_FILE;
 use crate::git::Layout;
+use crate::host::Host;
 use crate::store::Store;
 use crate::store::audit::LogEntry;
 
@@ -23,7 +24,10 @@ impl Uninstall {
     pub fn new(layout: &Layout) -> anyhow::Result<Self> {
         let mut plan = Plan::default();
         let mut notes = Vec::new();
-        let installed = Installed::load(layout).unwrap_or_default();
+        let installed = Installed::load(layout);
+        // After a plain `init`, committed hooks are someone else's doing.
+        let is_personal = installed.as_ref().is_some_and(|installed| !installed.shared);
+        let installed = installed.unwrap_or_default();
         let trees = layout.worktrees()?;
         git_hooks::uninstall(layout, &trees, &mut plan)?;
         if let Err(error) = reach::list_trees(layout, &installed, &BTreeSet::new(), &mut plan) {
@@ -31,7 +35,14 @@ impl Uninstall {
         }
         for tree in &trees {
             let is_here = tree.root == layout.root;
-            let tree = SetupTree::new(tree, is_here)?;
+            let tree = SetupTree::new(tree, is_here && !is_personal)?;
+            if is_here && is_personal && Host::ALL.into_iter().any(|host| tree.team_has(host)) {
+                notes.push(
+                    "The team's committed hooks stay. Run `firegate uninstall` again to remove \
+                     those too."
+                        .into(),
+                );
+            }
             hosts::uninstall(&tree, &installed, &mut plan)?;
             if !tree.is_tracked(SCHEMA_FILE)? {
                 plan.remove(&tree.layout.root.join(SCHEMA_FILE), "the settings' schema");

@@ -384,3 +384,18 @@ fn it_writes_the_workflow_and_keeps_one_that_a_person_has_changed() {
     init("acme/firegate@v3").exits(1).complains("left as it is");
     assert!(sandbox.read(FILE).contains("ours"));
 }
+
+#[test]
+fn a_teammate_sets_up_beside_the_teams_hooks_and_leaves_them_behind() {
+    let sandbox = Sandbox::new();
+    sandbox.sh("firegate init --yes --shared --host claude; git add -A; git commit -qm Team
+         git clone -q . ~/mate; cd ~/mate; firegate init --yes --host claude");
+    let hooks = |file: &str| {
+        let settings = sandbox.read(&format!("../mate/.claude/{file}"));
+        serde_json::from_str::<serde_json::Value>(&settings).unwrap()["hooks"].take()
+    };
+    assert_eq!(hooks("settings.local.json"), hooks("settings.json"));
+    sandbox.sh("cd ~/mate; firegate uninstall --yes").says("The team's committed hooks stay");
+    assert_eq!(sandbox.sh("git -C ~/mate status --porcelain --ignored").stdout, "");
+    sandbox.sh("cd ~/mate; firegate uninstall --yes; test ! -e .claude/settings.json");
+}
