@@ -10,7 +10,7 @@ use crate::engine::{IN_SCOPE, NO_FIRE};
 use crate::fire::way_back::{self, SessionStart};
 use crate::fire::{IssueText, Workspace};
 use crate::git::Layout;
-use crate::model::{Actor, Author, ChangeKind, IssueId, RepoPath, Timestamp, Verdict, text};
+use crate::model::{Actor, ChangeKind, IssueId, RepoPath, Timestamp, Verdict, text};
 use crate::proof::review::ReviewState;
 use crate::proof::verify::GateState;
 use crate::proof::{Proof, rollback, snapshots};
@@ -179,11 +179,10 @@ fn judged(workspace: &Workspace, target: Target) -> anyhow::Result<Vec<Change>> 
 fn changes_since(workspace: &Workspace, checkpoint: &Checkpoint) -> anyhow::Result<Vec<Change>> {
     let dirty = workspace.repo()?.status()?;
     let (mut files, kept) = rollback::changes_to(workspace, checkpoint, &dirty)?;
-    // A file that the agent edited still counts after a person has edited it too.
+    // A file that the agent edited still counts after someone else has edited it too.
     let named = workspace.actor.iter().filter(|_| !kept.is_empty());
     let named: HashSet<_> = named.flat_map(|actor| workspace.calls.reach_of(actor)).collect();
     files.extend(kept.into_iter().filter(|(path, _)| named.contains(&workspace.on_disk(path))));
-    files.retain(|path, _| workspace.author(path) != Author::OtherAgent);
     let verdicts = match workspace.fire {
         None => Vec::new(),
         Some(_) if files.len() > MOST_NAMED => judged(workspace, Target::SinceArming)?,

@@ -23,6 +23,8 @@ use crate::store::audit::LogEntry;
 /// A larger file is left to the full check, which reads it only if it has changed.
 const MAX_QUICK_BYTES: u64 = 8 << 20;
 
+const CONFLICT_MARKER: &str = "conflict-marker";
+
 /// The drift that a session has been told of and has not undone.
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct ReportedDrift {
@@ -71,8 +73,12 @@ pub fn after_call(call: &Call) -> anyhow::Result<Option<String>> {
         let is_narrow = paths.iter().all(is_file) && !workspace.judge().has_budget();
         let target = if is_narrow { Target::Files(paths) } else { Target::SinceArming };
         let Some(mut verified) = inspect(workspace, target.clone())? else { continue };
-        // The agent may still need those, and hears of them at the stop.
-        verified.files.retain(|file| !file.finding.message.contains(engine::TEMPORARY));
+        // The agent may still be at work on a backup or a conflict, and hears of them at the stop.
+        let is_merging = || workspace.layout.unfinished_operation().is_some();
+        verified.files.retain(|Judged { finding, .. }| {
+            !(finding.message.contains(engine::TEMPORARY)
+                || finding.rule == CONFLICT_MARKER && is_merging())
+        });
         let now = own_drift(&verified)
             .map(|file| &file.finding)
             .chain(&verified.budget)

@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 use std::collections::HashSet;
+use std::time::Duration;
 
 use super::{Basis, Judged};
 use crate::diff::{Change, ChangeSet, Repair, Target};
@@ -33,7 +34,10 @@ pub(super) fn attribute(
         if change.new == Disk::Known(versions.head) {
             let find = || colleagues_paths(basis, set).unwrap_or_default();
             if by_colleagues.get_or_init(find).contains(change.path) {
-                file.finding.message += " It came with a colleague's commit, so a person decides.";
+                file.finding.message += &match left_branch(basis)? {
+                    Some(own) => format!(" It came with this branch: switch back to {own}."),
+                    None => " It came with a colleague's commit, so a person decides.".into(),
+                };
                 file.author = Author::OtherAgent;
                 file.undo = None;
                 file.repair = None;
@@ -65,7 +69,15 @@ pub(super) fn attribute(
     Ok(())
 }
 
-/// The paths whose last change on the branch is someone else's commit, fetched from a remote.
+/// The fire's own branch, if another is checked out.
+fn left_branch<'b>(basis: &Basis<'b>) -> anyhow::Result<Option<&'b str>> {
+    let own = basis.fire().and_then(|fire| fire.branch.as_deref());
+    let here = basis.workspace().layout.branch()?;
+    Ok(own.filter(|own| here.is_some_and(|here| here != *own)))
+}
+
+/// The paths whose last change on the branch is someone else's commit: one that was fetched from a
+/// remote, or one that another branch had before arming.
 fn colleagues_paths(basis: &Basis, set: &ChangeSet) -> anyhow::Result<HashSet<RepoPath>> {
     let repo = basis.workspace().repo()?;
     let Some(head) = set.head else { return Ok(HashSet::new()) };
@@ -74,12 +86,22 @@ fn colleagues_paths(basis: &Basis, set: &ChangeSet) -> anyhow::Result<HashSet<Re
     let unpublished: HashSet<_> =
         repo.commits(&[head], &hidden)?.iter().map(|commit| commit.id).collect();
     let own = repo.authors(None, None)?;
+    let has_left = left_branch(basis)?.is_some();
+    let was_elsewhere = |commit| {
+        let Some((fire, start)) = basis.fire().zip(set.start).filter(|_| has_left) else {
+            return anyhow::Ok(false);
+        };
+        // Git keeps whole seconds.
+        let latest = repo.committed_at(commit)? + Duration::from_secs(1);
+        Ok(latest <= fire.armed_at.0 && !repo.is_ancestor(commit, start)?)
+    };
     let mut seen = HashSet::new();
     let mut theirs = HashSet::new();
     for commit in repo.commits(&[head], &set.fork.commits)? {
         let [parent] = commit.parents[..] else { continue };
-        let is_theirs =
-            !unpublished.contains(&commit.id) && !own.contains(&repo.author_address(commit.id)?);
+        let is_theirs = !unpublished.contains(&commit.id)
+            && !own.contains(&repo.author_address(commit.id)?)
+            || was_elsewhere(commit.id)?;
         for delta in repo.changes_under(Some(parent), Some(commit.id), &RepoPath::default())? {
             if seen.insert(delta.path.clone()) && is_theirs {
                 theirs.insert(delta.path);

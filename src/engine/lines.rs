@@ -107,6 +107,22 @@ pub fn changed_lines(before: &[u8], after: &[u8]) -> usize {
     diff.count_additions() as usize + diff.count_removals() as usize
 }
 
+/// The removed and the added lines, after `-` and `+`, with no line numbers and no context.
+pub fn patch_lines(before: &[u8], after: &[u8]) -> Vec<u8> {
+    let input = InternedInput::new(before, after);
+    let mut patch = Vec::new();
+    for hunk in Diff::compute(Algorithm::Myers, &input).hunks() {
+        let sides = [(b'-', &input.before, hunk.before), (b'+', &input.after, hunk.after)];
+        for (sign, lines, numbers) in sides {
+            for number in numbers {
+                patch.push(sign);
+                patch.extend(input.interner[lines[number as usize]]);
+            }
+        }
+    }
+    patch
+}
+
 /// `text` without the credentials of a URL, or anything that a rule on secret lines would stop.
 pub(super) fn redact<'t>(policy: &Policy, text: &'t str) -> Cow<'t, str> {
     let secrets = || policy.rules(Subject::Lines).filter(|rule| rule.binds == AppliesTo::Everyone);

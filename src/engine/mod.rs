@@ -25,7 +25,7 @@ pub use call::{
 pub use collateral::ANY_NAME;
 pub use commands::logged_subject;
 pub use judge::{FireTerms, IN_SCOPE, Judge, NO_FIRE, SCOPE_EXCEEDED, TEMPORARY};
-pub use lines::changed_lines;
+pub use lines::{changed_lines, patch_lines};
 pub use persons_work::PERSONS_WORK;
 pub use refs::{RefChange, RefUpdate};
 pub use tree_view::TreeView;

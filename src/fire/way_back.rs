@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 use super::{Workspace, baseline};
 use crate::diff::base::kept;
 use crate::git::{Dirty, Disk, Oid};
-use crate::model::{Author, RepoPath, Timestamp, text};
+use crate::model::{Actor, Author, RepoPath, Timestamp, text};
 use crate::saves::{Checkpoint, Name, PERSONS_EDITS};
-use crate::session::{self, PersonsEdits};
+use crate::session;
 use crate::store::Record;
 
 /// With more untracked files than this, a session's checkpoint holds the tracked ones alone.
@@ -62,6 +62,17 @@ pub fn begin_session(workspace: &Workspace) -> anyhow::Result<()> {
     let is_complete = snapshot.manifest.left_out().is_empty();
     records.save(&SessionStart { at, checkpoint: snapshot.checkpoint, is_complete })?;
     forget_old_sessions(workspace, &saves.all()?)
+}
+
+/// The session whose first change `checkpoint` was taken before.
+pub fn session_of(workspace: &Workspace, checkpoint: &Checkpoint) -> anyhow::Result<Option<Actor>> {
+    let tree = workspace.layout.tree_id();
+    let took_it = |session: &String| {
+        let start = workspace.store.session(&tree, session).load::<SessionStart>().ok().flatten();
+        start.is_some_and(|start| start.checkpoint.manifest == checkpoint.manifest)
+    };
+    let session = workspace.store.sessions(&tree)?.into_iter().find(took_it);
+    Ok(session.map(|session| Actor { session, agent: None }))
 }
 
 /// A session's records go with its checkpoint. Those of one that changed nothing go by their age.
@@ -178,7 +189,8 @@ pub fn save_persons_edits(workspace: &Workspace) -> anyhow::Result<()> {
         changes.partition(|file| file.disk == Disk::Known(None));
     workspace.note_removals(removed.iter().map(|file| &file.path));
     let paths: Vec<_> = edited.into_iter().map(|file| file.path).collect();
-    let seen = PersonsEdits::of(&workspace.layout.root, paths.iter().take(MOST_UNTRACKED));
+    let mut seen = workspace.persons_edits().clone();
+    seen.note(workspace.repo()?, paths.iter().take(MOST_UNTRACKED));
     if seen != *workspace.persons_edits() {
         workspace.tree_records().save(&seen)?;
     }

@@ -249,11 +249,12 @@ impl Workspace {
 
     /// Who last changed or removed the file at `path`.
     pub fn author(&self, path: &RepoPath) -> Author {
-        let root = &self.layout.root;
-        match self.calls.author(root, &self.on_disk(path), self.actor.as_ref()) {
-            author if author == Author::Person || !self.persons_edits().holds(root, path) => author,
-            _ => Author::Person,
-        }
+        let author = self.calls.author(&self.layout.root, &self.on_disk(path), self.actor.as_ref());
+        let is_put_back = || {
+            let edits = self.persons_edits();
+            edits.lists(path) && self.repo().is_ok_and(|repo| edits.holds(repo, path))
+        };
+        if author != Author::Person && is_put_back() { Author::Person } else { author }
     }
 
     /// If the record cannot be read, files go by their times alone.

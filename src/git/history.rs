@@ -1,6 +1,6 @@
 //! Questions about the graph of commits.
 
-use std::time::{Duration, UNIX_EPOCH};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use anyhow::{Context, bail};
 use bstr::ByteSlice;
@@ -131,6 +131,13 @@ impl Repo {
     pub fn author_address(&self, commit: Oid) -> anyhow::Result<String> {
         let content = self.read(commit, Kind::Commit)?;
         Ok(CommitRefIter::from_bytes(&content, commit.0.kind()).author()?.email.to_string())
+    }
+
+    pub fn committed_at(&self, commit: Oid) -> anyhow::Result<SystemTime> {
+        let content = self.read(commit, Kind::Commit)?;
+        let seconds = CommitRefIter::from_bytes(&content, commit.0.kind()).committer()?.seconds();
+        let since = Duration::from_secs(seconds.try_into().unwrap_or_default());
+        UNIX_EPOCH.checked_add(since).context("a commit's date is out of range")
     }
 
     /// The authors' addresses of the commits that `rev` has and `base` lacks, one on each line.

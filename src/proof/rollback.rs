@@ -9,13 +9,13 @@ use serde::Serialize;
 use super::snapshots;
 use super::steps::log;
 use crate::diff::Base;
-use crate::fire::Workspace;
+use crate::fire::{Workspace, way_back};
 use crate::git::{Delta, Dirty, Oid};
 use crate::model::text::listed;
-use crate::model::{Author, RepoPath, named_enum, text};
+use crate::model::{Actor, Author, RepoPath, named_enum, text};
 use crate::report::{GOOD, Report};
 use crate::saves::{Checkpoint, Name, SESSION, Wanted};
-use crate::session;
+use crate::session::changed_at;
 
 /// What a rollback did.
 #[derive(Serialize, JsonSchema)]
@@ -27,7 +27,11 @@ pub struct RolledBack {
     pub saved: Option<Checkpoint>,
     /// The files that were written or removed.
     pub restored: Vec<RepoPath>,
-    /// The paths that stay as they were, because a person, the base or a directory has a say.
+    /// Those among them that went back only as far as a person's last edit.
+    #[serde(rename = "withPersonsEdits")]
+    pub with_persons_edits: Vec<RepoPath>,
+    /// The paths that stay as they were, because a person, another session, the base or a
+    /// directory has a say.
     pub kept: Vec<RepoPath>,
 }
 
@@ -55,12 +59,16 @@ impl fmt::Display for RolledBack {
 
 impl Report for RolledBack {
     fn findings(&self) -> Vec<String> {
-        let line = format!(
-            "Left alone, since a person or the base has changed it, or a directory is in the way: \
-             {}",
-            listed(&self.kept)
-        );
-        Vec::from_iter((!self.kept.is_empty()).then_some(line))
+        let lines = [
+            ("Put back only as far as a person's last edit", &self.with_persons_edits),
+            (
+                "Left alone, since a person, another session or the base has changed it, or a \
+                 directory is in the way",
+                &self.kept,
+            ),
+        ];
+        let lines = lines.into_iter().filter(|(_, paths)| !paths.is_empty());
+        lines.map(|(what, paths)| format!("{what}: {}", listed(paths))).collect()
     }
 }
 
@@ -75,10 +83,19 @@ pub fn rollback(
     let saves = workspace.saves()?;
     let dirty = repo.status()?;
     let (mut files, mut kept) = changes_to(workspace, &checkpoint, &dirty)?;
+    let mut with_persons_edits = Vec::new();
     if checkpoint.name == SESSION {
-        // The agent's lines cannot be told from the person's in a file that both have edited.
-        let shared = saves.edited_by_person(&checkpoint)?;
-        kept.extend(files.extract_if(.., |path, _| shared.contains(path)));
+        // Where both have edited a file, the agent's earlier lines cannot be told from the
+        // person's.
+        for (path, theirs) in saves.persons_versions(&checkpoint)? {
+            let Some(wanted) = files.get_mut(&path) else { continue };
+            if saves.is_on_disk(&path, &theirs)? {
+                kept.extend(files.remove_entry(&path));
+            } else {
+                *wanted = theirs;
+                with_persons_edits.push(path);
+            }
+        }
     }
     let question = format!(
         "Put {} back as {} has them? What is there now is saved first.",
@@ -90,13 +107,18 @@ pub fn rollback(
         checkpoint,
         saved: None,
         restored: Vec::new(),
+        with_persons_edits,
         kept: kept.into_keys().collect(),
     };
     if files.is_empty() {
         return Ok(report);
     }
     if !confirm(&question)? {
-        return Ok(RolledBack { kind: RolledBackKind::Cancelled, ..report });
+        return Ok(RolledBack {
+            kind: RolledBackKind::Cancelled,
+            with_persons_edits: Vec::new(),
+            ..report
+        });
     }
     // What was staged must not come back with the next commit.
     let staged: Vec<_> = dirty
@@ -138,13 +160,14 @@ pub fn changes_to(
         }
         false => HashMap::new(),
     };
+    let session = way_back::session_of(workspace, checkpoint)?;
     let mut files = BTreeMap::new();
     let mut kept = BTreeMap::new();
     for (path, mut wanted) in saves.contents(checkpoint, &manifest, dirty)? {
         // An untracked file that is older than the checkpoint was ignored then.
         let is_foreign = || {
-            let is_older = session::changed_at(&workspace.layout.root, &workspace.on_disk(&path))
-                < checkpoint.at.0;
+            let is_older =
+                changed_at(&workspace.layout.root, &workspace.on_disk(&path)) < checkpoint.at.0;
             anyhow::Ok(is_older || saves.would_leave_out(&path)?)
         };
         if manifest.is_whole()
@@ -154,7 +177,14 @@ pub fn changes_to(
         {
             continue;
         }
-        let mut stays = checkpoint.name == SESSION && workspace.author(&path) == Author::Person;
+        let is_other_sessions = |session: &Actor| {
+            let file = workspace.on_disk(&path);
+            workspace.calls.author(&workspace.layout.root, &file, Some(session))
+                == Author::OtherAgent
+        };
+        let mut stays = checkpoint.name == SESSION
+            && (workspace.author(&path) == Author::Person
+                || session.as_ref().is_some_and(is_other_sessions));
         if let Some(Delta { old, new, .. }) = from_base.get(&path) {
             match repo.entry_at(checkpoint.commit, &path)? == *old {
                 true => wanted = (*new).into(),

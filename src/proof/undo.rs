@@ -143,7 +143,7 @@ fn why_left(file: &Judged) -> String {
         Some(line) if file.repair.is_some() => {
             format!("edit line {line}, or name the file to put all of it back.")
         }
-        _ if file.author == Author::OtherAgent => "it came with a colleague's commit.".into(),
+        _ if file.author == Author::OtherAgent => "it came with someone else's commit.".into(),
         _ if file.commit.is_some() => {
             "a commit that is pushed holds it, so replace the secret.".into()
         }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::Saves;
 use super::manifest::{Held, Manifest};
 use crate::git::Oid;
-use crate::model::{RepoPath, Timestamp};
+use crate::model::Timestamp;
 use crate::store::{Record, RecordDir};
 
 /// The name of the checkpoint that arming takes.
@@ -100,19 +100,16 @@ impl Saves<'_> {
         Ok(all)
     }
 
-    /// The files that a person is known to have edited since `checkpoint`, whoever did so last.
-    pub fn edited_by_person(&self, checkpoint: &Checkpoint) -> anyhow::Result<HashSet<RepoPath>> {
-        let then = self.manifest(checkpoint)?.files;
-        let Checkpoints { taken, .. } = self.records().load()?.unwrap_or_default();
-        let mut paths = HashSet::new();
-        for later in taken.iter().filter(|other| other.at > checkpoint.at && other.is_automatic) {
-            if later.name.starts_with(PERSONS_EDITS) {
-                let files = self.manifest(later)?.files.into_iter();
-                let changed = files.filter(|(path, held)| then.get(path) != Some(held));
-                paths.extend(changed.map(|(path, _)| RepoPath::from_encoded(&path)));
-            }
-        }
-        Ok(paths)
+    /// The saves of a person's edits that were made in this work tree after `checkpoint`.
+    pub(super) fn persons_saves_since(
+        &self,
+        checkpoint: &Checkpoint,
+    ) -> anyhow::Result<Vec<Checkpoint>> {
+        let Checkpoints { mut taken, .. } = self.records().load()?.unwrap_or_default();
+        taken.retain(|other| {
+            other.at > checkpoint.at && other.is_automatic && other.name.starts_with(PERSONS_EDITS)
+        });
+        Ok(taken)
     }
 
     /// Commits `tree` and lists it. `known` is a tree whose objects git is sure to keep. The caller

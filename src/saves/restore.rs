@@ -76,6 +76,21 @@ impl Saves<'_> {
         Ok(wanted)
     }
 
+    /// The files that a person is known to have edited since `checkpoint`, as they last left them.
+    pub fn persons_versions(
+        &self,
+        checkpoint: &Checkpoint,
+    ) -> anyhow::Result<BTreeMap<RepoPath, Wanted>> {
+        let then = self.manifest(checkpoint)?.files;
+        let mut versions = BTreeMap::new();
+        for later in self.persons_saves_since(checkpoint)? {
+            let mut manifest = self.open(&later)?;
+            manifest.files.retain(|path, held| then.get(path) != Some(held));
+            versions.append(&mut self.contents(&later, &manifest, &[])?);
+        }
+        Ok(versions)
+    }
+
     pub fn is_on_disk(&self, path: &RepoPath, wanted: &Wanted) -> anyhow::Result<bool> {
         let mode =
             self.repo.layout().mode_on_disk(path).filter(|_| !self.repo.is_behind_file(path));

@@ -1,26 +1,25 @@
-//! The content of files as a person left them.
+//! The uncommitted edits that a person was seen to have made.
 //!
 //! A file's time says who changed it, unless a call took the change away and put it back, as `git
-//! stash` and most hook managers do. The content then still tells.
+//! stash` and most hook managers do. The changed lines then still tell, even on top of new commits.
 
 use std::collections::BTreeMap;
-use std::fs;
-use std::path::Path;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::model::RepoPath;
-use crate::os;
+use crate::engine;
+use crate::git::Repo;
+use crate::model::{RepoPath, text};
 use crate::store::Record;
 
 /// A larger file goes by its time alone.
 const MAX_BYTES: u64 = 16 << 20;
 
 /// A person's uncommitted edits in one work tree, as they were last seen.
-#[derive(Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct PersonsEdits {
-    /// Each file's digest, by percent-encoded path.
+    /// The digest of each file's changed lines, by percent-encoded path.
     files: BTreeMap<String, String>,
 }
 
@@ -29,22 +28,26 @@ impl Record for PersonsEdits {
 }
 
 impl PersonsEdits {
-    pub fn of<'p>(root: &Path, paths: impl Iterator<Item = &'p RepoPath>) -> Self {
-        let mut files = BTreeMap::new();
-        files.extend(paths.filter_map(|path| Some((path.encoded(), digest(root, path)?))));
-        Self { files }
+    /// Notes the edits that `paths` have now. Earlier ones stay, since they may lie in a stash.
+    pub fn note<'p>(&mut self, repo: &Repo, paths: impl Iterator<Item = &'p RepoPath>) {
+        self.files.extend(paths.filter_map(|path| Some((path.encoded(), digest(repo, path)?))));
     }
 
-    /// Whether the file is as the person left it.
-    pub fn holds(&self, root: &Path, path: &RepoPath) -> bool {
-        self.files
-            .get(&path.encoded())
-            .is_some_and(|seen| digest(root, path).as_ref() == Some(seen))
+    pub fn lists(&self, path: &RepoPath) -> bool {
+        self.files.contains_key(&path.encoded())
+    }
+
+    /// Whether the file has the person's edit, and no other.
+    pub fn holds(&self, repo: &Repo, path: &RepoPath) -> bool {
+        digest(repo, path).is_some_and(|now| self.files.get(&path.encoded()) == Some(&now))
     }
 }
 
-fn digest(root: &Path, path: &RepoPath) -> Option<String> {
-    let file = root.join(path.as_path());
-    fs::symlink_metadata(&file).ok().filter(|found| found.is_file() && found.len() <= MAX_BYTES)?;
-    os::digest_file(&file).ok()
+/// `None` for a file that is as the last commit has it, or that cannot be read.
+fn digest(repo: &Repo, path: &RepoPath) -> Option<String> {
+    let mode = repo.layout().mode_on_disk(path).filter(|_| repo.size_on_disk(path) <= MAX_BYTES)?;
+    let committed = repo.head().ok()?.map_or(Ok(None), |head| repo.file_at(head, path)).ok()?;
+    let present = repo.content_on_disk(path, mode).ok()?;
+    let lines = engine::patch_lines(&committed.unwrap_or_default(), &present);
+    (!lines.is_empty()).then(|| text::digest(lines))
 }

@@ -17,11 +17,18 @@ impl CallJudge<'_> {
     /// is queued for saving first.
     pub(super) fn loss(&self, place: &ResolvedPath, touch: Touch<'_>) -> Option<Finding> {
         let tree @ InTree { site, path } = place.tree.as_ref()?;
-        if matches!(touch, Touch::Delete { moved: true }) || self.is_free(place) {
+        if self.is_free(place) {
+            return None;
+        }
+        let to_save = (site.root().to_owned(), path.clone());
+        if matches!(touch, Touch::Delete { moved: true }) {
+            // A move loses nothing, but rolling it back would remove the moved file.
+            if !place.is_ignored(false) && !site.is_too_large_to_save(path) {
+                self.replaces.borrow_mut().push(to_save);
+            }
             return None;
         }
         let is_whole = self.replaces_whole(place, touch);
-        let to_save = (site.root().to_owned(), path.clone());
         if place.is_ignored(false) {
             if self.world.kind(&place.real) != Some(FileKind::File) || site.is_agents_own(path) {
                 return None;

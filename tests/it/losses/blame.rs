@@ -1,4 +1,4 @@
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::support::Sandbox;
 
@@ -151,6 +151,42 @@ fn a_persons_edit_stays_theirs_when_a_hook_manager_sets_it_aside() {
         assert_eq!(stop(&sandbox, "test"), "");
         sandbox.show_bash("git restore src/fines/rate.ts").is("deny").says("persons-work");
     }
+    // In calls of their own, with a new commit to the same file in between.
+    let stash = sandbox.payload("PreToolUse", "", "Bash", json!({"command": "git stash"}));
+    sandbox.hook("claude", &stash).says("ask");
+    sandbox.sh("git stash -q");
+    sandbox.write("../top.sh", "sed -i '1i // top' src/fines/rate.ts; git commit -qnam Top\n");
+    sandbox.sh("sh ~/top.sh; git push -q origin HEAD:main");
+    sandbox.agent_runs("git stash pop").never_says("rate.ts");
+    assert!(sandbox.read("src/fines/rate.ts").ends_with("mine\nmine\n"));
+    sandbox.show_bash("git restore src/fines/rate.ts").is("deny").says("persons-work");
+
     sandbox.write("../more.sh", "echo theirs >> src/fines/rate.ts\n");
     sandbox.agent_runs("sh ~/more.sh").says("scope-exceeded:src/fines/rate.ts");
+}
+
+#[test]
+fn another_branchs_commits_are_not_the_agents_to_undo() {
+    let sandbox = Sandbox::new();
+    sandbox.sh("git switch -qc other; echo theirs >> docs/fines.md
+         GIT_COMMITTER_DATE=2020-01-01T00:00:00Z git commit -qam Theirs; git switch -q -");
+    sandbox.arm();
+    sandbox.agent_runs("git switch other").never_says("undo");
+    let tip = sandbox.sh("git rev-parse HEAD").stdout;
+    sandbox.run("firegate undo docs/fines.md").exits(6);
+    assert_eq!(sandbox.sh("git rev-parse HEAD").stdout, tip);
+    sandbox.run("firegate diff-verify").exits(6).says("switch back to feat/lib-7-renewals");
+    // What the agent commits there is its own.
+    sandbox.write("../drift.sh", "echo x >> Makefile; git commit -qam Drift\n");
+    sandbox.agent_runs("sh ~/drift.sh").says("firegate undo Makefile");
+}
+
+#[test]
+fn a_conflict_is_told_at_the_stop_and_not_while_it_is_being_resolved() {
+    let sandbox = armed();
+    sandbox.agent_runs("echo ours > src/loans/due.ts; git commit -qam Ours");
+    sandbox.sh("git switch -q main; echo theirs > src/loans/due.ts; git commit -qam Theirs
+         git push -q; git switch -q -");
+    sandbox.agent_runs("git merge origin/main").never_says("conflict-marker");
+    assert!(stop(&sandbox, "test").contains("conflict-marker:src/loans/due.ts"));
 }

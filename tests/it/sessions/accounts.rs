@@ -151,7 +151,7 @@ fn removals_keep_their_author_when_the_directory_changes_again() {
 }
 
 #[test]
-fn a_file_that_a_person_has_edited_too_is_not_rolled_back() {
+fn a_file_that_a_person_has_edited_too_keeps_their_lines() {
     let sandbox = Sandbox::new();
     let talk = Talk::planned(&sandbox);
     talk.writes(RENEW);
@@ -160,8 +160,23 @@ fn a_file_that_a_person_has_edited_too_is_not_rolled_back() {
     rollback().says("Left alone").says(RENEW).never_says("already");
     sandbox.sh("firegate status --format text").says("M src/loans/renew.ts");
 
-    talk.runs(&format!("sed -i s/new/newer/ {RENEW}"));
-    talk.writes(RATE);
-    rollback().says(&format!("Rolled back to session: {RATE}\n")).says("Left alone");
-    assert_eq!(sandbox.read(RENEW), "// newer\nmine\n");
+    for change in ["sed -i s/new/newer/ %", "mv % src/loans/moved.ts"] {
+        sandbox.person_runs(&format!("touch {RENEW}"));
+        talk.runs(&change.replace('%', RENEW));
+        talk.writes(RATE);
+        rollback().says(&format!("as far as a person's last edit: {RENEW}\n"));
+        assert_eq!(sandbox.read(RENEW), "// new\nmine\n");
+        assert_eq!(sandbox.sh("git status --porcelain").stdout, format!(" M {RENEW}\n"));
+    }
+}
+
+#[test]
+fn rolling_one_session_back_leaves_the_work_of_another() {
+    let sandbox = Sandbox::new();
+    let first = Talk::start(&sandbox, "one");
+    first.writes(RENEW);
+    Talk::start(&sandbox, "two").writes(RATE);
+    first.writes("docs/loans.md");
+    let report = sandbox.sh("firegate rollback session --yes").json();
+    assert_eq!((&report["restored"], &report["kept"]), (&json!([RATE]), &json!(["docs/loans.md"])));
 }
