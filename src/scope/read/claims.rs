@@ -82,10 +82,11 @@ pub fn claims<'a>(lines: &[Line<'a>], is_plan: bool, lookup: &Lookup) -> Vec<Cla
                     .all(|it: &Claim| it.statement.stance != Stance::Grants)
             };
             let first_below = section.get(index + 1).filter(|_| is_group).and_then(first_path);
+            let is_in_parentheses =
+                tokens.iter().take_while(|token| !token.is_path()).last() == Some(&Token::Open);
             let may_place = !is_plan && matches!(part.role, Role::Lists(_));
             let is_place = may_place
-                && (voice == Voice::Prose
-                    || line.is_titled && tokens.first() == Some(&Token::Open))
+                && (voice == Voice::Prose || line.is_titled && is_in_parentheses)
                 && matches!((&found[..], first_below), ([only], Some(below))
                     if places::leads_list(tokens, only, below, is_first_list, lookup));
             if is_place {

@@ -38,13 +38,15 @@ pub fn leads_names(tokens: &[Token], found: &[Statement], lookup: &Lookup) -> bo
     let Some((lead, rest)) = split(tokens, dir, lookup) else { return false };
     let Some(colon) = rest.iter().position(|token| *token == Token::Dash) else { return false };
     let is_in_list = |token: &Token| token.is_path() || token.joins() || *token == Token::Stop;
+    let lies_there =
+        |name: &Statement| !name.path.contains('/') || name.path.starts_with(&join(&dir.path, ""));
     dir.stance == Stance::Grants
         && lead.is_place()
         && names_a_part(&lead, &rest[..colon])
         && !rest[..colon].iter().any(Token::is_path)
         && rest[colon + 1..].iter().all(is_in_list)
         && !names.is_empty()
-        && names.iter().all(|name| name.stance == Stance::Mentions)
+        && names.iter().all(|name| name.stance == Stance::Mentions && lies_there(name))
 }
 
 /// The words before the line's first path and the tokens after it, if that path is a directory.
