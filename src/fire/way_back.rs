@@ -64,15 +64,19 @@ pub fn begin_session(workspace: &Workspace) -> anyhow::Result<()> {
     forget_old_sessions(workspace, &saves.all()?)
 }
 
-/// The session whose first change `checkpoint` was taken before.
-pub fn session_of(workspace: &Workspace, checkpoint: &Checkpoint) -> anyhow::Result<Option<Actor>> {
+/// The sessions that have changed this work tree, each with its checkpoint. The one that was active
+/// last comes last.
+pub fn sessions(workspace: &Workspace) -> anyhow::Result<Vec<(Actor, Checkpoint)>> {
     let tree = workspace.layout.tree_id();
-    let took_it = |session: &String| {
-        let start = workspace.store.session(&tree, session).load::<SessionStart>().ok().flatten();
-        start.is_some_and(|start| start.checkpoint.manifest == checkpoint.manifest)
-    };
-    let session = workspace.store.sessions(&tree)?.into_iter().find(took_it);
-    Ok(session.map(|session| Actor { session, agent: None }))
+    let mut found = Vec::new();
+    for session in workspace.store.sessions(&tree)? {
+        let records = workspace.store.session(&tree, &session);
+        if let Ok(Some(SessionStart { checkpoint, .. })) = records.load() {
+            found.push((records.last_change(), Actor { session, agent: None }, checkpoint));
+        }
+    }
+    found.sort_unstable_by_key(|(last_change, _, checkpoint)| (*last_change, checkpoint.at));
+    Ok(found.into_iter().map(|(_, actor, checkpoint)| (actor, checkpoint)).collect())
 }
 
 /// A session's records go with its checkpoint. Those of one that changed nothing go by their age.

@@ -258,7 +258,7 @@ impl Workspace {
     }
 
     /// If the record cannot be read, files go by their times alone.
-    pub(super) fn persons_edits(&self) -> &PersonsEdits {
+    pub fn persons_edits(&self) -> &PersonsEdits {
         let load = || self.tree_records().load().ok().flatten().unwrap_or_default();
         self.persons_edits.get_or_init(load)
     }

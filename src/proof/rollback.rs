@@ -87,12 +87,16 @@ pub fn rollback(
     if checkpoint.name == SESSION {
         // Where both have edited a file, the agent's earlier lines cannot be told from the
         // person's.
-        for (path, theirs) in saves.persons_versions(&checkpoint)? {
-            let Some(wanted) = files.get_mut(&path) else { continue };
-            if saves.is_on_disk(&path, &theirs)? {
+        for (path, theirs) in saves.persons_versions(checkpoint.at)? {
+            let is_settled = kept.contains_key(&path)
+                || files.get(&path) == Some(&theirs)
+                || workspace.author(&path) == Author::Person;
+            if is_settled {
+                continue;
+            } else if saves.is_on_disk(&path, &theirs)? {
                 kept.extend(files.remove_entry(&path));
             } else {
-                *wanted = theirs;
+                files.insert(path.clone(), theirs);
                 with_persons_edits.push(path);
             }
         }
@@ -160,7 +164,9 @@ pub fn changes_to(
         }
         false => HashMap::new(),
     };
-    let session = way_back::session_of(workspace, checkpoint)?;
+    let mut sessions = way_back::sessions(workspace)?.into_iter();
+    let session =
+        sessions.find(|(_, its)| its.manifest == checkpoint.manifest).map(|(actor, _)| actor);
     let mut files = BTreeMap::new();
     let mut kept = BTreeMap::new();
     for (path, mut wanted) in saves.contents(checkpoint, &manifest, dirty)? {

@@ -56,6 +56,11 @@ pub(super) fn find(workspace: &Workspace, name: Option<&str>) -> anyhow::Result<
         id.len() >= SHORTEST_ID && checkpoint.commit.to_string().starts_with(id)
     };
     let found = match name {
+        // A resumed session is the last one, though another began after it.
+        Some(SESSION) if let Some((_, last)) = way_back::sessions(workspace)?.pop() => {
+            let is_it = |found: &&Checkpoint| found.manifest == last.manifest;
+            all.iter().find(is_it).or_else(|| all.iter().rfind(|found| found.name == SESSION))
+        }
         Some(name) => all.iter().rfind(|found| found.name == name || has_id(found, name)),
         None => all.iter().rfind(|found| !found.is_automatic),
     };

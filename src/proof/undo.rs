@@ -183,6 +183,17 @@ fn apply(
             None => {}
         }
     }
+    // Drift on top of a person's later edit goes back only as far as that.
+    if let Some(fire) = &workspace.fire {
+        for (path, theirs) in saves.persons_versions(fire.armed_at)? {
+            if let Some(wanted) = on_disk.get_mut(&path)
+                && workspace.persons_edits().lists(&path)
+                && !saves.is_on_disk(&path, &theirs)?
+            {
+                *wanted = theirs;
+            }
+        }
+    }
     let mut saved = Vec::from_iter(saves.staged(
         Name::Automatic("staged"),
         repairs.iter().flat_map(|(_, repair)| &repair.staged),

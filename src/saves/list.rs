@@ -100,14 +100,11 @@ impl Saves<'_> {
         Ok(all)
     }
 
-    /// The saves of a person's edits that were made in this work tree after `checkpoint`.
-    pub(super) fn persons_saves_since(
-        &self,
-        checkpoint: &Checkpoint,
-    ) -> anyhow::Result<Vec<Checkpoint>> {
+    /// The saves of a person's edits that were made in this work tree after `moment`.
+    pub(super) fn persons_saves_since(&self, moment: Timestamp) -> anyhow::Result<Vec<Checkpoint>> {
         let Checkpoints { mut taken, .. } = self.records().load()?.unwrap_or_default();
         taken.retain(|other| {
-            other.at > checkpoint.at && other.is_automatic && other.name.starts_with(PERSONS_EDITS)
+            other.at > moment && other.is_automatic && other.name.starts_with(PERSONS_EDITS)
         });
         Ok(taken)
     }

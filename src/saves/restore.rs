@@ -12,7 +12,7 @@ use anyhow::Context;
 use super::manifest::{Held, Manifest};
 use super::{Checkpoint, Saves};
 use crate::git::{Delta, Dirty, FileVersion, Mode};
-use crate::model::RepoPath;
+use crate::model::{RepoPath, Timestamp};
 use crate::os;
 use crate::store::write_atomically;
 
@@ -76,17 +76,14 @@ impl Saves<'_> {
         Ok(wanted)
     }
 
-    /// The files that a person is known to have edited since `checkpoint`, as they last left them.
+    /// The files that a person was seen to have edited after `moment`, as they last left them.
     pub fn persons_versions(
         &self,
-        checkpoint: &Checkpoint,
+        moment: Timestamp,
     ) -> anyhow::Result<BTreeMap<RepoPath, Wanted>> {
-        let then = self.manifest(checkpoint)?.files;
         let mut versions = BTreeMap::new();
-        for later in self.persons_saves_since(checkpoint)? {
-            let mut manifest = self.open(&later)?;
-            manifest.files.retain(|path, held| then.get(path) != Some(held));
-            versions.append(&mut self.contents(&later, &manifest, &[])?);
+        for save in self.persons_saves_since(moment)? {
+            versions.append(&mut self.contents(&save, &self.open(&save)?, &[])?);
         }
         Ok(versions)
     }

@@ -28,8 +28,13 @@ impl Record for PersonsEdits {
 }
 
 impl PersonsEdits {
-    /// Notes the edits that `paths` have now. Earlier ones stay, since they may lie in a stash.
+    /// Notes the edits that `paths` have now. An earlier one is forgotten once its file is clean,
+    /// unless it may lie in a stash.
     pub fn note<'p>(&mut self, repo: &Repo, paths: impl Iterator<Item = &'p RepoPath>) {
+        let has_stash = !matches!(repo.resolve("refs/stash"), Ok(None));
+        if !has_stash && repo.layout().unfinished_operation().is_none() {
+            self.files.retain(|path, _| digest(repo, &RepoPath::from_encoded(path)).is_some());
+        }
         self.files.extend(paths.filter_map(|path| Some((path.encoded(), digest(repo, path)?))));
     }
 

@@ -21,7 +21,8 @@ pub fn leads_list(
     let Some((lead, rest)) = split(tokens, dir, lookup) else { return false };
     let words = words_of(tokens);
     let is_meant = match dir.stance {
-        Stance::Grants => names_a_part(&lead, rest),
+        _ if WORDS.samples.is_in(&words) => false,
+        Stance::Grants => names_a_part(&lead, rest) && !rest.contains(&Token::Stop),
         Stance::Mentions => !only_cites(&words) && !is_doubtful(&words) && is_first_list(),
         Stance::Excludes | Stance::Restricts => false,
     };
@@ -41,6 +42,7 @@ pub fn leads_names(tokens: &[Token], found: &[Statement], lookup: &Lookup) -> bo
     let lies_there =
         |name: &Statement| !name.path.contains('/') || name.path.starts_with(&join(&dir.path, ""));
     dir.stance == Stance::Grants
+        && !WORDS.samples.is_in(&words_of(tokens))
         && lead.is_place()
         && names_a_part(&lead, &rest[..colon])
         && !rest[..colon].iter().any(Token::is_path)

@@ -27,7 +27,7 @@ lists!(WORDS: English = "../../../policies/wordings/english.toml" {
     models looks reference_remarks reference_words hedges fillers wholes joiners clause_starts
     folder_nouns file_nouns list_words file_labels work_titles steps additions tree_titles asides
     aside_marks talk_titles parts postponements path_columns out_titles criteria_titles checklists
-    blanks deferrals
+    blanks deferrals samples
 });
 
 lists!(NAMES: Names = "../../../policies/wordings/names.toml" {

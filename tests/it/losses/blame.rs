@@ -190,3 +190,21 @@ fn a_conflict_is_told_at_the_stop_and_not_while_it_is_being_resolved() {
     sandbox.agent_runs("git merge origin/main").never_says("conflict-marker");
     assert!(stop(&sandbox, "test").contains("conflict-marker:src/loans/due.ts"));
 }
+
+#[test]
+fn undo_stops_at_a_persons_edit_that_was_seen_before_the_drift() {
+    let sandbox = armed();
+    let prompt = sandbox.payload("UserPromptSubmit", "", "", Value::Null);
+    let drift_and_undo = || {
+        sandbox.hook("claude", &prompt).exits(0);
+        sandbox.agent_runs("~/unseen 'echo theirs >> docs/fines.md'").says("undo docs/fines.md");
+        sandbox.agent_runs("firegate undo").never_says("scope-exceeded");
+        sandbox.read("docs/fines.md")
+    };
+    sandbox.person_runs("echo mine >> docs/fines.md");
+    assert_eq!(drift_and_undo(), "# Fines\nmine\n");
+    assert_eq!(stop(&sandbox, "test"), "");
+    // What the person has dropped does not come back.
+    sandbox.person_runs("git restore docs/fines.md");
+    assert_eq!(drift_and_undo(), "# Fines\n");
+}

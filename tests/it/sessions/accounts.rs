@@ -177,6 +177,20 @@ fn rolling_one_session_back_leaves_the_work_of_another() {
     first.writes(RENEW);
     Talk::start(&sandbox, "two").writes(RATE);
     first.writes("docs/loans.md");
+    // The session is the one that `status` shows: the last to have stopped.
+    first.stops();
     let report = sandbox.sh("firegate rollback session --yes").json();
-    assert_eq!((&report["restored"], &report["kept"]), (&json!([RATE]), &json!(["docs/loans.md"])));
+    assert_eq!(report["restored"], json!(["docs/loans.md", RENEW]));
+    assert_eq!(report["kept"], json!([RATE]));
+}
+
+#[test]
+fn a_persons_new_file_comes_back_from_a_folder_that_the_agent_moved() {
+    let sandbox = Sandbox::new();
+    let talk = Talk::start(&sandbox, "one");
+    talk.writes(RATE);
+    sandbox.person_runs("echo mine > src/loans/idea.txt");
+    talk.runs("mv src/loans src/lending");
+    sandbox.sh("firegate rollback session --yes");
+    assert_eq!(sandbox.sh("git status --porcelain").stdout, "?? src/loans/idea.txt\n");
 }
