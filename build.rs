@@ -35,13 +35,15 @@ fn main() -> Outcome<()> {
     if has_filter && env::var("CARGO_CFG_TARGET_OS")? == "linux" {
         println!("cargo::rustc-cfg=can_confine");
     }
-    if env::var("TARGET")?.ends_with("-linux-gnu") {
+    let target = env::var("TARGET")?;
+    if target.ends_with("-linux-gnu") && target == env::var("HOST")? {
         link_for_a_quick_start()?;
     }
     Ok(fs::write(out.join("programs.rs"), programs()?)?)
 }
 
-/// A hook spends a quarter of its time being loaded.
+/// A hook spends a quarter of its time being loaded. Only this machine's libraries are known, so a
+/// cross-build does without.
 fn link_for_a_quick_start() -> Outcome<()> {
     // What `-static-libgcc` does for C: one library less to load.
     println!("cargo::rustc-link-lib=static:-bundle=gcc_eh");
@@ -49,7 +51,7 @@ fn link_for_a_quick_start() -> Outcome<()> {
     let glibc = Command::new("getconf").arg("GNU_LIBC_VERSION").output();
     let glibc = glibc.map(|output| output.stdout).unwrap_or_default();
     let minor = str::from_utf8(&glibc)?.split('.').nth(1).and_then(|it| it.trim().parse().ok());
-    if env::var("HOST")? == env::var("TARGET")? && minor >= Some(36_u32) {
+    if minor >= Some(36_u32) {
         println!("cargo::rustc-link-arg-bins=-Wl,-z,pack-relative-relocs");
     }
     Ok(())
@@ -81,7 +83,6 @@ fn packs() -> Outcome<String> {
             for mut entry in entries.filter_map(Value::as_object).cloned() {
                 let examples =
                     entry.remove("examples").unwrap_or_else(|| Table::new().into()).to_string();
-
                 let subject = match key {
                     "collateral" => Subject::Collateral,
                     _ => Subject::of_rule(|key| entry.contains_key(key)),
