@@ -223,7 +223,6 @@ fn post_tool() -> Vec<Group> {
         });
     let mut quick = vec![after("after a command that only reads", &large(), "git log | head")];
     for (repo, size) in [(small(), "50 files"), (large(), "100,000 files")] {
-        repo.sh("mkdir -p tests/d0; cp src/d0/f3.ts tests/d0/f3.test.ts");
         for (what, path) in
             [("an edit", "src/d0/f2.ts"), ("an edit to a test", "tests/d0/f3.test.ts")]
         {

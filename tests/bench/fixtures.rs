@@ -124,6 +124,7 @@ fn history(size: Size) -> String {
         |index: usize| format!("src/d{}/f{}.ts", index / FILES_PER_DIR, index % FILES_PER_DIR);
     let others = [
         ("lib/other.ts", "x\n"),
+        ("tests/d0/f3.test.ts", "test('totals', () => {})\n"),
         ("docs/guide.md", "# Guide\n"),
         (".gitignore", "*.log\nnode_modules/\ndist/\n"),
     ];
