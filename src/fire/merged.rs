@@ -1,15 +1,18 @@
 //! Noticing that a fire's branch has been merged, rebased or squashed into its base.
 
+use std::fs;
+
 use crate::diff::base::{kept, remote_tips};
 use crate::git::{Delta, Layout, Oid, Repo};
 use crate::model::RepoPath;
+use crate::session;
 use crate::store::Fire;
 
 /// How many of the base's newer commits are tried as a squash of the branch.
 const MAX_SQUASH_CANDIDATES: usize = 2000;
 
 /// Whether the fire's work is on the base and its branch has been left, so that it binds nothing.
-/// The repository is opened only if another branch is checked out.
+/// The repository is opened only if another branch is checked out and the base may have moved.
 pub(super) fn is_over<'r>(
     fire: &Fire,
     layout: &Layout,
@@ -17,6 +20,10 @@ pub(super) fn is_over<'r>(
 ) -> anyhow::Result<bool> {
     let Some(branch) = &fire.branch else { return Ok(false) };
     if layout.branch()?.as_ref() == Some(branch) {
+        return Ok(false);
+    }
+    let mut refs = layout.ref_files(&fire.base.name).into_iter().flat_map(fs::metadata);
+    if refs.all(|file| session::is_unchanged_since(&file, fire.armed_at.0)) {
         return Ok(false);
     }
     // A rebase or a `finish` detaches `HEAD` for a while, and has not left the branch.

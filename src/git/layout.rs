@@ -99,6 +99,18 @@ impl Layout {
         Ok(target.and_then(|target| target.strip_prefix("refs/heads/").map(str::to_owned)))
     }
 
+    /// The files that git writes when `branch` moves, here or on a remote. It may be given as
+    /// `origin/main`. Few of them exist.
+    pub fn ref_files(&self, branch: &str) -> Vec<PathBuf> {
+        let names = [Some(branch), branch.split_once('/').map(|(_, rest)| rest)];
+        let remotes = fs::read_dir(self.common_dir.join("refs/remotes")).into_iter().flatten();
+        let dirs = ["", "refs/heads", "refs/remotes"].map(|dir| self.common_dir.join(dir));
+        let dirs = dirs.into_iter().chain(remotes.flatten().map(|remote| remote.path()));
+        let loose =
+            dirs.flat_map(|dir| names.into_iter().flatten().map(move |name| dir.join(name)));
+        loose.chain(["packed-refs", "reftable"].map(|name| self.common_dir.join(name))).collect()
+    }
+
     /// Every work tree of the repository that still exists, the main one first.
     pub fn worktrees(&self) -> anyhow::Result<Vec<Self>> {
         let registry = self.common_dir.join("worktrees");

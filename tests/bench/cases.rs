@@ -114,7 +114,10 @@ fn pre_tool() -> Vec<Group> {
         > package.json"#;
     let repo = Repo::armed("scripts", SMALL, scripts);
     let python = "python3 -c \"import json; print(json.load(open('.env'))['port'])\"";
+    let elsewhere = Repo::armed("elsewhere", SMALL, "");
+    elsewhere.sh("git switch -qC other");
     let looked_into = [
+        write("write on another branch than the fire's", &elsewhere, "src/d0/f2.ts", 30, ALLOW),
         bash("an irreversible act", &repo, "npx prisma migrate reset", "database-wipe"),
         bash("a Python one-liner", &repo, python, "secret-file"),
         bash("a package script that starts another", &repo, "npm test", ALLOW),
