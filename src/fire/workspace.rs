@@ -111,8 +111,7 @@ impl Workspace {
     /// The work tree as arming needs it: under the policy that is about to be frozen.
     pub(super) fn without_fire(layout: Layout, policy: Policy) -> Self {
         // If git's config cannot be read, loading the fire says so.
-        let store =
-            Store::of(&layout).unwrap_or_else(|_| Store::at(layout.common_dir.join("firegate")));
+        let store = Store::of(&layout).unwrap_or_else(|_| Store::at(layout.usual_state_dir()));
         Self {
             actor: None,
             calls: Calls::of(&store),
@@ -249,7 +248,12 @@ impl Workspace {
 
     /// Who last changed or removed the file at `path`.
     pub fn author(&self, path: &RepoPath) -> Author {
-        let author = self.calls.author(&self.layout.root, &self.on_disk(path), self.actor.as_ref());
+        self.author_for(path, self.actor.as_ref())
+    }
+
+    /// The same, with `asking` in place of the actor.
+    pub fn author_for(&self, path: &RepoPath, asking: Option<&Actor>) -> Author {
+        let author = self.calls.author(&self.layout.root, &self.on_disk(path), asking);
         let is_put_back = || {
             let edits = self.persons_edits();
             edits.lists(path) && self.repo().is_ok_and(|repo| edits.holds(repo, path))

@@ -14,7 +14,6 @@ use crate::os::if_present;
 
 /// The key in the repository's git config that moves firegate's state.
 pub const STATE_DIR_KEY: &str = "firegate.stateDir";
-const USUAL_STATE_DIR: &str = "firegate";
 
 /// The real paths of one work tree and its git directories.
 #[derive(Debug, Clone)]
@@ -160,16 +159,20 @@ impl Layout {
     }
 
     pub fn state_dir(&self) -> anyhow::Result<PathBuf> {
-        Ok(self
-            .common_dir
-            .join(self.local()?.state_dir.as_deref().unwrap_or(Path::new(USUAL_STATE_DIR))))
+        let moved = self.local()?.state_dir.as_ref();
+        Ok(moved.map_or_else(|| self.usual_state_dir(), |dir| self.common_dir.join(dir)))
+    }
+
+    /// Where the state lies unless git's config moves it.
+    pub fn usual_state_dir(&self) -> PathBuf {
+        self.common_dir.join("firegate")
     }
 
     fn local(&self) -> anyhow::Result<&LocalConfig> {
         let path = || self.common_dir.join("config");
         let read = || {
             // Where the state has been moved, a damaged file must not pass for a plain one.
-            let has_usual_state = self.common_dir.join(USUAL_STATE_DIR).is_dir();
+            let has_usual_state = self.usual_state_dir().is_dir();
             if has_usual_state && !may_mention(&path(), &["ignorecase", "statedir"]) {
                 return Ok(LocalConfig::default());
             }

@@ -12,13 +12,14 @@ use crate::diff::Base;
 use crate::fire::{Workspace, way_back};
 use crate::git::{Delta, Dirty, Oid};
 use crate::model::text::listed;
-use crate::model::{Actor, Author, RepoPath, named_enum, text};
+use crate::model::{Author, RepoPath, named_enum, text};
 use crate::report::{GOOD, Report};
 use crate::saves::{Checkpoint, Name, SESSION, Wanted};
 use crate::session::changed_at;
 
 /// What a rollback did.
 #[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct RolledBack {
     /// `rolled-back`, `unchanged` if the files were as the checkpoint has them, or `cancelled`.
     pub kind: RolledBackKind,
@@ -28,7 +29,6 @@ pub struct RolledBack {
     /// The files that were written or removed.
     pub restored: Vec<RepoPath>,
     /// Those among them that went back only as far as a person's last edit.
-    #[serde(rename = "withPersonsEdits")]
     pub with_persons_edits: Vec<RepoPath>,
     /// The paths that stay as they were, because a person, another session, the base or a
     /// directory has a say.
@@ -83,24 +83,10 @@ pub fn rollback(
     let saves = workspace.saves()?;
     let dirty = repo.status()?;
     let (mut files, mut kept) = changes_to(workspace, &checkpoint, &dirty)?;
-    let mut with_persons_edits = Vec::new();
-    if checkpoint.name == SESSION {
-        // Where both have edited a file, the agent's earlier lines cannot be told from the
-        // person's.
-        for (path, theirs) in saves.persons_versions(checkpoint.at)? {
-            let is_settled = kept.contains_key(&path)
-                || files.get(&path) == Some(&theirs)
-                || workspace.author(&path) == Author::Person;
-            if is_settled {
-                continue;
-            } else if saves.is_on_disk(&path, &theirs)? {
-                kept.extend(files.remove_entry(&path));
-            } else {
-                files.insert(path.clone(), theirs);
-                with_persons_edits.push(path);
-            }
-        }
-    }
+    let with_persons_edits = match checkpoint.name == SESSION {
+        true => keep_persons_edits(workspace, &checkpoint, &mut files, &mut kept)?,
+        false => Vec::new(),
+    };
     let question = format!(
         "Put {} back as {} has them? What is there now is saved first.",
         listed(files.keys()),
@@ -111,18 +97,14 @@ pub fn rollback(
         checkpoint,
         saved: None,
         restored: Vec::new(),
-        with_persons_edits,
+        with_persons_edits: Vec::new(),
         kept: kept.into_keys().collect(),
     };
     if files.is_empty() {
         return Ok(report);
     }
     if !confirm(&question)? {
-        return Ok(RolledBack {
-            kind: RolledBackKind::Cancelled,
-            with_persons_edits: Vec::new(),
-            ..report
-        });
+        return Ok(RolledBack { kind: RolledBackKind::Cancelled, ..report });
     }
     // What was staged must not come back with the next commit.
     let staged: Vec<_> = dirty
@@ -142,10 +124,37 @@ pub fn rollback(
     report.restored = paths.into_iter().filter(|path| !blocked.contains(path)).collect();
     report.kept.extend(blocked);
     log(workspace, "rollback", RolledBackKind::RolledBack);
-    Ok(RolledBack { kind: RolledBackKind::RolledBack, ..report })
+    Ok(RolledBack { kind: RolledBackKind::RolledBack, with_persons_edits, ..report })
 }
 
 type Versions = BTreeMap<RepoPath, Wanted>;
+
+/// Has each file that both a person and the agent edited go back only to the person's last version,
+/// since the agent's earlier lines cannot be told from theirs. Returns the files that will.
+fn keep_persons_edits(
+    workspace: &Workspace,
+    checkpoint: &Checkpoint,
+    files: &mut Versions,
+    kept: &mut Versions,
+) -> anyhow::Result<Vec<RepoPath>> {
+    let saves = workspace.saves()?;
+    let mut paths = Vec::new();
+    for (path, theirs) in saves.persons_versions(checkpoint.at)? {
+        if kept.contains_key(&path)
+            || files.get(&path) == Some(&theirs)
+            || workspace.author(&path) == Author::Person
+        {
+            continue;
+        }
+        if saves.is_on_disk(&path, &theirs)? {
+            kept.extend(files.remove_entry(&path));
+        } else {
+            files.insert(path.clone(), theirs);
+            paths.push(path);
+        }
+    }
+    Ok(paths)
+}
 
 /// The files that are not as the checkpoint has them: those to put back, and those that must stay.
 pub fn changes_to(
@@ -183,14 +192,13 @@ pub fn changes_to(
         {
             continue;
         }
-        let is_other_sessions = |session: &Actor| {
-            let file = workspace.on_disk(&path);
-            workspace.calls.author(&workspace.layout.root, &file, Some(session))
-                == Author::OtherAgent
-        };
         let mut stays = checkpoint.name == SESSION
-            && (workspace.author(&path) == Author::Person
-                || session.as_ref().is_some_and(is_other_sessions));
+            && match workspace.author_for(&path, session.as_ref()) {
+                Author::Person => true,
+                // Without the session's record, every agent would pass for another.
+                Author::OtherAgent => session.is_some(),
+                _ => false,
+            };
         if let Some(Delta { old, new, .. }) = from_base.get(&path) {
             match repo.entry_at(checkpoint.commit, &path)? == *old {
                 true => wanted = (*new).into(),

@@ -106,11 +106,11 @@ impl Journal {
         Self { text, lines, is_whole }
     }
 
-    /// Whether every call that ran at that moment or later is among the lines. Calls that end
+    /// Whether the lines start before every call that ran at that moment or later. Calls that end
     /// together may write theirs a little out of order.
     pub(super) fn reaches_back_to(&self, moment: SystemTime) -> bool {
         let surely_before = nanoseconds(moment).saturating_sub(Duration::from_secs(1).as_nanos());
-        self.is_whole || self.lines.first().is_some_and(|(times, _)| times.end < surely_before)
+        self.lines.first().is_some_and(|(times, _)| times.end < surely_before)
     }
 
     /// Who a line is about, and its paths with their signs.

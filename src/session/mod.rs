@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use journal::{By, Journal};
+use journal::{By, END_LENGTHS, Journal};
 pub use open_calls::{Grant, OpenCall};
 pub use persons_edits::PersonsEdits;
 
@@ -25,8 +25,8 @@ use crate::store::Store;
 /// The calls of all sessions in one repository. Failing to record one changes no verdict.
 pub struct Calls {
     dir: PathBuf,
-    /// One for each of [`journal::END_LENGTHS`], then the whole.
-    journal_ends: [OnceLock<Journal>; 3],
+    journal: OnceLock<Journal>,
+    journal_ends: [OnceLock<Journal>; END_LENGTHS.len()],
     open: OnceLock<Vec<OpenCall>>,
 }
 
@@ -34,6 +34,7 @@ impl Calls {
     pub fn of(store: &Store) -> Self {
         Self {
             dir: store.dir().join("calls"),
+            journal: OnceLock::new(),
             journal_ends: Default::default(),
             open: OnceLock::new(),
         }

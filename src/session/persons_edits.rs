@@ -11,10 +11,8 @@ use serde::{Deserialize, Serialize};
 use crate::engine;
 use crate::git::Repo;
 use crate::model::{RepoPath, text};
+use crate::saves::MAX_UNTRACKED_SIZE;
 use crate::store::Record;
-
-/// A larger file goes by its time alone.
-const MAX_BYTES: u64 = 16 << 20;
 
 /// A person's uncommitted edits in one work tree, as they were last seen.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -48,9 +46,12 @@ impl PersonsEdits {
     }
 }
 
-/// `None` for a file that is as the last commit has it, or that cannot be read.
+/// `None` for a file that is as the last commit has it, is too large to save or cannot be read.
 fn digest(repo: &Repo, path: &RepoPath) -> Option<String> {
-    let mode = repo.layout().mode_on_disk(path).filter(|_| repo.size_on_disk(path) <= MAX_BYTES)?;
+    let mode = repo
+        .layout()
+        .mode_on_disk(path)
+        .filter(|_| repo.size_on_disk(path) <= MAX_UNTRACKED_SIZE)?;
     let committed = repo.head().ok()?.map_or(Ok(None), |head| repo.file_at(head, path)).ok()?;
     let present = repo.content_on_disk(path, mode).ok()?;
     let lines = engine::patch_lines(&committed.unwrap_or_default(), &present);

@@ -17,17 +17,15 @@ impl Calls {
     }
 
     pub(super) fn journal(&self) -> &Journal {
-        self.journal_end(|_| false)
+        self.journal.get_or_init(|| Journal::read(&self.journal_file(), u64::MAX))
     }
 
     /// The shortest end of the journal that `is_enough`, or else all of it.
     pub(super) fn journal_end(&self, is_enough: impl Fn(&Journal) -> bool) -> &Journal {
-        let [shorter @ .., whole] = &self.journal_ends;
-        let file = || self.journal_file();
-        let ends = shorter.iter().zip(END_LENGTHS);
-        ends.map(|(end, length)| end.get_or_init(|| Journal::read(&file(), length)))
+        let ends = self.journal_ends.iter().zip(END_LENGTHS);
+        ends.map(|(end, length)| end.get_or_init(|| Journal::read(&self.journal_file(), length)))
             .find(|end| end.is_whole || is_enough(end))
-            .unwrap_or_else(|| whole.get_or_init(|| Journal::read(&file(), u64::MAX)))
+            .unwrap_or_else(|| self.journal())
     }
 
     pub(super) fn last_written(&self) -> Option<SystemTime> {

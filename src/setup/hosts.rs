@@ -33,7 +33,11 @@ pub(super) fn detect(root: &Path) -> BTreeSet<Host> {
 /// The files from which `host` reads hooks in `tree`, and that name firegate.
 pub(super) fn registered_in(host: Host, tree: &Layout) -> Vec<PathBuf> {
     let files = host.setup().project_files(tree).into_iter().chain(host.setup().user_file());
-    files.filter(|file| mentions(file, &format!("hook {}", host.name()))).collect()
+    files.filter(|file| has_hook(file, host)).collect()
+}
+
+fn has_hook(file: &Path, host: Host) -> bool {
+    mentions(file, &format!("hook {}", host.name()))
 }
 
 /// The skills' files in `tree` that `init` has a new text for. One that a user has changed, or has
@@ -91,8 +95,7 @@ impl<'a> SetupTree<'a> {
     /// Whether the committed files register the hook for `host`.
     pub fn team_has(&self, host: Host) -> bool {
         let name = host.setup().registration().shared;
-        mentions(&self.layout.root.join(name), &format!("hook {}", host.name()))
-            && self.is_tracked(name).unwrap_or(false)
+        has_hook(&self.layout.root.join(name), host) && self.is_tracked(name).unwrap_or(false)
     }
 
     fn list(&mut self, file: &str) {
@@ -129,7 +132,7 @@ impl<'a> SetupTree<'a> {
         let mut file = self.layout.root.join(name);
         if !self.is_shared && self.is_tracked(name)? {
             // The file is the team's, and only `--shared` changes it.
-            if mentions(&file, &format!("hook {}", host.name())) {
+            if has_hook(&file, host) {
                 return Ok(());
             }
             if let Some(own) = host.setup().user_file() {
